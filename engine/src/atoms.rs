@@ -1,0 +1,61 @@
+//! Atomic propositions, and sets of them.
+
+use smallvec::SmallVec;
+
+/// An atomic proposition. State atoms and edge atoms share one numbering, the front end's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Atom(pub u32);
+
+/// The atoms that are true of a state, of a step, or of both.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct AtomSet {
+    /// The last word is never zero, so equal sets have equal words.
+    words: SmallVec<[u64; 2]>,
+}
+
+impl AtomSet {
+    pub const fn new() -> Self {
+        Self { words: SmallVec::new_const() }
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.words.is_empty()
+    }
+
+    #[inline]
+    pub fn clear(&mut self) {
+        self.words.clear();
+    }
+
+    #[inline]
+    pub fn contains(&self, atom: Atom) -> bool {
+        let word = self.words.get(atom.0 as usize / 64);
+        word.is_some_and(|word| word >> (atom.0 % 64) & 1 == 1)
+    }
+
+    #[inline]
+    pub fn insert(&mut self, atom: Atom) {
+        let index = atom.0 as usize / 64;
+        while self.words.len() <= index {
+            self.words.push(0);
+        }
+        self.words[index] |= 1 << (atom.0 % 64);
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = Atom> + '_ {
+        (0..self.words.len() as u32 * 64).map(Atom).filter(|&atom| self.contains(atom))
+    }
+
+    pub fn union(&self, other: &AtomSet) -> AtomSet {
+        self.iter().chain(other.iter()).collect()
+    }
+}
+
+impl FromIterator<Atom> for AtomSet {
+    fn from_iter<I: IntoIterator<Item = Atom>>(atoms: I) -> Self {
+        let mut set = Self::new();
+        atoms.into_iter().for_each(|atom| set.insert(atom));
+        set
+    }
+}

@@ -1,0 +1,138 @@
+//! The labelled state graph on which temporal properties are decided.
+//!
+//! States are added in the order of their numbers, each with all its edges. While a search is
+//! under way an edge may lead to a state that has not been added yet; such a state has no edges.
+
+use std::ops::Range;
+
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
+
+use crate::atoms::AtomSet;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct StateId(pub u32);
+
+/// An interned [`AtomSet`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct LabelId(pub u32);
+
+impl LabelId {
+    pub const EMPTY: Self = Self(0);
+}
+
+/// The letter that an edge shows is its source's state atoms together with its own edge atoms.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Edge {
+    pub target: StateId,
+    pub label: LabelId,
+}
+
+/// Interns atom sets. The empty set is always [`LabelId::EMPTY`].
+#[derive(Clone, Debug)]
+pub struct Labels(IndexSet<AtomSet, FxBuildHasher>);
+
+impl Default for Labels {
+    fn default() -> Self {
+        Self(IndexSet::from_iter([AtomSet::new()]))
+    }
+}
+
+impl Labels {
+    #[inline]
+    pub fn intern(&mut self, atoms: &AtomSet) -> LabelId {
+        if atoms.is_empty() {
+            return LabelId::EMPTY;
+        }
+        let known = self.0.get_index_of(atoms);
+        LabelId(known.unwrap_or_else(|| self.0.insert_full(atoms.clone()).0) as u32)
+    }
+
+    pub fn get(&self, label: LabelId) -> &AtomSet {
+        &self.0[label.0 as usize]
+    }
+
+    /// Every label's atoms, in the order of their ids.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &AtomSet> {
+        self.0.iter()
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Graph {
+    pub initial: Vec<StateId>,
+    pub state_labels: Labels,
+    pub edge_labels: Labels,
+    label_of_state: Vec<LabelId>,
+    first_edge: Vec<usize>,
+    edges: Vec<Edge>,
+}
+
+impl Default for Graph {
+    fn default() -> Self {
+        Self {
+            initial: Vec::new(),
+            state_labels: Labels::default(),
+            edge_labels: Labels::default(),
+            label_of_state: Vec::new(),
+            first_edge: vec![0],
+            edges: Vec::new(),
+        }
+    }
+}
+
+impl Graph {
+    /// Adds the next state. Stuttering is an ordinary loop with the empty label.
+    #[inline]
+    pub fn push_state(&mut self, label: LabelId, edges: impl IntoIterator<Item = Edge>) -> StateId {
+        self.label_of_state.push(label);
+        self.edges.extend(edges);
+        self.first_edge.push(self.edges.len());
+        StateId(self.label_of_state.len() as u32 - 1)
+    }
+
+    /// How many states have been added.
+    pub fn state_count(&self) -> usize {
+        self.label_of_state.len()
+    }
+
+    #[inline]
+    pub fn contains(&self, state: StateId) -> bool {
+        (state.0 as usize) < self.state_count()
+    }
+
+    #[inline]
+    pub fn label(&self, state: StateId) -> LabelId {
+        self.label_of_state[state.0 as usize]
+    }
+
+    /// Where an added state's edges are in [`Graph::all_edges`].
+    #[inline]
+    pub fn edge_range(&self, state: StateId) -> Range<usize> {
+        self.first_edge[state.0 as usize]..self.first_edge[state.0 as usize + 1]
+    }
+
+    #[inline]
+    pub fn edges(&self, state: StateId) -> &[Edge] {
+        &self.edges[self.edge_range(state)]
+    }
+
+    #[inline]
+    pub fn all_edges(&self) -> &[Edge] {
+        &self.edges
+    }
+
+    pub fn letter(&self, source: StateId, edge: Edge) -> AtomSet {
+        let state_atoms = self.state_labels.get(self.label(source));
+        state_atoms.union(self.edge_labels.get(edge.label))
+    }
+}
+
+/// An infinite path: from `start` along `stem`, then round `cycle` for ever.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Lasso {
+    pub start: StateId,
+    pub stem: Vec<Edge>,
+    /// Never empty. It ends in the state where the stem ends.
+    pub cycle: Vec<Edge>,
+}

@@ -1,0 +1,8 @@
+//! Explores a labelled step function and decides temporal properties on it.
+//!
+//! Internal to `lasso-mc`: nothing here is a stable API. The engine knows no input language and
+//! prints nothing.
+
+pub mod atoms;
+pub mod graph;
+pub mod model;

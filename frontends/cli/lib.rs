@@ -1,0 +1,1 @@
+//! Lasso checks systems against temporal properties under weak and strong fairness.

@@ -1,0 +1,9 @@
+//! Source files, spans into them, and errors that point at the user's text.
+//!
+//! Internal to `lasso-mc`: nothing here is a stable API.
+
+mod problem;
+mod sources;
+
+pub use problem::{Problem, Report, closest};
+pub use sources::{FileId, Location, Sources, Span, read_text};

@@ -1,0 +1,3 @@
+//! TLA+ text to syntax trees.
+
+pub mod ast;
