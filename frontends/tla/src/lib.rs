@@ -2,4 +2,5 @@
 //!
 //! Internal to `lasso-mc`: nothing here is a stable API.
 
+pub mod config;
 pub mod syntax;

@@ -1,3 +1,81 @@
 //! TLA+ text to syntax trees.
+//!
+//! Each module goes through `tokens`, `layout` and the grammar in `tla.pest`; `units`,
+//! `expressions` and `precedence` then build the tree, or `explain` says what is wrong.
 
 pub mod ast;
+mod explain;
+mod expressions;
+mod layout;
+mod operators;
+mod precedence;
+mod proofs;
+#[cfg(test)]
+mod tests;
+mod tokens;
+mod tree;
+mod units;
+
+use indexmap::IndexSet;
+use lasso_diagnostics::{FileId, Problem, Span};
+
+use self::tokens::Token;
+pub(crate) use self::tokens::{comment_length, string_length, string_value};
+
+const SYNTAX: &str = "lasso::tla::syntax";
+
+/// Enough for the deepest nesting that `layout` lets through. Untouched pages cost nothing.
+const STACK_BYTES: usize = 128 << 20;
+
+/// Parses the modules of a file, and ignores the text around them.
+pub fn parse(file: FileId, text: &str) -> Result<ast::File, Problem> {
+    let mut modules = Vec::new();
+    let mut words = IndexSet::new();
+    let mut offset = 0;
+    while let Some(start) = tokens::find_module(text, offset) {
+        let parsed = tokens::read_module(file, text, start).and_then(|tokens| {
+            let module = stacker::grow(STACK_BYTES, || tree::parse_module(text, &tokens))?;
+            Ok((module, tokens))
+        });
+        match parsed {
+            Ok((module, tokens)) => {
+                modules.push(module);
+                collect_words(text, &tokens, &mut words);
+                offset = tokens
+                    .last()
+                    .map_or(text.len(), |last| last.span.end as usize);
+            }
+            // Notes below a module may quote a piece of another. It matters only if it is used.
+            Err(_) if !modules.is_empty() && !words.contains(header_name(&text[start..])) => break,
+            Err(problem) => return Err(problem),
+        }
+    }
+    if modules.is_empty() {
+        return Err(Problem::new(SYNTAX, "this file holds no module")
+            .at(Span::new(file, 0, 0), "no header from here on")
+            .help("a module starts with `---- MODULE Name ----` and ends with `====`"));
+    }
+    Ok(ast::File {
+        modules,
+        words: words.into_iter().collect(),
+    })
+}
+
+fn header_name(header: &str) -> &str {
+    let words = header.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+    words
+        .filter(|word| !word.is_empty())
+        .nth(1)
+        .unwrap_or_default()
+}
+
+fn collect_words(text: &str, tokens: &[Token], words: &mut IndexSet<String>) {
+    for token in tokens {
+        let written = &text[token.span.start as usize..token.span.end as usize];
+        if token.terminal == "string" {
+            words.insert(string_value(written));
+        } else if token.terminal == "name" && !words.contains(written) {
+            words.insert(written.to_owned());
+        }
+    }
+}
