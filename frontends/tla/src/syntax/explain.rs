@@ -47,19 +47,25 @@ pub fn mismatch(text: &str, layout: &Layout, position: usize, expected: &[String
     else {
         return mismatch.early_end();
     };
-    let message = format!(
-        "expected {}, found `{}`",
-        mismatch.wanted(),
-        mismatch.written(found)
-    );
-    let problem = Problem::new(SYNTAX, message).at(found.span, "unexpected");
+    let (wanted, written) = (mismatch.wanted(), mismatch.written(found));
     if let Some(bullet) = mismatch.interrupted_list(found) {
-        let problem = problem.at(bullet.span, "an item of this list is incomplete");
-        return mismatch.with_opener(problem).help(
-            "an item ends at the first token that is not to the right of its bullet: \
-             complete the item, or indent this line further",
-        );
+        let problem = Problem::new(
+            SYNTAX,
+            format!("a bullet's item ends while it lacks {wanted}"),
+        )
+        .at(found.span, "this is not to the right of the bullet")
+        .at(bullet.span, "the list starts here");
+        return mismatch
+            .with_opener(problem)
+            .help("complete the item, or indent this line further");
     }
+    if let Some((span, message, help)) = mismatch.earlier_slip() {
+        return Problem::new(SYNTAX, message)
+            .at(span, "written here")
+            .help(help);
+    }
+    let message = format!("expected {wanted}, found `{written}`");
+    let problem = Problem::new(SYNTAX, message).at(found.span, "unexpected");
     match mismatch.likely_slip(found) {
         Some(help) => problem.help(help),
         None => mismatch.with_opener(problem),
@@ -168,6 +174,28 @@ impl Mismatch<'_> {
         self.layout.tokens.get(self.position.checked_sub(distance)?)
     }
 
+    /// Slips that are valid as far as they go: `Init = x` could begin a definition of `=`.
+    fn earlier_slip(&self) -> Option<(Span, &'static str, &'static str)> {
+        let (first, second) = (self.before(2)?, self.before(1)?);
+        if (first.terminal, second.terminal) == ("!", "=") {
+            return Some((
+                first.span.to(second.span),
+                "TLA+ has no `!=`",
+                "write `#` or `/=`",
+            ));
+        }
+        let equals = match (first.terminal, second.terminal) {
+            ("=", "name") if self.expects("==") => first,
+            ("name", "=") if self.expected == ["name"] => second,
+            _ => return None,
+        };
+        Some((
+            equals.span,
+            "expected `==`, found `=`",
+            "a definition is written `Name == …`",
+        ))
+    }
+
     fn likely_slip(&self, found: &Token) -> Option<String> {
         let previous = self.before(1)?;
         let follows = |terminal| {
@@ -175,14 +203,13 @@ impl Mismatch<'_> {
                 .is_some_and(|token| token.terminal == terminal)
         };
         if self.expects("==") {
-            if found.terminal == "=" || follows("=") || previous.terminal == "=" {
+            if found.terminal == "=" {
                 return Some("a definition is written with `==`, as in `Name == …`".to_owned());
             }
             let keyword = closest(self.written(previous), UNIT_KEYWORDS)?;
             return Some(format!("did you mean `{keyword}`?"));
         }
         let help = match (previous.terminal, found.terminal) {
-            ("!", "=") => "\"not equal\" is written `#` or `/=`",
             (_, "==") if self.expects("====") && !follows("==") && self.starts_line(previous) => {
                 "the definition before this one is incomplete"
             }
