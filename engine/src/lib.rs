@@ -5,4 +5,6 @@
 
 pub mod atoms;
 pub mod graph;
+pub mod ltl;
 pub mod model;
+pub mod witness;
