@@ -4,7 +4,11 @@
 //! prints nothing.
 
 pub mod atoms;
+mod automata;
+mod emptiness;
+mod fairness;
 pub mod graph;
+pub mod liveness;
 pub mod ltl;
 pub mod model;
 pub mod witness;

@@ -1,0 +1,12 @@
+//! Finds a cycle whose marks meet a condition, or shows that there is none.
+
+mod components;
+mod condition;
+mod fair_cycle;
+mod marks;
+mod ndfs;
+
+pub(crate) use condition::{Condition, Gate};
+pub(crate) use fair_cycle::{Accepting, fair_cores, find_accepting};
+pub(crate) use marks::{MarkedEdge, MarkedGraph, Rows, StoredGraph, add_marks, share_a_mark};
+pub(crate) use ndfs::nested_search;

@@ -1,0 +1,200 @@
+//! Runs a plan's checks on a graph.
+
+use std::borrow::Cow;
+
+use rayon::prelude::*;
+
+use super::conditions::Conjunction;
+use super::letters::LetteredGraph;
+use super::plan::Check;
+use super::product::{Product, Scope};
+use super::{Plan, Route, TooLarge};
+use crate::automata::OnDemand;
+use crate::emptiness::{Condition, MarkedGraph, fair_cores, find_accepting, nested_search};
+use crate::graph::{Graph, Lasso, StateId};
+use crate::ltl::Term;
+use crate::witness::{Hop, accepted_cycle, reachable, shorten, stem_to};
+
+/// Finding the fair cores costs about as much as one check, so it pays only for several.
+const MIN_CHECKS_TO_SHARE_CORES: usize = 3;
+
+/// A search of fewer than one in this many states is cheap beside building a product.
+const SMALL_SHARE: usize = 4;
+
+/// The product with more conjuncts than this may be far larger than the graph.
+const FEW_CONJUNCTS: usize = 2;
+
+/// How much was built, summed over the checks up to the first that found a violation.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Sizes {
+    pub checks: usize,
+    pub automaton_states: usize,
+    pub product_states: usize,
+    pub product_edges: usize,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Decision {
+    /// The lowest index of a violated property, and a behaviour that violates it.
+    pub violation: Option<(usize, Lasso)>,
+    pub sizes: Sizes,
+}
+
+impl Plan {
+    /// The lowest index of a property that some infinite path from an initial state violates
+    /// while satisfying the assumption, with such a path. Edges to states that are not in the
+    /// graph are ignored. The result does not depend on the number of threads.
+    pub fn find_violation(&self, graph: &Graph) -> Result<Option<(usize, Lasso)>, TooLarge> {
+        Ok(self.decide(graph)?.violation)
+    }
+
+    /// Like [`Plan::find_violation`], and says how much was built.
+    pub fn decide(&self, graph: &Graph) -> Result<Decision, TooLarge> {
+        let mut decision = Decision::default();
+        if self.checks.is_empty() {
+            return Ok(decision);
+        }
+        let run = Run::new(self, graph);
+        let mut sizes = vec![Sizes::default(); self.checks.len()];
+        let checks = self
+            .checks
+            .par_iter()
+            .zip(&mut sizes)
+            .enumerate()
+            .with_max_len(1);
+        let first = checks.find_map_first(|(index, (check, sizes))| {
+            Some((index, run.check(check, sizes).transpose()?))
+        });
+        if let Some((index, lasso)) = first {
+            let lasso = lasso.map_err(|error| error.on(self.route))?;
+            decision.violation = Some((self.checks[index].property, lasso));
+            sizes.truncate(index + 1);
+        }
+        for sizes in sizes {
+            decision.sizes.checks += 1;
+            decision.sizes.automaton_states += sizes.automaton_states;
+            decision.sizes.product_states += sizes.product_states;
+            decision.sizes.product_edges += sizes.product_edges;
+        }
+        Ok(decision)
+    }
+
+    pub(super) fn automaton(&self, check: &Check) -> OnDemand<'_> {
+        OnDemand::new(&self.terms, check.kept, self.route == Route::Fair)
+    }
+
+    fn conjunction(&self, first: Term) -> Conjunction<'_> {
+        Conjunction::new(&self.terms, &self.predicates, first)
+    }
+
+    fn condition(&self, term: Term) -> Condition {
+        self.conjunction(term).finish()
+    }
+
+    /// Whether a product may be so large that it is worth a search of the graph to avoid it.
+    fn may_explode(&self, check: &Check) -> bool {
+        self.route.narrows() && self.terms.conjuncts(check.kept).len() > FEW_CONJUNCTS
+    }
+}
+
+/// What the checks on one graph share.
+struct Run<'a> {
+    plan: &'a Plan,
+    model: LetteredGraph<'a>,
+    /// Reachable states that include all those on fair cycles. Absent if no check needs them.
+    cores: Option<Vec<u32>>,
+}
+
+impl<'a> Run<'a> {
+    fn new(plan: &'a Plan, graph: &'a Graph) -> Self {
+        let model = LetteredGraph::new(graph, &plan.terms, &plan.predicates);
+        let shares = plan.route.narrows() && plan.checks.len() >= MIN_CHECKS_TO_SHARE_CORES;
+        let searches_graph = |check: &Check| check.kept == Term::TRUE || plan.may_explode(check);
+        let cores = (shares || plan.checks.iter().any(searches_graph)).then(|| {
+            let states = reachable(&model, &model.starts());
+            match shares {
+                true => fair_cores(&model, &states, &plan.condition(plan.fairness)),
+                false => states,
+            }
+        });
+        Self { plan, model, cores }
+    }
+
+    fn check(&self, check: &Check, sizes: &mut Sizes) -> Result<Option<Lasso>, TooLarge> {
+        let (plan, model) = (self.plan, &self.model);
+        let cores = match self.cores.as_deref() {
+            None => None,
+            Some(cores) if check.kept == Term::TRUE => return self.search_graph(check, cores),
+            Some(cores) => {
+                let small = plan.route.narrows() && cores.len() * SMALL_SHARE < model.node_count();
+                Some(match small || plan.may_explode(check) {
+                    true => Cow::from(fair_cores(model, cores, &plan.condition(check.necessary))),
+                    false => Cow::from(cores),
+                })
+            }
+        };
+        match cores.as_deref() {
+            Some([]) => Ok(None),
+            cores if plan.route.narrows() => {
+                self.search_product(check, Scope::Narrow(cores), sizes)
+            }
+            _ => self.search_product(check, Scope::Everywhere, sizes),
+        }
+    }
+
+    fn search_graph(&self, check: &Check, cores: &[u32]) -> Result<Option<Lasso>, TooLarge> {
+        let condition = self.plan.condition(check.condition);
+        Ok(
+            find_accepting(&self.model, cores, &condition)?.map(|component| {
+                let (stem, entry) = stem_to(&self.model, &self.model.starts(), &component);
+                self.lasso(
+                    stem,
+                    accepted_cycle(&self.model, &component, &condition, entry),
+                )
+            }),
+        )
+    }
+
+    fn search_product(
+        &self,
+        check: &Check,
+        scope: Scope<'_>,
+        sizes: &mut Sizes,
+    ) -> Result<Option<Lasso>, TooLarge> {
+        let mut product = Product::new(&self.model, self.plan.automaton(check), scope)?;
+        sizes.automaton_states = product.automaton.state_count();
+        sizes.product_states = product.pairs.len();
+        sizes.product_edges = product.edge_count;
+
+        let mut conjunction = self.plan.conjunction(check.condition);
+        let marks = product.mark_edges(&mut conjunction);
+        let condition = conjunction.finish();
+        let component = match self.plan.route {
+            Route::Ndfs => nested_search(&product.graph, &product.starts(), marks),
+            _ => find_accepting(&product.graph, &product.nodes_with_edges(), &condition)?,
+        };
+        Ok(component.map(|component| {
+            // Nodes are numbered breadth first, so the lowest is the nearest.
+            let entry = *component
+                .nodes
+                .iter()
+                .min()
+                .expect("a component has a node");
+            let cycle = accepted_cycle(&product.graph, &component, &condition, entry);
+            let cycle = cycle.into_iter().map(|hop| product.project(hop));
+            self.lasso(product.stem_to(entry), cycle.collect())
+        }))
+    }
+
+    fn lasso(&self, mut stem: Vec<Hop>, mut cycle: Vec<Hop>) -> Lasso {
+        shorten(&mut stem, &mut cycle);
+        let all_edges = self.model.graph.all_edges();
+        let edges = |hops: &[Hop]| hops.iter().map(|hop| all_edges[hop.edge]).collect();
+        let start = StateId(stem.first().unwrap_or(&cycle[0]).source);
+        Lasso {
+            start,
+            stem: edges(&stem),
+            cycle: edges(&cycle),
+        }
+    }
+}

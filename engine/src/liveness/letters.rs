@@ -1,0 +1,169 @@
+//! The state graph with marks on its edges.
+//!
+//! An edge shows a letter: the pair of its source's label and its own. Predicates are evaluated
+//! once for each letter, and 64 letters at a time.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use super::conditions::Predicates;
+use crate::atoms::AtomSet;
+use crate::emptiness::{MarkedGraph, Rows};
+use crate::graph::{Graph, LabelId, StateId};
+use crate::ltl::{Node, Term, Terms};
+
+/// With this many edges for each pair of labels, numbering all pairs beats seeing which occur.
+const EDGES_PER_PAIR: usize = 32;
+
+pub struct LetteredGraph<'a> {
+    pub graph: &'a Graph,
+    edge_label_count: u32,
+    /// Absent if every pair of labels has a number, which can then be computed.
+    letter_of_edge: Option<Vec<u32>>,
+    pairs: Vec<(LabelId, LabelId)>,
+    pub rows: Rows,
+}
+
+impl<'a> LetteredGraph<'a> {
+    pub fn new(graph: &'a Graph, terms: &Terms, predicates: &Predicates) -> Self {
+        let state_labels = graph.state_labels.iter().len();
+        let edge_labels = graph.edge_labels.iter().len();
+        let few_pairs = state_labels * edge_labels <= graph.all_edges().len() / EDGES_PER_PAIR;
+        let (letter_of_edge, pairs) = if few_pairs {
+            let pair = |n| {
+                (
+                    LabelId((n / edge_labels) as u32),
+                    LabelId((n % edge_labels) as u32),
+                )
+            };
+            (None, (0..state_labels * edge_labels).map(pair).collect())
+        } else {
+            let (letter_of_edge, pairs) = occurring_pairs(graph);
+            (Some(letter_of_edge), pairs)
+        };
+        let rows = evaluate(graph, &pairs, terms, predicates);
+        Self {
+            graph,
+            edge_label_count: edge_labels as u32,
+            letter_of_edge,
+            pairs,
+            rows,
+        }
+    }
+
+    pub fn letter_count(&self) -> usize {
+        self.pairs.len()
+    }
+
+    #[inline]
+    pub fn letter(&self, source: u32, edge: usize) -> u32 {
+        match &self.letter_of_edge {
+            Some(letters) => letters[edge],
+            None => {
+                let state_label = self.graph.label(StateId(source));
+                state_label.0 * self.edge_label_count + self.graph.all_edges()[edge].label.0
+            }
+        }
+    }
+
+    pub fn atoms(&self, letter: u32) -> AtomSet {
+        let (state_label, edge_label) = self.pairs[letter as usize];
+        self.graph
+            .state_labels
+            .get(state_label)
+            .union(self.graph.edge_labels.get(edge_label))
+    }
+
+    /// The initial states that have been added to the graph.
+    pub fn starts(&self) -> Vec<u32> {
+        let initial = self
+            .graph
+            .initial
+            .iter()
+            .filter(|&&state| self.graph.contains(state));
+        initial.map(|state| state.0).collect()
+    }
+}
+
+impl MarkedGraph for LetteredGraph<'_> {
+    #[inline]
+    fn node_count(&self) -> usize {
+        self.graph.state_count()
+    }
+
+    fn width(&self) -> usize {
+        self.rows.width()
+    }
+
+    #[inline]
+    fn edges(&self, node: u32) -> Range<usize> {
+        self.graph.edge_range(StateId(node))
+    }
+
+    #[inline]
+    fn target(&self, edge: usize) -> u32 {
+        self.graph.all_edges()[edge].target.0
+    }
+
+    #[inline]
+    fn marks(&self, source: u32, edge: usize) -> &[u64] {
+        self.rows.get(self.letter(source, edge))
+    }
+}
+
+/// Each edge's letter, and each letter's pair of labels.
+fn occurring_pairs(graph: &Graph) -> (Vec<u32>, Vec<(LabelId, LabelId)>) {
+    let mut letter_of_edge = Vec::with_capacity(graph.all_edges().len());
+    let mut letters = FxHashMap::default();
+    let mut pairs = Vec::new();
+    for state in (0..graph.state_count() as u32).map(StateId) {
+        for edge in graph.edges(state) {
+            let pair = (graph.label(state), edge.label);
+            letter_of_edge.push(*letters.entry(pair).or_insert_with(|| {
+                pairs.push(pair);
+                pairs.len() as u32 - 1
+            }));
+        }
+    }
+    (letter_of_edge, pairs)
+}
+
+fn evaluate(
+    graph: &Graph,
+    pairs: &[(LabelId, LabelId)],
+    terms: &Terms,
+    predicates: &Predicates,
+) -> Rows {
+    let subterms = terms.subterms(predicates.iter());
+    let mut rows = Rows::new(pairs.len(), predicates.iter().len());
+    // Bit n of a value is about the nth letter of the block.
+    let mut values: FxHashMap<Term, u64> = FxHashMap::default();
+    for (block_index, block) in pairs.chunks(64).enumerate() {
+        let labels = block.iter().map(|&(state_label, edge_label)| {
+            (
+                graph.state_labels.get(state_label),
+                graph.edge_labels.get(edge_label),
+            )
+        });
+        let labels: Vec<(&AtomSet, &AtomSet)> = labels.collect();
+        for &term in &subterms {
+            let value = match *terms.node(term) {
+                Node::Literal(atom, wanted) => labels.iter().rfold(0, |bits, (state, edge)| {
+                    bits << 1 | u64::from((state.contains(atom) || edge.contains(atom)) == wanted)
+                }),
+                Node::And(ref operands) => operands.iter().fold(!0, |bits, t| bits & values[t]),
+                Node::Or(ref operands) => operands.iter().fold(0, |bits, t| bits | values[t]),
+                _ => unreachable!("predicates are propositional, and constants are folded"),
+            };
+            values.insert(term, value);
+        }
+        for (mark, predicate) in predicates.iter().enumerate() {
+            let bits = values[&predicate];
+            for offset in (0..block.len()).filter(|offset| bits >> offset & 1 == 1) {
+                rows.set(block_index * 64 + offset, mark);
+            }
+        }
+    }
+    rows
+}

@@ -1,0 +1,19 @@
+//! Decides temporal properties on a state graph, under an assumption such as fairness.
+//!
+//! A [`Plan`] turns each negated property into checks. A check looks for a reachable cycle that
+//! meets a fairness condition, in the graph itself or in its product with an automaton.
+
+mod conditions;
+mod decide;
+mod explain;
+mod letters;
+mod limits;
+mod plan;
+mod product;
+mod route;
+mod table;
+
+pub use decide::{Decision, Sizes};
+pub use limits::{Limit, TooLarge};
+pub use plan::Plan;
+pub use route::Route;

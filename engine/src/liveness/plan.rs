@@ -1,0 +1,115 @@
+//! Turns an assumption and properties into checks, before any state is known.
+
+use super::conditions::Predicates;
+use super::{Route, TooLarge};
+use crate::fairness::{Hoisted, combinations, hoist, hoist_syntactic, implied_condition};
+use crate::ltl::{Formula, Term, Terms, simplify};
+
+/// One way for a property to fail: a behaviour that satisfies both `condition` and `kept`.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Check {
+    pub property: usize,
+    /// Decided on cycles. It includes what was hoisted from the assumption.
+    pub condition: Term,
+    /// Decided by an automaton, unless it is true.
+    pub kept: Term,
+    /// `condition`, and what `kept` implies about the cycle.
+    pub necessary: Term,
+}
+
+#[derive(Clone, Debug)]
+pub struct Plan {
+    pub(super) route: Route,
+    pub(super) terms: Terms,
+    /// What was hoisted from the assumption, if all checks share it.
+    pub(super) fairness: Term,
+    pub(super) property_count: usize,
+    /// In the order of their properties.
+    pub(super) checks: Vec<Check>,
+    pub(super) predicates: Predicates,
+}
+
+impl Plan {
+    pub fn new(
+        assumption: &Formula,
+        properties: &[Formula],
+        route: Route,
+    ) -> Result<Self, TooLarge> {
+        Self::build(assumption, properties, route).map_err(|error| error.on(route))
+    }
+
+    fn build(assumption: &Formula, properties: &[Formula], route: Route) -> Result<Self, TooLarge> {
+        let mut terms = Terms::default();
+        let assumption = terms.add_formula(assumption)?;
+        let assumption = split(&mut terms, assumption, route);
+        let mut checks = Vec::new();
+        for (property, formula) in properties.iter().enumerate() {
+            let negation = !terms.add_formula(formula)?;
+            for Hoisted { condition, kept } in cases(&mut terms, assumption, negation, route)? {
+                let implied = match route.narrows() {
+                    true => implied_condition(&mut terms, kept),
+                    false => Term::TRUE,
+                };
+                let necessary = terms.and([condition, implied]);
+                if necessary != Term::FALSE && kept != Term::FALSE {
+                    checks.push(Check {
+                        property,
+                        condition,
+                        kept,
+                        necessary,
+                    });
+                }
+            }
+        }
+        let fairness = if route == Route::Cross {
+            Term::TRUE
+        } else {
+            assumption.condition
+        };
+        let riders = checks
+            .iter()
+            .map(|check| check.kept)
+            .filter(|_| route == Route::Fair);
+        let conditions = checks.iter().map(|check| check.necessary);
+        let predicates = Predicates::new(&terms, conditions.chain(riders).chain([fairness]));
+        Ok(Self {
+            route,
+            terms,
+            fairness,
+            property_count: properties.len(),
+            checks,
+            predicates,
+        })
+    }
+}
+
+fn split(terms: &mut Terms, term: Term, route: Route) -> Hoisted {
+    match route {
+        Route::Fair | Route::Prune | Route::Cross => hoist(terms, term),
+        Route::Direct => hoist_syntactic(terms, term),
+        Route::Dijkstra | Route::Ndfs => Hoisted::nothing(simplify(terms, term)),
+    }
+}
+
+/// Cases whose disjunction is `assumption ∧ negation`.
+fn cases(
+    terms: &mut Terms,
+    assumption: Hoisted,
+    negation: Term,
+    route: Route,
+) -> Result<Vec<Hoisted>, TooLarge> {
+    let disjuncts = if route.hoists() {
+        terms.disjuncts(negation)
+    } else {
+        vec![negation]
+    };
+    let mut cases = Vec::new();
+    for disjunct in disjuncts {
+        let case = split(terms, disjunct, route).and(assumption, terms);
+        match route {
+            Route::Cross => cases.extend(combinations(terms, case)?),
+            _ => cases.push(case),
+        }
+    }
+    Ok(cases)
+}

@@ -1,0 +1,7 @@
+//! The liveness check against a naive one, and on families of formulas that tend to explode.
+
+mod naive;
+mod random;
+mod routes;
+mod scaling;
+mod systems;
