@@ -15,7 +15,9 @@ pub struct AtomSet {
 
 impl AtomSet {
     pub const fn new() -> Self {
-        Self { words: SmallVec::new_const() }
+        Self {
+            words: SmallVec::new_const(),
+        }
     }
 
     #[inline]
@@ -44,7 +46,9 @@ impl AtomSet {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = Atom> + '_ {
-        (0..self.words.len() as u32 * 64).map(Atom).filter(|&atom| self.contains(atom))
+        (0..self.words.len() as u32 * 64)
+            .map(Atom)
+            .filter(|&atom| self.contains(atom))
     }
 
     pub fn union(&self, other: &AtomSet) -> AtomSet {

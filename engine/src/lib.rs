@@ -5,10 +5,13 @@
 
 pub mod atoms;
 mod automata;
+pub mod check;
 mod emptiness;
+pub mod explore;
 mod fairness;
 pub mod graph;
 pub mod liveness;
 pub mod ltl;
 pub mod model;
+pub mod replay;
 pub mod witness;

@@ -72,6 +72,12 @@ pub trait Model: Sync {
         false
     }
 
+    /// False if what the model does depends on what it did before, as through a register. Its
+    /// traces then rest on the search's own records wherever a replay would differ.
+    fn is_repeatable(&self) -> bool {
+        true
+    }
+
     /// Sends each initial state as a step. A fault's `step` is the initial state at fault.
     fn initial(
         &self,

@@ -1,0 +1,121 @@
+//! Checks a model: explores it, decides its temporal properties, and replays what it finds.
+
+use std::num::NonZeroUsize;
+
+use crate::explore::{Counts, Halt, Phase, Progress, Search};
+use crate::liveness::{Plan, Route};
+use crate::ltl::Formula;
+use crate::model::Model;
+use crate::replay::{Replay, ReplayFailed, Trace};
+
+/// Liveness is checked on the part explored so far at this many states, and again each time that
+/// has grown by the factor. So a lasso is found even in an infinite space, at little extra cost.
+const FIRST_LIVENESS_CHECK: u32 = 1 << 16;
+const LIVENESS_CHECK_GROWTH: u32 = 8;
+
+/// Only the pages that a deeply nested model touches are ever backed by memory.
+pub const STACK_BYTES: usize = 1 << 30;
+
+#[derive(Clone, Debug)]
+pub struct Task {
+    /// What every behaviour is taken to satisfy, such as fairness.
+    pub assumption: Formula,
+    /// With none, no edges are kept.
+    pub properties: Vec<Formula>,
+    pub route: Route,
+    pub workers: NonZeroUsize,
+}
+
+#[derive(Debug)]
+pub enum Verdict<R> {
+    /// The search finished, and found nothing.
+    Holds,
+    /// The model gave this reason at the end of this shortest trace.
+    Fault {
+        reason: R,
+        trace: Trace,
+    },
+    /// A behaviour that satisfies the assumption violates the property with this index.
+    Violated {
+        property: usize,
+        trace: Trace,
+    },
+    Undecided(Undecided),
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Undecided {
+    #[error("{0}")]
+    Limit(String),
+    #[error("cannot start the worker threads: {0}")]
+    Threads(#[from] rayon::ThreadPoolBuildError),
+    #[error(transparent)]
+    Internal(#[from] ReplayFailed),
+}
+
+#[derive(Debug)]
+pub struct Outcome<R> {
+    pub verdict: Verdict<R>,
+    pub counts: Counts,
+}
+
+pub fn check<M: Model>(model: &M, task: &Task, progress: &Progress) -> Outcome<M::Reason> {
+    let threads = rayon::ThreadPoolBuilder::new().num_threads(task.workers.get());
+    match threads.stack_size(STACK_BYTES).build() {
+        Ok(pool) => pool.install(|| {
+            let mut search = Search::new(model, !task.properties.is_empty(), progress);
+            let verdict = decide(model, task, &mut search, progress);
+            Outcome {
+                verdict: verdict.unwrap_or_else(Verdict::Undecided),
+                counts: search.counts(),
+            }
+        }),
+        Err(error) => Outcome {
+            verdict: Verdict::Undecided(error.into()),
+            counts: Counts::default(),
+        },
+    }
+}
+
+fn decide<M: Model>(
+    model: &M,
+    task: &Task,
+    search: &mut Search<'_, M>,
+    progress: &Progress,
+) -> Result<Verdict<M::Reason>, Undecided> {
+    let plan = Plan::new(&task.assumption, &task.properties, task.route).map_err(limit)?;
+    let mut pause = FIRST_LIVENESS_CHECK;
+    let mut result = search.start();
+    let halt = loop {
+        if let Err(halt) = result.and_then(|()| search.expand_up_to(pause)) {
+            break halt;
+        }
+        if let Some(graph) = &search.graph {
+            progress.enter(Phase::Liveness);
+            if let Some((property, lasso)) = plan.find_violation(graph).map_err(limit)? {
+                progress.enter(Phase::Replaying);
+                let negation = Formula::negation(task.properties[property].clone());
+                let violation = Formula::and([task.assumption.clone(), negation]);
+                let trace = Replay::new(model, &search.store).lasso(graph, &lasso, &violation)?;
+                return Ok(Verdict::Violated { property, trace });
+            }
+        }
+        if search.is_finished() {
+            return Ok(Verdict::Holds);
+        }
+        pause = pause.saturating_mul(LIVENESS_CHECK_GROWTH);
+        result = Ok(());
+    };
+    match halt {
+        Halt::Full(full) => Err(limit(full)),
+        Halt::Fault(site, fault) => {
+            progress.enter(Phase::Replaying);
+            let (reason, trace) = Replay::new(model, &search.store).fault(site, fault)?;
+            Ok(Verdict::Fault { reason, trace })
+        }
+    }
+}
+
+fn limit(error: impl std::error::Error) -> Undecided {
+    Undecided::Limit(error.to_string())
+}

@@ -1,0 +1,123 @@
+//! What a run of consecutive states generated, sorted into one parcel per shard of the store.
+
+use std::ops::Range;
+
+use super::records::Records;
+use super::table::hash_state;
+use crate::graph::{LabelId, Labels};
+use crate::model::{Step, Word, trimmed};
+
+/// A generated state on its way to the store.
+#[derive(Clone, Copy)]
+pub struct Candidate<'a> {
+    pub tag: u32,
+    /// Its place among the chunk's steps.
+    pub ordinal: u32,
+    pub key: &'a [Word],
+}
+
+#[derive(Default)]
+pub struct Parcel(Records);
+
+impl Parcel {
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    #[inline]
+    pub fn get(&self, index: usize) -> Candidate<'_> {
+        let record = self.0.get(index);
+        Candidate {
+            tag: (record[0] >> 32) as u32,
+            ordinal: record[0] as u32,
+            key: &record[1..],
+        }
+    }
+}
+
+/// One expanded state.
+#[derive(Clone, Copy, Default)]
+pub struct Expansion {
+    /// The ordinal after its last step.
+    pub end: u32,
+    pub label: LabelId,
+    pub stutters: bool,
+}
+
+/// Labels under numbers of the chunk's own, so that workers share nothing while they generate.
+#[derive(Default)]
+pub struct LocalLabels {
+    pub local: Labels,
+    pub global: Vec<LabelId>,
+}
+
+impl LocalLabels {
+    pub fn publish(&mut self, shared: &mut Labels) {
+        for index in self.global.len()..self.local.iter().len() {
+            self.global
+                .push(shared.intern(self.local.get(LabelId(index as u32))));
+        }
+    }
+}
+
+/// Aligned so that neighbouring chunks, which other threads fill, share no cache line.
+#[derive(Default)]
+#[repr(align(128))]
+pub struct Chunk {
+    pub sources: Range<u32>,
+    pub expansions: Vec<Expansion>,
+    pub parcels: Vec<Parcel>,
+    pub shard_of_step: Vec<u8>,
+    /// The concrete targets, where they differ from the keys.
+    pub targets: Records,
+    pub label_of_step: Vec<LabelId>,
+    pub state_labels: LocalLabels,
+    pub edge_labels: LocalLabels,
+    pub withheld: u64,
+}
+
+impl Chunk {
+    pub fn reset(&mut self, sources: Range<u32>, shards: usize) {
+        self.sources = sources;
+        self.expansions.clear();
+        self.parcels.resize_with(shards, Parcel::default);
+        self.parcels.iter_mut().for_each(|parcel| parcel.0.clear());
+        self.shard_of_step.clear();
+        self.targets.clear();
+        self.label_of_step.clear();
+        self.withheld = 0;
+    }
+
+    #[inline]
+    pub fn step_count(&self) -> usize {
+        self.shard_of_step.len()
+    }
+
+    #[inline]
+    pub fn push(&mut self, step: Step<'_>) {
+        let key = trimmed(step.key.unwrap_or(step.target));
+        let hash = hash_state(key);
+        // The shard count is a power of two.
+        let shard = hash as usize & (self.parcels.len() - 1);
+        let head = hash >> 32 << 32 | self.step_count() as u64;
+        self.parcels[shard].0.push([head], key);
+        self.shard_of_step.push(shard as u8);
+        if step.key.is_some() {
+            self.targets.push([], step.target);
+        }
+    }
+
+    /// The candidates from `first` on, each with its shard, in no particular order.
+    pub fn candidates_since(&self, first: u32) -> impl Iterator<Item = (usize, Candidate<'_>)> {
+        self.shard_of_step[first as usize..]
+            .iter()
+            .flat_map(move |&shard| {
+                let parcel = &self.parcels[shard as usize];
+                let newest_first = (0..parcel.len()).rev().map(|index| parcel.get(index));
+                newest_first
+                    .take_while(move |candidate| candidate.ordinal >= first)
+                    .map(move |candidate| (shard as usize, candidate))
+            })
+    }
+}

@@ -1,0 +1,249 @@
+//! Breadth-first search, level by level, in bounded batches, on the current thread pool.
+//!
+//! A batch is generated in chunks, routed to shards by hash, and deduplicated by each shard's
+//! owner. Invariant: the numbering, the counts and the fault that wins are those of one worker,
+//! however the batches and chunks happen to be cut.
+
+mod chunk;
+mod memory;
+mod progress;
+mod records;
+mod shard;
+mod sinks;
+mod store;
+mod table;
+
+use std::ops::Range;
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use rayon::prelude::*;
+
+use self::chunk::{Chunk, Expansion};
+pub use self::progress::{Counts, Phase, Progress, Status};
+pub(crate) use self::records::same_state;
+use self::sinks::{InitialSink, Level, StepSink};
+pub(crate) use self::store::{Store, StoreFull};
+use crate::graph::{Graph, StateId};
+use crate::model::{Fault, Model};
+
+/// A batch aims at this many steps for each worker, so that its candidates stay in the cache...
+const BATCH_STEPS: usize = 1 << 15;
+/// ...and at no more than this long, so that slow models show progress.
+const BATCH_TIME: Duration = Duration::from_millis(200);
+/// A batch expected to take less than this runs on one thread.
+const PARALLEL_TIME: Duration = Duration::from_micros(100);
+const CHUNKS_PER_WORKER: usize = 12;
+
+/// Where the model stopped the search.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Site {
+    Initial,
+    Inspecting(StateId),
+    Expanding(StateId),
+}
+
+pub(crate) enum Halt<R> {
+    Fault(Site, Fault<R>),
+    Full(StoreFull),
+}
+
+pub(crate) struct Search<'a, M: Model> {
+    model: &'a M,
+    progress: &'a Progress,
+    /// One for each thread of the pool, made when it is first needed.
+    workers: Vec<Mutex<Option<M::Worker>>>,
+    pub store: Store,
+    pub graph: Option<Graph>,
+    chunks: Vec<Chunk>,
+    level: Level,
+    expanded: u32,
+    generated: u64,
+    batch_states: usize,
+    time_per_state: Duration,
+}
+
+impl<'a, M: Model> Search<'a, M> {
+    pub fn new(model: &'a M, keep_edges: bool, progress: &'a Progress) -> Self {
+        let threads = rayon::current_num_threads();
+        Self {
+            model,
+            progress,
+            workers: (0..threads).map(|_| Mutex::new(None)).collect(),
+            store: Store::new(threads, model.has_keys()),
+            graph: keep_edges.then(Graph::default),
+            chunks: Vec::new(),
+            level: Level::default(),
+            expanded: 0,
+            generated: 0,
+            batch_states: threads * CHUNKS_PER_WORKER,
+            time_per_state: Duration::ZERO,
+        }
+    }
+
+    pub fn is_finished(&self) -> bool {
+        self.expanded == self.store.len()
+    }
+
+    pub fn counts(&self) -> Counts {
+        Counts {
+            generated: self.generated,
+            distinct: self.store.len().into(),
+            queued: (self.store.len() - self.expanded).into(),
+            depth: self.level.number + u32::from(self.store.len() > self.level.end),
+        }
+    }
+
+    pub fn start(&mut self) -> Result<(), Halt<M::Reason>> {
+        self.progress.enter(Phase::Initial);
+        let mut sink = InitialSink::new(&mut self.store, self.progress);
+        let result = with_worker(self.model, &self.workers, |worker| {
+            self.model.initial(worker, &mut sink)
+        });
+        self.generated = sink.finish().map_err(Halt::Full)?;
+        if let Some(graph) = &mut self.graph {
+            graph.initial = (0..self.store.len()).map(StateId).collect();
+        }
+        result.map_err(|fault| self.earliest_fault(Site::Initial, fault))
+    }
+
+    /// Goes on until `limit` states have been expanded, or all of them.
+    pub fn expand_up_to(&mut self, limit: u32) -> Result<(), Halt<M::Reason>> {
+        self.progress.enter(Phase::Exploring);
+        while !self.is_finished() && self.expanded < limit {
+            if self.expanded == self.level.end {
+                self.level = Level {
+                    number: self.level.number + 1,
+                    end: self.store.len(),
+                };
+            }
+            let size = (self.level.end.min(limit) - self.expanded).min(self.batch_states as u32);
+            self.run_batch(self.expanded..self.expanded + size)?;
+            self.progress.update(|status| status.counts = self.counts());
+        }
+        Ok(())
+    }
+
+    fn run_batch(&mut self, states: Range<u32>) -> Result<(), Halt<M::Reason>> {
+        let started = Instant::now();
+        let (used, fault) = self.generate(states.clone());
+        let chunks = &mut self.chunks[..used];
+        self.store
+            .absorb(chunks, self.graph.is_some())
+            .map_err(Halt::Full)?;
+        if let Some(graph) = &mut self.graph {
+            self.store.record_edges(chunks, graph);
+        }
+        let steps: usize = chunks.iter().map(Chunk::step_count).sum();
+        self.generated += steps as u64 + chunks.iter().map(|chunk| chunk.withheld).sum::<u64>();
+        self.expanded += chunks
+            .iter()
+            .map(|chunk| chunk.expansions.len() as u32)
+            .sum::<u32>();
+        self.size_next_batch(states.len(), steps, started.elapsed());
+        fault.map_or(
+            Ok(()),
+            |(site, fault)| Err(self.earliest_fault(site, fault)),
+        )
+    }
+
+    fn size_next_batch(&mut self, states: usize, steps: usize, time: Duration) {
+        self.time_per_state = time / states as u32;
+        let threads = self.workers.len();
+        let by_steps = BATCH_STEPS * threads * states / steps.max(states);
+        let by_time = (BATCH_TIME.as_nanos() / self.time_per_state.as_nanos().max(1)) as usize;
+        self.batch_states = by_steps
+            .min(by_time)
+            .min(self.batch_states * 2)
+            .max(threads);
+    }
+
+    /// Fills chunks, and says how many of them count: all, or those up to the first fault.
+    fn generate(&mut self, states: Range<u32>) -> (usize, Option<(Site, Fault<M::Reason>)>) {
+        let threads = self.workers.len();
+        let is_wide = threads > 1 && self.time_per_state * states.len() as u32 >= PARALLEL_TIME;
+        let size = states.len().div_ceil(if is_wide {
+            threads * CHUNKS_PER_WORKER
+        } else {
+            1
+        });
+        let count = states.len().div_ceil(size);
+        if self.chunks.len() < count {
+            self.chunks.resize_with(count, Chunk::default);
+        }
+        let (model, store, level) = (self.model, &self.store, self.level);
+        let keep_edges = self.graph.is_some();
+        let fill = |(index, chunk): (usize, &mut Chunk)| {
+            let start = states.start + (index * size) as u32;
+            chunk.reset(
+                start..states.end.min(start + size as u32),
+                store.shard_count(),
+            );
+            let expansion = Expansion::default();
+            let sink = StepSink {
+                chunk,
+                store,
+                level,
+                keep_edges,
+                expansion,
+            };
+            let result = with_worker(model, &self.workers, |worker| expand(model, worker, sink));
+            result.err().map(|fault| (index, fault))
+        };
+        let first_fault = match &mut self.chunks[..count] {
+            [only] => fill((0, only)),
+            many => many
+                .par_iter_mut()
+                .enumerate()
+                .with_max_len(1)
+                .find_map_first(fill),
+        };
+        first_fault.map_or((count, None), |(index, fault)| (index + 1, Some(fault)))
+    }
+
+    /// States are inspected late, so one that waits in the queue may hold an earlier fault.
+    fn earliest_fault(&self, site: Site, fault: Fault<M::Reason>) -> Halt<M::Reason> {
+        if let Site::Inspecting(_) = site {
+            return Halt::Fault(site, fault);
+        }
+        let earlier = with_worker(self.model, &self.workers, |worker| {
+            (self.expanded..self.store.len())
+                .map(StateId)
+                .find_map(|state| {
+                    let level = self.level.number + u32::from(state.0 >= self.level.end);
+                    let reason = self
+                        .model
+                        .inspect(worker, self.store.state(state), level)
+                        .err()?;
+                    Some(Halt::Fault(Site::Inspecting(state), reason.into()))
+                })
+        });
+        earlier.unwrap_or(Halt::Fault(site, fault))
+    }
+}
+
+fn expand<M: Model>(
+    model: &M,
+    worker: &mut M::Worker,
+    mut sink: StepSink<'_>,
+) -> Result<(), (Site, Fault<M::Reason>)> {
+    for id in sink.chunk.sources.clone().map(StateId) {
+        let state = sink.store.state(id);
+        let inspection = model.inspect(worker, state, sink.level.number);
+        inspection.map_err(|reason| (Site::Inspecting(id), reason.into()))?;
+        let expansion = model.expand(worker, state, &mut sink);
+        sink.finish_state();
+        expansion.map_err(|fault| (Site::Expanding(id), fault))?;
+    }
+    Ok(())
+}
+
+fn with_worker<M: Model, T>(
+    model: &M,
+    workers: &[Mutex<Option<M::Worker>>],
+    work: impl FnOnce(&mut M::Worker) -> T,
+) -> T {
+    let own = &workers[rayon::current_thread_index().unwrap_or(0)];
+    let mut worker = own.lock().unwrap_or_else(PoisonError::into_inner);
+    work(worker.get_or_insert_with(|| model.worker()))
+}

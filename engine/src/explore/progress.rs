@@ -1,0 +1,45 @@
+//! How far a check has come, for another thread to show.
+
+use std::sync::{Mutex, PoisonError};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Counts {
+    pub generated: u64,
+    pub distinct: u64,
+    pub queued: u64,
+    /// The most states on a shortest path to any state found.
+    pub depth: u32,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Phase {
+    #[default]
+    Loading,
+    Initial,
+    Exploring,
+    Liveness,
+    Replaying,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Status {
+    pub phase: Phase,
+    pub counts: Counts,
+}
+
+#[derive(Debug, Default)]
+pub struct Progress(Mutex<Status>);
+
+impl Progress {
+    pub fn status(&self) -> Status {
+        *self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub(crate) fn update(&self, change: impl FnOnce(&mut Status)) {
+        change(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner));
+    }
+
+    pub(crate) fn enter(&self, phase: Phase) {
+        self.update(|status| status.phase = phase);
+    }
+}

@@ -1,0 +1,151 @@
+//! Carry a model's steps into chunks.
+
+use super::chunk::{Chunk, Expansion};
+use super::progress::Progress;
+use super::store::{Store, StoreFull};
+use crate::atoms::AtomSet;
+use crate::model::{Sink, Step};
+
+/// Initial states are absorbed in batches of this size, since there may be millions.
+const INITIAL_BATCH: usize = 1 << 16;
+
+/// The level that is being expanded.
+#[derive(Clone, Copy, Default)]
+pub struct Level {
+    pub number: u32,
+    /// The first state of the next level.
+    pub end: u32,
+}
+
+pub struct StepSink<'a> {
+    pub chunk: &'a mut Chunk,
+    pub store: &'a Store,
+    pub level: Level,
+    pub keep_edges: bool,
+    pub expansion: Expansion,
+}
+
+impl StepSink<'_> {
+    #[inline]
+    pub fn finish_state(&mut self) {
+        let end = self.chunk.step_count() as u32;
+        self.chunk.expansions.push(Expansion {
+            end,
+            ..std::mem::take(&mut self.expansion)
+        });
+    }
+}
+
+impl Sink for StepSink<'_> {
+    #[inline]
+    fn label(&mut self, atoms: &AtomSet) {
+        self.expansion.label = self.chunk.state_labels.local.intern(atoms);
+    }
+
+    #[inline]
+    fn step(&mut self, step: Step<'_>) {
+        self.chunk.push(step);
+        if self.keep_edges {
+            let label = self.chunk.edge_labels.local.intern(step.atoms);
+            self.chunk.label_of_step.push(label);
+        }
+    }
+
+    fn stutter(&mut self) {
+        self.expansion.stutters = true;
+    }
+
+    fn withheld(&mut self, count: u64) {
+        self.chunk.withheld += count;
+    }
+
+    fn needs_all_steps(&mut self) -> bool {
+        let first = self
+            .chunk
+            .expansions
+            .last()
+            .map_or(0, |previous| previous.end);
+        self.chunk
+            .candidates_since(first)
+            .any(|(shard, candidate)| {
+                self.store
+                    .find(shard, candidate)
+                    .is_some_and(|state| state.0 < self.level.end)
+            })
+    }
+
+    fn level(&self) -> u32 {
+        self.level.number
+    }
+}
+
+pub struct InitialSink<'a> {
+    chunk: Chunk,
+    store: &'a mut Store,
+    progress: &'a Progress,
+    generated: u64,
+    is_full: bool,
+}
+
+impl<'a> InitialSink<'a> {
+    pub fn new(store: &'a mut Store, progress: &'a Progress) -> Self {
+        let mut chunk = Chunk::default();
+        chunk.reset(0..0, store.shard_count());
+        Self {
+            chunk,
+            store,
+            progress,
+            generated: 0,
+            is_full: false,
+        }
+    }
+
+    /// Returns how many states were generated.
+    pub fn finish(mut self) -> Result<u64, StoreFull> {
+        self.flush();
+        if self.is_full {
+            Err(StoreFull)
+        } else {
+            Ok(self.generated)
+        }
+    }
+
+    fn flush(&mut self) {
+        self.is_full |= self
+            .store
+            .absorb(std::slice::from_ref(&self.chunk), false)
+            .is_err();
+        self.chunk.reset(0..0, self.store.shard_count());
+        self.progress.update(|status| {
+            status.counts.generated = self.generated;
+            status.counts.distinct = self.store.len().into();
+            status.counts.queued = status.counts.distinct;
+        });
+    }
+}
+
+impl Sink for InitialSink<'_> {
+    fn label(&mut self, _: &AtomSet) {}
+
+    fn step(&mut self, step: Step<'_>) {
+        self.generated += 1;
+        self.chunk.push(step);
+        if self.chunk.step_count() == INITIAL_BATCH {
+            self.flush();
+        }
+    }
+
+    fn stutter(&mut self) {}
+
+    fn withheld(&mut self, count: u64) {
+        self.generated += count;
+    }
+
+    fn needs_all_steps(&mut self) -> bool {
+        true
+    }
+
+    fn level(&self) -> u32 {
+        0
+    }
+}
