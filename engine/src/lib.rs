@@ -4,7 +4,7 @@
 //! prints nothing.
 
 pub mod atoms;
-mod automata;
+pub mod automata;
 pub mod check;
 mod emptiness;
 pub mod explore;

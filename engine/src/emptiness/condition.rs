@@ -37,6 +37,15 @@ impl Condition {
         self.gates.len() - 1
     }
 
+    /// The generalised Büchi condition: every one of the marks occurs.
+    pub fn all_often(marks: impl IntoIterator<Item = usize>) -> Self {
+        let mut condition = Self {
+            gates: marks.into_iter().map(Gate::Often).collect(),
+        };
+        condition.push(Gate::All((0..condition.gates.len()).collect()));
+        condition
+    }
+
     pub(super) fn operands(&self, gate: usize) -> &[usize] {
         match &self.gates[gate] {
             Gate::All(operands) | Gate::Any(operands) => operands,

@@ -6,6 +6,7 @@ mod fair_cycle;
 mod marks;
 mod ndfs;
 
+pub(crate) use components::Splitter;
 pub(crate) use condition::{Condition, Gate};
 pub(crate) use fair_cycle::{Accepting, fair_cores, find_accepting};
 pub(crate) use marks::{MarkedEdge, MarkedGraph, Rows, StoredGraph, add_marks, share_a_mark};

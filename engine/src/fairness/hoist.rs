@@ -100,7 +100,6 @@ pub fn combinations(terms: &mut Terms, hoisted: Hoisted) -> Result<Vec<Hoisted>,
         let mut cases = Vec::new();
         match terms.node(term).clone() {
             _ if !terms.is_condition(term) => continue,
-            Node::Constant(false) => {}
             Node::Or(operands) => cases.extend(operands.iter().flat_map(|t| &normal_forms[t])),
             Node::And(operands) => {
                 let counts = operands.iter().map(|operand| normal_forms[operand].len());
@@ -115,6 +114,7 @@ pub fn combinations(terms: &mut Terms, hoisted: Hoisted) -> Result<Vec<Hoisted>,
             }
             _ => cases.push(term),
         }
+        cases.retain(|&case| case != Term::FALSE);
         Limit::Combinations.admit(cases.len())?;
         normal_forms.insert(term, cases);
     }

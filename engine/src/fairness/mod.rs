@@ -4,4 +4,4 @@ mod hoist;
 mod normal_form;
 
 pub(crate) use hoist::{Hoisted, combinations, hoist, hoist_syntactic};
-pub(crate) use normal_form::implied_condition;
+pub(crate) use normal_form::{implied_condition, normalise};

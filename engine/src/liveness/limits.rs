@@ -13,6 +13,9 @@ pub enum Limit {
     AutomatonStates,
     ProductEdges,
     Branches,
+    Atoms,
+    Label,
+    Transitions,
 }
 
 impl Limit {
@@ -27,6 +30,9 @@ impl Limit {
                 50_000_000,
                 "product edges, beyond 64 for each of the model's",
             ),
+            Self::Atoms => (1_024, "atoms in a formula to translate"),
+            Self::Label => (20_000, "cubes or decision nodes in one label"),
+            Self::Transitions => (200_000, "transitions in a whole automaton"),
             Self::Branches => (
                 100_000,
                 "choices between fairness disjuncts in one component",

@@ -6,7 +6,7 @@
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::sync::Arc;
 
-use rustc_hash::{FxBuildHasher, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::atoms::Atom;
 
@@ -152,6 +152,26 @@ impl Formula {
     /// The same for clones, and different for all other formulas that are alive.
     pub fn identity(&self) -> usize {
         Arc::as_ptr(&self.0).addr()
+    }
+
+    /// The same formula over other atoms. They are renamed from left to right.
+    pub fn map_atoms(&self, mut rename: impl FnMut(Atom) -> Atom) -> Formula {
+        let mut mapped: FxHashMap<usize, Formula> = FxHashMap::default();
+        for subformula in self.subformulas() {
+            let operator = match subformula.operator() {
+                Operator::Atom(atom) => Operator::Atom(rename(atom)),
+                other => other,
+            };
+            let operands = subformula
+                .operands()
+                .iter()
+                .map(|f| mapped[&f.identity()].clone());
+            mapped.insert(
+                subformula.identity(),
+                Self::new(operator, operands.collect()),
+            );
+        }
+        mapped[&self.identity()].clone()
     }
 
     /// Each subformula once per [`Formula::identity`], after its operands; `self` comes last.

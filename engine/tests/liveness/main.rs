@@ -1,5 +1,6 @@
 //! The liveness check against a naive one, and on families of formulas that tend to explode.
 
+mod automata;
 mod naive;
 mod random;
 mod routes;
