@@ -3,12 +3,27 @@
 //! Invariant: each entry of the root stack holds the marks of all edges merged into its partial
 //! component. This is Dijkstra's algorithm as in Renault et al., LPAR 2013. All stacks are on the
 //! heap, because one path can be millions of states long.
+//!
+//! In a giant component a depth-first search misses the cache at every step. So once a partial
+//! component has grown large, most of the rest is found by sweeping over the nodes in order.
 
 use super::marks::{MarkedGraph, add_marks, share_a_mark};
+use super::sweep::round_trips;
 
 /// Outside the part being split, or in a component that is complete.
 const CLOSED: u32 = 0;
 const UNSEEN: u32 = u32::MAX;
+
+/// A partial component is large from this many nodes on, and one in this many of those to split.
+const LARGE_SIZE: usize = 1 << 12;
+const LARGE_SHARE: usize = 128;
+
+/// Sweeps are given up after one that absorbs fewer than one in this many of the nodes.
+const WORTHWHILE_SHARE: usize = 32;
+
+/// At each multiple of this depth the search first follows the edges that close cycles. Otherwise
+/// it could visit a whole component before it knew any large part of it.
+const LOOK_BACK_DEPTH: usize = 8;
 
 /// A component with at least one edge.
 pub struct Component<'a> {
@@ -59,26 +74,60 @@ impl<'g, G: MarkedGraph> Splitter<'g, G> {
     }
 
     /// Visits the components that `nodes` form without the edges that have an `avoided` mark.
-    pub fn split(&mut self, nodes: &[u32], avoided: &[u64], mut visit: impl FnMut(Component<'_>)) {
+    pub fn split(&mut self, nodes: &[u32], avoided: &[u64], visit: impl FnMut(Component<'_>)) {
+        let large = LARGE_SIZE.max(nodes.len() / LARGE_SHARE);
+        self.split_sweeping_from(large, nodes, avoided, visit);
+    }
+
+    fn split_sweeping_from(
+        &mut self,
+        mut large: usize,
+        nodes: &[u32],
+        avoided: &[u64],
+        mut visit: impl FnMut(Component<'_>),
+    ) {
         for &node in nodes {
             self.places[node as usize] = UNSEEN;
         }
         // Most edges lead to higher numbers, so from the back the search stays shallow and local.
         for &node in nodes.iter().rev() {
-            if self.places[node as usize] == UNSEEN {
-                self.enter(node, &[]);
-                while let Some(frame) = self.path.pop() {
-                    self.advance(frame, avoided, &mut visit);
+            if self.places[node as usize] != UNSEEN {
+                continue;
+            }
+            self.enter(node, &[]);
+            let mut swept_place = 0;
+            while let Some(root) = self.roots.last() {
+                let members = &self.live[root.place as usize - 1..];
+                if members.len() >= large && root.place > swept_place {
+                    swept_place = root.place;
+                    if self.absorb(swept_place, nodes, avoided) < nodes.len() / WORTHWHILE_SHARE {
+                        large = usize::MAX;
+                    }
                 }
+                let frame = self.path.pop().expect("each root is on the path");
+                self.advance(frame, avoided, &mut visit);
             }
         }
     }
 
+    /// Adds unseen nodes that are known to belong to the topmost partial component, whose root
+    /// is at `place`, and returns how many. Their edges are still to be followed.
+    #[cold]
+    fn absorb(&mut self, place: u32, nodes: &[u32], avoided: &[u64]) -> usize {
+        let unseen = nodes
+            .iter()
+            .copied()
+            .filter(|&node| self.places[node as usize] == UNSEEN);
+        let members = &self.live[place as usize - 1..];
+        let absorbed = round_trips(self.graph, members, unseen.collect(), avoided);
+        absorbed.iter().rev().for_each(|&node| self.make_live(node));
+        absorbed.len()
+    }
+
     #[inline]
     fn enter(&mut self, node: u32, entry: &'g [u64]) {
-        self.live.push(node);
+        self.make_live(node);
         let place = self.live.len() as u32;
-        self.places[node as usize] = place;
         self.roots.push(Root {
             place,
             edge_count: 0,
@@ -86,6 +135,30 @@ impl<'g, G: MarkedGraph> Splitter<'g, G> {
         });
         self.root_marks
             .resize(self.root_marks.len() + self.width, 0);
+    }
+
+    fn look_back(&mut self, node: u32, avoided: &[u64]) {
+        for edge in self.graph.edges(node) {
+            let (place, marks) = (self.place_of_target(edge), self.graph.marks(node, edge));
+            let is_earlier = place != CLOSED && place < self.places[node as usize];
+            if is_earlier && !share_a_mark(marks, avoided) {
+                self.close_cycle(place, marks);
+            }
+        }
+    }
+
+    #[inline]
+    fn place_of_target(&self, edge: usize) -> u32 {
+        self.places
+            .get(self.graph.target(edge) as usize)
+            .copied()
+            .unwrap_or(CLOSED)
+    }
+
+    #[inline]
+    fn make_live(&mut self, node: u32) {
+        self.live.push(node);
+        self.places[node as usize] = self.live.len() as u32;
         let edges = self.graph.edges(node);
         self.path.push(Frame {
             next_edge: edges.start,
@@ -104,8 +177,7 @@ impl<'g, G: MarkedGraph> Splitter<'g, G> {
         } = frame;
         let end = next_edge + edges_left as usize;
         for edge in next_edge..end {
-            let target = self.graph.target(edge);
-            let place = self.places.get(target as usize).copied().unwrap_or(CLOSED);
+            let place = self.place_of_target(edge);
             if place == CLOSED {
                 continue;
             }
@@ -120,28 +192,37 @@ impl<'g, G: MarkedGraph> Splitter<'g, G> {
                     edges_left,
                     node,
                 });
-                return self.enter(target, marks);
+                let target = self.graph.target(edge);
+                self.enter(target, marks);
+                if self.path.len().is_multiple_of(LOOK_BACK_DEPTH) {
+                    self.look_back(target, avoided);
+                }
+                return;
             }
             self.close_cycle(place, marks);
         }
         self.leave(node, visit);
     }
 
-    /// Merges all partial components from the one that holds `place` upwards.
-    #[inline]
+    /// Adds an edge to the partial component that holds `place`, which absorbs all those above.
+    #[inline(always)]
     fn close_cycle(&mut self, place: u32, marks: &[u64]) {
-        let mut new_edges = 1;
-        while let Some(merged) = self.roots.pop_if(|root| root.place > place) {
-            let top = self.roots.len() * self.width;
-            let (below, above) = self.root_marks.split_at_mut(top);
-            add_marks(&mut below[top - self.width..], above);
-            add_marks(&mut below[top - self.width..], merged.entry);
-            self.root_marks.truncate(top);
-            new_edges = 2;
+        while self.roots[self.roots.len() - 1].place > place {
+            self.merge_top_roots();
         }
         let top = self.roots.len() - 1;
-        self.roots[top].edge_count = self.roots[top].edge_count.saturating_add(new_edges);
+        self.roots[top].edge_count = self.roots[top].edge_count.saturating_add(1);
         add_marks(&mut self.root_marks[top * self.width..], marks);
+    }
+
+    fn merge_top_roots(&mut self) {
+        let merged = self.roots.pop().expect("there are two roots");
+        let top = self.roots.len() - 1;
+        self.roots[top].edge_count = self.roots[top].edge_count.saturating_add(1);
+        let (kept, above) = self.root_marks[top * self.width..].split_at_mut(self.width);
+        add_marks(kept, above);
+        add_marks(kept, merged.entry);
+        self.root_marks.truncate(self.roots.len() * self.width);
     }
 
     #[inline]
@@ -162,5 +243,98 @@ impl<'g, G: MarkedGraph> Splitter<'g, G> {
             self.places[member as usize] = CLOSED;
         }
         self.root_marks.truncate(first_word);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use rand::rngs::SmallRng;
+    use rand::{Rng, SeedableRng};
+
+    use super::*;
+    use crate::emptiness::{MarkedEdge, Rows, StoredGraph};
+
+    const MARKS: u32 = 60;
+    const AVOIDED: u64 = 0xff;
+
+    /// A component's nodes, its marks, and whether it is a single loop.
+    type Summary = (BTreeSet<u32>, u64, bool);
+
+    /// Each edge has one mark, and some lead out of the graph.
+    fn random_graph(random: &mut SmallRng) -> StoredGraph {
+        let mut rows = Rows::new(MARKS as usize, MARKS as usize);
+        (0..MARKS as usize).for_each(|mark| rows.set(mark, mark));
+        let mut graph = StoredGraph {
+            first_edge: vec![0],
+            edges: Vec::new(),
+            rows,
+        };
+        let node_count = random.random_range(1..30);
+        for _ in 0..node_count {
+            for _ in 0..random.random_range(1..4) {
+                let target = random.random_range(0..=node_count);
+                graph.edges.push(MarkedEdge {
+                    target,
+                    row: random.random_range(0..MARKS),
+                });
+            }
+            graph.first_edge.push(graph.edges.len());
+        }
+        graph
+    }
+
+    fn by_transitive_closure(graph: &StoredGraph, nodes: &[u32]) -> BTreeSet<Summary> {
+        let edges = nodes.iter().flat_map(|&from| {
+            let describe = move |edge| (from, graph.target(edge), graph.marks(from, edge)[0]);
+            graph.edges(from).map(describe)
+        });
+        let edges: Vec<_> = edges
+            .filter(|&(_, _, marks)| marks & AVOIDED == 0)
+            .collect();
+        let mut reaches = [0_u32; 32];
+        for _ in nodes {
+            for &(from, to, _) in &edges {
+                reaches[from as usize] |= 1 << to | reaches[to as usize];
+            }
+        }
+        let leads = |from: u32, to: u32| reaches[from as usize] >> to & 1 == 1;
+        let summary = |&node: &u32| {
+            let inside = |other: u32| leads(node, other) && leads(other, node);
+            let inner = edges
+                .iter()
+                .filter(|&&(from, to, _)| inside(from) && inside(to));
+            let marks = inner.clone().fold(0, |all, edge| all | edge.2);
+            (
+                inner.clone().map(|edge| edge.0).collect(),
+                marks,
+                inner.count() == 1,
+            )
+        };
+        nodes
+            .iter()
+            .filter(|&&node| leads(node, node))
+            .map(summary)
+            .collect()
+    }
+
+    #[test]
+    fn components_agree_with_the_transitive_closure_with_and_without_sweeps() {
+        for seed in 0..2_000 {
+            let mut random = SmallRng::seed_from_u64(seed);
+            let graph = random_graph(&mut random);
+            let mut splitter = Splitter::new(&graph);
+            for large in [1, 2, 4, usize::MAX] {
+                let nodes = (0..graph.node_count() as u32).filter(|_| random.random_ratio(9, 10));
+                let nodes: Vec<u32> = nodes.collect();
+                let mut found = BTreeSet::new();
+                splitter.split_sweeping_from(large, &nodes, &[AVOIDED], |component| {
+                    let members = component.nodes.iter().copied().collect();
+                    found.insert((members, component.marks[0], component.is_single_loop));
+                });
+                assert_eq!(found, by_transitive_closure(&graph, &nodes), "seed {seed}");
+            }
+        }
     }
 }

@@ -12,18 +12,28 @@ pub fn set_mark(row: &mut [u64], mark: usize) {
     row[mark / 64] |= 1 << (mark % 64);
 }
 
-#[inline]
+// These two run for every edge. Most rows are one word, for which a loop would cost severalfold.
+
+#[inline(always)]
 pub fn add_marks(row: &mut [u64], more: &[u64]) {
-    row.iter_mut()
-        .zip(more)
-        .for_each(|(word, more)| *word |= more);
+    match more {
+        [only] => row[0] |= only,
+        _ => row
+            .iter_mut()
+            .zip(more)
+            .for_each(|(word, more)| *word |= more),
+    }
 }
 
-#[inline]
+#[inline(always)]
 pub fn share_a_mark(left: &[u64], right: &[u64]) -> bool {
-    left.iter()
-        .zip(right)
-        .any(|(left, right)| left & right != 0)
+    match (left, right) {
+        ([left], [right]) => left & right != 0,
+        _ => left
+            .iter()
+            .zip(right)
+            .any(|(left, right)| left & right != 0),
+    }
 }
 
 /// Numbered sets of marks.
@@ -46,7 +56,7 @@ impl Rows {
         self.width
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, row: u32) -> &[u64] {
         &self.words[row as usize * self.width..][..self.width]
     }
@@ -105,7 +115,7 @@ impl MarkedGraph for StoredGraph {
         self.edges[edge].target
     }
 
-    #[inline]
+    #[inline(always)]
     fn marks(&self, _source: u32, edge: usize) -> &[u64] {
         self.rows.get(self.edges[edge].row)
     }

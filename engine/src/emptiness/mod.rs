@@ -5,6 +5,7 @@ mod condition;
 mod fair_cycle;
 mod marks;
 mod ndfs;
+mod sweep;
 
 pub(crate) use components::Splitter;
 pub(crate) use condition::{Condition, Gate};

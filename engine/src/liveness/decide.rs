@@ -1,28 +1,20 @@
 //! Runs a plan's checks on a graph.
 
-use std::borrow::Cow;
-
 use rayon::prelude::*;
 
 use super::conditions::Conjunction;
 use super::letters::LetteredGraph;
 use super::plan::Check;
-use super::product::{Product, Scope};
+use super::product::Product;
 use super::{Plan, Route, TooLarge};
 use crate::automata::OnDemand;
-use crate::emptiness::{Condition, MarkedGraph, fair_cores, find_accepting, nested_search};
+use crate::emptiness::{Condition, fair_cores, find_accepting, nested_search};
 use crate::graph::{Graph, Lasso, StateId};
 use crate::ltl::Term;
 use crate::witness::{Hop, accepted_cycle, reachable, shorten, stem_to};
 
 /// Finding the fair cores costs about as much as one check, so it pays only for several.
 const MIN_CHECKS_TO_SHARE_CORES: usize = 3;
-
-/// A search of fewer than one in this many states is cheap beside building a product.
-const SMALL_SHARE: usize = 4;
-
-/// The product with more conjuncts than this may be far larger than the graph.
-const FEW_CONJUNCTS: usize = 2;
 
 /// How much was built, summed over the checks up to the first that found a violation.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -90,62 +82,49 @@ impl Plan {
     fn condition(&self, term: Term) -> Condition {
         self.conjunction(term).finish()
     }
-
-    /// Whether a product may be so large that it is worth a search of the graph to avoid it.
-    fn may_explode(&self, check: &Check) -> bool {
-        self.route.narrows() && self.terms.conjuncts(check.kept).len() > FEW_CONJUNCTS
-    }
 }
 
 /// What the checks on one graph share.
 struct Run<'a> {
     plan: &'a Plan,
     model: LetteredGraph<'a>,
-    /// Reachable states that include all those on fair cycles. Absent if no check needs them.
-    cores: Option<Vec<u32>>,
+    /// Reachable states that include all those on fair cycles.
+    cores: Vec<u32>,
 }
 
 impl<'a> Run<'a> {
     fn new(plan: &'a Plan, graph: &'a Graph) -> Self {
         let model = LetteredGraph::new(graph, &plan.terms, &plan.predicates);
-        let shares = plan.route.narrows() && plan.checks.len() >= MIN_CHECKS_TO_SHARE_CORES;
-        let searches_graph = |check: &Check| check.kept == Term::TRUE || plan.may_explode(check);
-        let cores = (shares || plan.checks.iter().any(searches_graph)).then(|| {
-            let states = reachable(&model, &model.starts());
-            match shares {
-                true => fair_cores(&model, &states, &plan.condition(plan.fairness)),
-                false => states,
-            }
-        });
+        let mut cores = reachable(&model, &model.starts());
+        if plan.route.narrows() && plan.checks.len() >= MIN_CHECKS_TO_SHARE_CORES {
+            cores = fair_cores(&model, &cores, &plan.condition(plan.fairness));
+        }
         Self { plan, model, cores }
     }
 
     fn check(&self, check: &Check, sizes: &mut Sizes) -> Result<Option<Lasso>, TooLarge> {
-        let (plan, model) = (self.plan, &self.model);
-        let cores = match self.cores.as_deref() {
-            None => None,
-            Some(cores) if check.kept == Term::TRUE => return self.search_graph(check, cores),
-            Some(cores) => {
-                let small = plan.route.narrows() && cores.len() * SMALL_SHARE < model.node_count();
-                Some(match small || plan.may_explode(check) {
-                    true => Cow::from(fair_cores(model, cores, &plan.condition(check.necessary))),
-                    false => Cow::from(cores),
-                })
-            }
-        };
-        match cores.as_deref() {
-            Some([]) => Ok(None),
-            cores if plan.route.narrows() => {
-                self.search_product(check, Scope::Narrow(cores), sizes)
-            }
-            _ => self.search_product(check, Scope::Everywhere, sizes),
+        if check.kept == Term::TRUE {
+            return self.search_graph(check);
         }
+        if !self.plan.route.narrows() {
+            return self.search_product(check, None, sizes);
+        }
+        // `p ~> q` can only fail on a fair cycle without `q`. Often there is none, and no product.
+        let cores = fair_cores(
+            &self.model,
+            &self.cores,
+            &self.plan.condition(check.necessary),
+        );
+        if cores.is_empty() {
+            return Ok(None);
+        }
+        self.search_product(check, Some(&cores), sizes)
     }
 
-    fn search_graph(&self, check: &Check, cores: &[u32]) -> Result<Option<Lasso>, TooLarge> {
+    fn search_graph(&self, check: &Check) -> Result<Option<Lasso>, TooLarge> {
         let condition = self.plan.condition(check.condition);
         Ok(
-            find_accepting(&self.model, cores, &condition)?.map(|component| {
+            find_accepting(&self.model, &self.cores, &condition)?.map(|component| {
                 let (stem, entry) = stem_to(&self.model, &self.model.starts(), &component);
                 self.lasso(
                     stem,
@@ -158,10 +137,10 @@ impl<'a> Run<'a> {
     fn search_product(
         &self,
         check: &Check,
-        scope: Scope<'_>,
+        cores: Option<&[u32]>,
         sizes: &mut Sizes,
     ) -> Result<Option<Lasso>, TooLarge> {
-        let mut product = Product::new(&self.model, self.plan.automaton(check), scope)?;
+        let mut product = Product::new(&self.model, self.plan.automaton(check), cores)?;
         sizes.automaton_states = product.automaton.state_count();
         sizes.product_states = product.pairs.len();
         sizes.product_edges = product.edge_count;

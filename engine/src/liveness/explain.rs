@@ -2,7 +2,7 @@
 
 use super::letters::LetteredGraph;
 use super::plan::Check;
-use super::product::{Product, Scope};
+use super::product::Product;
 use super::{Plan, Route, TooLarge};
 use crate::atoms::Atom;
 use crate::emptiness::MarkedGraph;
@@ -92,7 +92,7 @@ impl Plan {
             if check.kept == Term::TRUE {
                 continue;
             }
-            let product = Product::new(&model, self.automaton(check), Scope::Everywhere);
+            let product = Product::new(&model, self.automaton(check), None);
             let product = product.map_err(|error| error.on(self.route))?;
             text += &format!(
                 "Automaton of check {}, as far as it is reached:\n",

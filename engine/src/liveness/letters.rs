@@ -56,7 +56,7 @@ impl<'a> LetteredGraph<'a> {
         self.pairs.len()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn letter(&self, source: u32, edge: usize) -> u32 {
         match &self.letter_of_edge {
             Some(letters) => letters[edge],
@@ -106,7 +106,7 @@ impl MarkedGraph for LetteredGraph<'_> {
         self.graph.all_edges()[edge].target.0
     }
 
-    #[inline]
+    #[inline(always)]
     fn marks(&self, source: u32, edge: usize) -> &[u64] {
         self.rows.get(self.letter(source, edge))
     }

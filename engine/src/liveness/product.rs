@@ -17,14 +17,6 @@ use crate::witness::Hop;
 
 const FREE_EDGES_PER_MODEL_EDGE: usize = 64;
 
-/// Where cycles may lie.
-#[derive(Clone, Copy)]
-pub enum Scope<'a> {
-    Everywhere,
-    /// In the automaton's states that may accept, and in these of the model's, if given.
-    Narrow(Option<&'a [u32]>),
-}
-
 #[derive(Clone, Copy, Debug)]
 pub struct Pair {
     pub state: u32,
@@ -56,7 +48,6 @@ pub struct Product<'a> {
     pub graph: StoredGraph,
     /// How many edges were followed, stored or not.
     pub edge_count: usize,
-    narrow: bool,
     in_core: Option<Vec<bool>>,
     layers: Vec<Layer>,
     step_ranges: Vec<Range<u32>>,
@@ -64,13 +55,15 @@ pub struct Product<'a> {
 }
 
 impl<'a> Product<'a> {
+    /// `cores` are the model's states that may lie on an accepting cycle. Without them, every
+    /// edge is stored.
     pub fn new(
         model: &'a LetteredGraph<'a>,
         automaton: OnDemand<'a>,
-        scope: Scope<'_>,
+        cores: Option<&[u32]>,
     ) -> Result<Self, TooLarge> {
         let mut in_core = None;
-        if let Scope::Narrow(Some(cores)) = scope {
+        if let Some(cores) = cores {
             let flags = in_core.insert(vec![false; model.node_count()]);
             cores.iter().for_each(|&state| flags[state as usize] = true);
         }
@@ -84,7 +77,6 @@ impl<'a> Product<'a> {
                 rows: Rows::new(0, 0),
             },
             edge_count: 0,
-            narrow: matches!(scope, Scope::Narrow(_)),
             in_core,
             layers: Vec::new(),
             step_ranges: Vec::new(),
@@ -146,11 +138,10 @@ impl<'a> Product<'a> {
 
     #[inline]
     fn may_lie_on_cycle(&self, pair: Pair) -> bool {
-        self.layers[pair.automaton_state as usize].may_accept
-            && self
-                .in_core
-                .as_ref()
-                .is_none_or(|in_core| in_core[pair.state as usize])
+        let layer = &self.layers[pair.automaton_state as usize];
+        self.in_core
+            .as_ref()
+            .is_none_or(|in_core| layer.may_accept && in_core[pair.state as usize])
     }
 
     #[inline]
@@ -207,7 +198,7 @@ impl<'a> Product<'a> {
     fn add_layers(&mut self) {
         for automaton_state in self.layers.len()..self.automaton.state_count() {
             self.layers.push(Layer {
-                may_accept: !self.narrow || self.automaton.may_accept(automaton_state as u32),
+                may_accept: self.automaton.may_accept(automaton_state as u32),
                 node_of_state: Table::new(self.model.node_count()),
                 steps_on_letter: Table::new(self.model.letter_count()),
             });

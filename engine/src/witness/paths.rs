@@ -27,8 +27,9 @@ pub fn reachable(graph: &impl MarkedGraph, starts: &[u32]) -> Vec<u32> {
             .for_each(|edge| reach(graph.target(edge), &mut queue));
         head += 1;
     }
-    queue.sort_unstable();
-    queue
+    (0..reached.len() as u32)
+        .filter(|&node| reached[node as usize])
+        .collect()
 }
 
 /// A shortest path from one of `starts` into a component that they reach, and where it ends.

@@ -1,0 +1,62 @@
+//! Grows a strongly connected set by passes over the nodes in order, which read memory in order.
+
+use super::marks::{MarkedGraph, has_mark, set_mark, share_a_mark};
+
+/// Each pass follows any number of edges that lead to higher numbers, but only one that does not.
+const MAX_PASSES: usize = 12;
+
+/// Some of the `candidates`, each of which can both reach the `members` and be reached from them,
+/// by way of candidates and without an `avoided` mark. They keep their order.
+pub fn round_trips(
+    graph: &impl MarkedGraph,
+    members: &[u32],
+    mut candidates: Vec<u32>,
+    avoided: &[u64],
+) -> Vec<u32> {
+    let targets = |node: u32| {
+        let edges = graph.edges(node);
+        let usable = edges.filter(move |&edge| !share_a_mark(graph.marks(node, edge), avoided));
+        let targets = usable.map(|edge| graph.target(edge) as usize);
+        targets.filter(|&target| target < graph.node_count())
+    };
+    let no_nodes = || vec![0_u64; graph.node_count().div_ceil(64)];
+
+    let mut reached = no_nodes();
+    members
+        .iter()
+        .flat_map(|&node| targets(node))
+        .for_each(|next| set_mark(&mut reached, next));
+    settle(candidates.clone(), |node| {
+        let is_reached = has_mark(&reached, node as usize);
+        if is_reached {
+            targets(node).for_each(|target| set_mark(&mut reached, target));
+        }
+        is_reached
+    });
+    candidates.retain(|&node| has_mark(&reached, node as usize));
+
+    let mut returns = no_nodes();
+    members
+        .iter()
+        .for_each(|&node| set_mark(&mut returns, node as usize));
+    settle(candidates.iter().rev().copied().collect(), |node| {
+        let does_return = targets(node).any(|target| has_mark(&returns, target));
+        if does_return {
+            set_mark(&mut returns, node as usize);
+        }
+        does_return
+    });
+    candidates.retain(|&node| has_mark(&returns, node as usize));
+    candidates
+}
+
+/// Offers each node to `settles` again and again, until it does or no other has.
+fn settle(mut open: Vec<u32>, mut settles: impl FnMut(u32) -> bool) {
+    for _ in 0..MAX_PASSES {
+        let before = open.len();
+        open.retain(|&node| !settles(node));
+        if open.len() == before {
+            break;
+        }
+    }
+}
