@@ -56,8 +56,8 @@ impl RandomGraph {
         let (bad, stuck) = (node(), node());
         Self {
             successors,
-            bad: (seed % 4 > 0).then_some(bad),
-            stuck: (seed % 4 > 1).then_some(stuck),
+            bad: (seed % 4 >= 1).then_some(bad),
+            stuck: (seed % 4 >= 2).then_some(stuck),
         }
     }
 

@@ -43,6 +43,8 @@ pub(crate) enum Site {
     Expanding(StateId),
 }
 
+type SitedFault<M> = (Site, Fault<<M as Model>::Reason>);
+
 pub(crate) enum Halt<R> {
     Fault(Site, Fault<R>),
     Full(StoreFull),
@@ -59,6 +61,7 @@ pub(crate) struct Search<'a, M: Model> {
     level: Level,
     expanded: u32,
     generated: u64,
+    initial: u32,
     batch_states: usize,
     time_per_state: Duration,
 }
@@ -76,6 +79,7 @@ impl<'a, M: Model> Search<'a, M> {
             level: Level::default(),
             expanded: 0,
             generated: 0,
+            initial: 0,
             batch_states: threads * CHUNKS_PER_WORKER,
             time_per_state: Duration::ZERO,
         }
@@ -88,6 +92,7 @@ impl<'a, M: Model> Search<'a, M> {
     pub fn counts(&self) -> Counts {
         Counts {
             generated: self.generated,
+            initial: self.initial.into(),
             distinct: self.store.len().into(),
             queued: (self.store.len() - self.expanded).into(),
             depth: self.level.number + u32::from(self.store.len() > self.level.end),
@@ -101,6 +106,8 @@ impl<'a, M: Model> Search<'a, M> {
             self.model.initial(worker, &mut sink)
         });
         self.generated = sink.finish().map_err(Halt::Full)?;
+        self.initial = self.store.len();
+        self.progress.update(|status| status.counts = self.counts());
         if let Some(graph) = &mut self.graph {
             graph.initial = (0..self.store.len()).map(StateId).collect();
         }
@@ -159,7 +166,7 @@ impl<'a, M: Model> Search<'a, M> {
     }
 
     /// Fills chunks, and says how many of them count: all, or those up to the first fault.
-    fn generate(&mut self, states: Range<u32>) -> (usize, Option<(Site, Fault<M::Reason>)>) {
+    fn generate(&mut self, states: Range<u32>) -> (usize, Option<SitedFault<M>>) {
         let threads = self.workers.len();
         let is_wide = threads > 1 && self.time_per_state * states.len() as u32 >= PARALLEL_TIME;
         let size = states.len().div_ceil(if is_wide {
@@ -226,7 +233,7 @@ fn expand<M: Model>(
     model: &M,
     worker: &mut M::Worker,
     mut sink: StepSink<'_>,
-) -> Result<(), (Site, Fault<M::Reason>)> {
+) -> Result<(), SitedFault<M>> {
     for id in sink.chunk.sources.clone().map(StateId) {
         let state = sink.store.state(id);
         let inspection = model.inspect(worker, state, sink.level.number);

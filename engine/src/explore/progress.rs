@@ -5,6 +5,7 @@ use std::sync::{Mutex, PoisonError};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Counts {
     pub generated: u64,
+    pub initial: u64,
     pub distinct: u64,
     pub queued: u64,
     /// The most states on a shortest path to any state found.

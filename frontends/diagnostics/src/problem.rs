@@ -18,7 +18,12 @@ pub struct Problem {
 
 impl Problem {
     pub fn new(code: &'static str, message: impl Into<String>) -> Self {
-        Self { code, message: message.into(), labels: Vec::new(), help: None }
+        Self {
+            code,
+            message: message.into(),
+            labels: Vec::new(),
+            help: None,
+        }
     }
 
     /// A legal construct that Lasso lacks.
@@ -67,7 +72,9 @@ impl Problem {
             help: self.help.clone(),
             severity: Severity::Error,
             source: files.first().map(|&file| sources.named(file)),
-            labels: files.first().map_or_else(Vec::new, |&file| self.labels_in(file)),
+            labels: files
+                .first()
+                .map_or_else(Vec::new, |&file| self.labels_in(file)),
             related: files.iter().skip(1).map(|&file| in_file(file)).collect(),
         }
     }
@@ -114,7 +121,10 @@ pub struct Report {
 
 impl Report {
     pub fn into_warning(self) -> Self {
-        Self { severity: Severity::Warning, ..self }
+        Self {
+            severity: Severity::Warning,
+            ..self
+        }
     }
 }
 

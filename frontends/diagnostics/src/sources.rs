@@ -14,7 +14,9 @@ pub fn read_text(path: &Path) -> io::Result<String> {
     let metadata = fs::metadata(path)?;
     if metadata.len() > MAX_FILE_BYTES {
         let limit = MAX_FILE_BYTES >> 20;
-        return Err(io::Error::other(format!("the file is over the limit of {limit} MiB")));
+        return Err(io::Error::other(format!(
+            "the file is over the limit of {limit} MiB"
+        )));
     }
     Ok(encoding_rs::UTF_8.decode(&fs::read(path)?).0.into_owned())
 }
@@ -32,12 +34,19 @@ pub struct Span {
 
 impl Span {
     pub fn new(file: FileId, start: usize, end: usize) -> Self {
-        Self { file, start: start as u32, end: end as u32 }
+        Self {
+            file,
+            start: start as u32,
+            end: end as u32,
+        }
     }
 
     /// From the start of this span to the end of a later one in the same file.
     pub fn to(self, last: Span) -> Self {
-        Self { end: last.end, ..self }
+        Self {
+            end: last.end,
+            ..self
+        }
     }
 }
 
@@ -82,8 +91,14 @@ impl Sources {
 
     /// Where the span's last character is.
     pub fn end_of(&self, span: Span) -> Location {
-        let after = self.start_of(Span { start: span.end, ..span });
-        Location { column: after.column.max(2) - 1, ..after }
+        let after = self.start_of(Span {
+            start: span.end,
+            ..span
+        });
+        Location {
+            column: after.column.max(2) - 1,
+            ..after
+        }
     }
 
     /// `file:line:column`, as editors and terminals link it.

@@ -33,11 +33,24 @@ pub enum Unit {
     Variables(Vec<Name>),
     Constants(Vec<Parameter>),
     Recursive(Vec<Parameter>),
-    Definition { local: bool, definition: Definition },
-    Instance { local: bool, instance: Instance },
+    Definition {
+        local: bool,
+        definition: Definition,
+    },
+    Instance {
+        local: bool,
+        instance: Instance,
+    },
     /// `ASSUME`, `ASSUMPTION` or `AXIOM`.
-    Assumption { name: Option<Name>, body: Expr, is_axiom: bool },
-    Theorem { name: Option<Name>, body: Expr },
+    Assumption {
+        name: Option<Name>,
+        body: Expr,
+        is_axiom: bool,
+    },
+    Theorem {
+        name: Option<Name>,
+        body: Expr,
+    },
     Module(Module),
 }
 
@@ -100,7 +113,10 @@ pub enum ExprKind {
     And(Vec<Expr>),
     Or(Vec<Expr>),
     If(Box<Expr>, Box<Expr>, Box<Expr>),
-    Case { arms: Vec<(Expr, Expr)>, other: Option<Box<Expr>> },
+    Case {
+        arms: Vec<(Expr, Expr)>,
+        other: Option<Box<Expr>>,
+    },
     /// The units are `Recursive` and `Definition` only.
     Let(Vec<Unit>, Box<Expr>),
     Lambda(Vec<Name>, Box<Expr>),
@@ -123,10 +139,21 @@ pub enum ExprKind {
     /// `@`
     At,
     /// `[A]_v`, `<<A>>_v`, `WF_v(A)` or `SF_v(A)`.
-    Subscripted { form: Subscripted, action: Box<Expr>, subscript: Box<Expr> },
-    Labelled { name: Name, parameters: Vec<Name>, body: Box<Expr> },
+    Subscripted {
+        form: Subscripted,
+        action: Box<Expr>,
+        subscript: Box<Expr>,
+    },
+    Labelled {
+        name: Name,
+        parameters: Vec<Name>,
+        body: Box<Expr>,
+    },
     /// `ASSUME … PROVE …`, as the statement of a theorem.
-    AssumeProve { hypotheses: Vec<Hypothesis>, goal: Box<Expr> },
+    AssumeProve {
+        hypotheses: Vec<Hypothesis>,
+        goal: Box<Expr>,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

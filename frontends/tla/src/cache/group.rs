@@ -1,0 +1,350 @@
+//! Runs a list of tasks on a state, through their trees, and reports those with something to say.
+
+use lasso_engine::model::Word;
+
+use super::tree::{Link, Tree};
+use crate::eval::{Closure, Eval, Failure, Flow, Machine, Mode};
+use crate::state::{Patch, Slot, nibble_at};
+use crate::value::Value;
+
+/// For all the trees of one group of one worker.
+const MAX_BYTES: usize = 24 << 20;
+/// A tree's worth is judged after this many misses, and after twice as many each time it fails.
+const FIRST_TRIAL: u64 = 2048;
+/// A tree that fails stops learning for this many times the misses of its trial.
+const NAP_FACTOR: u64 = 16;
+const BLOCK: usize = u64::BITS as usize;
+
+#[derive(Clone, Debug)]
+pub enum Task {
+    /// Loud if these conjuncts allow a step.
+    Steps(Vec<Closure>),
+    /// Unless the test comes out as wanted, the tasks up to `end` are skipped. Never reported,
+    /// except for an error.
+    Guard {
+        test: Closure,
+        wanted: bool,
+        end: usize,
+    },
+    /// Loud unless the test comes out as `usual`.
+    Test { test: Closure, usual: bool },
+    /// An error if no guard of this `CASE` holds, and otherwise quiet.
+    Covered(Closure),
+    /// One slot's share of `f \in [S -> T]`, where `f` is at the first slot. Loud if it fails.
+    Entry {
+        test: Closure,
+        slots: [Slot; 2],
+        set: Value,
+    },
+}
+
+/// What a task has to say: its steps, and the error that came after them.
+pub struct Loud<'a> {
+    pub task: usize,
+    pub patches: &'a [Patch],
+    /// How many words the patches may reach.
+    pub width: usize,
+    pub failure: Option<Box<Failure>>,
+}
+
+/// Lets a tree that mostly misses stop paying for recording and memory.
+struct Learner {
+    tree: Tree,
+    hits: u64,
+    misses: u64,
+    trial: u64,
+    nap: u64,
+}
+
+impl Default for Learner {
+    fn default() -> Self {
+        Self {
+            tree: Tree::default(),
+            hits: 0,
+            misses: 0,
+            trial: FIRST_TRIAL,
+            nap: 0,
+        }
+    }
+}
+
+impl Learner {
+    fn learns_from_miss(&mut self) -> bool {
+        if self.nap > 0 {
+            self.nap -= 1;
+            self.hits = 0;
+            return false;
+        }
+        self.misses += 1;
+        if self.misses == self.trial {
+            if self.hits < self.misses / 2 {
+                self.nap = self.trial * NAP_FACTOR;
+                self.trial *= 2;
+            }
+            (self.hits, self.misses) = (0, 0);
+        }
+        true
+    }
+}
+
+/// Rules out, a word at a time, the tasks that their first question shows to be quiet.
+#[derive(Default)]
+struct Block {
+    disabled: u64,
+    candidates: u64,
+    /// For each nibble that some task asks first: the tasks that each of its values leaves.
+    sieves: Vec<(u32, [u64; 16])>,
+}
+
+pub struct Group {
+    tasks: &'static [Task],
+    mode: Mode,
+    is_caching: bool,
+    learners: Vec<Learner>,
+    blocks: Vec<Block>,
+    nibbles_seen: usize,
+    bytes: usize,
+    patches: Vec<Patch>,
+}
+
+impl Group {
+    pub fn new(tasks: &'static [Task], mode: Mode, is_caching: bool) -> Self {
+        let mut group = Self {
+            tasks,
+            mode,
+            is_caching,
+            learners: tasks.iter().map(|_| Learner::default()).collect(),
+            blocks: tasks.chunks(BLOCK).map(|_| Block::default()).collect(),
+            nibbles_seen: 0,
+            bytes: 0,
+            patches: Vec::new(),
+        };
+        (0..group.blocks.len()).for_each(|block| group.rebuild(block));
+        group
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.tasks.is_empty()
+    }
+
+    pub fn enable_only(&mut self, is_enabled: impl Fn(usize) -> bool) {
+        for block in 0..self.blocks.len() {
+            let tasks = block * BLOCK..self.tasks.len().min((block + 1) * BLOCK);
+            let disabled = tasks.filter(|&task| !is_enabled(task));
+            self.blocks[block].disabled = disabled.map(|task| 1 << (task % BLOCK)).sum();
+            self.rebuild(block);
+        }
+    }
+
+    /// Reports the loud tasks in order, until `report` fails.
+    #[inline]
+    pub fn run<E>(
+        &mut self,
+        machine: &mut Machine,
+        states: [&[Word]; 2],
+        mut report: impl FnMut(Loud<'_>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        self.drop_stale_trees(machine);
+        let mut resume_at = 0;
+        for block in 0..self.blocks.len() {
+            let Block {
+                candidates, sieves, ..
+            } = &self.blocks[block];
+            let sift = |left, (nibble, leaves): &(u32, [u64; 16])| {
+                left & leaves[nibble_at(states[0], *nibble) as usize]
+            };
+            let mut left = sieves.iter().fold(*candidates, sift);
+            while left != 0 {
+                let task = block * BLOCK + left.trailing_zeros() as usize;
+                left &= left - 1;
+                if task < resume_at {
+                    continue;
+                }
+                let learner = &mut self.learners[task];
+                let mut leaf = learner.tree.look_up(&machine.state.packing, states);
+                let mut failure = None;
+                let is_hit = leaf != Link::UNKNOWN;
+                learner.hits += u64::from(is_hit);
+                if !is_hit {
+                    (leaf, failure) = self.evaluate(task, machine, states);
+                }
+                if let Task::Guard { end, .. } = self.tasks[task] {
+                    if leaf == Link::QUIET || failure.is_some() {
+                        resume_at = end;
+                    }
+                    if failure.is_none() {
+                        continue;
+                    }
+                }
+                if leaf != Link::QUIET {
+                    let patches = if is_hit {
+                        self.learners[task].tree.patches(leaf)
+                    } else {
+                        &self.patches
+                    };
+                    report(Loud {
+                        task,
+                        patches,
+                        width: machine.state.packing.word_count(),
+                        failure,
+                    })?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The first loud task, and its error if that is why.
+    #[inline]
+    pub fn first_loud(
+        &mut self,
+        machine: &mut Machine,
+        states: [&[Word]; 2],
+    ) -> Option<(usize, Option<Box<Failure>>)> {
+        if self.is_empty() {
+            return None;
+        }
+        self.run(machine, states, |loud| Err((loud.task, loud.failure)))
+            .err()
+    }
+
+    #[inline]
+    pub fn all_quiet(&mut self, machine: &mut Machine, states: [&[Word]; 2]) -> Eval<bool> {
+        match self.first_loud(machine, states) {
+            None => Ok(true),
+            Some((_, failure)) => failure.map_or(Ok(false), Err),
+        }
+    }
+
+    #[inline(never)]
+    fn evaluate(
+        &mut self,
+        task: usize,
+        machine: &mut Machine,
+        states: [&[Word]; 2],
+    ) -> (Link, Option<Box<Failure>>) {
+        let is_learning = self.is_caching && self.learners[task].learns_from_miss();
+        machine.begin(self.mode, states, is_learning);
+        self.patches.clear();
+        let result = is_loud(&self.tasks[task], machine, &mut self.patches);
+        let leaf = if let Ok(false) = result {
+            Link::QUIET
+        } else {
+            Link::LOUD
+        };
+        // What was recorded before the packing grew leaves out the new nibbles.
+        let has_grown = self.drop_stale_trees(machine);
+        if is_learning && result.is_ok() && !machine.had_effect && !has_grown {
+            self.learn(task, leaf, machine);
+        }
+        (leaf, result.err())
+    }
+
+    fn learn(&mut self, task: usize, leaf: Link, machine: &Machine) {
+        let path = &machine.state.path;
+        let tree = &mut self.learners[task].tree;
+        if !tree.has_room_for(path) {
+            return self.forget(task);
+        }
+        let before = tree.bytes();
+        tree.insert(&machine.state, leaf, &self.patches);
+        self.bytes += tree.bytes() - before;
+        if leaf == Link::QUIET && path.len() <= 1 {
+            self.rebuild(task / BLOCK);
+        }
+        if self.bytes > MAX_BYTES {
+            let largest =
+                (0..self.tasks.len()).max_by_key(|&task| self.learners[task].tree.bytes());
+            largest.into_iter().for_each(|task| self.forget(task));
+        }
+    }
+
+    fn forget(&mut self, task: usize) {
+        let learner = &mut self.learners[task];
+        let old = std::mem::take(&mut learner.tree);
+        self.bytes -= old.bytes() - learner.tree.bytes();
+        learner.nap = 0;
+        self.rebuild(task / BLOCK);
+    }
+
+    /// Returns whether the packing has grown.
+    #[inline]
+    fn drop_stale_trees(&mut self, machine: &Machine) -> bool {
+        let owners = &machine.state.packing.owners;
+        if self.nibbles_seen == owners.len() {
+            return false;
+        }
+        let grown = &owners[std::mem::replace(&mut self.nibbles_seen, owners.len())..];
+        for task in 0..self.tasks.len() {
+            if grown
+                .iter()
+                .any(|&part| self.learners[task].tree.relies_on(part))
+            {
+                self.forget(task);
+            }
+        }
+        true
+    }
+
+    fn rebuild(&mut self, index: usize) {
+        let first = index * BLOCK;
+        let count = BLOCK.min(self.tasks.len() - first);
+        let below = |end: usize| u64::MAX.checked_shr((BLOCK - end) as u32).unwrap_or(0);
+        let block = &mut self.blocks[index];
+        block.candidates = below(count) & !block.disabled;
+        block.sieves.clear();
+        for task in (0..count).filter(|task| block.disabled >> task & 1 == 0) {
+            let silenced = match self.tasks[first + task] {
+                // Such a guard has to run, to have the next block's tasks skipped.
+                Task::Guard { end, .. } if end > first + count => continue,
+                Task::Guard { end, .. } => below(end - first) & !below(task),
+                _ => 1 << task,
+            };
+            let tree = &self.learners[first + task].tree;
+            if tree.is_silent() {
+                block.candidates &= !silenced;
+            }
+            let Some((nibble, quiet)) = tree
+                .first_question()
+                .filter(|(_, quiet)| quiet.contains(&true))
+            else {
+                continue;
+            };
+            let sieve = block
+                .sieves
+                .iter()
+                .position(|sieve| sieve.0 == nibble)
+                .unwrap_or_else(|| {
+                    block.sieves.push((nibble, [u64::MAX; 16]));
+                    block.sieves.len() - 1
+                });
+            for answer in (0..16).filter(|&answer| quiet[answer]) {
+                block.sieves[sieve].1[answer] &= !silenced;
+            }
+        }
+    }
+}
+
+fn is_loud(task: &Task, machine: &mut Machine, patches: &mut Vec<Patch>) -> Eval<bool> {
+    match *task {
+        Task::Steps(ref conjuncts) => {
+            let mut write =
+                |machine: &mut Machine| machine.write_assignment(patches).map(|()| Flow::Found);
+            Ok(machine.enumerate(conjuncts, &mut write)? != Flow::Nothing)
+        }
+        Task::Guard { test, wanted, .. } => Ok(machine.truth(test.code, test.env)? == wanted),
+        Task::Test { test, usual } => Ok(machine.truth(test.code, test.env)? != usual),
+        Task::Covered(case) => {
+            let arm = machine.chosen_arm(case.code, case.env);
+            arm.map(|_| false)
+                .map_err(|failure| failure.at(case.code.span))
+        }
+        Task::Entry { test, slots, set } => {
+            match machine.entry_is_member(test.arg(0), slots, set)? {
+                Some(is_member) => Ok(!is_member),
+                None => Ok(!machine.truth(test.code, test.env)?),
+            }
+        }
+    }
+}

@@ -1,0 +1,231 @@
+//! What the configuration asks for, as closures and formulas.
+
+use lasso_diagnostics::{Problem, Span};
+use lasso_engine::ltl::Formula;
+
+use crate::code::{Effect, Level};
+use crate::config::Config;
+use crate::eval::{Closure, Eval, Machine, Mode};
+use crate::resolve::{Specification, at_most, config_problem};
+use crate::syntax::ast::Name;
+use crate::temporal::{Atoms, Conjunct, Translator, conjuncts};
+
+type Checked<T> = Result<T, Box<Problem>>;
+
+/// A formula, under the name that the configuration knows it by.
+#[derive(Clone, Debug)]
+pub struct Named {
+    pub name: String,
+    pub formula: Closure,
+}
+
+#[derive(Default)]
+pub struct Checks {
+    pub init: Vec<Closure>,
+    pub next: Option<Closure>,
+    /// The specification's further `[]P` and `[][A]_v`. What breaks them is no state or step.
+    pub state_filters: Vec<Named>,
+    pub step_filters: Vec<Named>,
+    pub constraints: Vec<Named>,
+    pub action_constraints: Vec<Named>,
+    pub invariants: Vec<Named>,
+    pub initial_properties: Vec<Named>,
+    pub action_properties: Vec<Named>,
+    pub assumptions: Vec<Formula>,
+    pub properties: Vec<(String, Formula)>,
+    pub atoms: Atoms,
+    pub symmetry: Option<Closure>,
+    pub view: Option<Closure>,
+    pub alias: Option<Closure>,
+    pub periodic: Option<Named>,
+    pub postconditions: Vec<Named>,
+    pub possible: Vec<Named>,
+    /// The strongest effect of anything that the search evaluates.
+    pub effect: Effect,
+}
+
+struct Builder<'a> {
+    specification: &'a Specification,
+    machine: &'a mut Machine,
+    checks: Checks,
+}
+
+impl Checks {
+    pub fn new(
+        specification: &Specification,
+        config: &Config,
+        machine: &mut Machine,
+    ) -> Checked<Self> {
+        machine.begin(Mode::Trial, [&[], &[]], false);
+        let mut builder = Builder {
+            specification,
+            machine,
+            checks: Checks::default(),
+        };
+        builder.checks.constraints =
+            builder.all(&config.constraints, Level::State, "a constraint")?;
+        builder.checks.action_constraints = builder.all(
+            &config.action_constraints,
+            Level::Action,
+            "an action constraint",
+        )?;
+        builder.checks.invariants =
+            builder.all(&config.invariants, Level::State, "an invariant")?;
+        builder.checks.possible = builder.all(&config.possible, Level::Action, "a possibility")?;
+        builder.checks.view = builder.optional(&config.view, Level::State, "a view")?;
+        builder.checks.periodic = builder
+            .all(config.periodic.as_slice(), Level::State, "this")?
+            .pop();
+        config
+            .properties
+            .iter()
+            .try_for_each(|name| builder.property(name))?;
+        builder.behaviour(config)?;
+        // What follows is evaluated outside the search.
+        let effect = builder.checks.effect;
+        builder.checks.symmetry =
+            builder.optional(&config.symmetry, Level::Constant, "a symmetry set")?;
+        builder.checks.alias = builder.optional(&config.alias, Level::Action, "an alias")?;
+        builder.checks.postconditions =
+            builder.all(&config.postconditions, Level::State, "a postcondition")?;
+        if builder.checks.properties.is_empty() {
+            builder.checks.atoms = Atoms::default();
+        }
+        Ok(Checks {
+            effect,
+            ..builder.checks
+        })
+    }
+}
+
+impl Builder<'_> {
+    fn named(&mut self, name: &Name, highest: Level, what: &str) -> Checked<Named> {
+        let body = &self.specification.definition(name)?.body;
+        at_most(highest, body, what).map_err(|problem| problem.at(name.span, "named here"))?;
+        self.checks.effect = self.checks.effect.max(body.facts.effect);
+        Ok(Named {
+            name: name.text.clone(),
+            formula: Closure::global(body),
+        })
+    }
+
+    fn all(&mut self, names: &[Name], highest: Level, what: &str) -> Checked<Vec<Named>> {
+        names
+            .iter()
+            .map(|name| self.named(name, highest, what))
+            .collect()
+    }
+
+    fn optional(
+        &mut self,
+        name: &Option<Name>,
+        highest: Level,
+        what: &str,
+    ) -> Checked<Option<Closure>> {
+        Ok(self
+            .all(name.as_slice(), highest, what)?
+            .pop()
+            .map(|named| named.formula))
+    }
+
+    fn explained<T>(&self, result: Eval<T>) -> Checked<T> {
+        result.map_err(|failure| failure.into_problem(self.machine.runtime).into())
+    }
+
+    fn conjuncts(&mut self, name: &Name) -> Checked<Vec<Conjunct>> {
+        let whole = self.named(name, Level::Temporal, "this")?.formula;
+        let mut found = Vec::new();
+        let result = conjuncts(self.machine, whole, &mut found);
+        self.explained(result).map(|()| found)
+    }
+
+    fn temporal(&mut self, formula: Closure) -> Checked<Formula> {
+        let result = Translator::new(self.machine, &mut self.checks.atoms).formula(formula);
+        self.explained(result)
+    }
+
+    fn property(&mut self, name: &Name) -> Checked<()> {
+        let named = |formula| Named {
+            name: name.text.clone(),
+            formula,
+        };
+        let mut temporal = Vec::new();
+        for conjunct in self.conjuncts(name)? {
+            match conjunct {
+                Conjunct::Initially(formula) => self.checks.initial_properties.push(named(formula)),
+                Conjunct::Always(formula) => self.checks.invariants.push(named(formula)),
+                Conjunct::EveryStep(formula) => self.checks.action_properties.push(named(formula)),
+                Conjunct::Other(formula) => temporal.push(self.temporal(formula)?),
+            }
+        }
+        if !temporal.is_empty() {
+            self.checks
+                .properties
+                .push((name.text.clone(), Formula::and(temporal)));
+        }
+        Ok(())
+    }
+
+    fn behaviour(&mut self, config: &Config) -> Checked<()> {
+        let needs = |span: Span, what: &str| {
+            let problem =
+                config_problem(format!("the configuration needs {what}"), span, "for this");
+            Err(problem
+                .help("give either `SPECIFICATION`, or both `INIT` and `NEXT`")
+                .into())
+        };
+        match (&config.specification, &config.init, &config.next) {
+            (Some(name), None, None) => self.specification(name),
+            (None, Some(_), Some(_)) => {
+                self.checks.init =
+                    Vec::from_iter(self.optional(&config.init, Level::State, "`INIT`")?);
+                self.checks.next = self.optional(&config.next, Level::Action, "`NEXT`")?;
+                Ok(())
+            }
+            (Some(_), Some(extra), _) | (Some(_), _, Some(extra)) => {
+                needs(extra.span, "only one behaviour")
+            }
+            (None, Some(init), None) => needs(init.span, "`NEXT`"),
+            (None, None, Some(next)) => needs(next.span, "`INIT`"),
+            (None, None, None) => match config.invariants.iter().chain(&config.properties).next() {
+                Some(unchecked) => needs(unchecked.span, "a behaviour"),
+                None => Ok(()),
+            },
+        }
+    }
+
+    fn specification(&mut self, name: &Name) -> Checked<()> {
+        let named = |formula| Named {
+            name: name.text.clone(),
+            formula,
+        };
+        for conjunct in self.conjuncts(name)? {
+            match conjunct {
+                Conjunct::Initially(formula) => self.checks.init.push(formula),
+                Conjunct::Always(formula) => self.checks.state_filters.push(named(formula)),
+                Conjunct::EveryStep(square) if self.checks.next.is_none() => {
+                    self.checks.next = Some(square.arg(0));
+                }
+                Conjunct::EveryStep(formula) => self.checks.step_filters.push(named(formula)),
+                Conjunct::Other(formula) => {
+                    let assumption = self.temporal(formula)?;
+                    self.checks.assumptions.push(assumption);
+                }
+            }
+        }
+        let missing = match (self.checks.init.is_empty(), self.checks.next) {
+            (false, Some(_)) => return Ok(()),
+            (true, _) => "an initial predicate",
+            (false, None) => "a conjunct `[][Next]_vars`",
+        };
+        let definition = self.specification.definition(name)?;
+        let problem = config_problem(
+            format!("`{}` lacks {missing}", name.text),
+            definition.body.span,
+            "here",
+        )
+        .at(name.span, "named as the specification")
+        .help("a specification has the form `Init /\\ [][Next]_vars /\\ Fairness`");
+        Err(problem.into())
+    }
+}

@@ -1,0 +1,465 @@
+//! Counts and lists the elements of sets, always in sorted order.
+
+use std::ops::RangeInclusive;
+
+use super::functions::as_domain;
+use super::{Eval, Failure, Machine};
+use crate::value::{Arena, Kind, Mark, Value};
+
+/// The most elements that are ever held as one set.
+pub const MAX_LISTED: u64 = 5_000_000;
+/// The most elements that are gone through one by one.
+const MAX_VISITED: u64 = 1 << 31;
+/// A constant set up to this size is listed once, rather than generated for each visit.
+const MAX_KEPT_LISTING: u64 = 1 << 14;
+
+/// What a visit made of an element.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Visit {
+    /// The outcome would be the same without the element.
+    Ignore,
+    /// It counted, but nothing that was made for it is needed any more.
+    Used,
+    Keep,
+    Stop,
+}
+
+enum Cursor {
+    Listed(std::slice::Iter<'static, Value>),
+    Range(RangeInclusive<i64>),
+    /// Functions, with the last entry varying fastest. No digits are left when it is done.
+    Odometer {
+        domain: Value,
+        factors: Vec<&'static [Value]>,
+        digits: Option<Vec<usize>>,
+    },
+    /// Subsets, by size and then by their elements.
+    Subsets {
+        base: &'static [Value],
+        chosen: Option<Vec<usize>>,
+    },
+}
+
+impl Cursor {
+    #[inline]
+    fn next(&mut self, arena: &mut Arena, scratch: &mut Vec<Value>) -> Option<Value> {
+        let start = scratch.len();
+        let kind = match self {
+            Cursor::Listed(elements) => return elements.next().copied(),
+            Cursor::Range(range) => return range.next().map(|number| arena.integer(number)),
+            Cursor::Odometer {
+                domain,
+                factors,
+                digits,
+            } => {
+                let mut current = digits.take()?;
+                scratch.push(*domain);
+                scratch.extend(
+                    factors
+                        .iter()
+                        .zip(&current)
+                        .map(|(factor, &digit)| factor[digit]),
+                );
+                if let Some(index) =
+                    (0..current.len()).rfind(|&i| current[i] + 1 < factors[i].len())
+                {
+                    current[index] += 1;
+                    current[index + 1..].fill(0);
+                    *digits = Some(current);
+                }
+                Kind::Function
+            }
+            Cursor::Subsets { base, chosen } => {
+                let current = chosen.take()?;
+                scratch.extend(current.iter().map(|&index| base[index]));
+                *chosen = next_subset(current, base.len());
+                Kind::Set
+            }
+        };
+        let element = arena.object(kind, &scratch[start..]);
+        scratch.truncate(start);
+        Some(element)
+    }
+}
+
+fn next_subset(mut chosen: Vec<usize>, size: usize) -> Option<Vec<usize>> {
+    let count = chosen.len();
+    let Some(index) = (0..count).rfind(|&index| chosen[index] + count - index < size) else {
+        return (count < size).then(|| (0..=count).collect());
+    };
+    let first = chosen[index] + 1;
+    chosen.truncate(index);
+    chosen.extend(first..first + count - index);
+    Some(chosen)
+}
+
+pub(super) fn bounds(interval: Value) -> RangeInclusive<i64> {
+    let [low, high] = [0, 1].map(|index| interval.item(index).as_integer().unwrap_or_default());
+    low..=high
+}
+
+/// A number of elements. One that does not fit is `Finite(u64::MAX)`.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Size {
+    Finite(u64),
+    Infinite,
+}
+
+impl Size {
+    fn times(self, other: Size) -> Size {
+        match (self, other) {
+            (Size::Finite(0), _) | (_, Size::Finite(0)) => Size::Finite(0),
+            (Size::Finite(left), Size::Finite(right)) => Size::Finite(left.saturating_mul(right)),
+            _ => Size::Infinite,
+        }
+    }
+
+    fn power(self, exponent: Size) -> Size {
+        match (self, exponent) {
+            (_, Size::Finite(0)) | (Size::Finite(1), _) => Size::Finite(1),
+            (Size::Finite(0), _) => Size::Finite(0),
+            (Size::Finite(base), Size::Finite(exponent)) => {
+                Size::Finite(base.saturating_pow(exponent.min(64) as u32))
+            }
+            _ => Size::Infinite,
+        }
+    }
+}
+
+/// The size that follows from how a set is built: exactly, or else an upper bound if that will do.
+fn measure(set: Value, is_exact: bool) -> Option<Size> {
+    let item = |index| measure(set.item(index), is_exact);
+    Some(match set.kind() {
+        Kind::Set => Size::Finite(set.items().len() as u64),
+        Kind::Interval => {
+            let range = bounds(set);
+            let count = range.end().abs_diff(*range.start()).saturating_add(1);
+            Size::Finite(if range.is_empty() { 0 } else { count })
+        }
+        Kind::Naturals | Kind::Integers | Kind::Reals | Kind::Strings | Kind::Everything => {
+            Size::Infinite
+        }
+        Kind::Sequences if item(0)? == Size::Finite(0) => Size::Finite(1),
+        Kind::Sequences => Size::Infinite,
+        Kind::Powerset => Size::Finite(2).power(item(0)?),
+        Kind::FunctionSet => match item(1)?.power(item(0)?) {
+            // The domain may yet turn out to be empty.
+            Size::Finite(0) if !is_exact => Size::Finite(1),
+            size => size,
+        },
+        Kind::Product => {
+            let mut sizes = set
+                .entries()
+                .iter()
+                .map(|&factor| measure(factor, is_exact));
+            sizes.try_fold(Size::Finite(1), |product, size| Some(product.times(size?)))?
+        }
+        Kind::Union => {
+            let sizes: Vec<_> = set
+                .items()
+                .iter()
+                .map(|&part| measure(part, is_exact))
+                .collect();
+            if sizes.contains(&Some(Size::Infinite)) {
+                return Some(Size::Infinite);
+            }
+            let add = |sum: u64, size: &Option<Size>| match size {
+                Some(Size::Finite(size)) if !is_exact => Some(sum.saturating_add(*size)),
+                _ => None,
+            };
+            Size::Finite(sizes.iter().try_fold(0, add)?)
+        }
+        Kind::Difference if is_exact => {
+            let is_infinite =
+                item(0)? == Size::Infinite && measure(set.item(1), false)? != Size::Infinite;
+            is_infinite.then_some(Size::Infinite)?
+        }
+        Kind::Difference | Kind::Intersection | Kind::Filter if !is_exact => item(0)?,
+        _ => return None,
+    })
+}
+
+impl Machine {
+    /// The size of a set, if it can be told without listing it.
+    pub fn size(&self, set: Value) -> Option<Size> {
+        measure(set, true)
+    }
+
+    /// At most how many elements a set has, if it is known to be finite.
+    pub fn bound(&self, set: Value) -> Option<u64> {
+        match measure(set, false)? {
+            Size::Finite(bound) => Some(bound),
+            Size::Infinite => None,
+        }
+    }
+
+    /// Whether what is built on this set had better stay symbolic than be listed.
+    #[inline]
+    pub(super) fn stays_symbolic(&self, set: Value, most: u64) -> bool {
+        let most = if set.is(Kind::Interval) {
+            MAX_LISTED
+        } else {
+            most
+        };
+        set.is_lazy() && self.bound(set).is_none_or(|bound| bound > most)
+    }
+
+    /// Lists a set or a function if that can be done. Deferred values stay as they are.
+    #[inline]
+    pub fn settle(&mut self, value: Value) -> Eval<Value> {
+        if value.is_lazy() {
+            self.settle_lazy(value)
+        } else {
+            Ok(value)
+        }
+    }
+
+    fn settle_lazy(&mut self, value: Value) -> Eval<Value> {
+        let kind = value.kind();
+        let most = if kind == Kind::Filter {
+            MAX_VISITED
+        } else {
+            MAX_LISTED
+        };
+        let fits = |set| self.bound(set).is_some_and(|bound| bound <= most);
+        match kind {
+            Kind::LazyFunction if fits(value.item(0)) => self.tabulate(value),
+            _ if kind.is_set() && fits(value) => self.list(value),
+            _ => Ok(value),
+        }
+    }
+
+    /// The same set as a `Kind::Set`.
+    #[inline]
+    pub fn list(&mut self, set: Value) -> Eval<Value> {
+        if set.is(Kind::Set) {
+            Ok(set)
+        } else {
+            self.list_lazy(set)
+        }
+    }
+
+    pub fn elements(&mut self, set: Value) -> Eval<&'static [Value]> {
+        self.list(set).map(Value::items)
+    }
+
+    fn list_lazy(&mut self, set: Value) -> Eval<Value> {
+        if !set.is_permanent() {
+            return match set.kind() {
+                Kind::Filter => self.memoise_for((set, Value::NONE), |machine| machine.gather(set)),
+                _ => self.gather(set),
+            };
+        }
+        if let Some(&listed) = self.listings.get(&set) {
+            return Ok(listed);
+        }
+        // A filter in a shared environment may still read the state.
+        let memo = self.memoise(|machine| machine.gather(set))?;
+        if !self.is_constant(memo) {
+            return Ok(memo.value);
+        }
+        let listed = self.runtime.pool.intern(memo.value);
+        self.listings.insert(set, listed);
+        Ok(listed)
+    }
+
+    fn gather(&mut self, set: Value) -> Eval<Value> {
+        let start = self.stack.len();
+        let (base, is_filtered) = match set.kind() {
+            Kind::Union => {
+                for &part in set.items() {
+                    let elements = self.elements(part)?;
+                    self.stack.extend_from_slice(elements);
+                }
+                return self.pop_listed_set(start);
+            }
+            Kind::Difference | Kind::Intersection | Kind::Filter => (set.item(0), true),
+            _ => (set, false),
+        };
+        let mut cursor = self.cursor(base, if is_filtered { MAX_VISITED } else { MAX_LISTED })?;
+        loop {
+            let mark = self.arena.mark();
+            let Some(element) = cursor.next(&mut self.arena, &mut self.stack) else {
+                self.arena.keep(mark);
+                return Ok(self.pop_object(Kind::Set, start));
+            };
+            if is_filtered && !self.passes(element, set)? {
+                self.arena.rewind(mark);
+                continue;
+            }
+            self.arena.keep(mark);
+            self.stack.push(element);
+            self.check_listing(start)?;
+        }
+    }
+
+    #[inline]
+    pub fn check_listing(&self, start: usize) -> Eval<()> {
+        self.check_length(self.stack.len() - start)
+    }
+
+    #[inline]
+    pub fn check_length(&self, length: usize) -> Eval<()> {
+        if length as u64 <= MAX_LISTED {
+            return Ok(());
+        }
+        let message = format!("this has more than {MAX_LISTED} elements");
+        Err(Failure::limit(message, "use smaller constants"))
+    }
+
+    fn cursor(&mut self, set: Value, most: u64) -> Eval<Cursor> {
+        let kind = set.kind();
+        let is_generated = !matches!(
+            kind,
+            Kind::Union | Kind::Difference | Kind::Intersection | Kind::Filter
+        );
+        if !kind.is_set() {
+            return Err(self.expected("a set", set));
+        }
+        if kind == Kind::Set || !is_generated {
+            return Ok(Cursor::Listed(self.elements(set)?.iter()));
+        }
+        if self.size(set) == Some(Size::Finite(0)) {
+            return Ok(Cursor::Listed([].iter()));
+        }
+        let parts = match kind {
+            Kind::Sequences | Kind::Powerset | Kind::FunctionSet => set.items(),
+            Kind::Product => set.entries(),
+            _ => &[],
+        };
+        let has_unknown_part = parts.iter().any(|&part| self.size(part).is_none());
+        if !has_unknown_part {
+            self.check_size(set, most)?;
+        }
+        let odometer = |domain, factors: Vec<&'static [Value]>| {
+            let digits = factors
+                .iter()
+                .all(|factor| !factor.is_empty())
+                .then(|| vec![0; factors.len()]);
+            Cursor::Odometer {
+                domain,
+                factors,
+                digits,
+            }
+        };
+        Ok(match kind {
+            _ if has_unknown_part => {
+                let mut items = set.items().to_vec();
+                for item in items.iter_mut().rev().take(parts.len()) {
+                    *item = if self.size(*item).is_none() {
+                        self.list(*item)?
+                    } else {
+                        *item
+                    };
+                }
+                let with_listed_parts = self.arena.object(kind, &items);
+                return self.cursor(with_listed_parts, most);
+            }
+            Kind::Interval => Cursor::Range(bounds(set)),
+            Kind::Powerset => Cursor::Subsets {
+                base: self.elements(parts[0])?,
+                chosen: Some(Vec::new()),
+            },
+            Kind::Product => {
+                let factors = parts.iter().map(|&part| self.elements(part));
+                odometer(set.item(0), factors.collect::<Eval<_>>()?)
+            }
+            Kind::FunctionSet if self.size(parts[0]) != Some(Size::Finite(0)) => {
+                let domain = self.list(parts[0])?;
+                odometer(
+                    as_domain(domain),
+                    vec![self.elements(parts[1])?; domain.items().len()],
+                )
+            }
+            // What is left is `Seq({})` or `[{} -> S]`, whose one element is the empty function.
+            _ => odometer(Value::TUPLE, Vec::new()),
+        })
+    }
+
+    fn check_size(&self, set: Value, most: u64) -> Eval<()> {
+        let shown = || self.show(set).briefly();
+        match self.size(set) {
+            Some(Size::Finite(size)) if size <= most => Ok(()),
+            Some(Size::Finite(_)) => {
+                let message = format!("{} has more than {most} elements", shown());
+                Err(Failure::limit(
+                    message,
+                    "use smaller constants, or only test membership of it",
+                ))
+            }
+            _ => {
+                let help = "bound it, as with `0..Max`, or replace it in the configuration: `Nat <- MyNat`";
+                Err(Failure::new(
+                    format!("{} is infinite", shown()),
+                    "cannot be listed",
+                    help,
+                ))
+            }
+        }
+    }
+
+    /// Goes through a set, which may be deferred, and returns the element that stopped that.
+    #[inline]
+    pub fn visit(
+        &mut self,
+        set: Value,
+        mut visit: impl FnMut(&mut Self, Value) -> Eval<Visit>,
+    ) -> Eval<Option<Value>> {
+        if let Some((slot, primed)) = self.as_bit_set(set) {
+            let (elements, scan) = self.state.scan(slot, primed);
+            for (element, bit) in elements {
+                let mark = self.arena.mark();
+                let outer_depth = std::mem::take(&mut self.state.depth);
+                let outcome = visit(self, element)?;
+                if let Some(scan) =
+                    scan.filter(|&scan| outcome == Visit::Ignore && self.state.depth <= scan)
+                {
+                    self.state.ignore(scan, bit);
+                }
+                self.state.depth = self.state.depth.max(outer_depth);
+                if self.end_visit(mark, outcome) {
+                    return Ok(Some(element));
+                }
+            }
+            return Ok(None);
+        }
+        let mut cursor = self.cursor_for_visit(set)?;
+        loop {
+            let mark = self.arena.mark();
+            let Some(element) = cursor.next(&mut self.arena, &mut self.stack) else {
+                self.arena.keep(mark);
+                return Ok(None);
+            };
+            let outcome = visit(self, element)?;
+            if self.end_visit(mark, outcome) {
+                return Ok(Some(element));
+            }
+        }
+    }
+
+    #[inline]
+    fn end_visit(&mut self, mark: Mark, outcome: Visit) -> bool {
+        match outcome {
+            Visit::Ignore | Visit::Used => self.arena.rewind(mark),
+            Visit::Keep | Visit::Stop => self.arena.keep(mark),
+        }
+        outcome == Visit::Stop
+    }
+
+    #[inline]
+    fn cursor_for_visit(&mut self, set: Value) -> Eval<Cursor> {
+        let set = self.force(set)?;
+        match set.kind() {
+            Kind::Set => Ok(Cursor::Listed(set.items().iter())),
+            Kind::Interval => self
+                .check_size(set, MAX_VISITED)
+                .map(|()| Cursor::Range(bounds(set))),
+            _ if set.is_permanent()
+                && self.bound(set).is_some_and(|size| size <= MAX_KEPT_LISTING) =>
+            {
+                Ok(Cursor::Listed(self.elements(set)?.iter()))
+            }
+            _ => self.cursor(set, MAX_VISITED),
+        }
+    }
+}

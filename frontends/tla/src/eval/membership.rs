@@ -1,0 +1,158 @@
+//! `\in` and `\subseteq`, which never list the set on the right.
+
+use super::elements::bounds;
+use super::functions::{as_domain, has_domain};
+use super::write::is_listed;
+use super::{Eval, Failure, Machine, Size, Visit};
+use crate::value::{Kind, Value, position_in};
+
+impl Machine {
+    /// Either operand may be deferred.
+    #[inline]
+    pub(super) fn is_member_deferred(&mut self, element: Value, set: Value) -> Eval<bool> {
+        if set.is(Kind::Powerset) && self.as_bit_set(element).is_some() {
+            return self.is_subset(element, set.item(0));
+        }
+        let mut element = self.force(element)?;
+        if let Some((slot, primed)) = self.as_bit_set(set) {
+            element = self.settle(element)?;
+            let pool = self.runtime.pool;
+            if is_listed(element)
+                && let Some(answer) = self.state.has(slot, primed, element, pool)
+            {
+                return Ok(answer);
+            }
+        }
+        let set = self.force(set)?;
+        self.is_member(element, set)
+    }
+
+    #[inline]
+    pub fn is_member(&mut self, element: Value, set: Value) -> Eval<bool> {
+        let Some(elements) = set.as_set() else {
+            return self.is_member_of_lazy(element, set);
+        };
+        let element = self.settle(element)?;
+        let position = position_in(elements, element).map_err(|pair| self.incomparable(pair))?;
+        Ok(position.is_ok())
+    }
+
+    fn is_member_of_lazy(&mut self, element: Value, set: Value) -> Eval<bool> {
+        let (kind, number) = (element.kind(), element.as_integer());
+        let is_function = matches!(kind, Kind::Function | Kind::LazyFunction);
+        match (set.kind(), number) {
+            (Kind::Everything, _) | (Kind::Integers | Kind::Reals, Some(_)) => Ok(true),
+            (Kind::Naturals, Some(number)) => Ok(number >= 0),
+            (Kind::Interval, Some(number)) => Ok(bounds(set).contains(&number)),
+            (Kind::Interval, None) if bounds(set).is_empty() => Ok(false),
+            (Kind::Strings, _) if kind == Kind::String => Ok(true),
+            (Kind::Powerset, _) if kind.is_set() => self.is_subset(element, set.item(0)),
+            (Kind::Sequences, _) if is_function => match self.settle(element)?.as_tuple() {
+                Some(entries) => self.are_members(entries, set.item(0)),
+                None => Ok(false),
+            },
+            (Kind::FunctionSet, _) if is_function => {
+                let function = self.listed_function(element)?;
+                Ok(self.has_as_domain(function, set.item(0))?
+                    && self.are_members(function.entries(), set.item(1))?)
+            }
+            (Kind::Product, _) if is_function => {
+                let function = self.settle(element)?;
+                if !has_domain(function, set.item(0), set.entries().len()) {
+                    return Ok(false);
+                }
+                for (&entry, &factor) in function.entries().iter().zip(set.entries()) {
+                    if !self.is_member(entry, factor)? {
+                        return Ok(false);
+                    }
+                }
+                Ok(true)
+            }
+            (Kind::Union, _) => {
+                for &part in set.items() {
+                    if self.is_member(element, part)? {
+                        return Ok(true);
+                    }
+                }
+                Ok(false)
+            }
+            (Kind::Difference | Kind::Intersection | Kind::Filter, _) => {
+                Ok(self.is_member(element, set.item(0))? && self.passes(element, set)?)
+            }
+            (other, _) if !other.is_set() => Err(self.expected("a set", set)),
+            _ if element.is_untyped_model() => Ok(false),
+            _ => Err(self.cannot_be_member(element, set)),
+        }
+    }
+
+    /// Whether an element of the first operand of a difference, an intersection or a filter stays.
+    pub(super) fn passes(&mut self, element: Value, set: Value) -> Eval<bool> {
+        if set.is(Kind::Filter) {
+            let element = self.settle(element)?;
+            let verdict = self.resume(set, element)?;
+            return self.boolean_of(verdict);
+        }
+        Ok(self.is_member(element, set.item(1))? == set.is(Kind::Intersection))
+    }
+
+    fn are_members(&mut self, elements: &[Value], set: Value) -> Eval<bool> {
+        for &element in elements {
+            if !self.is_member(element, set)? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    fn has_as_domain(&mut self, function: Value, set: Value) -> Eval<bool> {
+        let size = function.entries().len();
+        if self
+            .size(set)
+            .is_some_and(|other| other != Size::Finite(size as u64))
+        {
+            return Ok(false);
+        }
+        Ok(has_domain(function, as_domain(self.list(set)?), size))
+    }
+
+    /// Either operand may be deferred.
+    pub fn is_subset(&mut self, subset: Value, mut set: Value) -> Eval<bool> {
+        if self.as_bit_set(set).is_none() {
+            set = self.force(set)?;
+            self.check_set(set)?;
+        }
+        match (subset.kind(), set.kind()) {
+            (Kind::Set, Kind::Set) => return self.are_members(subset.items(), set),
+            (Kind::Naturals, Kind::Naturals | Kind::Integers | Kind::Reals)
+            | (Kind::Integers | Kind::Interval, Kind::Integers | Kind::Reals)
+            | (Kind::Strings, Kind::Strings) => return Ok(true),
+            (Kind::Interval, Kind::Interval | Kind::Naturals) => {
+                return Ok(bounds(subset).is_empty() || self.are_members(subset.items(), set)?);
+            }
+            (Kind::Powerset, Kind::Powerset) | (Kind::Sequences, Kind::Sequences) => {
+                return self.is_subset(subset.item(0), set.item(0));
+            }
+            _ => {}
+        }
+        let stranger = self.visit(subset, |machine, element| {
+            Ok(if machine.is_member_deferred(element, set)? {
+                Visit::Ignore
+            } else {
+                Visit::Stop
+            })
+        })?;
+        Ok(stranger.is_none())
+    }
+
+    #[cold]
+    fn cannot_be_member(&self, element: Value, set: Value) -> Box<Failure> {
+        let [element, set] = [element, set].map(|value| self.show(value).briefly());
+        let help = "it is not of the kind of that set's elements, and TLA+ leaves this open; \
+                    a model value can be compared with anything";
+        Failure::new(
+            format!("cannot tell whether {element} is in {set}"),
+            "tested here",
+            help,
+        )
+    }
+}

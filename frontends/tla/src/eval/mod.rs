@@ -1,0 +1,26 @@
+//! Evaluates [`Code`](crate::code::Code).
+//!
+//! A variable first evaluates to a view, which stands for its slots without reading them. Indexing
+//! a view, `EXCEPT`, and adding to or taking from a set all keep it unread, so an action depends
+//! only on the slots that it really looks at. [`Machine::eval`] never returns such a deferred
+//! value; [`Machine::eval_deferred`] may.
+
+mod elements;
+mod enumerate;
+mod environment;
+mod error;
+mod expression;
+mod functions;
+mod machine;
+mod membership;
+mod primes;
+mod sets;
+mod truth;
+mod views;
+mod write;
+
+pub use elements::{Size, Visit};
+pub use enumerate::Flow;
+pub use environment::{Closure, Env};
+pub use error::{Eval, Failure};
+pub use machine::{Machine, Mode, Runtime, Trail};

@@ -1,0 +1,183 @@
+//! Evaluates formulas to TRUE or FALSE.
+
+use super::environment::memoised_callee;
+use super::{Env, Eval, Machine, Mode, Visit};
+use crate::code::{Code, Op};
+use crate::value::{Kind, Value, compare};
+
+impl Machine {
+    pub fn truth(&mut self, code: &'static Code, env: Env) -> Eval<bool> {
+        self.decide(code, env)
+            .map_err(|failure| failure.at(code.span))
+    }
+
+    #[inline(always)]
+    fn decide(&mut self, code: &'static Code, env: Env) -> Eval<bool> {
+        let args = &*code.args;
+        Ok(match code.op {
+            Op::And | Op::Or => {
+                let decisive = matches!(code.op, Op::Or);
+                for arg in args {
+                    if self.truth(arg, env)? == decisive {
+                        return Ok(decisive);
+                    }
+                }
+                !decisive
+            }
+            Op::Not => !self.truth(&args[0], env)?,
+            Op::Implies => !self.truth(&args[0], env)? || self.truth(&args[1], env)?,
+            Op::Equivalent => self.truth(&args[0], env)? == self.truth(&args[1], env)?,
+            Op::Equal => self.equation(code, env)?,
+            Op::NotEqual => !self.equation(code, env)?,
+            Op::In | Op::NotIn => {
+                let element = self.eval_deferred(&args[0], env)?;
+                let set = self.eval_deferred(&args[1], env)?;
+                self.is_member_deferred(element, set)? == matches!(code.op, Op::In)
+            }
+            Op::Subset => {
+                let subset = self.eval_deferred(&args[0], env)?;
+                let set = self.eval_deferred(&args[1], env)?;
+                self.is_subset(subset, set)?
+            }
+            Op::Less => self.eval_integer(&args[0], env)? < self.eval_integer(&args[1], env)?,
+            Op::Greater => self.eval_integer(&args[0], env)? > self.eval_integer(&args[1], env)?,
+            Op::LessOrEqual => {
+                self.eval_integer(&args[0], env)? <= self.eval_integer(&args[1], env)?
+            }
+            Op::GreaterOrEqual => {
+                self.eval_integer(&args[0], env)? >= self.eval_integer(&args[1], env)?
+            }
+            Op::Exists => self.find(args, true, env)?.is_some(),
+            Op::ForAll => self.find(args, false, env)?.is_none(),
+            Op::If | Op::Case => {
+                let arm = self.chosen_arm(code, env)?;
+                self.truth(arm, env)?
+            }
+            Op::Call { .. } | Op::CallParameter(_) | Op::Let(_)
+                if memoised_callee(code).is_none() =>
+            {
+                self.within(code, env, |machine, body| {
+                    machine.truth(body.code, body.env)
+                })?
+            }
+            Op::Unchanged => self.is_unchanged(&args[0], env)?,
+            Op::Square => self.is_unchanged(&args[1], env)? || self.truth(&args[0], env)?,
+            Op::Angle => self.truth(&args[0], env)? && !self.is_unchanged(&args[1], env)?,
+            Op::Enabled(instance) => self.is_enabled(instance, &args[0], env)?,
+            Op::Compose => self.holds_as_action(code, env)?,
+            _ => {
+                let value = self.eval(code, env)?;
+                self.boolean_of(value)?
+            }
+        })
+    }
+
+    /// The first element of a binder's set for which its body is `wanted`.
+    pub(super) fn find(
+        &mut self,
+        args: &'static [Code],
+        wanted: bool,
+        env: Env,
+    ) -> Eval<Option<Value>> {
+        let set = self.eval_deferred(&args[0], env)?;
+        self.visit(set, |machine, element| {
+            let inner = machine.bind(env, element);
+            Ok(if machine.truth(&args[1], inner)? == wanted {
+                Visit::Stop
+            } else {
+                Visit::Ignore
+            })
+        })
+    }
+
+    #[inline]
+    fn equation(&mut self, code: &'static Code, env: Env) -> Eval<bool> {
+        let [left, right] = &*code.args else {
+            unreachable!("equality is binary")
+        };
+        if self.mode != Mode::Pair {
+            let (left, right) = (self.eval(left, env)?, self.eval(right, env)?);
+            return self.equal(left, right);
+        }
+        let (left, right) = (
+            self.eval_deferred(left, env)?,
+            self.eval_deferred(right, env)?,
+        );
+        // Where this would be an assignment, a value of another kind just means another step.
+        let is_strict = !matches!(code.args[0].op, Op::Prime) || !code.facts.may_assign_primed;
+        self.equal_deferred(left, right, is_strict)
+    }
+
+    #[inline]
+    pub fn equal(&mut self, left: Value, right: Value) -> Eval<bool> {
+        if left.is_lazy() || right.is_lazy() {
+            return self.equal_lazy(left, right);
+        }
+        compare(left, right)
+            .map(|order| order.is_eq())
+            .map_err(|pair| self.incomparable(pair))
+    }
+
+    fn equal_lazy(&mut self, left: Value, right: Value) -> Eval<bool> {
+        if left.is_untyped_model() || right.is_untyped_model() {
+            return Ok(false);
+        }
+        if left.kind().is_set() && right.kind().is_set() {
+            if let (Some(left), Some(right)) = (self.size(left), self.size(right))
+                && left != right
+            {
+                return Ok(false);
+            }
+            if left.is(Kind::Interval) && right.is(Kind::Interval) {
+                return self.is_subset(left, right);
+            }
+        }
+        let (left, right) = (self.settle(left)?, self.settle(right)?);
+        compare(left, right)
+            .map(|order| order.is_eq())
+            .map_err(|pair| self.incomparable(pair))
+    }
+
+    /// Reads as little as it can. Unless `is_strict`, values of different kinds are unequal.
+    pub(super) fn equal_deferred(
+        &mut self,
+        left: Value,
+        right: Value,
+        is_strict: bool,
+    ) -> Eval<bool> {
+        if left == right {
+            return Ok(true);
+        }
+        if let (Some((slot, _)), Some((other, _))) = (left.as_view(), right.as_view())
+            && slot == other
+        {
+            let is_changed = self.state.is_changed(slot);
+            if !is_changed || !is_strict {
+                return Ok(!is_changed);
+            }
+        }
+        let (left, right) = (self.open_view(left), self.open_view(right));
+        if (left.is(Kind::Draft) || right.is(Kind::Draft)) && have_one_domain(left, right) {
+            for (&left, &right) in left.entries().iter().zip(right.entries()) {
+                if !self.equal_deferred(left, right, is_strict)? {
+                    return Ok(false);
+                }
+            }
+            return Ok(true);
+        }
+        let (left, right) = (self.force(left)?, self.force(right)?);
+        if is_strict {
+            return self.equal(left, right);
+        }
+        let (left, right) = (self.settle(left)?, self.settle(right)?);
+        match compare(left, right) {
+            Err(pair) if pair.0.is_lazy() || pair.1.is_lazy() => Err(self.incomparable(pair)),
+            order => Ok(order.is_ok_and(|order| order.is_eq())),
+        }
+    }
+}
+
+fn have_one_domain(left: Value, right: Value) -> bool {
+    let is_listed = |value: Value| value.is(Kind::Function) || value.is(Kind::Draft);
+    is_listed(left) && super::functions::has_domain(right, left.item(0), left.entries().len())
+}

@@ -1,0 +1,173 @@
+//! Deferred values: views of slots, and functions and sets that are built on them.
+
+use super::{Env, Eval, Machine};
+use crate::code::{Code, Op};
+use crate::state::{Form, Slot};
+use crate::value::{Kind, Value};
+
+#[inline]
+pub(super) fn is_deferred(value: Value) -> bool {
+    value.is_lazy()
+        && matches!(
+            value.kind(),
+            Kind::View | Kind::Draft | Kind::Added | Kind::Removed
+        )
+}
+
+impl Machine {
+    /// Reads all that a deferred value stands for.
+    #[inline]
+    pub fn force(&mut self, value: Value) -> Eval<Value> {
+        if value.is_lazy() {
+            self.force_lazy(value)
+        } else {
+            Ok(value)
+        }
+    }
+
+    fn force_lazy(&mut self, value: Value) -> Eval<Value> {
+        if let Some((slot, primed)) = value.as_view() {
+            return self.read(slot, primed);
+        }
+        match value.kind() {
+            Kind::Draft => self.force_entries(value.item(0), value.entries().iter().copied()),
+            kind @ (Kind::Added | Kind::Removed) => {
+                let base = self.force(value.item(0))?;
+                match kind {
+                    Kind::Added => self.union(base, value.item(1)),
+                    _ => self.difference(base, value.item(1)),
+                }
+            }
+            _ => Ok(value),
+        }
+    }
+
+    fn force_entries(
+        &mut self,
+        domain: Value,
+        entries: impl Iterator<Item = Value>,
+    ) -> Eval<Value> {
+        let start = self.stack.len();
+        self.stack.push(domain);
+        for entry in entries {
+            let entry = self.force(entry)?;
+            self.stack.push(entry);
+        }
+        Ok(self.pop_object(Kind::Function, start))
+    }
+
+    #[inline]
+    fn read(&mut self, slot: Slot, primed: bool) -> Eval<Value> {
+        match (self.state.whole(slot, primed), self.state.form(slot)) {
+            (Some(value), _) | (None, &Form::Plain(value)) => Ok(value),
+            (None, form) => self.assemble(slot, primed, form),
+        }
+    }
+
+    fn assemble(&mut self, slot: Slot, primed: bool, form: &'static Form) -> Eval<Value> {
+        if let Some(value) = self.recall(self.slot_memos[slot as usize][usize::from(primed)]) {
+            return Ok(value);
+        }
+        let memo = self.memoise(|machine| match form {
+            Form::Entries { domain, slots } => {
+                machine.force_entries(*domain, slots.clone().map(|slot| Value::view(slot, primed)))
+            }
+            _ => {
+                let start = machine.stack.len();
+                let (elements, _) = machine.state.scan(slot, primed);
+                machine
+                    .stack
+                    .extend(elements.iter().map(|&(element, _)| element));
+                Ok(machine.pop_object(Kind::Set, start))
+            }
+        })?;
+        self.slot_memos[slot as usize][usize::from(primed)] = memo;
+        self.arena.pin();
+        Ok(memo.value)
+    }
+
+    /// Looks one level into a view: a function becomes a draft, and a set stays a view.
+    #[inline]
+    pub(super) fn open_view(&mut self, value: Value) -> Value {
+        let Some((slot, primed)) = value.as_view() else {
+            return value;
+        };
+        match (self.state.whole(slot, primed), self.state.form(slot)) {
+            (Some(value), _) | (None, &Form::Plain(value)) => value,
+            (None, Form::Set) => value,
+            (None, Form::Entries { domain, slots }) => {
+                let start = self.stack.len();
+                self.stack.push(*domain);
+                self.stack
+                    .extend(slots.clone().map(|slot| Value::view(slot, primed)));
+                self.pop_object(Kind::Draft, start)
+            }
+        }
+    }
+
+    /// The slot, if this is a view of a set that is stored as bits and has not been read whole.
+    #[inline]
+    pub(super) fn as_bit_set(&mut self, value: Value) -> Option<(Slot, bool)> {
+        let (slot, primed) = value.as_view()?;
+        let is_bits = matches!(self.state.form(slot), Form::Set)
+            && self.state.whole(slot, primed).is_none()
+            && self
+                .recall(self.slot_memos[slot as usize][usize::from(primed)])
+                .is_none();
+        is_bits.then_some((slot, primed))
+    }
+
+    /// Whether this is a set stored as bits, perhaps with elements added or removed.
+    pub(super) fn is_editable(&mut self, value: Value) -> bool {
+        match value.as_view() {
+            Some((slot, primed)) => {
+                matches!(self.state.form(slot), Form::Set)
+                    && self.state.whole(slot, primed).is_none()
+            }
+            None => value.is(Kind::Added) || value.is(Kind::Removed),
+        }
+    }
+
+    /// `\cup` and `\`, which leave a set that is stored as bits unread.
+    pub(super) fn edit(&mut self, code: &'static Code, env: Env) -> Eval<Value> {
+        let is_union = matches!(code.op, Op::Union);
+        let mut left = self.eval_deferred(&code.args[0], env)?;
+        let mut right = self.eval_deferred(&code.args[1], env)?;
+        if is_union && !self.is_editable(left) && self.is_editable(right) {
+            std::mem::swap(&mut left, &mut right);
+        }
+        let right = self.force(right)?;
+        if right.is(Kind::Set) && self.is_editable(left) {
+            let kind = if is_union { Kind::Added } else { Kind::Removed };
+            return Ok(self.arena.joined(kind, [left, right], &[]));
+        }
+        let left = self.force(left)?;
+        if is_union {
+            self.union(left, right)
+        } else {
+            self.difference(left, right)
+        }
+    }
+
+    /// Membership of the entry at `slot`, where `whole` evaluates to the view of `top`. `None` if
+    /// in this state it does not, or if the entry is not in a slot of its own.
+    pub fn entry_is_member(
+        &mut self,
+        whole: super::Closure,
+        [top, slot]: [Slot; 2],
+        set: Value,
+    ) -> Eval<Option<bool>> {
+        if self.eval_deferred(whole.code, whole.env)? != Value::view(top, false) {
+            return Ok(None);
+        }
+        for ancestor in self.state.layout.shape.lineage(slot).skip(1) {
+            if self.state.whole(ancestor, false).is_some() {
+                return Ok(None);
+            }
+        }
+        let entry = Value::view(slot, false);
+        self.is_member_deferred(entry, set)
+            .map(Some)
+            .map_err(|failure| failure.at(whole.code.span))
+    }
+}

@@ -1,0 +1,60 @@
+//! What the store compares in place of a state, under `VIEW` and `SYMMETRY`.
+
+use lasso_engine::model::Word;
+
+use super::Pass;
+use super::symmetry::Images;
+use crate::eval::{Closure, Eval, Machine, Mode};
+use crate::value::{Kind, Value};
+
+#[derive(Default)]
+pub struct Keys {
+    key: Vec<Word>,
+    images: Images,
+}
+
+impl Keys {
+    #[inline]
+    pub fn key(
+        &mut self,
+        pass: &Pass<'_>,
+        machine: &mut Machine,
+        state: &[Word],
+    ) -> Eval<Option<&[Word]>> {
+        match (pass.model.checks.view, pass.symmetry) {
+            (None, None) => return Ok(None),
+            (None, Some(symmetry)) => self.images.least(symmetry, machine, state, &mut self.key)?,
+            (Some(view), symmetry) => {
+                machine.begin(Mode::State, [state, &[]], false);
+                if let Some(symmetry) = symmetry {
+                    let least = symmetry.least_values(machine)?;
+                    machine.set_variables(&least);
+                }
+                self.view(machine, view)?;
+            }
+        }
+        Ok(Some(&self.key))
+    }
+
+    /// The handles of the view's components: far fewer of those than of views need to be kept.
+    fn view(&mut self, machine: &mut Machine, view: Closure) -> Eval<()> {
+        machine.level += 1;
+        let value = machine.eval_settled(view.code, view.env);
+        machine.level -= 1;
+        let value = value?;
+        let is_split = value.is(Kind::Function);
+        self.key.clear();
+        self.key.push(is_split.into());
+        for &part in if is_split {
+            value.items()
+        } else {
+            std::slice::from_ref(&value)
+        } {
+            let stored: Value = machine
+                .storable(part)
+                .map_err(|failure| failure.at(view.code.span))?;
+            self.key.push(stored.bits());
+        }
+        Ok(())
+    }
+}

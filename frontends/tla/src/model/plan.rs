@@ -1,0 +1,229 @@
+//! The tasks that workers run: split finely for the search, or whole for a replay.
+
+use indexmap::IndexMap;
+use lasso_engine::atoms::Atom;
+
+use crate::cache::{Guard, Piece, Splitter, Task};
+use crate::checks::{Checks, Named};
+use crate::code::{Effect, InstanceId, Op};
+use crate::eval::{Closure, Machine, Mode};
+use crate::state::Slot;
+use crate::temporal::{Fairness, Proposition};
+use crate::value::{Kind, Value};
+
+/// Tasks, each with the index of what it is a part of.
+#[derive(Clone, Copy, Default)]
+pub struct Tests {
+    pub tasks: &'static [Task],
+    pub owners: &'static [usize],
+}
+
+impl FromIterator<(Task, usize)> for Tests {
+    fn from_iter<I: IntoIterator<Item = (Task, usize)>>(tests: I) -> Self {
+        let (tasks, owners): (Vec<_>, Vec<_>) = tests.into_iter().unzip();
+        Self {
+            tasks: tasks.leak(),
+            owners: owners.leak(),
+        }
+    }
+}
+
+/// What a piece's steps are needed for. A guard serves all that its pieces do.
+#[derive(Clone, Default)]
+pub struct Purpose {
+    pub is_next: bool,
+    /// Indices of [`FairAction`]s.
+    pub fair: Vec<usize>,
+}
+
+/// A fair action whose steps are generated, which gives both of its atoms at once.
+pub struct FairAction {
+    pub enabled: Atom,
+    pub taken: Atom,
+    /// The variables of its subscript, or `None` if that is all of them.
+    pub subscript: Option<Vec<Slot>>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Plan {
+    pub steps: &'static [Task],
+    pub purposes: &'static [Purpose],
+    pub fair_actions: &'static [FairAction],
+    pub state_filters: Tests,
+    pub step_filters: Tests,
+    pub constraints: Tests,
+    pub action_constraints: Tests,
+    pub invariants: Tests,
+    pub initial_properties: Tests,
+    pub action_properties: Tests,
+    /// Loud when true. Their owners are atoms.
+    pub state_atoms: Tests,
+    pub edge_atoms: Tests,
+    pub possible: Tests,
+}
+
+impl Plan {
+    pub fn whole(checks: &Checks) -> Self {
+        Self::with_tests(checks, |test, _| vec![Task::Test { test, usual: true }])
+    }
+
+    pub fn split(checks: &Checks, machine: &mut Machine) -> Self {
+        let plan = Self::with_tests(checks, |test, mode| {
+            Splitter::new(machine).predicate(test, mode)
+        });
+        let next = checks
+            .next
+            .map(|next| Splitter::new(machine).action(next))
+            .unwrap_or_default();
+        let of_next = Purpose {
+            is_next: true,
+            fair: Vec::new(),
+        };
+        let mut pieces: Vec<_> = next
+            .into_iter()
+            .map(|piece| (piece, of_next.clone()))
+            .collect();
+        let mut positions: IndexMap<Piece, usize> = pieces
+            .iter()
+            .map(|(piece, _)| piece.clone())
+            .zip(0..)
+            .collect();
+        let mut fair_actions = Vec::new();
+        for fairness in &checks.atoms.fairness {
+            let Some(fair_action) = generated(fairness, machine) else {
+                continue;
+            };
+            for piece in Splitter::new(machine).action(fairness.condition.arg(0).arg(0)) {
+                let position = *positions.entry(piece.clone()).or_insert(pieces.len());
+                if position == pieces.len() {
+                    pieces.push((piece, Purpose::default()));
+                }
+                pieces[position].1.fair.push(fair_actions.len());
+            }
+            fair_actions.push(fair_action);
+        }
+        let (steps, purposes) = nest(pieces);
+        Self {
+            steps: steps.leak(),
+            purposes: purposes.leak(),
+            fair_actions: fair_actions.leak(),
+            ..plan
+        }
+    }
+
+    fn with_tests(checks: &Checks, mut tasks_of: impl FnMut(Closure, Mode) -> Vec<Task>) -> Self {
+        let mut tests = |formulas: &[Named], mode| {
+            let parts = formulas
+                .iter()
+                .map(|named| tasks_of(named.formula, mode))
+                .zip(0..);
+            parts
+                .flat_map(|(tasks, owner)| tasks.into_iter().map(move |task| (task, owner)))
+                .collect()
+        };
+        let atoms = || checks.atoms.propositions.iter().zip(0..);
+        let state_atoms = atoms().filter_map(|(proposition, atom)| match *proposition {
+            Proposition::State(test) => Some((Task::Test { test, usual: false }, atom)),
+            _ => None,
+        });
+        let edge_atoms = atoms().filter_map(|(proposition, atom)| match *proposition {
+            Proposition::State(_) => None,
+            Proposition::Taken(test) => Some((Task::Test { test, usual: false }, atom)),
+            Proposition::Breached(test) => Some((Task::Test { test, usual: true }, atom)),
+        });
+        let cases = checks
+            .atoms
+            .cases
+            .iter()
+            .map(|&case| (Task::Covered(case), usize::MAX));
+        let possible = checks.possible.iter().map(|named| Task::Test {
+            test: named.formula,
+            usual: false,
+        });
+        Self {
+            state_filters: tests(&checks.state_filters, Mode::State),
+            step_filters: tests(&checks.step_filters, Mode::Pair),
+            constraints: tests(&checks.constraints, Mode::State),
+            action_constraints: tests(&checks.action_constraints, Mode::Pair),
+            invariants: tests(&checks.invariants, Mode::State),
+            initial_properties: tests(&checks.initial_properties, Mode::State),
+            action_properties: tests(&checks.action_properties, Mode::Pair),
+            state_atoms: state_atoms.chain(cases).collect(),
+            edge_atoms: edge_atoms.collect(),
+            possible: possible.zip(0..).collect(),
+            ..Self::default()
+        }
+    }
+}
+
+/// `None` where the action's own steps cannot stand in for `ENABLED`: through a mapping, or with
+/// a subscript that is more than a tuple of variables.
+fn generated(fairness: &Fairness, machine: &mut Machine) -> Option<FairAction> {
+    let Fairness {
+        condition,
+        enabled,
+        taken,
+    } = *fairness;
+    if !matches!(condition.code.op, Op::Enabled(InstanceId::ROOT))
+        || condition.code.facts.effect != Effect::None
+    {
+        return None;
+    }
+    let subscript = condition.arg(0).arg(1);
+    machine.begin(Mode::State, [&[], &[]], true);
+    let value = machine.eval_deferred(subscript.code, subscript.env).ok()?;
+    let mut slots = Vec::new();
+    if !machine.state.relied_on.is_empty() || !collect_slots(value, &mut slots) {
+        return None;
+    }
+    let is_everything =
+        (0..machine.runtime.program.root_variables as Slot).all(|slot| slots.contains(&slot));
+    Some(FairAction {
+        enabled,
+        taken,
+        subscript: (!is_everything).then_some(slots),
+    })
+}
+
+fn collect_slots(value: Value, slots: &mut Vec<Slot>) -> bool {
+    if value.is(Kind::Draft) {
+        return value
+            .entries()
+            .iter()
+            .all(|&entry| collect_slots(entry, slots));
+    }
+    value.as_view().map(|(slot, _)| slots.push(slot)).is_some()
+}
+
+/// Lists the pieces, each run of them that shares a guard behind one task for it.
+fn nest(pieces: Vec<(Piece, Purpose)>) -> (Vec<Task>, Vec<Purpose>) {
+    let (mut tasks, mut purposes) = (Vec::new(), Vec::<Purpose>::new());
+    let mut open: Vec<(Guard, usize)> = Vec::new();
+    for (piece, purpose) in pieces {
+        let shared = open
+            .iter()
+            .zip(&piece.guards)
+            .take_while(|((open, _), guard)| open == *guard);
+        open.truncate(shared.count());
+        for &(test, wanted) in &piece.guards[open.len()..] {
+            open.push(((test, wanted), tasks.len()));
+            tasks.push(Task::Guard {
+                test,
+                wanted,
+                end: 0,
+            });
+            purposes.push(Purpose::default());
+        }
+        tasks.push(Task::Steps(piece.conjuncts));
+        let count = tasks.len();
+        for &(_, guard) in &open {
+            if let Task::Guard { end, .. } = &mut tasks[guard] {
+                *end = count;
+            }
+            purposes[guard].is_next |= purpose.is_next;
+            purposes[guard].fair.extend(&purpose.fair);
+        }
+        purposes.push(purpose);
+    }
+    (tasks, purposes)
+}

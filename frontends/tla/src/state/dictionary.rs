@@ -1,0 +1,76 @@
+//! What all workers share about the encoding: the slots' dictionaries and the current packing.
+
+use std::hash::BuildHasher;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use super::{Form, Packing, Shape, Slot};
+use crate::value::Value;
+
+const SHARDS: usize = 64;
+
+#[derive(Default)]
+#[repr(align(128))]
+struct Shard(Mutex<FxHashMap<(Slot, Value), u32>>);
+
+pub struct Layout {
+    pub shape: Shape,
+    /// For each slot, the values of its codes from 1 on.
+    values: Vec<boxcar::Vec<Value>>,
+    codes: Vec<Shard>,
+    packing: Mutex<Arc<Packing>>,
+    version: AtomicUsize,
+}
+
+impl Layout {
+    pub fn leaked(shape: Shape) -> &'static Layout {
+        Box::leak(Box::new(Layout {
+            values: (0..shape.len()).map(|_| boxcar::Vec::new()).collect(),
+            codes: (0..SHARDS).map(|_| Shard::default()).collect(),
+            packing: Mutex::new(Arc::new(Packing::new(&shape))),
+            version: AtomicUsize::new(0),
+            shape,
+        }))
+    }
+
+    /// The value of a code other than 0.
+    #[inline]
+    pub fn value(&self, slot: Slot, code: u32) -> Value {
+        self.values[slot as usize][code as usize - 1]
+    }
+
+    /// The code of a permanent value that is stored whole.
+    pub fn code(&self, slot: Slot, value: Value) -> u32 {
+        if matches!(self.shape.form(slot), Form::Plain(first) if *first == value) {
+            return 0;
+        }
+        let shard = &self.codes[(FxBuildHasher.hash_one((slot, value)) >> 40) as usize % SHARDS];
+        let mut codes = shard.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let next = || self.values[slot as usize].push(value) as u32 + 1;
+        *codes.entry((slot, value)).or_insert_with(next)
+    }
+
+    #[inline]
+    pub fn version(&self) -> usize {
+        self.version.load(Ordering::Acquire)
+    }
+
+    pub fn packing(&self) -> Arc<Packing> {
+        self.packing
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .clone()
+    }
+
+    /// Workers read their own snapshots, so a change is made to a copy.
+    pub fn extend(&self, change: impl FnOnce(&mut Packing)) -> Arc<Packing> {
+        let mut shared = self.packing.lock().unwrap_or_else(PoisonError::into_inner);
+        let packing = Arc::make_mut(&mut shared);
+        change(packing);
+        packing.version += 1;
+        self.version.store(packing.version, Ordering::Release);
+        shared.clone()
+    }
+}

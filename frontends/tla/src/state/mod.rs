@@ -1,0 +1,18 @@
+//! States as packed words.
+//!
+//! Each variable is cut into slots after the shape of the first initial state. A slot holds the
+//! code of a value in its own dictionary or, for a set, one bit for each possible element. Bits are
+//! handed out a nibble at a time as codes and elements appear, and never move, so a state packed
+//! earlier stays valid: the bits that it lacks are zero.
+//!
+//! Invariant: equal states have equal words.
+
+mod dictionary;
+mod packing;
+mod reader;
+mod shape;
+
+pub use dictionary::Layout;
+pub use packing::{Mask, Packing, Part, Patch, apply_patches, differs, nibble_at, word_at};
+pub use reader::{Asked, Reader};
+pub use shape::{Form, Shape, Slot};

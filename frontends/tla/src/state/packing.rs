@@ -1,0 +1,206 @@
+//! Where each slot's bits are. It only ever grows.
+
+use std::sync::Arc;
+
+use lasso_engine::model::Word;
+use smallvec::SmallVec;
+
+use super::{Shape, Slot};
+use crate::value::{Value, position_in};
+
+/// Nibbles for set elements, over all slots. Sets with other elements go to the dictionary.
+const MAX_MEMBER_NIBBLES: usize = 256;
+/// Beyond this many, numbers or names are usually spread too thinly to deserve a bit each.
+const MAX_SCALAR_MEMBERS: usize = 32;
+
+pub type Mask = SmallVec<[Word; 2]>;
+
+/// One of the two runs of nibbles that a slot can have.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Part {
+    Code(Slot),
+    Members(Slot),
+}
+
+/// The elements of a set slot that have a bit, which is the one at their index.
+#[derive(Clone, Default)]
+pub struct Universe {
+    pub sorted: Vec<Value>,
+    pub index_of_rank: Vec<u32>,
+    pub rank_of_index: Vec<u32>,
+    /// Set when an element could not be compared with the others.
+    is_closed: bool,
+}
+
+#[derive(Clone, Default)]
+pub struct SlotBits {
+    /// Least significant first.
+    pub code: SmallVec<[u32; 4]>,
+    pub members: SmallVec<[u32; 4]>,
+    pub member_mask: Mask,
+    /// All the bits of the slot and of the slots below it.
+    pub mask: Mask,
+    pub universe: Arc<Universe>,
+}
+
+#[derive(Clone, Default)]
+pub struct Packing {
+    pub slots: Vec<SlotBits>,
+    /// Whose each nibble is.
+    pub owners: Vec<Part>,
+    pub version: usize,
+    member_nibbles: usize,
+}
+
+pub enum Admission {
+    Known(u32),
+    /// It would take this rank.
+    Possible(usize),
+    Incomparable,
+    /// For good: nothing that leads to a refusal is ever undone.
+    Refused,
+}
+
+impl Packing {
+    pub fn new(shape: &Shape) -> Self {
+        Self {
+            slots: vec![SlotBits::default(); shape.len()],
+            ..Self::default()
+        }
+    }
+
+    #[inline]
+    pub fn slot(&self, slot: Slot) -> &SlotBits {
+        &self.slots[slot as usize]
+    }
+
+    #[inline]
+    pub fn word_count(&self) -> usize {
+        self.owners.len().div_ceil(16)
+    }
+
+    pub fn holds(&self, slot: Slot, code: u32) -> bool {
+        u64::from(code) >> (4 * self.slot(slot).code.len()) == 0
+    }
+
+    #[inline]
+    pub fn code(&self, slot: Slot, words: &[Word]) -> u32 {
+        let nibbles = self.slot(slot).code.iter().rev();
+        nibbles.fold(0, |code, &nibble| code << 4 | nibble_at(words, nibble))
+    }
+
+    /// The indices of the elements whose bits are on.
+    pub fn members(&self, slot: Slot, words: &[Word], mut visit: impl FnMut(u32)) {
+        for (first, &nibble) in (0..).step_by(4).zip(&self.slot(slot).members) {
+            let mut bits = nibble_at(words, nibble);
+            while bits != 0 {
+                visit(first + bits.trailing_zeros());
+                bits &= bits - 1;
+            }
+        }
+    }
+
+    /// An element's bit, counted from the start of the state.
+    #[inline]
+    pub fn member_bit(&self, slot: Slot, index: u32) -> u32 {
+        self.slot(slot).members[index as usize / 4] * 4 + index % 4
+    }
+
+    pub fn admission(&self, slot: Slot, element: Value) -> Admission {
+        let universe = &self.slot(slot).universe;
+        let size = universe.sorted.len();
+        let has_room = (!size.is_multiple_of(4) || self.member_nibbles < MAX_MEMBER_NIBBLES)
+            && (element.is_object() || size < MAX_SCALAR_MEMBERS);
+        match position_in(&universe.sorted, element) {
+            Ok(Ok(rank)) => Admission::Known(universe.index_of_rank[rank]),
+            _ if universe.is_closed || !has_room => Admission::Refused,
+            Ok(Err(rank)) => Admission::Possible(rank),
+            Err(_) => Admission::Incomparable,
+        }
+    }
+
+    /// Gives a permanent element a bit if it can have one, or else makes its refusal last.
+    pub(super) fn admit(&mut self, shape: &Shape, slot: Slot, element: Value) {
+        let admission = self.admission(slot, element);
+        let universe = Arc::make_mut(&mut self.slots[slot as usize].universe);
+        let index = universe.sorted.len();
+        match admission {
+            Admission::Known(_) | Admission::Refused => {}
+            Admission::Incomparable => universe.is_closed = true,
+            Admission::Possible(rank) => {
+                universe.sorted.insert(rank, element);
+                universe.index_of_rank.insert(rank, index as u32);
+                universe.rank_of_index.push(0);
+                for (rank, &index) in (0..).zip(&universe.index_of_rank) {
+                    universe.rank_of_index[index as usize] = rank;
+                }
+                if index.is_multiple_of(4) {
+                    self.add_nibble(shape, Part::Members(slot));
+                }
+            }
+        }
+    }
+
+    pub(super) fn add_nibble(&mut self, shape: &Shape, owner: Part) {
+        let nibble = self.owners.len() as u32;
+        self.owners.push(owner);
+        let (Part::Code(slot) | Part::Members(slot)) = owner;
+        let bits = &mut self.slots[slot as usize];
+        if let Part::Members(_) = owner {
+            bits.members.push(nibble);
+            add_bits(&mut bits.member_mask, nibble * 4, 0xf);
+            self.member_nibbles += 1;
+        } else {
+            bits.code.push(nibble);
+        }
+        for whole in shape.lineage(slot) {
+            add_bits(&mut self.slots[whole as usize].mask, nibble * 4, 0xf);
+        }
+    }
+}
+
+pub fn add_bits(mask: &mut Mask, first_bit: u32, bits: Word) {
+    let word = first_bit as usize / 64;
+    if mask.len() <= word {
+        mask.resize(word + 1, 0);
+    }
+    mask[word] |= bits << (first_bit % 64);
+}
+
+#[inline]
+pub fn word_at(words: &[Word], index: usize) -> Word {
+    words.get(index).copied().unwrap_or(0)
+}
+
+#[inline]
+pub fn nibble_at(words: &[Word], nibble: u32) -> u32 {
+    (word_at(words, nibble as usize / 16) >> (nibble % 16 * 4)) as u32 & 0xf
+}
+
+/// Whether two states differ in any bit of the mask.
+#[inline]
+pub fn differs(mask: &[Word], left: &[Word], right: &[Word]) -> bool {
+    let mut words = mask.iter().enumerate();
+    words.any(|(index, mask)| (word_at(left, index) ^ word_at(right, index)) & mask != 0)
+}
+
+/// A change to one word of a state.
+#[derive(Clone, Copy, Debug)]
+pub struct Patch {
+    pub keep: Word,
+    pub set: Word,
+    pub word: u32,
+    /// In a list of several steps' patches, whether this is the last of its step.
+    pub ends_step: bool,
+}
+
+#[inline]
+pub fn apply_patches(words: &mut Vec<Word>, patches: &[Patch]) {
+    for patch in patches {
+        let index = patch.word as usize;
+        if words.len() <= index {
+            words.resize(index + 1, 0);
+        }
+        words[index] = words[index] & patch.keep | patch.set;
+    }
+}

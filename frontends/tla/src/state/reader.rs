@@ -1,0 +1,321 @@
+//! A worker's access to packed states. It records what was read, for the caches.
+
+use std::hash::BuildHasher;
+use std::sync::Arc;
+
+use lasso_engine::model::Word;
+use rustc_hash::FxBuildHasher;
+use smallvec::SmallVec;
+
+use super::packing::{Admission, add_bits};
+use super::{Form, Layout, Mask, Packing, Part, Patch, Slot, differs, nibble_at};
+use crate::value::{Pool, Value};
+
+/// A set of up to this many nibbles is read nibble by nibble, which a cache follows fastest.
+const SMALL_SET_NIBBLES: usize = 2;
+const RECENT_CODES: usize = 1 << 12;
+
+/// One thing that an evaluation learnt about the state, or about the primed state.
+#[derive(Clone, Debug)]
+pub enum Asked {
+    /// These `bits` of a nibble.
+    Nibble {
+        nibble: u32,
+        primed: bool,
+        bits: u32,
+    },
+    /// Whether the slot differs between the two states.
+    Changed(Slot),
+    /// Which elements a set has, apart from those that were `ignored`: given all that was asked
+    /// before, their presence makes no difference.
+    Scan {
+        slot: Slot,
+        primed: bool,
+        ignored: Mask,
+    },
+}
+
+#[derive(Clone, Copy, Default)]
+struct Known {
+    evaluation: u64,
+    bits: u32,
+    depth: u32,
+}
+
+pub struct Reader {
+    pub layout: &'static Layout,
+    pub packing: Arc<Packing>,
+    pub words: [Vec<Word>; 2],
+    pub is_recording: bool,
+    pub path: Vec<Asked>,
+    /// How long a prefix of `path` the current computation has depended on.
+    pub depth: u32,
+    /// The runs of nibbles that were taken to be complete.
+    pub relied_on: Vec<Part>,
+    /// The step that is being written: for each word, the bits to replace and their new values.
+    changes: Vec<(Word, Word)>,
+    evaluation: u64,
+    known: Vec<[Known; 2]>,
+    recent_codes: Vec<(Slot, Value, u32)>,
+}
+
+impl Reader {
+    pub fn new(layout: &'static Layout) -> Self {
+        Self {
+            layout,
+            packing: layout.packing(),
+            words: Default::default(),
+            is_recording: false,
+            path: Vec::new(),
+            depth: 0,
+            relied_on: Vec::new(),
+            changes: Vec::new(),
+            evaluation: 0,
+            known: Vec::new(),
+            recent_codes: vec![(0, Value::NONE, 0); RECENT_CODES],
+        }
+    }
+
+    /// Learns of the bits that other workers have added, which the next state may use.
+    #[inline]
+    pub fn catch_up(&mut self) {
+        if self.layout.version() != self.packing.version {
+            self.packing = self.layout.packing();
+        }
+    }
+
+    pub fn begin(&mut self, states: [&[Word]; 2], is_recording: bool) {
+        for (own, given) in self.words.iter_mut().zip(states) {
+            own.clear();
+            own.extend_from_slice(given);
+        }
+        self.is_recording = is_recording;
+        self.path.clear();
+        self.relied_on.clear();
+        self.changes.clear();
+        self.depth = 0;
+        self.evaluation += 1;
+    }
+
+    #[inline]
+    pub fn form(&self, slot: Slot) -> &'static Form {
+        self.layout.shape.form(slot)
+    }
+
+    fn record(&mut self, asked: Asked) {
+        self.path.push(asked);
+        self.depth = self.path.len() as u32;
+    }
+
+    #[inline]
+    fn rely_on(&mut self, part: Part) {
+        if self.is_recording && self.relied_on.last() != Some(&part) {
+            self.relied_on.push(part);
+        }
+    }
+
+    fn note(&mut self, nibble: u32, primed: bool, bits: u32) {
+        if self.known.len() <= nibble as usize {
+            self.known.resize(nibble as usize + 1, Default::default());
+        }
+        let known = &mut self.known[nibble as usize][usize::from(primed)];
+        if known.evaluation != self.evaluation {
+            *known = Known {
+                evaluation: self.evaluation,
+                bits: 0,
+                depth: 0,
+            };
+        }
+        if bits & !known.bits == 0 {
+            self.depth = self.depth.max(known.depth);
+        } else {
+            known.bits |= bits;
+            known.depth = self.path.len() as u32 + 1;
+            self.record(Asked::Nibble {
+                nibble,
+                primed,
+                bits,
+            });
+        }
+    }
+
+    /// The slot's value if it is stored whole, and `None` if it has its usual form.
+    #[inline]
+    pub fn whole(&mut self, slot: Slot, primed: bool) -> Option<Value> {
+        if self.is_recording {
+            self.rely_on(Part::Code(slot));
+            for index in 0..self.packing.slot(slot).code.len() {
+                self.note(self.packing.slot(slot).code[index], primed, 0xf);
+            }
+        }
+        let code = self.packing.code(slot, &self.words[usize::from(primed)]);
+        (code != 0).then(|| self.layout.value(slot, code))
+    }
+
+    pub fn is_changed(&mut self, slot: Slot) -> bool {
+        if self.is_recording {
+            self.record(Asked::Changed(slot));
+        }
+        differs(
+            &self.packing.slot(slot).mask,
+            &self.words[0],
+            &self.words[1],
+        )
+    }
+
+    /// For a set in its usual form: whether it has the element, if one bit can tell.
+    pub fn has(&mut self, slot: Slot, primed: bool, element: Value, pool: &Pool) -> Option<bool> {
+        let bit = self.bit_for(slot, element, pool)?;
+        if self.is_recording {
+            self.note(bit / 4, primed, 1 << (bit % 4));
+        }
+        Some(nibble_at(&self.words[usize::from(primed)], bit / 4) >> (bit % 4) & 1 == 1)
+    }
+
+    /// For a set in its usual form: its elements in order, each with its bit, and the place in
+    /// `path` where some of them may be marked as ignored.
+    pub fn scan(
+        &mut self,
+        slot: Slot,
+        primed: bool,
+    ) -> (SmallVec<[(Value, u32); 32]>, Option<u32>) {
+        let bits = self.packing.slot(slot);
+        let mut ranks = SmallVec::<[u32; 32]>::new();
+        self.packing
+            .members(slot, &self.words[usize::from(primed)], |index| {
+                ranks.push(bits.universe.rank_of_index[index as usize]);
+            });
+        ranks.sort_unstable();
+        let with_bit = |&rank: &u32| {
+            let index = bits.universe.index_of_rank[rank as usize];
+            (
+                bits.universe.sorted[rank as usize],
+                self.packing.member_bit(slot, index),
+            )
+        };
+        let elements = ranks.iter().map(with_bit).collect();
+        if !self.is_recording {
+            return (elements, None);
+        }
+        if bits.members.len() > SMALL_SET_NIBBLES {
+            self.record(Asked::Scan {
+                slot,
+                primed,
+                ignored: Mask::new(),
+            });
+            return (elements, Some(self.depth - 1));
+        }
+        bits.members
+            .clone()
+            .into_iter()
+            .for_each(|nibble| self.note(nibble, primed, 0xf));
+        self.rely_on(Part::Members(slot));
+        (elements, None)
+    }
+
+    pub fn ignore(&mut self, scan: u32, bit: u32) {
+        if let Asked::Scan { ignored, .. } = &mut self.path[scan as usize] {
+            add_bits(ignored, bit, 1);
+        }
+    }
+
+    /// The bit that stands for a settled element of a set slot, if it has or can get one.
+    pub fn bit_for(&mut self, slot: Slot, element: Value, pool: &Pool) -> Option<u32> {
+        loop {
+            match self.packing.admission(slot, element) {
+                Admission::Known(index) => return Some(self.packing.member_bit(slot, index)),
+                Admission::Refused => return None,
+                Admission::Possible(_) | Admission::Incomparable => {
+                    let (shape, element) = (&self.layout.shape, pool.intern(element));
+                    self.packing = self
+                        .layout
+                        .extend(|packing| packing.admit(shape, slot, element));
+                }
+            }
+        }
+    }
+
+    /// The code of a permanent value that is stored whole, with room made for it.
+    pub fn code_for(&mut self, slot: Slot, value: Value) -> u32 {
+        let index = FxBuildHasher.hash_one((slot, value)) as usize % RECENT_CODES;
+        let recent = &mut self.recent_codes[index];
+        if (recent.0, recent.1) != (slot, value) {
+            *recent = (slot, value, self.layout.code(slot, value));
+        }
+        let code = recent.2;
+        if !self.packing.holds(slot, code) {
+            self.packing = self.layout.extend(|packing| {
+                while !packing.holds(slot, code) {
+                    packing.add_nibble(&self.layout.shape, Part::Code(slot));
+                }
+            });
+        }
+        code
+    }
+
+    #[inline]
+    fn write_bits(&mut self, first_bit: u32, mask: Word, bits: Word) {
+        let (word, shift) = (first_bit as usize / 64, first_bit % 64);
+        if self.changes.len() <= word {
+            self.changes.resize(word + 1, (0, 0));
+        }
+        let (replaced, set) = &mut self.changes[word];
+        *replaced |= mask << shift;
+        *set = *set & !(mask << shift) | bits << shift;
+    }
+
+    pub fn write_member(&mut self, bit: u32, is_member: bool) {
+        self.write_bits(bit, 1, is_member.into());
+    }
+
+    pub fn write_code(&mut self, slot: Slot, code: u32) {
+        self.rely_on(Part::Code(slot));
+        for index in 0..self.packing.slot(slot).code.len() {
+            let nibble = self.packing.slot(slot).code[index];
+            self.write_bits(nibble * 4, 0xf, Word::from(code >> (4 * index) & 0xf));
+        }
+    }
+
+    /// Zeroes the slot, and every slot below it.
+    pub fn erase(&mut self, slot: Slot) {
+        self.write_code(slot, 0);
+        if let Form::Set = self.form(slot) {
+            self.rely_on(Part::Members(slot));
+            for word in 0..self.packing.slot(slot).member_mask.len() {
+                self.write_bits(
+                    word as u32 * 64,
+                    self.packing.slot(slot).member_mask[word],
+                    0,
+                );
+            }
+        }
+        self.layout
+            .shape
+            .children(slot)
+            .for_each(|child| self.erase(child));
+    }
+
+    /// Ends the step that is being written. It gets at least one patch.
+    pub fn finish_step(&mut self, patches: &mut Vec<Patch>) {
+        let first = patches.len();
+        for (word, (replaced, set)) in (0..).zip(self.changes.drain(..)) {
+            if replaced != 0 {
+                patches.push(Patch {
+                    keep: !replaced,
+                    set,
+                    word,
+                    ends_step: false,
+                });
+            }
+        }
+        match patches[first..].last_mut() {
+            Some(last) => last.ends_step = true,
+            None => patches.push(Patch {
+                keep: !0,
+                set: 0,
+                word: 0,
+                ends_step: true,
+            }),
+        }
+    }
+}

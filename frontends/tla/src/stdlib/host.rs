@@ -1,0 +1,56 @@
+//! What a specification can see and change of the run that checks it.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Instant;
+
+use indexmap::IndexMap;
+use lasso_engine::explore::Progress;
+use rand::SeedableRng;
+use rand::rngs::SmallRng;
+
+use crate::value::Value;
+
+/// Takes each line that a specification prints.
+pub type Printer = Box<dyn Fn(&str) + Send + Sync>;
+
+pub struct Host {
+    pub printer: Printer,
+    pub progress: Arc<Progress>,
+    pub started: Instant,
+    changing: Mutex<Changing>,
+}
+
+/// A specification that changes any of this runs on one worker, so the order is its own.
+#[derive(Clone)]
+pub struct Changing {
+    /// Keys and values are permanent.
+    pub registers: IndexMap<Value, Value>,
+    pub random: SmallRng,
+    /// What `TLCGet` answers for keys such as `"config"`.
+    pub answers: IndexMap<&'static str, Value>,
+    /// Set by `TLCSet("exit", TRUE)`.
+    pub wants_exit: bool,
+}
+
+impl Host {
+    pub fn new(printer: Printer, progress: Arc<Progress>, seed: u64) -> Self {
+        let (registers, answers) = Default::default();
+        let random = SmallRng::seed_from_u64(seed);
+        let changing = Mutex::new(Changing {
+            registers,
+            random,
+            answers,
+            wants_exit: false,
+        });
+        Self {
+            printer,
+            progress,
+            started: Instant::now(),
+            changing,
+        }
+    }
+
+    pub fn changing(&self) -> MutexGuard<'_, Changing> {
+        self.changing.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}

@@ -1,0 +1,241 @@
+//! The TLC module.
+
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use itertools::Itertools;
+use rand::Rng;
+
+use super::{Native, Run, higher_order, native};
+use crate::code::{Code, Effect, Level};
+use crate::eval::{Env, Eval, Failure, Machine};
+use crate::value::{Kind, Value};
+
+pub static TLC: &[Native] = &[
+    native("Print", 2, |m, args| print(m, args).map(|()| args[1])).with_effect(Effect::Prints),
+    native("PrintT", 1, |m, args| print(m, args).map(|()| Value::TRUE)).with_effect(Effect::Prints),
+    Native::new("Assert", &[0, 0], Run::Lazy(assert)),
+    native("JavaTime", 0, time).with_effect(Effect::Stateful),
+    native("TLCGet", 1, get).with_effect(Effect::Stateful),
+    native("TLCSet", 2, set).with_effect(Effect::Stateful),
+    native(":>", 2, single),
+    native("@@", 2, merge),
+    native("Permutations", 1, permutations),
+    higher_order("SortSeq", &[0, 2], sort),
+    native("RandomElement", 1, random_element).with_effect(Effect::Random),
+    native("Any", 0, |m, _| Ok(m.arena.object(Kind::Everything, &[]))),
+    native("ToString", 1, |m, args| {
+        text(m, args[0]).map(|text| m.string(&text))
+    }),
+    native("TLCEval", 1, |m, args| m.settle(args[0])),
+];
+
+/// Its effect keeps it out of the caches, since the level is no part of a state.
+pub static LEVEL: Native = Native {
+    level: Level::State,
+    ..native("TLCGet", 0, |m, _| {
+        m.note_effect().map(|()| Value::count(m.level() as usize))
+    })
+    .with_effect(Effect::Prints)
+};
+
+pub fn text(m: &mut Machine, value: Value) -> Eval<String> {
+    let value = if value.is(Kind::Interval) {
+        value
+    } else {
+        m.settle(value)?
+    };
+    Ok(m.show(value).to_string())
+}
+
+pub fn print(m: &mut Machine, values: &[Value]) -> Eval<()> {
+    m.note_effect()?;
+    let texts: Vec<String> = values.iter().map(|&value| text(m, value)).try_collect()?;
+    if !m.is_muted {
+        (m.runtime.host.printer)(&texts.join("  "));
+    }
+    Ok(())
+}
+
+fn assert(m: &mut Machine, args: &'static [Code], env: Env) -> Eval<Value> {
+    if m.truth(&args[0], env)? {
+        return Ok(Value::TRUE);
+    }
+    let message = m.eval(&args[1], env)?;
+    let message = m.text_of(message).or_else(|_| text(m, message))?;
+    let help = "the trace leads to the state in which it fails";
+    let mut failure = Failure::new(
+        format!("assertion failed: {message}"),
+        "this is false",
+        help,
+    );
+    failure.is_assertion = true;
+    Err(failure.at(args[0].span))
+}
+
+fn time(m: &mut Machine, _: &[Value]) -> Eval<Value> {
+    m.note_effect()?;
+    let now = SystemTime::now()
+        .duration_since(UNIX_EPOCH)
+        .unwrap_or_default();
+    Ok(Value::count(now.as_secs() as usize))
+}
+
+pub fn register(m: &mut Machine, key: Value) -> Eval<Option<Value>> {
+    m.note_effect()?;
+    let key = m.storable(key)?;
+    Ok(m.runtime.host.changing().registers.get(&key).copied())
+}
+
+fn get(m: &mut Machine, args: &[Value]) -> Eval<Value> {
+    if let Some(value) = register(m, args[0])? {
+        return Ok(value);
+    }
+    let host = &m.runtime.host;
+    let counts = host.progress.status().counts;
+    let statistics = [
+        ("diameter", u64::from(counts.depth)),
+        ("generated", counts.generated),
+        ("distinct", counts.distinct),
+        ("queue", counts.queued),
+        ("duration", host.started.elapsed().as_secs()),
+        ("initial", counts.initial),
+        ("worker", 0),
+    ]
+    .map(|(name, count)| (name, Value::count(count as usize)));
+    let key = m.text_of(args[0]).unwrap_or_default();
+    let answer = host.changing().answers.get(key.as_str()).copied();
+    match key.as_str() {
+        "level" => Ok(Value::count(m.level() as usize)),
+        "stats" => m.record(&statistics),
+        "all" | "all:named" => all_registers(m, key == "all:named"),
+        _ => answer
+            .or(statistics
+                .iter()
+                .find(|(name, _)| *name == key)
+                .map(|pair| pair.1))
+            .ok_or_else(|| {
+                let message = format!("`TLCGet({})` has no value", m.show(args[0]).briefly());
+                Failure::new(
+                    message,
+                    "read here",
+                    "give it one with `TLCSet` first, as in an `ASSUME`",
+                )
+            }),
+    }
+}
+
+/// Each register with the sequence of its values on all workers, of which there is one.
+fn all_registers(m: &mut Machine, are_named: bool) -> Eval<Value> {
+    let mut registers = m.runtime.host.changing().registers.clone();
+    registers.retain(|key, _| (key.kind() == Kind::String) == are_named);
+    let pairs: Vec<_> = registers
+        .into_iter()
+        .map(|(key, value)| (key, m.arena.tuple(&[value])))
+        .collect();
+    m.function_from(&pairs)
+}
+
+pub fn set(m: &mut Machine, args: &[Value]) -> Eval<Value> {
+    m.note_effect()?;
+    let name = m.text_of(args[0]).ok();
+    match name.as_deref() {
+        Some("exit") => m.runtime.host.changing().wants_exit |= args[1] == Value::TRUE,
+        Some("pause") => {}
+        None if m.integer_of(args[0])? < 0 => return Err(m.expected("a natural number", args[0])),
+        _ => {
+            let (key, value) = (m.storable(args[0])?, m.storable(args[1])?);
+            m.runtime.host.changing().registers.insert(key, value);
+        }
+    }
+    Ok(Value::TRUE)
+}
+
+fn single(m: &mut Machine, args: &[Value]) -> Eval<Value> {
+    let (key, value) = (m.settle(args[0])?, m.settle(args[1])?);
+    let domain = m.arena.object(Kind::Set, &[key]);
+    Ok(m.function(domain, &[value]))
+}
+
+pub fn pairs(function: Value) -> impl Iterator<Item = (Value, Value)> {
+    function
+        .entries()
+        .iter()
+        .enumerate()
+        .map(move |(index, &value)| (function.key(index), value))
+}
+
+fn merge(m: &mut Machine, args: &[Value]) -> Eval<Value> {
+    let (left, right) = (m.listed_function(args[0])?, m.listed_function(args[1])?);
+    m.function_from(&pairs(left).chain(pairs(right)).collect_vec())
+}
+
+/// The ways to order a set's elements, in sorted order.
+pub fn orderings(m: &mut Machine, set: Value) -> Eval<impl Iterator<Item = Vec<Value>> + use<>> {
+    let elements = m.elements(set)?;
+    m.check_length((1..=elements.len()).fold(1, usize::saturating_mul))?;
+    Ok(elements.iter().copied().permutations(elements.len()))
+}
+
+fn permutations(m: &mut Machine, args: &[Value]) -> Eval<Value> {
+    let domain = m.list(args[0])?;
+    let functions = orderings(m, domain)?
+        .map(|images| m.function(domain, &images))
+        .collect_vec();
+    Ok(m.arena.object(Kind::Set, &functions))
+}
+
+/// An insertion sort, as in TLC: the order is the user's, and need not be total.
+fn sort(m: &mut Machine, args: &[Value]) -> Eval<Value> {
+    let mut sorted: Vec<Value> = Vec::new();
+    for &entry in m.sequence(args[0])? {
+        let mut position = sorted.len();
+        while position > 0 && m.satisfies(args[1], &[entry, sorted[position - 1]])? {
+            position -= 1;
+        }
+        sorted.insert(position, entry);
+    }
+    Ok(m.arena.tuple(&sorted))
+}
+
+pub fn random_element(m: &mut Machine, args: &[Value]) -> Eval<Value> {
+    m.note_effect()?;
+    let set = m.check_set(args[0])?;
+    let host = &m.runtime.host;
+    let draw = |m: &mut Machine, set| random_element(m, &[set]);
+    // These can be far too large to list, and their parts are independent.
+    match set.kind() {
+        _ if m.bound(set).is_none_or(|size| size == 0) => {}
+        Kind::Interval => {
+            let (low, high) = super::numbers::integers(m, set.items())?;
+            let number = host.changing().random.random_range(low..=high);
+            return Ok(m.arena.integer(number));
+        }
+        Kind::Powerset => {
+            let mut elements = m.elements(set.item(0))?.to_vec();
+            elements.retain(|_| host.changing().random.random());
+            return Ok(m.arena.object(Kind::Set, &elements));
+        }
+        Kind::FunctionSet => {
+            let domain = m.list(set.item(0))?;
+            let values: Vec<_> = domain
+                .items()
+                .iter()
+                .map(|_| draw(m, set.item(1)))
+                .try_collect()?;
+            return Ok(m.function(domain, &values));
+        }
+        Kind::Product => {
+            let values: Vec<_> = set
+                .entries()
+                .iter()
+                .map(|&factor| draw(m, factor))
+                .try_collect()?;
+            return Ok(m.arena.joined(Kind::Function, [set.item(0)], &values));
+        }
+        _ => {}
+    }
+    match m.elements(set)? {
+        [] => Err(m.expected("a set with an element", set)),
+        elements => Ok(elements[host.changing().random.random_range(0..elements.len())]),
+    }
+}

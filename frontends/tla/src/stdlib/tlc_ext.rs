@@ -1,0 +1,64 @@
+//! The native operators of TLCExt.
+
+use std::hash::BuildHasher;
+
+use rustc_hash::FxBuildHasher;
+
+use super::{Native, Run, native, tlc};
+use crate::code::{Code, Effect, Level};
+use crate::eval::{Env, Eval, Failure, Machine};
+use crate::value::Value;
+
+pub static TLC_EXT: &[Native] = &[
+    native("AssertEq", 2, assert_equal).with_effect(Effect::Prints),
+    Native::new("AssertError", &[0, 0], Run::Lazy(assert_error)),
+    native("TLCGetOrDefault", 2, |m, args| {
+        Ok(tlc::register(m, args[0])?.unwrap_or(args[1]))
+    })
+    .with_effect(Effect::Stateful),
+    native("TLCModelValue", 1, |m, args| {
+        Ok(m.runtime.symbols.model(&m.text_of(args[0])?))
+    }),
+    native("TLCFP", 1, fingerprint),
+    native("CounterExample", 0, |m, _| answer(m, "CounterExample")).with_effect(Effect::Stateful),
+    Native {
+        level: Level::State,
+        ..native("Trace", 0, |m, _| answer(m, "Trace")).with_effect(Effect::Stateful)
+    },
+];
+
+fn assert_equal(m: &mut Machine, args: &[Value]) -> Eval<Value> {
+    let are_equal = m.equal(args[0], args[1])?;
+    if !are_equal {
+        args.chunks(1).try_for_each(|side| tlc::print(m, side))?;
+    }
+    Ok(Value::boolean(are_equal))
+}
+
+/// The expected message is in TLC's words, so any error will do.
+fn assert_error(m: &mut Machine, args: &'static [Code], env: Env) -> Eval<Value> {
+    Ok(Value::boolean(
+        m.attempt(|m| m.eval_settled(&args[1], env)).is_err(),
+    ))
+}
+
+fn fingerprint(m: &mut Machine, args: &[Value]) -> Eval<Value> {
+    let value = m.settle(args[0])?;
+    let hash = FxBuildHasher.hash_one(m.show(value).to_string());
+    Ok(m.arena.integer((hash as i32).into()))
+}
+
+fn answer(m: &mut Machine, name: &str) -> Eval<Value> {
+    m.note_effect()?;
+    m.runtime
+        .host
+        .changing()
+        .answers
+        .get(name)
+        .copied()
+        .ok_or_else(|| {
+            let help =
+                "`CounterExample` belongs in a `POSTCONDITION`, and `Trace` in a state's formula";
+            Failure::new(format!("`{name}` has no value here"), "used here", help)
+        })
+}

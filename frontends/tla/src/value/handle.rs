@@ -1,0 +1,319 @@
+//! The bits of a handle, and the layout of what it points to.
+//!
+//! | Low bits | Meaning |
+//! |---|---|
+//! | `xx1` | an integer of 63 bits |
+//! | `000` | a pointer to a settled object: a set, a function, a wide integer or a computed string |
+//! | `010` | a pointer to any other object |
+//! | `100` | a Boolean, a string of the specification, a model value or a marker |
+//! | `110` | a view: a part of a state that has not been read yet |
+//!
+//! An object is a header word (length, permanence, kind) followed by its items.
+
+use crate::code::Code;
+
+const TAG: u64 = 0b111;
+const SETTLED: u64 = 0b000;
+const LAZY: u64 = 0b010;
+const VIEW: u64 = 0b110;
+
+const ATOM_BITS: u32 = 5;
+const ATOM: u64 = (1 << ATOM_BITS) - 1;
+const BOOLEAN: u64 = 0b00_100;
+const STRING: u64 = 0b01_100;
+const MODEL: u64 = 0b10_100;
+const MARKER: u64 = 0b11_100;
+
+const PERMANENT: u64 = 1 << 8;
+
+/// `==` compares handles. For what they mean, see [`super::compare`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(transparent)]
+pub struct Value(u64);
+
+/// What a value is, with the items of an object.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[repr(u8)]
+pub enum Kind {
+    Integer,
+    Boolean,
+    /// A computed string that the specification does not spell holds its characters.
+    String,
+    Model,
+    /// The elements, sorted and distinct.
+    Set,
+    /// The domain (a `Set`, or [`Value::TUPLE`] exactly if it is `1..n`), then the values.
+    Function,
+    /// The two bounds.
+    Interval,
+    Naturals,
+    Integers,
+    Reals,
+    Strings,
+    Everything,
+    /// `Seq(S)`: `S`.
+    Sequences,
+    Powerset,
+    /// The domain and the range.
+    FunctionSet,
+    /// Records or tuples: a domain as in a function, then the set for each entry.
+    Product,
+    /// Any number of sets.
+    Union,
+    Difference,
+    Intersection,
+    /// The base set, the code of the filter, its environment, and whether it stood under a prime.
+    Filter,
+    /// The domain, and then as in a `Filter`.
+    LazyFunction,
+    /// A function of which some values are views or drafts.
+    Draft,
+    /// A view of a set, or another of these, and a `Set` of elements that join it or leave it.
+    Added,
+    Removed,
+    /// An argument or a definition that is evaluated when it is needed.
+    Thunk,
+    /// An operator as an argument: its code and environment.
+    Closure,
+    /// One local of an environment: its value, and the rest.
+    Cell,
+    View,
+    Marker,
+}
+
+impl Kind {
+    pub fn is_set(self) -> bool {
+        self == Kind::Set || (Kind::Interval..=Kind::Filter).contains(&self)
+    }
+}
+
+impl Value {
+    pub const FALSE: Value = Value(BOOLEAN);
+    pub const TRUE: Value = Value(1 << ATOM_BITS | BOOLEAN);
+    /// No value: an unassigned variable, or the end of an environment.
+    pub const NONE: Value = Value(MARKER);
+    /// The domain of a function that is a tuple.
+    pub const TUPLE: Value = Value(1 << ATOM_BITS | MARKER);
+
+    #[inline]
+    pub fn bits(self) -> u64 {
+        self.0
+    }
+
+    #[inline]
+    pub fn boolean(truth: bool) -> Value {
+        Value(u64::from(truth) << ATOM_BITS | BOOLEAN)
+    }
+
+    #[inline]
+    pub fn as_boolean(self) -> Option<bool> {
+        (self.0 & ATOM == BOOLEAN).then_some(self == Value::TRUE)
+    }
+
+    /// `None` if the number needs all 64 bits.
+    #[inline]
+    pub fn small(number: i64) -> Option<Value> {
+        number
+            .checked_mul(2)
+            .map(|doubled| Value(doubled as u64 | 1))
+    }
+
+    /// A length, an index or a counter, none of which comes near 62 bits.
+    #[inline]
+    pub fn count(number: usize) -> Value {
+        Value((number as u64) << 1 | 1)
+    }
+
+    #[inline]
+    pub fn as_small(self) -> Option<i64> {
+        (self.0 & 1 == 1).then_some(self.0 as i64 >> 1)
+    }
+
+    /// The inverse of [`Value::count`].
+    #[inline]
+    pub fn as_count(self) -> usize {
+        (self.0 >> 1) as usize
+    }
+
+    #[inline]
+    pub fn as_integer(self) -> Option<i64> {
+        self.as_small().or_else(|| {
+            let half = |index| self.item(index).as_count() as u64;
+            self.is(Kind::Integer)
+                .then(|| (half(0) << 32 | half(1)) as i64)
+        })
+    }
+
+    /// The items of an integer that is not small.
+    pub(super) fn halves(number: i64) -> [Value; 2] {
+        [number as u64 >> 32, number as u64 & 0xffff_ffff].map(|half| Value::count(half as usize))
+    }
+
+    pub(super) fn symbol(rank: usize) -> Value {
+        Value((rank as u64) << ATOM_BITS | STRING)
+    }
+
+    #[inline]
+    pub(super) fn as_symbol(self) -> Option<usize> {
+        (self.0 & ATOM == STRING).then_some((self.0 >> ATOM_BITS) as usize)
+    }
+
+    /// `family` is the `T` of a typed model value `T_x`, and otherwise zero.
+    pub(super) fn model(rank: usize, family: u8) -> Value {
+        Value(((rank as u64) << 8 | u64::from(family)) << ATOM_BITS | MODEL)
+    }
+
+    #[inline]
+    pub(super) fn as_model(self) -> Option<(usize, u8)> {
+        let payload = self.0 >> ATOM_BITS;
+        (self.0 & ATOM == MODEL).then_some(((payload >> 8) as usize, payload as u8))
+    }
+
+    /// An untyped model value differs from everything else, and comparing it is never an error.
+    #[inline]
+    pub fn is_untyped_model(self) -> bool {
+        matches!(self.as_model(), Some((_, 0)))
+    }
+
+    #[inline]
+    pub fn view(slot: u32, primed: bool) -> Value {
+        Value(u64::from(slot) << 4 | u64::from(primed) << 3 | VIEW)
+    }
+
+    #[inline]
+    pub fn as_view(self) -> Option<(u32, bool)> {
+        (self.0 & TAG == VIEW).then_some(((self.0 >> 4) as u32, self.0 & 8 != 0))
+    }
+
+    /// Code as an item of an object. To everything but [`Value::as_code`] it is an integer.
+    #[inline]
+    pub fn code(code: &'static Code) -> Value {
+        Value(std::ptr::from_ref(code).expose_provenance() as u64 | 1)
+    }
+
+    #[inline]
+    pub fn as_code(self) -> &'static Code {
+        // SAFETY: this is called only on items that `Value::code` made from a static reference.
+        unsafe { &*std::ptr::with_exposed_provenance((self.0 & !1) as usize) }
+    }
+
+    /// Whether this is a view or an object that is not settled.
+    #[inline]
+    pub fn is_lazy(self) -> bool {
+        self.0 & 0b11 == LAZY
+    }
+
+    #[inline]
+    pub fn is_object(self) -> bool {
+        self.0 & 0b101 == 0
+    }
+
+    /// Whether the handle outlives every arena.
+    #[inline]
+    pub fn is_permanent(self) -> bool {
+        !self.is_object() || self.header() & PERMANENT != 0
+    }
+
+    /// Whether this is an object of the kind.
+    #[inline]
+    pub fn is(self, kind: Kind) -> bool {
+        self.0 & TAG == Self::tag_of(kind) && self.header() as u8 == kind as u8
+    }
+
+    #[inline]
+    pub fn kind(self) -> Kind {
+        if self.is_object() {
+            // SAFETY: `Value::header_of` put a `Kind` into the low byte.
+            return unsafe { std::mem::transmute::<u8, Kind>(self.header() as u8) };
+        }
+        match self.0 & ATOM {
+            BOOLEAN => Kind::Boolean,
+            STRING => Kind::String,
+            MODEL => Kind::Model,
+            MARKER => Kind::Marker,
+            _ if self.0 & 1 == 1 => Kind::Integer,
+            _ => Kind::View,
+        }
+    }
+
+    /// An object's items. For how long they stay valid, see the module's invariant.
+    #[inline]
+    pub fn items(self) -> &'static [Value] {
+        assert!(self.is_object());
+        // SAFETY: the header is followed by that many items, and only those of a thunk, which are
+        // read one at a time, ever change.
+        unsafe { std::slice::from_raw_parts(self.address().add(1), (self.header() >> 32) as usize) }
+    }
+
+    /// One item of an object whose kind is known to have it.
+    #[inline]
+    pub fn item(self, index: usize) -> Value {
+        debug_assert!(self.is_object() && index < (self.header() >> 32) as usize);
+        // SAFETY: callers have checked the kind, which fixes the number of leading items.
+        unsafe { *self.address().add(1 + index) }
+    }
+
+    /// The values of a function or a draft, or the sets of a product.
+    #[inline]
+    pub fn entries(self) -> &'static [Value] {
+        &self.items()[1..]
+    }
+
+    #[inline]
+    pub fn as_set(self) -> Option<&'static [Value]> {
+        self.is(Kind::Set).then(|| self.items())
+    }
+
+    #[inline]
+    pub fn as_tuple(self) -> Option<&'static [Value]> {
+        (self.is(Kind::Function) && self.item(0) == Value::TUPLE).then(|| self.entries())
+    }
+
+    /// The element of a function's domain that goes with an entry.
+    #[inline]
+    pub fn key(self, index: usize) -> Value {
+        match self.item(0) {
+            Value::TUPLE => Value::count(index + 1),
+            domain => domain.items()[index],
+        }
+    }
+
+    /// Overwrites an item of a thunk in the calling worker's arena.
+    #[inline]
+    pub fn set_item(self, index: usize, item: Value) {
+        debug_assert!(self.is(Kind::Thunk) && !self.is_permanent());
+        // SAFETY: only one thread sees an arena, and no slice of a thunk's items is held.
+        unsafe { *self.address().add(1 + index) = item }
+    }
+
+    #[inline]
+    pub(super) fn header_of(kind: Kind, len: usize, is_permanent: bool) -> Value {
+        Value((len as u64) << 32 | if is_permanent { PERMANENT } else { 0 } | kind as u64)
+    }
+
+    #[inline]
+    pub(super) fn pointer(kind: Kind, header: *mut Value) -> Value {
+        Value(header.expose_provenance() as u64 | Self::tag_of(kind))
+    }
+
+    #[inline]
+    fn tag_of(kind: Kind) -> u64 {
+        if kind <= Kind::Function {
+            SETTLED
+        } else {
+            LAZY
+        }
+    }
+
+    #[inline]
+    fn address(self) -> *mut Value {
+        std::ptr::with_exposed_provenance_mut((self.0 & !TAG) as usize)
+    }
+
+    #[inline]
+    fn header(self) -> u64 {
+        // SAFETY: callers have checked that this is a pointer, and by the module's invariant it
+        // points to a live object.
+        unsafe { (*self.address()).0 }
+    }
+}

@@ -1,0 +1,72 @@
+//! The strings and model values of a specification, ranked by first appearance as TLC ranks them.
+
+use std::borrow::Cow;
+use std::sync::{PoisonError, RwLock};
+
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
+
+use super::{Arena, Kind, Value};
+
+#[derive(Default)]
+pub struct Symbols {
+    words: IndexSet<String, FxBuildHasher>,
+    /// The names of model values that are made during a run.
+    late_models: RwLock<IndexSet<String>>,
+}
+
+/// Late model values rank after every word.
+const FIRST_LATE_RANK: usize = 1 << 32;
+
+impl Symbols {
+    pub fn add(&mut self, word: &str) -> Value {
+        let known = self.words.get_index_of(word);
+        Value::symbol(known.unwrap_or_else(|| self.words.insert_full(word.to_owned()).0))
+    }
+
+    /// A string made during a run. One that no file spells is ranked by its characters, so that
+    /// its place does not depend on which worker made it first.
+    pub fn string(&self, text: &str, arena: &mut Arena) -> Value {
+        if let Some(rank) = self.words.get_index_of(text) {
+            return Value::symbol(rank);
+        }
+        let characters: Vec<_> = text.chars().map(|c| Value::count(c as usize)).collect();
+        arena.object(Kind::String, &characters)
+    }
+
+    pub fn model(&self, name: &str) -> Value {
+        let rank = self.words.get_index_of(name).unwrap_or_else(|| {
+            let mut late = self
+                .late_models
+                .write()
+                .unwrap_or_else(PoisonError::into_inner);
+            FIRST_LATE_RANK + late.insert_full(name.to_owned()).0
+        });
+        match name.as_bytes() {
+            [family, b'_', _, ..] => Value::model(rank, *family),
+            _ => Value::model(rank, 0),
+        }
+    }
+
+    pub fn text(&self, string: Value) -> Option<Cow<'_, str>> {
+        if let Some(rank) = string.as_symbol() {
+            return Some(Cow::Borrowed(&self.words[rank]));
+        }
+        let character = |item: &Value| char::from_u32(item.as_count() as u32);
+        string
+            .is(Kind::String)
+            .then(|| string.items().iter().filter_map(character).collect())
+    }
+
+    pub fn model_name(&self, model: Value) -> Option<String> {
+        let (rank, _) = model.as_model()?;
+        let late = self
+            .late_models
+            .read()
+            .unwrap_or_else(PoisonError::into_inner);
+        self.words
+            .get_index(rank)
+            .or_else(|| late.get_index(rank - FIRST_LATE_RANK))
+            .cloned()
+    }
+}
