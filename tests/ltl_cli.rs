@@ -152,7 +152,11 @@ fn faulty_input_is_explained() {
     ];
     assert!(reports.iter().all(|(code, _)| *code == 150), "{reports:?}");
     assert_snapshot!(reports.map(|(_, text)| text).join("\n"));
-    assert_eq!(run(&["check", "no such file", "nor this"]).0, 153);
+    assert_eq!(run(&["check", "no such file", "nor this"]).0, 150);
+    assert_eq!(
+        check(LIGHT, FORMULAS, &["-f", "no such directory/out"]).0,
+        153
+    );
 }
 
 #[test]

@@ -41,3 +41,7 @@
 mod api;
 
 pub use api::{Automaton, Error, Formula, Lasso, Step, Steps, System, Verdict, Word};
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/library.md")]
+struct Manual;

@@ -78,16 +78,21 @@ pub struct Move<G> {
 
 /// Counts the work of building one automaton, so that a hopeless one is given up early.
 #[derive(Debug, Default)]
-pub struct Effort(usize);
+pub struct Effort {
+    spent: usize,
+    /// If given, only this many of the best moves are kept in any list. The automaton then
+    /// accepts only some of its formula's words.
+    pub beam: Option<usize>,
+}
 
 impl Effort {
     pub fn spend(&mut self, steps: usize) -> Result<(), TooLarge> {
-        self.0 = self.0.saturating_add(steps);
-        Limit::Effort.admit(self.0)
+        self.spent = self.spent.saturating_add(steps);
+        Limit::Effort.admit(self.spent)
     }
 
     pub fn refund(&mut self, steps: usize) {
-        self.0 = self.0.saturating_sub(steps);
+        self.spent = self.spent.saturating_sub(steps);
     }
 }
 
@@ -124,7 +129,7 @@ pub fn minimal<G: Guard>(
     mut moves: Vec<Move<G>>,
     effort: &mut Effort,
 ) -> Result<Vec<Move<G>>, TooLarge> {
-    moves.sort_by_cached_key(|choice| choice.debt.next.count() + choice.debt.postponed.count());
+    moves.sort_by_cached_key(|choice| (choice.debt.next.count(), choice.debt.postponed.count()));
     let mut kept: Vec<Move<G>> = Vec::new();
     'moves: for mut choice in moves {
         effort.spend(kept.len())?;
@@ -141,6 +146,9 @@ pub fn minimal<G: Guard>(
             if choice.guard.is_empty() {
                 continue 'moves;
             }
+        }
+        if effort.beam == Some(kept.len()) {
+            break;
         }
         kept.push(choice);
         Limit::Choices.admit(kept.len())?;

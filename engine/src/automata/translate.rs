@@ -14,6 +14,8 @@ use crate::fairness::normalise;
 use crate::liveness::{Limit, TooLarge};
 use crate::ltl::{Formula, Term, Terms, simplify};
 
+const BEAM_TRANSITIONS: usize = 1_000;
+
 /// An automaton that accepts exactly the words which satisfy the formula.
 pub fn translate(formula: &Formula) -> Result<Automaton, TooLarge> {
     let (tgba, letters) = smallest(formula)?;
@@ -34,7 +36,7 @@ fn smallest(formula: &Formula) -> Result<(Tgba, AllLetters), TooLarge> {
     let normal = normalise(&mut terms, plain);
     let normal = simplify(&mut terms, normal);
     let letters = AllLetters::new(terms.atoms(plain))?;
-    let automaton = |term| simplified(expand_fully(&terms, term, &letters)?);
+    let automaton = |term| simplified(expand(&terms, term, &letters, None)?);
     let mut results = vec![automaton(normal)];
     if plain != normal {
         results.push(automaton(plain));
@@ -47,8 +49,16 @@ fn smallest(formula: &Formula) -> Result<(Tgba, AllLetters), TooLarge> {
 
 /// Every state that can be reached. There is a mark for each obligation that is ever postponed,
 /// carried by the transitions that do not postpone it.
-pub fn expand_fully(terms: &Terms, term: Term, letters: &AllLetters) -> Result<Tgba, TooLarge> {
+///
+/// With a `beam`, only part of the automaton: that many moves from each of the first few states.
+pub fn expand(
+    terms: &Terms,
+    term: Term,
+    letters: &AllLetters,
+    beam: Option<usize>,
+) -> Result<Tgba, TooLarge> {
     let mut alternating = Alternating::new(terms, false);
+    alternating.effort.beam = beam;
     let mut reading = Reading::new(letters);
     let mut sets: IndexSet<BitSet, FxBuildHasher> = IndexSet::default();
     sets.insert(alternating.state_of(term));
@@ -56,7 +66,11 @@ pub fn expand_fully(terms: &Terms, term: Term, letters: &AllLetters) -> Result<T
     let mut ever_postponed = BitSet::new();
     let mut transition_count = 0;
     while let Some(set) = sets.get_index(expansions.len()) {
-        let moves = alternating.expand(set, &mut reading)?;
+        let moves = match beam {
+            Some(_) if transition_count > BEAM_TRANSITIONS => Vec::new(),
+            Some(_) => alternating.expand(set, &mut reading).unwrap_or_default(),
+            None => alternating.expand(set, &mut reading)?,
+        };
         transition_count += moves.len();
         Limit::Transitions.admit(transition_count)?;
         for choice in &moves {

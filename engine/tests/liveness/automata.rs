@@ -118,6 +118,21 @@ fn a_formula_is_equivalent_to_itself_written_otherwise() {
 }
 
 #[test]
+fn an_arbiter_with_too_large_an_automaton_is_still_decided() {
+    let (request, grant) = (|i: u32| atom(2 * i), |i: u32| atom(2 * i + 1));
+    let served = (0..12).map(|i| Formula::and([often(request(i)), leads_to(request(i), grant(i))]));
+    let pairs = (0..12).flat_map(|i| (0..i).map(move |j| Formula::and([grant(i), grant(j)])));
+    let arbiter = Formula::and(served.chain([Formula::always(not(Formula::or(pairs)))]));
+    let has_word = |claim| {
+        satisfying_word(&Formula::and([arbiter.clone(), claim]))
+            .unwrap()
+            .is_some()
+    };
+    assert!(has_word(Formula::eventually(not(request(3)))));
+    assert!(!has_word(in_the_end(grant(5))));
+}
+
+#[test]
 fn familiar_formulas_get_their_smallest_automata() {
     let (a, b) = (|| atom(0), || atom(1));
     for (formula, states, marks) in [

@@ -4,11 +4,11 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
+use lasso_cli::{Exit, PlanFlags, parse_flags, run_main, show_report};
 use lasso_diagnostics::{FileId, Problem, Sources, Span, read_text};
 use lasso_engine::automata::{satisfying_word, translate, translate_to_buchi};
-use lasso_engine::liveness::{Route, TooLarge};
+use lasso_engine::liveness::TooLarge;
 use lasso_engine::ltl::Formula;
 use lasso_ltl::{Names, formats, parse_formula, parse_queries, parse_system};
 
@@ -63,39 +63,22 @@ struct Check {
     /// Write to this file instead of standard output
     #[arg(short, long)]
     file: Option<PathBuf>,
-    /// How to decide the formulas; all but the default exist to check it
-    #[arg(long, default_value = Route::default().name(), value_parser = route_parser())]
-    route: Route,
-    /// Show on standard error what was hoisted, what went to the automaton, and the sizes
-    #[arg(long)]
-    explain_plan: bool,
-}
-
-fn route_parser() -> impl TypedValueParser<Value = Route> {
-    PossibleValuesParser::new(Route::ALL.map(Route::name)).map(|name| {
-        Route::ALL
-            .into_iter()
-            .find(|route| route.name() == name)
-            .unwrap_or_default()
-    })
+    #[command(flatten)]
+    plan: PlanFlags,
 }
 
 /// Why there is no answer.
-enum Failure {
-    Input(Problem),
-    Limit(Problem),
-    System(Problem),
-}
+struct Failure(Exit, Problem);
 
 impl From<Problem> for Failure {
     fn from(problem: Problem) -> Self {
-        Self::Input(problem)
+        Self(Exit::BadModel, problem)
     }
 }
 
 impl From<TooLarge> for Failure {
     fn from(error: TooLarge) -> Self {
-        Self::Limit(too_large(&error))
+        Self(Exit::Limit, too_large(&error))
     }
 }
 
@@ -103,11 +86,8 @@ fn too_large(error: &TooLarge) -> Problem {
     Problem::new("lasso::limit", error.to_string())
 }
 
-fn io_failure(attempt: String, error: &io::Error) -> Failure {
-    Failure::System(Problem::new(
-        "lasso::io",
-        format!("cannot {attempt}: {error}"),
-    ))
+fn io_problem(attempt: String, error: &io::Error) -> Problem {
+    Problem::new("lasso::io", format!("cannot {attempt}: {error}"))
 }
 
 #[derive(Default)]
@@ -173,9 +153,9 @@ impl Inputs {
         Ok("equivalent\n".to_owned())
     }
 
-    fn read(&mut self, path: &Path) -> Result<FileId, Failure> {
+    fn read(&mut self, path: &Path) -> Result<FileId, Problem> {
         let name = path.display().to_string();
-        let text = read_text(path).map_err(|error| io_failure(format!("read {name}"), &error))?;
+        let text = read_text(path).map_err(|error| io_problem(format!("read {name}"), &error))?;
         Ok(self.sources.add(name, text))
     }
 
@@ -184,9 +164,14 @@ impl Inputs {
         let mut system = parse_system(&self.sources, system)?;
         let mut output = String::new();
         for query in parse_queries(&self.sources, formulas, &mut system)? {
-            let limit = |error| Failure::Limit(too_large(&error).at(query.span, "this formula"));
-            let answer = system.answer(&query, check.route).map_err(limit)?;
-            if check.explain_plan {
+            let limit = |error| {
+                Failure(
+                    Exit::Limit,
+                    too_large(&error).at(query.span, "this formula"),
+                )
+            };
+            let answer = system.answer(&query, check.plan.route).map_err(limit)?;
+            if check.plan.explain_plan {
                 // Losing the explanation is no reason to withhold the answers.
                 let _ = io::stderr().write_all(answer.plan().as_bytes());
             }
@@ -208,21 +193,24 @@ fn write(file: Option<&Path>, text: &str) -> Result<(), Failure> {
         ),
     };
     match result {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(io_failure(format!("write to {place}"), &error))
-        }
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(Failure(
+            Exit::System,
+            io_problem(format!("write to {place}"), &error),
+        )),
         _ => Ok(()),
     }
 }
 
 fn main() -> ExitCode {
-    let mut inputs = Inputs::default();
-    let (code, problem) = match inputs.run(Cli::parse().command) {
-        Ok(()) => return ExitCode::SUCCESS,
-        Err(Failure::Input(problem)) => (150, problem),
-        Err(Failure::Limit(problem)) => (152, problem),
-        Err(Failure::System(problem)) => (153, problem),
-    };
-    eprintln!("{:?}", miette::Report::new(problem.report(&inputs.sources)));
-    ExitCode::from(code)
+    run_main(|| {
+        let mut inputs = Inputs::default();
+        match parse_flags::<Cli>(std::env::args_os()).map(|cli| inputs.run(cli.command)) {
+            Ok(Ok(())) => Exit::Success,
+            Ok(Err(Failure(exit, problem))) => {
+                show_report(problem.report(&inputs.sources));
+                exit
+            }
+            Err(exit) => exit,
+        }
+    })
 }
