@@ -64,15 +64,22 @@ impl<'a> OnDemand<'a> {
         self.states.len()
     }
 
-    pub fn transitions(&mut self, state: u32, letter: &AtomSet) -> Result<&[Transition], TooLarge> {
-        let relevant = self
-            .atoms
-            .iter()
-            .copied()
-            .filter(|&atom| letter.contains(atom));
-        let key = (state, relevant.collect());
+    /// The transitions on the letter in which `is_true` says which atoms are.
+    pub fn transitions(
+        &mut self,
+        state: u32,
+        is_true: impl Fn(Atom) -> bool,
+    ) -> Result<&[Transition], TooLarge> {
+        let key = (
+            state,
+            self.atoms
+                .iter()
+                .copied()
+                .filter(|&atom| is_true(atom))
+                .collect(),
+        );
         if !self.transitions.contains_key(&key) {
-            let transitions = self.expand(state, letter)?;
+            let transitions = self.expand(state, &key.1)?;
             self.transitions.insert(key.clone(), transitions);
         }
         Ok(&self.transitions[&key])

@@ -256,11 +256,15 @@ mod tests {
     use super::*;
     use crate::emptiness::{MarkedEdge, Rows, StoredGraph};
 
-    const MARKS: u32 = 60;
-    const AVOIDED: u64 = 0xff;
+    const MARKS: u32 = 128;
+    const AVOIDED: [u64; 2] = [0xff, 0xff];
 
     /// A component's nodes, its marks, and whether it is a single loop.
-    type Summary = (BTreeSet<u32>, u64, bool);
+    type Summary = (BTreeSet<u32>, u128, bool);
+
+    fn as_number(row: &[u64]) -> u128 {
+        u128::from(row[0]) | u128::from(row[1]) << 64
+    }
 
     /// Each edge has one mark, and some lead out of the graph.
     fn random_graph(random: &mut SmallRng) -> StoredGraph {
@@ -287,11 +291,12 @@ mod tests {
 
     fn by_transitive_closure(graph: &StoredGraph, nodes: &[u32]) -> BTreeSet<Summary> {
         let edges = nodes.iter().flat_map(|&from| {
-            let describe = move |edge| (from, graph.target(edge), graph.marks(from, edge)[0]);
+            let describe =
+                move |edge| (from, graph.target(edge), as_number(graph.marks(from, edge)));
             graph.edges(from).map(describe)
         });
         let edges: Vec<_> = edges
-            .filter(|&(_, _, marks)| marks & AVOIDED == 0)
+            .filter(|&(_, _, marks)| marks & as_number(&AVOIDED) == 0)
             .collect();
         let mut reaches = [0_u32; 32];
         for _ in nodes {
@@ -329,9 +334,13 @@ mod tests {
                 let nodes = (0..graph.node_count() as u32).filter(|_| random.random_ratio(9, 10));
                 let nodes: Vec<u32> = nodes.collect();
                 let mut found = BTreeSet::new();
-                splitter.split_sweeping_from(large, &nodes, &[AVOIDED], |component| {
+                splitter.split_sweeping_from(large, &nodes, &AVOIDED, |component| {
                     let members = component.nodes.iter().copied().collect();
-                    found.insert((members, component.marks[0], component.is_single_loop));
+                    found.insert((
+                        members,
+                        as_number(component.marks),
+                        component.is_single_loop,
+                    ));
                 });
                 assert_eq!(found, by_transitive_closure(&graph, &nodes), "seed {seed}");
             }

@@ -10,5 +10,7 @@ mod sweep;
 pub(crate) use components::Splitter;
 pub(crate) use condition::{Condition, Gate};
 pub(crate) use fair_cycle::{Accepting, fair_cores, find_accepting};
-pub(crate) use marks::{MarkedEdge, MarkedGraph, Rows, StoredGraph, add_marks, share_a_mark};
+pub(crate) use marks::{
+    MarkedEdge, MarkedGraph, Rows, StoredGraph, add_marks, has_mark, share_a_mark,
+};
 pub(crate) use ndfs::nested_search;

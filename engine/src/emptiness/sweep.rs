@@ -60,3 +60,30 @@ fn settle(mut open: Vec<u32>, mut settles: impl FnMut(u32) -> bool) {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::emptiness::{MarkedEdge, Rows, StoredGraph};
+
+    #[test]
+    fn only_nodes_on_a_way_out_and_back_are_found() {
+        // Node 4 cannot return, node 5 is not reached, and node 6 only over an avoided edge.
+        let successors: [&[u32]; 7] = [&[3, 4, 6], &[0], &[1], &[2, 7], &[], &[0], &[0]];
+        let mut graph = StoredGraph {
+            first_edge: vec![0],
+            edges: Vec::new(),
+            rows: Rows::new(2, 1),
+        };
+        graph.rows.set(1, 0);
+        for targets in successors {
+            let edge = |&target: &u32| MarkedEdge {
+                target,
+                row: u32::from(target == 6),
+            };
+            graph.edges.extend(targets.iter().map(edge));
+            graph.first_edge.push(graph.edges.len());
+        }
+        assert_eq!(round_trips(&graph, &[0], (1..7).collect(), &[1]), [1, 2, 3]);
+    }
+}

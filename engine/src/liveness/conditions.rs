@@ -27,7 +27,11 @@ impl Predicates {
         self.0.iter().copied()
     }
 
-    fn mark(&self, predicate: Term) -> usize {
+    pub fn add(&mut self, predicate: Term) {
+        self.0.insert(predicate);
+    }
+
+    pub fn mark(&self, predicate: Term) -> usize {
         self.0
             .get_index_of(&predicate)
             .expect("the plan has listed every predicate")

@@ -4,17 +4,22 @@ use rayon::prelude::*;
 
 use super::conditions::Conjunction;
 use super::letters::LetteredGraph;
-use super::plan::Check;
+use super::plan::{Check, Stretch};
 use super::product::Product;
 use super::{Plan, Route, TooLarge};
 use crate::automata::OnDemand;
-use crate::emptiness::{Condition, fair_cores, find_accepting, nested_search};
+use crate::emptiness::{
+    Condition, MarkedGraph, fair_cores, find_accepting, has_mark, nested_search,
+};
 use crate::graph::{Graph, Lasso, StateId};
 use crate::ltl::Term;
 use crate::witness::{Hop, accepted_cycle, reachable, shorten, stem_to};
 
 /// Finding the fair cores costs about as much as one check, so it pays only for several.
 const MIN_CHECKS_TO_SHARE_CORES: usize = 3;
+
+/// The cores are few if they have less than one in this many states.
+const FEW_CORES_SHARE: usize = 4;
 
 /// How much was built, summed over the checks up to the first that found a violation.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -95,7 +100,10 @@ struct Run<'a> {
 impl<'a> Run<'a> {
     fn new(plan: &'a Plan, graph: &'a Graph) -> Self {
         let model = LetteredGraph::new(graph, &plan.terms, &plan.predicates);
-        let mut cores = reachable(&model, &model.starts());
+        let reached = reachable(&model, &model.starts(), |_| true);
+        let mut cores: Vec<u32> = (0..reached.len() as u32)
+            .filter(|&state| reached[state as usize])
+            .collect();
         if plan.route.narrows() && plan.checks.len() >= MIN_CHECKS_TO_SHARE_CORES {
             cores = fair_cores(&model, &cores, &plan.condition(plan.fairness));
         }
@@ -109,16 +117,49 @@ impl<'a> Run<'a> {
         if !self.plan.route.narrows() {
             return self.search_product(check, None, sizes);
         }
-        // `p ~> q` can only fail on a fair cycle without `q`. Often there is none, and no product.
-        let cores = fair_cores(
-            &self.model,
-            &self.cores,
-            &self.plan.condition(check.necessary),
-        );
-        if cores.is_empty() {
-            return Ok(None);
+        match &self.cores_for(check)[..] {
+            [] => Ok(None),
+            cores => self.search_product(check, Some(cores), sizes),
         }
-        self.search_product(check, Some(&cores), sizes)
+    }
+
+    /// The states that may lie on the check's cycle. If the property holds there often are none,
+    /// and then no product is built. That is the rule for `p ~> q`.
+    fn cores_for(&self, check: &Check) -> Vec<u32> {
+        let necessary = self.plan.condition(check.necessary);
+        let narrowed = |states: &[u32]| fair_cores(&self.model, states, &necessary);
+        let Some(stretch) = check.stretch else {
+            return narrowed(&self.cores);
+        };
+        // Following the stretch reads the whole graph, so a few cores get a look before that.
+        let are_few = self.cores.len() < self.model.node_count() / FEW_CORES_SHARE;
+        let mut states = if are_few {
+            narrowed(&self.cores)
+        } else {
+            self.cores.clone()
+        };
+        if !states.is_empty() {
+            let within = self.within(stretch);
+            states.retain(|&state| within[state as usize]);
+        }
+        narrowed(&states)
+    }
+
+    /// For each state, whether a path can be there while the stretch lasts.
+    fn within(&self, stretch: Stretch) -> Vec<bool> {
+        let model = &self.model;
+        let [start, stop] = [stretch.start, stretch.stop].map(|p| self.plan.predicates.mark(p));
+        let mut entered = Vec::new();
+        for source in 0..model.node_count() as u32 {
+            let starting = model
+                .edges(source)
+                .filter(|&edge| has_mark(model.marks(source, edge), start));
+            let targets = starting.map(|edge| model.target(edge));
+            entered.extend(targets.filter(|&target| (target as usize) < model.node_count()));
+        }
+        reachable(model, &entered, |hop| {
+            !has_mark(model.marks(hop.source, hop.edge), stop)
+        })
     }
 
     fn search_graph(&self, check: &Check) -> Result<Option<Lasso>, TooLarge> {

@@ -8,7 +8,7 @@ use std::ops::Range;
 use rustc_hash::FxHashMap;
 
 use super::conditions::Predicates;
-use crate::atoms::AtomSet;
+use crate::atoms::{Atom, AtomSet};
 use crate::emptiness::{MarkedGraph, Rows};
 use crate::graph::{Graph, LabelId, StateId};
 use crate::ltl::{Node, Term, Terms};
@@ -67,12 +67,10 @@ impl<'a> LetteredGraph<'a> {
         }
     }
 
-    pub fn atoms(&self, letter: u32) -> AtomSet {
+    pub fn has_atom(&self, letter: u32, atom: Atom) -> bool {
         let (state_label, edge_label) = self.pairs[letter as usize];
-        self.graph
-            .state_labels
-            .get(state_label)
-            .union(self.graph.edge_labels.get(edge_label))
+        self.graph.state_labels.get(state_label).contains(atom)
+            || self.graph.edge_labels.get(edge_label).contains(atom)
     }
 
     /// The initial states that have been added to the graph.
@@ -154,7 +152,9 @@ fn evaluate(
                 }),
                 Node::And(ref operands) => operands.iter().fold(!0, |bits, t| bits & values[t]),
                 Node::Or(ref operands) => operands.iter().fold(0, |bits, t| bits | values[t]),
-                _ => unreachable!("predicates are propositional, and constants are folded"),
+                Node::Constant(true) => !0,
+                Node::Constant(false) => 0,
+                _ => unreachable!("predicates are propositional"),
             };
             values.insert(term, value);
         }

@@ -2,7 +2,7 @@
 
 use super::conditions::Predicates;
 use super::{Route, TooLarge};
-use crate::fairness::{Hoisted, combinations, hoist, hoist_syntactic, implied_condition};
+use crate::fairness::{Hoisted, as_guess, combinations, hoist, hoist_syntactic, implied_condition};
 use crate::ltl::{Formula, Term, Terms, simplify};
 
 /// One way for a property to fail: a behaviour that satisfies both `condition` and `kept`.
@@ -15,6 +15,16 @@ pub(super) struct Check {
     pub kept: Term,
     /// `condition`, and what `kept` implies about the cycle.
     pub necessary: Term,
+    pub stretch: Option<Stretch>,
+}
+
+/// What a conjunct `◇(p ∧ □q)` of `kept` says about the way to the cycle.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Stretch {
+    /// `p ∧ q`: an edge like this is taken.
+    pub start: Term,
+    /// `¬q`: no edge like this follows it.
+    pub stop: Term,
 }
 
 #[derive(Clone, Debug)]
@@ -46,18 +56,20 @@ impl Plan {
         for (property, formula) in properties.iter().enumerate() {
             let negation = !terms.add_formula(formula)?;
             for Hoisted { condition, kept } in cases(&mut terms, assumption, negation, route)? {
-                let implied = match route.narrows() {
-                    true => implied_condition(&mut terms, kept),
-                    false => Term::TRUE,
+                let mut check = Check {
+                    property,
+                    condition,
+                    kept,
+                    necessary: condition,
+                    stretch: None,
                 };
-                let necessary = terms.and([condition, implied]);
-                if necessary != Term::FALSE && kept != Term::FALSE {
-                    checks.push(Check {
-                        property,
-                        condition,
-                        kept,
-                        necessary,
-                    });
+                if route.narrows() {
+                    let implied = implied_condition(&mut terms, kept);
+                    check.necessary = terms.and([condition, implied]);
+                    check.stretch = stretch(&mut terms, kept);
+                }
+                if check.necessary != Term::FALSE && kept != Term::FALSE {
+                    checks.push(check);
                 }
             }
         }
@@ -71,7 +83,11 @@ impl Plan {
             .map(|check| check.kept)
             .filter(|_| route == Route::Fair);
         let conditions = checks.iter().map(|check| check.necessary);
-        let predicates = Predicates::new(&terms, conditions.chain(riders).chain([fairness]));
+        let mut predicates = Predicates::new(&terms, conditions.chain(riders).chain([fairness]));
+        for Stretch { start, stop } in checks.iter().filter_map(|check| check.stretch) {
+            predicates.add(start);
+            predicates.add(stop);
+        }
         Ok(Self {
             route,
             terms,
@@ -81,6 +97,17 @@ impl Plan {
             predicates,
         })
     }
+}
+
+fn stretch(terms: &mut Terms, kept: Term) -> Option<Stretch> {
+    let (p, q) = terms
+        .conjuncts(kept)
+        .into_iter()
+        .find_map(|conjunct| as_guess(terms, conjunct))?;
+    Some(Stretch {
+        start: terms.and([p, q]),
+        stop: !q,
+    })
 }
 
 fn split(terms: &mut Terms, term: Term, route: Route) -> Hoisted {

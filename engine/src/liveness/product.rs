@@ -174,10 +174,8 @@ impl<'a> Product<'a> {
     #[cold]
     fn add_steps(&mut self, automaton_state: u32, letter: u32) -> Result<Range<u32>, TooLarge> {
         let first = self.steps.len() as u32;
-        for transition in self
-            .automaton
-            .transitions(automaton_state, &self.model.atoms(letter))?
-        {
+        let is_true = |atom| self.model.has_atom(letter, atom);
+        for transition in self.automaton.transitions(automaton_state, is_true)? {
             let (target, postponed) = (transition.target, transition.postponed);
             self.steps.push(Step {
                 letter,

@@ -9,27 +9,31 @@ pub struct Hop {
     pub edge: usize,
 }
 
-/// The nodes that can be reached from `starts`, in ascending order.
-pub fn reachable(graph: &impl MarkedGraph, starts: &[u32]) -> Vec<u32> {
+/// For each node, whether it can be reached from `starts` along usable edges.
+pub fn reachable(
+    graph: &impl MarkedGraph,
+    starts: &[u32],
+    usable: impl Fn(Hop) -> bool,
+) -> Vec<bool> {
     let mut reached = vec![false; graph.node_count()];
-    let mut queue = Vec::new();
-    let mut reach = |node: u32, queue: &mut Vec<u32>| {
-        if let Some(flag @ false) = reached.get_mut(node as usize) {
-            *flag = true;
-            queue.push(node);
+    starts
+        .iter()
+        .for_each(|&start| reached[start as usize] = true);
+    // One pass in order reads memory in order. Nodes that it has passed are caught up on at once.
+    let mut pending = Vec::new();
+    for cursor in 0..graph.node_count() as u32 {
+        pending.extend(reached[cursor as usize].then_some(cursor));
+        while let Some(source) = pending.pop() {
+            for edge in graph.edges(source) {
+                let target = graph.target(edge);
+                if reached.get(target as usize) == Some(&false) && usable(Hop { source, edge }) {
+                    reached[target as usize] = true;
+                    pending.extend((target < cursor).then_some(target));
+                }
+            }
         }
-    };
-    starts.iter().for_each(|&start| reach(start, &mut queue));
-    let mut head = 0;
-    while let Some(&node) = queue.get(head) {
-        graph
-            .edges(node)
-            .for_each(|edge| reach(graph.target(edge), &mut queue));
-        head += 1;
     }
-    (0..reached.len() as u32)
-        .filter(|&node| reached[node as usize])
-        .collect()
+    reached
 }
 
 /// A shortest path from one of `starts` into a component that they reach, and where it ends.

@@ -1,6 +1,7 @@
 //! The liveness check against a naive one, and on families of formulas that tend to explode.
 
 mod automata;
+mod hoisting;
 mod naive;
 mod random;
 mod routes;

@@ -92,10 +92,18 @@ impl Random {
 
     /// Often within LTL(F, G) and rich in fairness, where hoisting has most to do.
     pub fn formula(&mut self, size: u32) -> Formula {
-        let operators = if self.0.random() { 10 } else { 18 };
-        self.formula_over(size, operators)
+        if self.0.random() {
+            self.formula_of_always_and_eventually(size)
+        } else {
+            self.formula_over(size, 18)
+        }
     }
 
+    pub fn formula_of_always_and_eventually(&mut self, size: u32) -> Formula {
+        self.formula_over(size, 10)
+    }
+
+    /// Uses the first few of the operators below.
     fn formula_over(&mut self, size: u32, operators: u32) -> Formula {
         if size == 0 {
             return self.proposition();

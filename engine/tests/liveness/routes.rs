@@ -65,35 +65,39 @@ fn every_route_agrees_with_the_naive_check() {
 }
 
 /// On a graph with one path the plain semantics is the oracle, so formulas can be large.
+pub fn check_on_a_word(random: &mut Random, formula: Formula, routes: &[Route]) {
+    let letters: Vec<_> = (0..=random.below(6)).map(|_| random.letter()).collect();
+    let loop_start = random.below(letters.len() as u32);
+    let path = graph(letters.iter().zip(1..).map(|(letter, next)| {
+        let next = if next as usize == letters.len() {
+            loop_start
+        } else {
+            next
+        };
+        (
+            letter.iter().map(|atom| atom.0).collect(),
+            vec![(next, vec![])],
+        )
+    }));
+    let holds = holds_on(&formula, &letters, loop_start as usize);
+    let properties = [formula.clone(), not(formula.clone())];
+    for &route in routes {
+        let found = violated(&path, &Formula::constant(true), &properties, route);
+        assert_eq!(
+            found,
+            Ok(Some(usize::from(holds))),
+            "{route:?}, {formula:?}, {letters:?}"
+        );
+    }
+}
+
 #[test]
 fn every_route_agrees_with_the_semantics_on_a_word() {
     for seed in seeds(3_000) {
         let mut random = Random::new(seed);
-        let letters: Vec<_> = (0..=random.below(6)).map(|_| random.letter()).collect();
-        let loop_start = random.below(letters.len() as u32);
-        let path = graph(letters.iter().zip(1..).map(|(letter, next)| {
-            let next = if next as usize == letters.len() {
-                loop_start
-            } else {
-                next
-            };
-            (
-                letter.iter().map(|atom| atom.0).collect(),
-                vec![(next, vec![])],
-            )
-        }));
         let size = 3 + random.below(7);
         let formula = random.formula(size);
-        let holds = holds_on(&formula, &letters, loop_start as usize);
-        let properties = [formula.clone(), not(formula)];
-        for route in Route::ALL {
-            let found = violated(&path, &Formula::constant(true), &properties, route);
-            assert_eq!(
-                found,
-                Ok(Some(usize::from(holds))),
-                "seed {seed}, {route:?}"
-            );
-        }
+        check_on_a_word(&mut random, formula, &Route::ALL);
     }
 }
 
@@ -128,7 +132,10 @@ fn the_routes_agree_on_larger_graphs_and_awkward_formulas() {
             awkward_conjunct(&mut random, kind)
         });
         let assumption = Formula::and(conjuncts.collect::<Vec<_>>());
-        let property = Formula::and((0..=random.below(4)).map(|_| random.formula(1)));
+        let property = Formula::and((0..=random.below(4)).map(|_| match random.below(2) {
+            0 => leads_to(random.proposition(), random.proposition()),
+            _ => random.formula(1),
+        }));
         let properties = [property];
         let expected = violated(&graph, &assumption, &properties, Route::Fair).unwrap();
         verdicts[usize::from(expected.is_some())] += 1;

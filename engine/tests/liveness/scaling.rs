@@ -57,6 +57,23 @@ fn marks_of_the_automaton_follow_several_words_of_fairness_marks() {
 }
 
 #[test]
+fn a_leads_to_that_holds_needs_no_product_though_idling_is_fair() {
+    let idle = (vec![], vec![(0, vec![]), (1, vec![])]);
+    let asking = (vec![0], vec![(1, vec![]), (2, vec![TAKEN])]);
+    let served = (vec![1], vec![(0, vec![])]);
+    let fairness = Formula::weak_fairness(atom(0), atom(TAKEN));
+    let decision = by_default(
+        &graph([idle, asking, served]),
+        fairness,
+        leads_to(atom(0), atom(1)),
+    );
+    assert_eq!(
+        (decision.violation, decision.sizes.product_states),
+        (None, 0)
+    );
+}
+
+#[test]
 fn other_routes_give_up_and_name_the_default() {
     for route in [Route::Cross, Route::Dijkstra, Route::Ndfs] {
         let error = decide(&ladder(60), &climbing(0..60), &[often(atom(59))], route).unwrap_err();
