@@ -1,0 +1,211 @@
+//! The command line, and the searches that it asks for.
+
+use std::path::PathBuf;
+
+use clap::{Parser, ValueEnum};
+use lasso_cli::SearchFlags;
+use lasso_diagnostics::Problem;
+use lasso_promela::{FORMULA_NAME, Fairness, Goal, Input, Program, Question, Reduction};
+
+const USAGE: &str = "lasso::promela::usage";
+
+/// Verifies a Promela model.
+///
+/// With no flag that picks a property, it checks assertions, end states, every `ltl` block and
+/// never claim, and the `accept` and `progress` labels if there are any.
+#[derive(Parser)]
+#[command(name = "lasso-pml", version)]
+pub struct Flags {
+    pub model: PathBuf,
+
+    /// Define a macro
+    #[arg(short = 'D', value_name = "NAME[=VALUE]")]
+    defines: Vec<String>,
+
+    /// Also look here for included files
+    #[arg(short = 'I', value_name = "DIR")]
+    include_folders: Vec<PathBuf>,
+
+    /// Check assertions and end states
+    #[arg(long, help_heading = "Properties")]
+    safety: bool,
+
+    /// Check this ltl block or named never claim
+    #[arg(long, value_name = "NAME", help_heading = "Properties")]
+    ltl: Vec<String>,
+
+    /// Check this formula, written as in an ltl block
+    #[arg(
+        long,
+        value_name = "LTL",
+        allow_hyphen_values = true,
+        help_heading = "Properties"
+    )]
+    formula: Option<String>,
+
+    /// Check the never claims
+    #[arg(long, help_heading = "Properties")]
+    never: bool,
+
+    /// Look for a run that passes an accept label for ever
+    #[arg(long, help_heading = "Properties")]
+    accept: bool,
+
+    /// Look for an endless run that stops passing progress labels
+    #[arg(long, help_heading = "Properties")]
+    non_progress: bool,
+
+    /// Consider only the runs that are fair to each process
+    #[arg(long, value_name = "KIND", help_heading = "Properties")]
+    fair: Option<Fair>,
+
+    /// Ignore the assertions of processes
+    #[arg(long, help_heading = "Properties")]
+    no_assert: bool,
+
+    /// Ignore invalid end states
+    #[arg(long, help_heading = "Properties")]
+    no_deadlock: bool,
+
+    /// Store every state, as Spin does with all its optimisations off
+    #[arg(long, help_heading = "Search")]
+    no_reduce: bool,
+
+    #[command(flatten, next_help_heading = "Search")]
+    pub search: SearchFlags,
+
+    /// Show one random run, and verify nothing
+    #[arg(
+        long,
+        help_heading = "Simulation",
+        conflicts_with_all = ["ltl", "formula", "never", "accept", "non_progress", "fair"]
+    )]
+    pub simulate: bool,
+
+    /// Seed of the random run [default: a new one, which is printed]
+    #[arg(
+        long,
+        value_name = "N",
+        requires = "simulate",
+        help_heading = "Simulation"
+    )]
+    pub seed: Option<u64>,
+
+    /// Stop the random run after this many steps
+    #[arg(
+        long,
+        value_name = "N",
+        default_value_t = 10_000,
+        requires = "simulate",
+        help_heading = "Simulation"
+    )]
+    pub depth: usize,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Fair {
+    /// A process that can always move does move
+    Weak,
+    /// A process that can move again and again does move
+    Strong,
+}
+
+/// One search, and what to call its goal.
+pub struct Search {
+    pub title: String,
+    pub question: Question,
+}
+
+impl Flags {
+    pub fn input(&self) -> Input {
+        Input {
+            defines: self.defines.clone(),
+            include_folders: self.include_folders.clone(),
+            formula: self.formula.clone(),
+        }
+    }
+
+    pub fn question(&self, goal: Goal) -> Question {
+        Question {
+            goal,
+            checks_assertions: !self.no_assert,
+            checks_end_states: goal == Goal::Safety && !self.no_deadlock,
+            fairness: self.fair.map(|fair| match fair {
+                Fair::Weak => Fairness::Weak,
+                Fair::Strong => Fairness::Strong,
+            }),
+            reduction: if self.no_reduce || self.simulate {
+                Reduction::None
+            } else {
+                Reduction::Full
+            },
+        }
+    }
+
+    pub fn searches(&self, program: &Program) -> Result<Vec<Search>, Problem> {
+        let named: Vec<(&str, Goal)> = program
+            .formula_goals()
+            .chain(program.claim_goals())
+            .collect();
+        let mut goals = Vec::from_iter(self.safety.then_some(Goal::Safety));
+        let formula = self.formula.as_ref().map(|_| FORMULA_NAME);
+        for name in self.ltl.iter().map(String::as_str).chain(formula) {
+            let found = named.iter().find(|(known, _)| *known == name);
+            goals.push(found.ok_or_else(|| no_such_property(name, &named))?.1);
+        }
+        if self.never && program.claim_goals().next().is_none() {
+            return Err(Problem::new(USAGE, "the model has no never claim")
+                .help("an `ltl` block is checked with `--ltl NAME`, or with no flag at all"));
+        }
+        goals.extend(
+            program
+                .claim_goals()
+                .filter(|_| self.never)
+                .map(|(_, goal)| goal),
+        );
+        goals.extend(self.accept.then_some(Goal::Accept));
+        goals.extend(self.non_progress.then_some(Goal::NonProgress));
+        if goals.is_empty() {
+            goals.push(Goal::Safety);
+            goals.extend(
+                named
+                    .iter()
+                    .map(|&(_, goal)| goal)
+                    .chain(program.label_goals()),
+            );
+        }
+        let search = |goal| {
+            let name = named
+                .iter()
+                .find(|(_, known)| *known == goal)
+                .map_or("", |(name, _)| name);
+            let title = match goal {
+                Goal::Safety => "safety".to_owned(),
+                Goal::Formula(_) if name == FORMULA_NAME => "the formula".to_owned(),
+                Goal::Formula(_) => format!("ltl {name}"),
+                Goal::Never(_) => format!("claim {name}"),
+                Goal::Accept => "accept labels".to_owned(),
+                Goal::NonProgress => "progress labels".to_owned(),
+            };
+            Search {
+                title,
+                question: self.question(goal),
+            }
+        };
+        Ok(goals.into_iter().map(search).collect())
+    }
+}
+
+fn no_such_property(name: &str, named: &[(&str, Goal)]) -> Problem {
+    let names: Vec<&str> = named.iter().map(|&(name, _)| name).collect();
+    let help = match names.as_slice() {
+        [] => "it has none; give one with `--formula`".to_owned(),
+        names => format!("it has: {}", names.join(", ")),
+    };
+    Problem::new(
+        USAGE,
+        format!("the model has no `ltl` block or claim `{name}`"),
+    )
+    .help(help)
+    .suggest(name, names)
+}

@@ -1,0 +1,135 @@
+//! Prints runs: for each step the process, its source line, the statement and what it did.
+
+use lasso_cli::print_line;
+use lasso_diagnostics::{Sources, Span};
+use lasso_engine::model::Word;
+use lasso_engine::replay::{Ending, Trace};
+use lasso_promela::{Event, System};
+
+pub struct Printer<'a> {
+    pub system: &'a System<'a>,
+    pub sources: &'a Sources,
+}
+
+impl Printer<'_> {
+    fn line(&self, span: Span) -> String {
+        format!(
+            "{}:{}",
+            self.sources.name(span.file),
+            self.sources.start_of(span).line
+        )
+    }
+
+    pub fn trace(&self, trace: &Trace) {
+        let Some((first, last)) = trace.states.first().zip(trace.states.last()) else {
+            return;
+        };
+        self.initial_state(&first.words);
+        for (index, pair) in trace.states.windows(2).enumerate() {
+            self.mark_loop(trace, index);
+            let events = pair[1]
+                .action
+                .map(|action| self.system.events(&pair[0].words, Some(action)));
+            self.step(&format!("State {}", index + 2), &events.unwrap_or_default());
+        }
+        self.mark_loop(trace, trace.states.len() - 1);
+        match trace.ending {
+            Ending::Finite => {}
+            Ending::Stutters => {
+                self.step(&format!("State {}", trace.states.len() + 1), &[]);
+                self.processes(&last.words);
+            }
+            Ending::Loops {
+                index,
+                action,
+                is_exact,
+            } => {
+                let events = action.map(|action| self.system.events(&last.words, Some(action)));
+                self.step(
+                    &format!("Back to state {}", index + 1),
+                    &events.unwrap_or_default(),
+                );
+                if !is_exact {
+                    print_line("This run holds together only up to its hidden variables.");
+                }
+            }
+        }
+    }
+
+    fn mark_loop(&self, trace: &Trace, state: usize) {
+        if matches!(trace.ending, Ending::Loops { index, .. } if index == state) {
+            print_line("<<<<< START OF CYCLE >>>>>");
+        }
+    }
+
+    pub fn initial_state(&self, state: &[Word]) {
+        print_line("State 1: <Initial state>");
+        for value in self.system.globals(state) {
+            print_line(format_args!("      {value}"));
+        }
+    }
+
+    pub fn step(&self, heading: &str, events: &[Event]) {
+        match events.first() {
+            Some(first) => print_line(format_args!("{heading}: <{}>", first.process)),
+            None => print_line(format_args!("{heading}: Stuttering")),
+        }
+        for Event {
+            process,
+            span,
+            statement,
+            changes,
+            message,
+            output,
+        } in events
+        {
+            print_line(format_args!(
+                "  {process} {}  {statement}",
+                self.line(*span)
+            ));
+            let message = message.iter().map(|message| format!("message {message}"));
+            let output = output
+                .iter()
+                .flat_map(|text| text.lines())
+                .map(|line| format!("| {line}"));
+            // An assignment of a constant says all there is to say.
+            let changes = changes
+                .iter()
+                .filter(|&change| change != statement)
+                .cloned();
+            for detail in message.chain(changes).chain(output) {
+                print_line(format_args!("      {detail}"));
+            }
+        }
+    }
+
+    /// The step at fault in this state if there is one, or else where each process is.
+    pub fn last_words(&self, state: &[Word], number: usize) {
+        match self.system.events(state, None).as_slice() {
+            [] => self.processes(state),
+            events => self.step(&format!("State {number}"), events),
+        }
+    }
+
+    fn processes(&self, state: &[Word]) {
+        for waiting in self.system.processes(state) {
+            let verb = if waiting.may_end {
+                "has a valid end at"
+            } else {
+                "waits at"
+            };
+            print_line(format_args!(
+                "{} {verb} {}",
+                waiting.process,
+                self.line(waiting.span)
+            ));
+        }
+    }
+
+    pub fn unreached(&self) -> Vec<String> {
+        let statements = self.system.unreached().into_iter();
+        statements
+            .map(|(proctype, span, text)| format!("  {proctype} {}  {text}", self.line(span)))
+            .collect()
+    }
+}

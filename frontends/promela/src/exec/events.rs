@@ -1,0 +1,336 @@
+//! Runs one step again with a recorder, to say what its statements did.
+
+use itertools::Itertools;
+use lasso_diagnostics::Span;
+use lasso_engine::atoms::AtomSet;
+use lasso_engine::model::{ActionId, Model, Sink, Step, Word};
+
+use super::System;
+use super::channels::ChannelIndex;
+use super::code::{Code, Transition};
+use super::machine::{CLAIM, Machine, Pid};
+use super::printf;
+use crate::program::{
+    Action, LocationId, Meaning, ProctypeId, Role, Scalar, StatementId, VariableId,
+};
+
+/// Of a longer step, such as a loop in a `d_step`, only the start is shown.
+const MAX_RECORDS: usize = 10_000;
+
+/// One executed statement.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Event {
+    /// As in `worker[2]`.
+    pub process: String,
+    pub span: Span,
+    pub statement: String,
+    /// Each variable or channel that changed, as `name = value`.
+    pub changes: Vec<String>,
+    /// What was sent or received.
+    pub message: Option<String>,
+    pub output: Option<String>,
+}
+
+/// Where a process is.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Waiting {
+    pub process: String,
+    pub span: Span,
+    /// It is finished or at an `end` label.
+    pub may_end: bool,
+}
+
+pub struct Recorder {
+    /// With none, the recording goes on until a fault.
+    pub wanted: Option<ActionId>,
+    pub records: Vec<Record>,
+}
+
+pub struct Record {
+    pid: Pid,
+    what: Happening,
+    before: Vec<Word>,
+    after: Vec<Word>,
+    channel: Option<ChannelIndex>,
+    values: Vec<i32>,
+}
+
+#[derive(Clone, Copy)]
+enum Happening {
+    Statement(StatementId),
+    /// In words, since it is no statement.
+    Note(&'static str),
+}
+
+impl Machine {
+    pub fn apply_recorded(&mut self, code: &Code, transition: &Transition) {
+        if transition.statements.is_empty() {
+            self.record(Happening::Note("(terminates)"), self.words.clone(), None);
+        }
+        for &statement in &transition.statements {
+            if self.fault.is_none() {
+                let before = self.words.clone();
+                let channel = code.operations[statement.index()].apply(code, self);
+                self.record(Happening::Statement(statement), before, channel);
+            }
+        }
+    }
+
+    pub fn record_divergence(&mut self, pid: Pid) {
+        self.switch_to(pid);
+        self.record(
+            Happening::Note("(loops for ever inside an atomic sequence)"),
+            self.words.clone(),
+            None,
+        );
+    }
+
+    fn record(&mut self, what: Happening, before: Vec<Word>, channel: Option<ChannelIndex>) {
+        let Some(Recorder { records, .. }) = &mut self.recorder else {
+            return;
+        };
+        let what = match records.len() {
+            ..MAX_RECORDS => what,
+            MAX_RECORDS => Happening::Note("(and so on)"),
+            _ => return,
+        };
+        let (after, values) = (self.words.clone(), self.message.clone());
+        records.push(Record {
+            pid: self.pid,
+            what,
+            before,
+            after,
+            channel,
+            values,
+        });
+    }
+}
+
+/// Asks for every step and keeps none.
+struct Discard;
+
+impl Sink for Discard {
+    fn label(&mut self, _: &AtomSet) {}
+
+    fn step(&mut self, _: Step<'_>) {}
+
+    fn stutter(&mut self) {}
+
+    fn withheld(&mut self, _: u64) {}
+
+    fn needs_all_steps(&mut self) -> bool {
+        true
+    }
+
+    fn level(&self) -> u32 {
+        1
+    }
+}
+
+impl System<'_> {
+    /// What the step with this action does in this state. With no action, what leads up to the
+    /// fault that the state has.
+    pub fn events(&self, state: &[Word], action: Option<ActionId>) -> Vec<Event> {
+        let mut worker = self.worker();
+        worker.machine.recorder = Some(Recorder {
+            wanted: action,
+            records: Vec::new(),
+        });
+        // The caller knows the fault, if there is one.
+        _ = self.expand(&mut worker, state, &mut Discard);
+        let records = worker
+            .machine
+            .recorder
+            .take()
+            .map_or_else(Vec::new, |it| it.records);
+        // A jump is shown only where it begins the step.
+        let is_shown = |&(index, record): &(usize, &Record)| match record.what {
+            Happening::Statement(id) => {
+                index == 0 || !matches!(self.program.statements[id].action, Action::Jump)
+            }
+            Happening::Note(_) => true,
+        };
+        records
+            .iter()
+            .enumerate()
+            .filter(is_shown)
+            .map(|(_, record)| self.event(record))
+            .collect()
+    }
+
+    fn machine_at(&self, state: &[Word]) -> Machine {
+        let mut machine = Machine::new(self.code.clone());
+        machine.load(state);
+        machine
+    }
+
+    fn process_name(&self, proctype: ProctypeId, pid: Pid) -> String {
+        match &self.program.proctypes[proctype] {
+            process if process.role == Role::Process => format!("{}[{pid}]", process.name),
+            claim => claim.name.clone(),
+        }
+    }
+
+    fn event(&self, record: &Record) -> Event {
+        let (mut before, after) = (
+            self.machine_at(&record.before),
+            self.machine_at(&record.after),
+        );
+        let node = before.visit(&self.code, record.pid);
+        let mut event = Event {
+            process: self.process_name(node.proctype, record.pid),
+            span: node.span,
+            statement: String::new(),
+            changes: Vec::new(),
+            message: None,
+            output: None,
+        };
+        let statement = match record.what {
+            Happening::Statement(id) => &self.program.statements[id],
+            Happening::Note(note) => {
+                return Event {
+                    statement: note.to_owned(),
+                    ..event
+                };
+            }
+        };
+        let (old, new) = (
+            self.values(&before, record.pid),
+            self.values(&after, record.pid),
+        );
+        let changed = old.into_iter().zip(new).filter(|(old, new)| old != new);
+        event.changes = changed
+            .map(|(_, (name, value))| format!("{name} = {value}"))
+            .collect();
+        event.message = record
+            .channel
+            .map(|channel| self.message(&after, channel, &record.values));
+        match &statement.action {
+            Action::Print(format, _) => {
+                event.output = Some(printf::format(format, &record.values, self.mtype_names()));
+            }
+            Action::Run { proctype, .. } if after.processes.len() > before.processes.len() => {
+                event.changes.push(format!(
+                    "starts {}",
+                    self.process_name(*proctype, before.processes.len())
+                ));
+            }
+            _ => {}
+        }
+        Event {
+            span: statement.span,
+            statement: statement.text.clone(),
+            ..event
+        }
+    }
+
+    fn mtype_names(&self) -> &[String] {
+        self.program
+            .mtypes
+            .iter()
+            .find(|names| !names.is_empty())
+            .map_or(&[], Vec::as_slice)
+    }
+
+    /// The globals that are not zero, as `name = value`.
+    pub fn globals(&self, state: &[Word]) -> Vec<String> {
+        let values = self.values(&self.machine_at(state), CLAIM).into_iter();
+        let zeros = self.values(&self.machine_at(&[]), CLAIM);
+        let set = values
+            .zip(zeros)
+            .filter(|(value, zero)| value != zero && value.0 != value.1);
+        set.map(|((name, value), _)| format!("{name} = {value}"))
+            .collect()
+    }
+
+    /// Where each process is, and the claim and the trace assertion if there are any.
+    pub fn processes(&self, state: &[Word]) -> Vec<Waiting> {
+        let machine = self.machine_at(state);
+        let locations = machine
+            .locations()
+            .enumerate()
+            .filter(|&(_, it)| it != LocationId(0));
+        let waiting = locations.map(|(pid, location)| {
+            let node = &self.code.nodes[location.index()];
+            Waiting {
+                process: self.process_name(node.proctype, pid),
+                span: node.span,
+                may_end: node.may_end(),
+            }
+        });
+        waiting.collect()
+    }
+
+    /// The names and values of the globals, of one process's locals, and of the channels' contents.
+    fn values(&self, machine: &Machine, pid: Pid) -> Vec<(String, String)> {
+        let process = machine.processes.get(pid);
+        let mut values = Vec::new();
+        for (id, variable) in (0..).map(VariableId).zip(&self.program.variables) {
+            if variable.owner.is_some() && variable.owner != process.map(|process| process.proctype)
+            {
+                continue;
+            }
+            let cell = self.code.layout.variables[id.index()];
+            for element in 0..variable.elements() {
+                let value = cell
+                    .element(element)
+                    .load(&machine.words, process.map_or(0, |it| it.frame));
+                values.push((
+                    variable.element_name(element),
+                    self.value(machine, variable.scalar, value),
+                ));
+            }
+        }
+        for channel in 0..machine.channels.len() {
+            let messages = (0..machine.length(channel)).map(|slot| {
+                let fields = 0..machine.buffer(channel).fields.len();
+                let message = fields
+                    .map(|field| machine.field(channel, slot, field))
+                    .collect_vec();
+                self.message(machine, channel, &message)
+            });
+            values.push((
+                self.channel_name(machine, channel),
+                format!("[{}]", messages.format(", ")),
+            ));
+        }
+        values
+    }
+
+    fn value(&self, machine: &Machine, scalar: Scalar, value: i32) -> String {
+        let index = (value as usize).wrapping_sub(1);
+        let name = match scalar.meaning {
+            Meaning::Mtype(mtype) => self.program.mtypes[mtype].get(index).cloned(),
+            Meaning::Channel if index < machine.channels.len() => {
+                Some(self.channel_name(machine, index))
+            }
+            _ => None,
+        };
+        name.unwrap_or_else(|| value.to_string())
+    }
+
+    fn channel_name(&self, machine: &Machine, channel: ChannelIndex) -> String {
+        let buffer = machine.buffer(channel);
+        let variable = &self.program.variables[buffer.variable];
+        let name = variable.element_name(buffer.element);
+        let frame = machine.channels[channel].frame;
+        match variable.owner.zip(
+            machine
+                .processes
+                .iter()
+                .position(|process| process.frame == frame),
+        ) {
+            Some((proctype, pid)) => format!("{}:{name}", self.process_name(proctype, pid)),
+            None => name,
+        }
+    }
+
+    fn message(&self, machine: &Machine, channel: ChannelIndex, values: &[i32]) -> String {
+        let fields = &self.program.channel_types[machine.buffer(channel).channel_type].fields;
+        let shown = fields
+            .iter()
+            .zip(values)
+            .map(|(&scalar, &value)| self.value(machine, scalar, value));
+        format!("({})", shown.format(", "))
+    }
+}

@@ -1,0 +1,270 @@
+//! Executes a program on packed states, as a model for the engine.
+
+mod channels;
+mod code;
+mod events;
+mod expand;
+mod filter;
+mod layout;
+mod machine;
+mod monitor;
+mod moves;
+mod operations;
+mod printf;
+mod simulate;
+mod stepper;
+mod values;
+
+use std::num::NonZeroUsize;
+use std::sync::Arc;
+
+use lasso_diagnostics::{Sources, Span};
+use lasso_engine::atoms::{Atom, AtomSet};
+use lasso_engine::check::{Outcome, Task, Verdict, check};
+use lasso_engine::explore::Progress;
+use lasso_engine::liveness::Route;
+use lasso_engine::ltl::Formula;
+use lasso_engine::model::{ActionId, Fault, Model, Sink, Step, Word};
+
+use self::code::Code;
+pub use self::events::{Event, Waiting};
+use self::expand::{Expansion, Worker};
+pub use self::machine::Reason;
+use self::machine::{Machine, Pid};
+pub use self::simulate::Simulation;
+use crate::program::{Action, Program, Role};
+use crate::question::{Fairness, Goal, Question, Reduction};
+use crate::visit::Use;
+
+/// A program, ready to be searched for the answer to one question.
+pub struct System<'a> {
+    program: &'a Program,
+    code: Arc<Code>,
+    /// The edge atoms of a step, by the process that begins it.
+    moved_atoms: Vec<AtomSet>,
+    claim_changes_state: bool,
+    /// An `xr` or `xs` proved false, so the search was repeated without them.
+    pub has_false_exclusion: bool,
+}
+
+impl<'a> System<'a> {
+    pub fn new(program: &'a Program, mut question: Question) -> Self {
+        if question.goal == Goal::Safety {
+            question.fairness = None;
+        }
+        let code = Arc::new(stacker::grow(crate::STACK_BYTES, || {
+            Code::new(program, question)
+        }));
+        let mut claim_changes_state = false;
+        for statement in program
+            .statements
+            .iter()
+            .filter(|it| Some(it.proctype) == question.goal.claim())
+        {
+            claim_changes_state |= matches!(statement.action, Action::SetPriority(..));
+            statement
+                .action
+                .visit(&mut |used| claim_changes_state |= matches!(used, Use::Write { .. }));
+        }
+        let mut system = Self {
+            program,
+            code,
+            moved_atoms: Vec::new(),
+            claim_changes_state,
+            has_false_exclusion: false,
+        };
+        let moved = |pid| {
+            question
+                .fairness
+                .map(|_| system.moved_atom(pid))
+                .into_iter()
+                .collect()
+        };
+        system.moved_atoms = (0..system.code.max_processes as usize).map(moved).collect();
+        system
+    }
+
+    pub fn task(&self, workers: NonZeroUsize) -> Task {
+        Task {
+            assumption: self.fairness(),
+            properties: self.property().into_iter().collect(),
+            route: Route::default(),
+            workers,
+        }
+    }
+
+    /// Searches the model. The traces of the outcome are for this system to explain.
+    pub fn check(&mut self, task: &Task, progress: &Progress) -> Outcome<Reason> {
+        let outcome = check(self, task, progress);
+        // What a reduced search finds is real in any case.
+        let is_found = matches!(
+            outcome.verdict,
+            Verdict::Fault { .. } | Verdict::Violated { .. }
+        );
+        let mut users = self.code.channel_users.iter().flat_map(|ends| ends.iter());
+        if is_found || !users.any(|users| users.is_contradicted()) {
+            return outcome;
+        }
+        let question = Question {
+            reduction: Reduction::Local,
+            ..self.code.question
+        };
+        *self = Self {
+            has_false_exclusion: true,
+            ..Self::new(self.program, question)
+        };
+        check(self, task, progress)
+    }
+
+    /// The statements of processes that no step so far has executed: proctype, place and text.
+    pub fn unreached(&self) -> Vec<(&str, Span, &str)> {
+        let mut is_reached = vec![false; self.program.statements.len()];
+        for transition in self
+            .code
+            .transitions
+            .iter()
+            .filter(|transition| transition.is_taken())
+        {
+            transition
+                .statements
+                .iter()
+                .for_each(|statement| is_reached[statement.index()] = true);
+        }
+        let statements = self.program.statements.iter().zip(is_reached);
+        let unreached = statements.filter_map(|(statement, is_reached)| {
+            let proctype = &self.program.proctypes[statement.proctype];
+            let is_listed =
+                proctype.role == Role::Process && !matches!(statement.action, Action::Jump);
+            (is_listed && !is_reached).then_some((
+                &*proctype.name,
+                statement.span,
+                &*statement.text,
+            ))
+        });
+        unreached.collect()
+    }
+
+    fn property(&self) -> Option<Formula> {
+        let label = Formula::atom(Atom(0));
+        Some(match self.code.question.goal {
+            Goal::Safety => return None,
+            Goal::Formula(index) => self.program.formulas[index].formula.clone(),
+            Goal::Never(_) | Goal::Accept => {
+                Formula::eventually(Formula::always(Formula::negation(label)))
+            }
+            Goal::NonProgress => Formula::always(Formula::eventually(label)),
+        })
+    }
+
+    fn fairness(&self) -> Formula {
+        let condition = match self.code.question.fairness {
+            None => return Formula::constant(true),
+            Some(Fairness::Weak) => Formula::weak_fairness,
+            Some(Fairness::Strong) => Formula::strong_fairness,
+        };
+        Formula::and((0..self.code.max_processes as usize).map(|pid| {
+            condition(
+                Formula::atom(self.can_move_atom(pid)),
+                Formula::atom(self.moved_atom(pid)),
+            )
+        }))
+    }
+
+    pub fn atom_name(&self, Atom(atom): Atom, sources: &Sources) -> String {
+        match (
+            (atom as usize).checked_sub(self.code.atoms.len()),
+            self.code.question.goal,
+        ) {
+            (Some(rest), _) if rest % 2 == 0 => format!("process {} can move", rest / 2),
+            (Some(rest), _) => format!("process {} moves", rest / 2),
+            (None, Goal::Formula(index)) => sources
+                .snippet(self.program.formulas[index].spans[atom as usize])
+                .to_owned(),
+            (None, Goal::NonProgress) => "progress".to_owned(),
+            (None, _) => "accept".to_owned(),
+        }
+    }
+
+    /// After the atoms of the goal, each pid has two.
+    fn can_move_atom(&self, pid: Pid) -> Atom {
+        Atom((self.code.atoms.len() + 2 * pid) as u32)
+    }
+
+    fn moved_atom(&self, pid: Pid) -> Atom {
+        Atom(self.can_move_atom(pid).0 + 1)
+    }
+
+    #[inline(always)]
+    fn key<'w>(&self, state: &'w [Word]) -> Option<&'w [Word]> {
+        self.has_keys()
+            .then(|| &state[self.code.layout.hidden_words..])
+    }
+
+    fn may_end(&self, machine: &Machine) -> bool {
+        let code = &*self.code;
+        let mut locations = machine
+            .processes
+            .iter()
+            .map(|process| machine.location_at(process.frame));
+        locations.all(|location| code.nodes[location.index()].may_end())
+            && code
+                .monitor
+                .iter()
+                .all(|it| it.may_end(code, machine.location_at(code.layout.monitor)))
+    }
+}
+
+impl Model for System<'_> {
+    type Worker = Worker;
+    type Reason = Reason;
+
+    fn worker(&self) -> Worker {
+        Worker {
+            machine: Machine::new(self.code.clone()),
+            scratch: stepper::Scratch::default(),
+            atoms: AtomSet::new(),
+            claim_targets: Vec::new(),
+        }
+    }
+
+    fn has_keys(&self) -> bool {
+        self.code.layout.hidden_words > 0
+    }
+
+    fn initial(&self, worker: &mut Worker, sink: &mut impl Sink) -> Result<(), Fault<Reason>> {
+        let (code, machine) = (&*self.code, &mut worker.machine);
+        machine.load(&[]);
+        operations::set_up(&code.globals, 0, machine);
+        if let Some(claim) = code.question.goal.claim() {
+            machine.set_location_at(code.layout.claim, self.program.proctypes[claim].start);
+        }
+        if let Some(monitor) = &code.monitor {
+            machine.set_location_at(code.layout.monitor, monitor.start);
+        }
+        machine.message.clear();
+        for (id, proctype) in self.program.proctype_ids().zip(&self.program.proctypes) {
+            (0..proctype.active)
+                .for_each(|_| operations::create(code, machine, id, proctype.priority));
+        }
+        if let Some(reason) = machine.fault.take() {
+            return Err(reason.into());
+        }
+        let (target, atoms) = (&machine.words, &AtomSet::new());
+        sink.step(Step {
+            target,
+            key: self.key(target),
+            action: ActionId(0),
+            atoms,
+        });
+        Ok(())
+    }
+
+    fn expand(
+        &self,
+        worker: &mut Worker,
+        state: &[Word],
+        sink: &mut impl Sink,
+    ) -> Result<(), Fault<Reason>> {
+        Ok(Expansion::run(self, worker, state, sink)?)
+    }
+}

@@ -1,0 +1,273 @@
+//! Defines and expands macros, by the rules of C.
+
+use std::rc::Rc;
+
+use lasso_diagnostics::{Problem, Span};
+use rustc_hash::FxHashMap;
+
+use super::PREPROCESS;
+use super::lexer::{self, Gap, Kind, Token, join, spell};
+
+/// Substitution can grow a text exponentially.
+pub const MAX_TOKENS: usize = 4_000_000;
+const MAX_DEPTH: usize = 200;
+
+struct Macro {
+    /// `None` if it is used without parentheses.
+    parameters: Option<Vec<Rc<str>>>,
+    body: Vec<Token>,
+}
+
+#[derive(Default)]
+pub struct Macros {
+    defined: FxHashMap<Rc<str>, Rc<Macro>>,
+    /// The macros being expanded, which do not expand again inside themselves.
+    active: Vec<Rc<str>>,
+    tokens_made: usize,
+}
+
+/// An entry of the stack of tokens still to be scanned.
+enum Input {
+    Token(Token),
+    EndOfMacro,
+}
+
+impl Macros {
+    pub fn is_defined(&self, name: &str) -> bool {
+        self.defined.contains_key(name)
+    }
+
+    pub fn undefine(&mut self, name: &str) {
+        self.defined.remove(name);
+    }
+
+    /// `rest` is what follows the name in a `#define`.
+    pub fn define(&mut self, name: &Token, rest: &[Token]) -> Result<(), Problem> {
+        let mut definition = Macro {
+            parameters: None,
+            body: rest.to_vec(),
+        };
+        if rest
+            .first()
+            .is_some_and(|first| first.is("(") && first.gap == Gap::None)
+        {
+            let (parameters, length) = parameter_list(name, rest)?;
+            definition = Macro {
+                parameters: Some(parameters),
+                body: rest[length..].to_vec(),
+            };
+        }
+        self.defined.insert(name.text.clone(), Rc::new(definition));
+        Ok(())
+    }
+
+    pub fn expand(&mut self, tokens: &[Token]) -> Result<Vec<Token>, Problem> {
+        self.scan(tokens, 0)
+    }
+
+    fn scan(&mut self, tokens: &[Token], depth: usize) -> Result<Vec<Token>, Problem> {
+        let mut input: Vec<Input> = tokens.iter().rev().cloned().map(Input::Token).collect();
+        let mut output = Vec::new();
+        // The gap before a macro's name passes to whatever comes out next.
+        let mut gap = Gap::None;
+        while let Some(token) = self.next_token(&mut input) {
+            gap = gap.max(token.gap);
+            let Some(definition) = self.invoked(&token, &input) else {
+                output.push(Token { gap, ..token });
+                gap = Gap::None;
+                continue;
+            };
+            if depth + self.active.len() > MAX_DEPTH {
+                let message = format!("macros nest deeper than the limit of {MAX_DEPTH} levels");
+                return Err(Problem::new(PREPROCESS, message).at(token.span, "in this macro"));
+            }
+            let (arguments, span) = match &definition.parameters {
+                Some(parameters) => {
+                    let rest = std::iter::from_fn(|| self.next_token(&mut input));
+                    argument_list(&token, parameters.len(), rest)?
+                }
+                None => (Vec::new(), token.span),
+            };
+            let replacement = self.substitute(&definition, &arguments, span, depth)?;
+            self.active.push(token.text);
+            input.push(Input::EndOfMacro);
+            input.extend(replacement.into_iter().rev().map(Input::Token));
+        }
+        Ok(output)
+    }
+
+    fn next_token(&mut self, input: &mut Vec<Input>) -> Option<Token> {
+        loop {
+            match input.pop()? {
+                Input::Token(token) => return Some(token),
+                Input::EndOfMacro => drop(self.active.pop()),
+            }
+        }
+    }
+
+    fn invoked(&self, name: &Token, input: &[Input]) -> Option<Rc<Macro>> {
+        let definition = self
+            .defined
+            .get(&name.text)
+            .filter(|_| !self.active.contains(&name.text))?;
+        let next = input
+            .iter()
+            .rev()
+            .find(|entry| matches!(entry, Input::Token(_)));
+        let has_arguments = matches!(next, Some(Input::Token(next)) if next.is("("));
+        (definition.parameters.is_none() || has_arguments).then(|| definition.clone())
+    }
+
+    fn substitute(
+        &mut self,
+        definition: &Macro,
+        arguments: &[Vec<Token>],
+        span: Span,
+        depth: usize,
+    ) -> Result<Vec<Token>, Problem> {
+        let argument = |token: &Token| {
+            let mut parameters = definition.parameters.iter().flatten();
+            parameters
+                .position(|name| *name == token.text)
+                .map(|index| &arguments[index])
+        };
+        let mut output: Vec<Token> = Vec::new();
+        let mut body = definition.body.iter().peekable();
+        let (mut pastes, mut left_is_empty) = (false, true);
+        while let Some(token) = body.next() {
+            if token.is("##") {
+                pastes = !left_is_empty;
+                continue;
+            }
+            let quoted = body.next_if(|next| token.is("#") && argument(next).is_some());
+            let is_verbatim = pastes || body.peek().is_some_and(|next| next.is("##"));
+            let mut piece = match (quoted.and_then(argument), argument(token)) {
+                (Some(text), _) => vec![Token::new(
+                    Kind::String,
+                    &format!("{:?}", spell(text)),
+                    span,
+                )],
+                (_, Some(tokens)) if is_verbatim => tokens.clone(),
+                (_, Some(tokens)) => self.scan(tokens, depth + 1)?,
+                (_, None) => vec![Token {
+                    span,
+                    ..token.clone()
+                }],
+            };
+            piece
+                .iter_mut()
+                .for_each(|it| it.gap = it.gap.min(Gap::Space));
+            if let Some(first) = piece.first_mut() {
+                first.gap = if output.is_empty() {
+                    Gap::None
+                } else {
+                    token.gap.min(Gap::Space)
+                };
+                if let Some(left) = output.pop_if(|_| pastes) {
+                    *first = paste(&left, first, span)?;
+                }
+            }
+            left_is_empty = piece.is_empty() && !pastes;
+            pastes = false;
+            // Counted by length too, because pasting can double a single token.
+            self.tokens_made += piece.iter().map(|it| 1 + it.text.len() / 64).sum::<usize>();
+            if self.tokens_made > MAX_TOKENS {
+                return Err(too_many_tokens(span));
+            }
+            output.append(&mut piece);
+        }
+        Ok(output)
+    }
+}
+
+fn paste(left: &Token, right: &Token, span: Span) -> Result<Token, Problem> {
+    let text = format!("{}{}", left.text, right.text);
+    match lexer::tokens(span.file, &text).as_deref() {
+        Ok([token]) => Ok(Token {
+            span,
+            gap: left.gap,
+            ..token.clone()
+        }),
+        _ => Err(Problem::new(
+            PREPROCESS,
+            format!("`##` gives `{text}`, which is not one token"),
+        )
+        .at(span, "in this macro")),
+    }
+}
+
+pub fn too_many_tokens(span: Span) -> Problem {
+    Problem::new(
+        PREPROCESS,
+        format!("the model expands past the limit of {MAX_TOKENS} tokens"),
+    )
+    .at(span, "the limit is reached here")
+}
+
+/// The names in the `(a, b)` that starts `tokens`, and the number of tokens that it takes.
+pub fn parameter_list(owner: &Token, tokens: &[Token]) -> Result<(Vec<Rc<str>>, usize), Problem> {
+    let malformed = |span| {
+        Problem::new(
+            PREPROCESS,
+            format!("the parameter list of `{}` is malformed", owner.text),
+        )
+        .at(span, "expected names in parentheses, separated by commas")
+    };
+    let close = tokens
+        .iter()
+        .position(|token| token.is(")"))
+        .filter(|_| tokens[0].is("("));
+    let close = close.ok_or_else(|| malformed(owner.span))?;
+    let inside = &tokens[1..close];
+    let mut names = Vec::new();
+    for parameter in inside
+        .split(|token| token.is(","))
+        .filter(|_| !inside.is_empty())
+    {
+        match parameter {
+            [name] if name.kind == Kind::Word => names.push(name.text.clone()),
+            [dots, ..] if dots.is("..") => {
+                return Err(Problem::unsupported("a variadic macro", dots.span));
+            }
+            other => return Err(malformed(other.last().unwrap_or(owner).span)),
+        }
+    }
+    Ok((names, close + 1))
+}
+
+/// Takes a list in parentheses from `tokens`. Also gives the span of the whole call.
+pub fn argument_list(
+    callee: &Token,
+    expected: usize,
+    tokens: impl Iterator<Item = Token>,
+) -> Result<(Vec<Vec<Token>>, Span), Problem> {
+    let mut arguments = Vec::new();
+    let mut current = Vec::new();
+    let mut depth = 0;
+    for token in tokens.skip(1) {
+        match (&*token.text, depth) {
+            (",", 0) => arguments.push(std::mem::take(&mut current)),
+            (")", 0) => {
+                if expected > 0 || !current.is_empty() {
+                    arguments.push(current);
+                }
+                let span = join(callee.span, token.span);
+                if arguments.len() == expected {
+                    return Ok((arguments, span));
+                }
+                let message = format!("`{}` takes {expected} argument(s)", callee.text);
+                let label = format!("given {}", arguments.len());
+                return Err(Problem::new(PREPROCESS, message).at(span, label));
+            }
+            (text, _) => {
+                depth += i32::from(text == "(") - i32::from(text == ")");
+                current.push(token);
+            }
+        }
+    }
+    Err(Problem::new(
+        PREPROCESS,
+        format!("the arguments of `{}` are never closed", callee.text),
+    )
+    .at(callee.span, "this needs its `)`"))
+}

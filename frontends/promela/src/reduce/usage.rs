@@ -1,0 +1,143 @@
+//! Who reads and writes each variable, and what else a model and its property look at.
+
+use super::cycles;
+use crate::lower::MAX_PROCESSES;
+use crate::program::{
+    Builtin, Expr, Initial, LocationId, Place, ProctypeId, Program, Query, Role, VariableId,
+};
+use crate::question::Goal;
+use crate::visit::Use;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Users {
+    #[default]
+    Nobody,
+    /// The only process of this type.
+    One(ProctypeId),
+    Many,
+}
+
+impl Users {
+    fn add(&mut self, user: Users) {
+        *self = if *self == Self::Nobody || *self == user {
+            user
+        } else {
+            Self::Many
+        };
+    }
+
+    pub fn is_at_most(self, proctype: ProctypeId) -> bool {
+        self == Self::Nobody || self == Self::One(proctype)
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Access {
+    pub readers: Users,
+    pub writers: Users,
+    /// A local that a remote reference reads.
+    pub is_remote: bool,
+    /// Each element is given a channel of its own when it is declared.
+    pub has_buffers: bool,
+}
+
+#[derive(Debug, Default)]
+pub struct Usage {
+    access: Vec<Access>,
+    /// The locations that something can tell a process to be at.
+    seen: Vec<bool>,
+    /// The channels whose length or content is tested.
+    pub probed: Vec<Place>,
+    pub has_timeout: bool,
+    pub has_last: bool,
+    /// `_last`, `enabled` or `pc_value`, which any step may change.
+    pub observes_schedule: bool,
+    /// No pid reaches this.
+    pub max_processes: u32,
+}
+
+impl Usage {
+    pub fn of(program: &Program, goal: Goal) -> Self {
+        let instances = cycles::instances(program);
+        let mut usage = Self {
+            access: vec![Access::default(); program.variables.len()],
+            seen: vec![false; program.locations.len()],
+            max_processes: instances.iter().sum::<u32>().min(MAX_PROCESSES),
+            ..Self::default()
+        };
+        let user = |id: ProctypeId| match program.proctypes[id].role {
+            Role::Never if goal.claim() != Some(id) => None,
+            Role::Process if instances[id.index()] <= 1 => Some(Users::One(id)),
+            _ => Some(Users::Many),
+        };
+        for statement in &program.statements {
+            statement
+                .action
+                .visit(&mut |used| usage.note(program, used, user(statement.proctype)));
+        }
+        for (id, proctype) in program.proctype_ids().zip(&program.proctypes) {
+            // Initial values are read in the step of whoever creates the process.
+            proctype.visit(&mut |used| usage.note(program, used, user(id).and(Some(Users::Many))));
+        }
+        for atom in program.formulas.iter().flat_map(|formula| &formula.atoms) {
+            atom.visit(&mut |used| usage.note(program, used, None));
+        }
+        for atom in goal.atoms(program) {
+            atom.visit(&mut |used| usage.note(program, used, Some(Users::Many)));
+        }
+        let locals = program
+            .proctypes
+            .iter()
+            .flat_map(|proctype| &proctype.initializers);
+        for initializer in program.initializers.iter().chain(locals) {
+            let has_buffers = matches!(initializer.initial, Initial::Channel(_));
+            usage.access[initializer.variable.index()].has_buffers = has_buffers;
+        }
+        usage
+    }
+
+    pub fn access(&self, variable: VariableId) -> Access {
+        self.access[variable.index()]
+    }
+
+    pub fn is_seen(&self, location: LocationId) -> bool {
+        self.seen[location.index()]
+    }
+
+    /// `user` is `None` for a property that is not being checked.
+    fn note(&mut self, program: &Program, used: Use, user: Option<Users>) {
+        // As in Spin, `_last` is part of the state as soon as the text mentions it.
+        self.has_last |= matches!(used, Use::Expr(Expr::Builtin(Builtin::LastMover)));
+        let Some(user) = user else { return };
+        match used {
+            Use::Read(variable) => self.access[variable.index()].readers.add(user),
+            Use::Write { variable, .. } => self.access[variable.index()].writers.add(user),
+            Use::Expr(Expr::Probe(_, channel)) => self.probed.push(channel.clone()),
+            Use::Expr(Expr::Poll(pattern)) => self.probed.push(pattern.channel.clone()),
+            Use::Expr(Expr::RemoteVariable(_, place)) => {
+                self.access[place.variable.index()].is_remote = true
+            }
+            Use::Expr(Expr::RemoteLabel(_, watch)) => {
+                program.watches[*watch]
+                    .iter()
+                    .for_each(|location| self.seen[location.index()] = true);
+            }
+            Use::Expr(Expr::Builtin(label @ (Builtin::NoProgress | Builtin::Accepting))) => {
+                for (seen, location) in self.seen.iter_mut().zip(&program.locations) {
+                    let marks = location.marks;
+                    *seen |= if *label == Builtin::Accepting {
+                        marks.accept
+                    } else {
+                        marks.progress
+                    };
+                }
+            }
+            Use::Expr(Expr::Builtin(Builtin::Timeout)) => self.has_timeout = true,
+            Use::Expr(
+                Expr::Builtin(Builtin::LastMover)
+                | Expr::OfProcess(Query::Enabled | Query::ProgramCounter, ..),
+            ) => self.observes_schedule = true,
+            Use::Expr(_) => {}
+        }
+    }
+}
