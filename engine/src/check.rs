@@ -8,10 +8,10 @@ use crate::ltl::Formula;
 use crate::model::Model;
 use crate::replay::{Replay, ReplayFailed, Trace};
 
-/// Liveness is checked on the part explored so far at this many states, and again each time that
-/// has grown by the factor. So a lasso is found even in an infinite space, at little extra cost.
-const FIRST_LIVENESS_CHECK: u32 = 1 << 16;
-const LIVENESS_CHECK_GROWTH: u32 = 8;
+/// Liveness is checked on the part explored so far, so a lasso is found even in an infinite space.
+/// The search pauses at this many states, and again each time that has grown by the factor.
+const FIRST_PAUSE: u32 = 1 << 12;
+const PAUSE_GROWTH: u32 = 4;
 
 /// Only the pages that a deeply nested model touches are ever backed by memory.
 pub const STACK_BYTES: usize = 1 << 30;
@@ -59,22 +59,27 @@ pub struct Outcome<R> {
     pub counts: Counts,
 }
 
-pub fn check<M: Model>(model: &M, task: &Task, progress: &Progress) -> Outcome<M::Reason> {
-    let threads = rayon::ThreadPoolBuilder::new().num_threads(task.workers.get());
-    match threads.stack_size(STACK_BYTES).build() {
-        Ok(pool) => pool.install(|| {
-            let mut search = Search::new(model, !task.properties.is_empty(), progress);
-            let verdict = decide(model, task, &mut search, progress);
-            Outcome {
-                verdict: verdict.unwrap_or_else(Verdict::Undecided),
-                counts: search.counts(),
-            }
-        }),
-        Err(error) => Outcome {
-            verdict: Verdict::Undecided(error.into()),
-            counts: Counts::default(),
-        },
+impl Task {
+    pub(crate) fn in_pool<T: Send>(&self, work: impl FnOnce() -> Result<T, Undecided> + Send) -> Result<T, Undecided> {
+        let threads = rayon::ThreadPoolBuilder::new().num_threads(self.workers.get());
+        threads.stack_size(STACK_BYTES).build()?.install(work)
     }
+
+    /// What is true of a counterexample to a property.
+    pub(crate) fn violation(&self, property: usize) -> Formula {
+        Formula::and([self.assumption.clone(), Formula::negation(self.properties[property].clone())])
+    }
+}
+
+pub fn check<M: Model>(model: &M, task: &Task, progress: &Progress) -> Outcome<M::Reason> {
+    let mut counts = Counts::default();
+    let verdict = task.in_pool(|| {
+        let mut search = Search::new(model, !task.properties.is_empty(), progress);
+        let verdict = decide(model, task, &mut search, progress);
+        counts = search.counts();
+        verdict
+    });
+    Outcome { verdict: verdict.unwrap_or_else(Verdict::Undecided), counts }
 }
 
 fn decide<M: Model>(
@@ -84,18 +89,21 @@ fn decide<M: Model>(
     progress: &Progress,
 ) -> Result<Verdict<M::Reason>, Undecided> {
     let plan = Plan::new(&task.assumption, &task.properties, task.route).map_err(limit)?;
-    let mut pause = FIRST_LIVENESS_CHECK;
+    let (mut pause, mut checked) = (FIRST_PAUSE, 0);
     let mut result = search.start();
     let halt = loop {
         if let Err(halt) = result.and_then(|()| search.expand_up_to(pause)) {
             break halt;
         }
-        if let Some(graph) = &search.graph {
+        // A short queue suggests that the end is near, and a check now would be mostly repeated.
+        let is_far_from_done = search.counts().queued * 2 >= u64::from(pause);
+        let is_overdue = pause / PAUSE_GROWTH.pow(3) >= checked;
+        if let Some(graph) = search.graph.as_ref().filter(|_| search.is_finished() || is_far_from_done || is_overdue) {
+            checked = pause;
             progress.enter(Phase::Liveness);
             if let Some((property, lasso)) = plan.find_violation(graph).map_err(limit)? {
                 progress.enter(Phase::Replaying);
-                let negation = Formula::negation(task.properties[property].clone());
-                let violation = Formula::and([task.assumption.clone(), negation]);
+                let violation = task.violation(property);
                 let trace = Replay::new(model, &search.store).lasso(graph, &lasso, &violation)?;
                 return Ok(Verdict::Violated { property, trace });
             }
@@ -103,7 +111,7 @@ fn decide<M: Model>(
         if search.is_finished() {
             return Ok(Verdict::Holds);
         }
-        pause = pause.saturating_mul(LIVENESS_CHECK_GROWTH);
+        pause = pause.saturating_mul(PAUSE_GROWTH);
         result = Ok(());
     };
     match halt {
@@ -116,6 +124,6 @@ fn decide<M: Model>(
     }
 }
 
-fn limit(error: impl std::error::Error) -> Undecided {
+pub(crate) fn limit(error: impl std::error::Error) -> Undecided {
     Undecided::Limit(error.to_string())
 }

@@ -78,6 +78,14 @@ pub trait Model: Sync {
         true
     }
 
+    /// Whether to call [`Model::discovered_by`].
+    fn counts_discoveries(&self) -> bool {
+        false
+    }
+
+    /// Called once for each distinct state that is not initial, with the step that first found it.
+    fn discovered_by(&self, _action: ActionId) {}
+
     /// Sends each initial state as a step. A fault's `step` is the initial state at fault.
     fn initial(
         &self,

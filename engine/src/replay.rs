@@ -4,7 +4,7 @@
 //! the liveness check shows as an internal error and not as a false alarm.
 
 use crate::atoms::AtomSet;
-use crate::explore::{Site, Store, same_state};
+use crate::explore::{Site, same_state};
 use crate::graph::{Edge, Graph, Lasso, StateId};
 use crate::ltl::Formula;
 use crate::model::{ActionId, Fault, Model, Sink, Step, Word};
@@ -109,14 +109,21 @@ struct Walk {
     is_exact: bool,
 }
 
+/// The states that a search has kept.
+pub(crate) trait Visited {
+    fn state(&self, state: StateId) -> &[Word];
+    fn key(&self, state: StateId) -> &[Word];
+    fn parent(&self, state: StateId) -> Option<StateId>;
+}
+
 pub(crate) struct Replay<'a, M: Model> {
     model: &'a M,
-    store: &'a Store,
+    store: &'a dyn Visited,
     worker: M::Worker,
 }
 
 impl<'a, M: Model> Replay<'a, M> {
-    pub fn new(model: &'a M, store: &'a Store) -> Self {
+    pub fn new(model: &'a M, store: &'a dyn Visited) -> Self {
         Self {
             model,
             store,

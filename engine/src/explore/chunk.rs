@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::records::Records;
 use super::table::hash_state;
 use crate::graph::{LabelId, Labels};
-use crate::model::{Step, Word, trimmed};
+use crate::model::{ActionId, Step, Word, trimmed};
 
 /// A generated state on its way to the store.
 #[derive(Clone, Copy)]
@@ -72,6 +72,7 @@ pub struct Chunk {
     /// The concrete targets, where they differ from the keys.
     pub targets: Records,
     pub label_of_step: Vec<LabelId>,
+    pub action_of_step: Vec<ActionId>,
     pub state_labels: LocalLabels,
     pub edge_labels: LocalLabels,
     pub withheld: u64,
@@ -86,6 +87,7 @@ impl Chunk {
         self.shard_of_step.clear();
         self.targets.clear();
         self.label_of_step.clear();
+        self.action_of_step.clear();
         self.withheld = 0;
     }
 

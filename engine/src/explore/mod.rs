@@ -23,9 +23,10 @@ use self::chunk::{Chunk, Expansion};
 pub use self::progress::{Counts, Phase, Progress, Status};
 pub(crate) use self::records::same_state;
 use self::sinks::{InitialSink, Level, StepSink};
-pub(crate) use self::store::{Store, StoreFull};
+use self::store::{Store, StoreFull};
 use crate::graph::{Graph, StateId};
 use crate::model::{Fault, Model};
+use crate::replay::Visited;
 
 /// A batch aims at this many steps for each worker, so that its candidates stay in the cache...
 const BATCH_STEPS: usize = 1 << 15;
@@ -141,6 +142,9 @@ impl<'a, M: Model> Search<'a, M> {
         if let Some(graph) = &mut self.graph {
             self.store.record_edges(chunks, graph);
         }
+        if self.model.counts_discoveries() {
+            self.store.discoverers(chunks).for_each(|action| self.model.discovered_by(action));
+        }
         let steps: usize = chunks.iter().map(Chunk::step_count).sum();
         self.generated += steps as u64 + chunks.iter().map(|chunk| chunk.withheld).sum::<u64>();
         self.expanded += chunks
@@ -191,9 +195,7 @@ impl<'a, M: Model> Search<'a, M> {
                 chunk,
                 store,
                 level,
-                keep_edges,
-                expansion,
-            };
+                keep_edges, keep_actions: model.counts_discoveries(), expansion };
             let result = with_worker(model, &self.workers, |worker| expand(model, worker, sink));
             result.err().map(|fault| (index, fault))
         };

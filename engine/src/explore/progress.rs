@@ -18,6 +18,8 @@ pub enum Phase {
     Loading,
     Initial,
     Exploring,
+    /// Here `Counts::distinct` counts walks, and `Counts::generated` their states.
+    Simulating,
     Liveness,
     Replaying,
 }

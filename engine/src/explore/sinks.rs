@@ -22,6 +22,7 @@ pub struct StepSink<'a> {
     pub store: &'a Store,
     pub level: Level,
     pub keep_edges: bool,
+    pub keep_actions: bool,
     pub expansion: Expansion,
 }
 
@@ -45,6 +46,9 @@ impl Sink for StepSink<'_> {
     #[inline]
     fn step(&mut self, step: Step<'_>) {
         self.chunk.push(step);
+        if self.keep_actions {
+            self.chunk.action_of_step.push(step.action);
+        }
         if self.keep_edges {
             let label = self.chunk.edge_labels.local.intern(step.atoms);
             self.chunk.label_of_step.push(label);

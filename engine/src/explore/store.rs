@@ -8,7 +8,8 @@ use super::chunk::{Candidate, Chunk};
 use super::records::Records;
 use super::shard::{Fresh, Shard};
 use crate::graph::{Edge, Graph, LabelId, StateId};
-use crate::model::{Word, trimmed};
+use crate::model::{ActionId, Word, trimmed};
+use crate::replay::Visited;
 
 const NO_PARENT: u32 = u32::MAX;
 
@@ -49,23 +50,7 @@ impl Store {
         self.shards.len()
     }
 
-    #[inline]
-    pub fn state(&self, state: StateId) -> &[Word] {
-        self.concrete
-            .as_ref()
-            .unwrap_or(&self.keys)
-            .get(state.0 as usize)
-    }
-
-    pub fn key(&self, state: StateId) -> &[Word] {
-        self.keys.get(state.0 as usize)
-    }
-
-    pub fn parent(&self, state: StateId) -> Option<StateId> {
-        Some(self.parents[state.0 as usize])
-            .filter(|&parent| parent != NO_PARENT)
-            .map(StateId)
-    }
+    
 
     pub fn find(&self, shard: usize, candidate: Candidate<'_>) -> Option<StateId> {
         self.shards[shard].find(candidate, &self.keys).map(StateId)
@@ -124,6 +109,13 @@ impl Store {
         }
     }
 
+    /// For each new state of the batch that was just absorbed, the action that found it.
+    pub fn discoverers(&self, chunks: &[Chunk]) -> impl Iterator<Item = ActionId> {
+        chunks.iter().enumerate().flat_map(|(index, chunk)| {
+            self.numbering.fresh_ordinals(index).map(|ordinal| chunk.action_of_step[ordinal as usize])
+        })
+    }
+
     /// Adds the states and edges of the batch that was just absorbed with `keep_edges`.
     pub fn record_edges(&self, chunks: &mut [Chunk], graph: &mut Graph) {
         let mut numbers: Vec<_> = self
@@ -153,6 +145,21 @@ impl Store {
                 graph.push_state(label, edges.chain(expansion.stutters.then_some(stutter)));
             }
         }
+    }
+}
+
+impl Visited for Store {
+    #[inline]
+    fn state(&self, state: StateId) -> &[Word] {
+        self.concrete.as_ref().unwrap_or(&self.keys).get(state.0 as usize)
+    }
+
+    fn key(&self, state: StateId) -> &[Word] {
+        self.keys.get(state.0 as usize)
+    }
+
+    fn parent(&self, state: StateId) -> Option<StateId> {
+        Some(self.parents[state.0 as usize]).filter(|&parent| parent != NO_PARENT).map(StateId)
     }
 }
 

@@ -5,5 +5,5 @@
 mod problem;
 mod sources;
 
-pub use problem::{Problem, Report, closest};
+pub use problem::{Place, Problem, Report, closest};
 pub use sources::{FileId, Location, Sources, Span, read_text};

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use miette::{Diagnostic, LabeledSpan, NamedSource, Severity, SourceCode};
 
-use crate::{FileId, Sources, Span};
+use crate::{FileId, Location, Sources, Span};
 
 /// What went wrong, where, and what to do about it.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -65,6 +65,7 @@ impl Problem {
             source: Some(sources.named(file)),
             labels: self.labels_in(file),
             related: Vec::new(),
+            place: None,
         };
         Report {
             code: Some(self.code),
@@ -72,6 +73,11 @@ impl Problem {
             help: self.help.clone(),
             severity: Severity::Error,
             source: files.first().map(|&file| sources.named(file)),
+            place: self.labels.first().map(|&(span, _)| Place {
+                file: sources.name(span.file).to_owned(),
+                start: sources.start_of(span),
+                end: sources.end_of(span),
+            }),
             labels: files
                 .first()
                 .map_or_else(Vec::new, |&file| self.labels_in(file)),
@@ -117,9 +123,22 @@ pub struct Report {
     source: Option<NamedSource<Arc<str>>>,
     labels: Vec<LabeledSpan>,
     related: Vec<Report>,
+    pub place: Option<Place>,
+}
+
+/// Where a problem is, for tools that do not read the drawing.
+#[derive(Debug)]
+pub struct Place {
+    pub file: String,
+    pub start: Location,
+    pub end: Location,
 }
 
 impl Report {
+    pub fn is_coded(&self, code: &str) -> bool {
+        self.code == Some(code)
+    }
+
     pub fn into_warning(self) -> Self {
         Self {
             severity: Severity::Warning,

@@ -72,6 +72,10 @@ impl Sources {
         &self.files[file.0 as usize].0
     }
 
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.files.iter().map(|(name, _)| name.as_str())
+    }
+
     pub fn text(&self, file: FileId) -> &Arc<str> {
         &self.files[file.0 as usize].1
     }

@@ -33,6 +33,9 @@ pub struct Checks {
     pub action_properties: Vec<Named>,
     pub assumptions: Vec<Formula>,
     pub properties: Vec<(String, Formula)>,
+    /// The conjuncts that the two above were made from.
+    pub assumption_texts: Vec<Closure>,
+    pub property_texts: Vec<Closure>,
     pub atoms: Atoms,
     pub symmetry: Option<Closure>,
     pub view: Option<Closure>,
@@ -51,6 +54,11 @@ struct Builder<'a> {
 }
 
 impl Checks {
+    /// Whether the order of evaluation can change results, so that one worker must do it all.
+    pub fn is_sequential(&self) -> bool {
+        self.effect >= Effect::Random
+    }
+
     pub fn new(
         specification: &Specification,
         config: &Config,
@@ -155,7 +163,10 @@ impl Builder<'_> {
                 Conjunct::Initially(formula) => self.checks.initial_properties.push(named(formula)),
                 Conjunct::Always(formula) => self.checks.invariants.push(named(formula)),
                 Conjunct::EveryStep(formula) => self.checks.action_properties.push(named(formula)),
-                Conjunct::Other(formula) => temporal.push(self.temporal(formula)?),
+                Conjunct::Other(formula) => {
+ temporal.push(self.temporal(formula)?);
+ self.checks.property_texts.push(formula);
+ }
             }
         }
         if !temporal.is_empty() {
@@ -179,7 +190,7 @@ impl Builder<'_> {
             (None, Some(_), Some(_)) => {
                 self.checks.init =
                     Vec::from_iter(self.optional(&config.init, Level::State, "`INIT`")?);
-                self.checks.next = self.optional(&config.next, Level::Action, "`NEXT`")?;
+                self.checks.next = self.optional(&config.next, Level::Temporal, "`NEXT`")?;
                 Ok(())
             }
             (Some(_), Some(extra), _) | (Some(_), _, Some(extra)) => {
@@ -210,11 +221,16 @@ impl Builder<'_> {
                 Conjunct::Other(formula) => {
                     let assumption = self.temporal(formula)?;
                     self.checks.assumptions.push(assumption);
+self.checks.assumption_texts.push(formula);
                 }
             }
         }
         let missing = match (self.checks.init.is_empty(), self.checks.next) {
             (false, Some(_)) => return Ok(()),
+            (true, Some(_)) if self.specification.program.root_variables == 0 => {
+                self.checks.next = None;
+                return Ok(());
+            }
             (true, _) => "an initial predicate",
             (false, None) => "a conjunct `[][Next]_vars`",
         };

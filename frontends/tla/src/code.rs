@@ -101,6 +101,8 @@ pub enum Op {
     Entries(Value),
     /// domain, body*
     Function,
+    /// A `Function` that is part of its own definition, so it is evaluated only where applied.
+    OpenFunction,
     /// `f[x \in S] == e`: the domain, and a body that sees `f` and then `x`.
     DefinedFunction,
     Index,
@@ -139,7 +141,7 @@ impl Op {
     pub fn locals_bound(&self, index: usize, count: usize) -> u32 {
         match self {
             _ if index + 1 < count => 0,
-            Op::Let(_) | Op::Except | Op::Function | Op::Hiding => 1,
+            Op::Let(_) | Op::Except | Op::Function | Op::OpenFunction | Op::Hiding => 1,
             Op::ForAll | Op::Exists | Op::Choose | Op::Filter | Op::Map => 1,
             Op::DefinedFunction => 2,
             Op::Lambda(arity) => *arity,
@@ -208,6 +210,8 @@ pub enum Effect {
     Random,
     /// It reads or writes the checker's own state.
     Stateful,
+    /// It reads the trace to the state, which must therefore be kept.
+    Historic,
 }
 
 /// What is known of a node before the run.

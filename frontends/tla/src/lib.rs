@@ -7,6 +7,7 @@ mod checks;
 mod code;
 pub mod config;
 mod eval;
+mod introspection;
 mod load;
 mod model;
 mod resolve;
@@ -16,5 +17,5 @@ pub mod syntax;
 mod temporal;
 mod value;
 
-pub use load::{Blame, Loaded, Options, Refusal, load, parse_only};
-pub use model::{Action, Model, Pass, Reason, Stage};
+pub use load::{Blame, Loaded, Options, Refusal, RunFacts, load, parse_only};
+pub use model::{Action, Coverage, Fields, Model, Pass, Reason, Stage, Waived};

@@ -6,15 +6,26 @@ use std::sync::Arc;
 use lasso_diagnostics::{Problem, Report, Sources};
 use lasso_engine::explore::Progress;
 use lasso_engine::ltl::Formula;
+use lasso_engine::simulate::Simulation;
 
 use crate::checks::Checks;
-use crate::config::{self, Config};
+use crate::config::{self, Assignment, Config};
 use crate::eval::{Closure, Machine, Runtime};
+use crate::introspection;
 use crate::model::{Model, Settings};
 use crate::resolve::{Loader, Rejection, Specification, resolve};
 use crate::state::{Layout, Shape};
 use crate::stdlib::{Host, Printer};
+use crate::syntax::ast::Name;
 use crate::value::Pool;
+
+/// What a specification can learn from `TLCGet("config")`.
+#[derive(Clone, Copy)]
+pub struct RunFacts {
+    pub workers: usize,
+    pub seed: u64,
+    pub simulation: Option<Simulation>,
+}
 
 pub struct Options {
     pub specification: PathBuf,
@@ -24,7 +35,14 @@ pub struct Options {
     /// The configuration can still turn this off.
     pub check_deadlock: bool,
     pub is_caching: bool,
-    pub seed: u64,
+    pub counts_coverage: bool,
+    /// Entries such as `N = 4`, which replace the configuration's own.
+    pub constants: Vec<String>,
+    /// Expressions to check beside those that the configuration names.
+    pub invariants: Vec<String>,
+    pub properties: Vec<String>,
+    pub facts: RunFacts,
+    
     pub printer: Printer,
     pub progress: Arc<Progress>,
 }
@@ -36,6 +54,7 @@ pub enum Blame {
     /// An assumption or a postcondition is false, or has no value.
     Assumption,
     Limit,
+    System,
 }
 
 #[derive(Debug)]
@@ -95,7 +114,7 @@ pub fn load(options: Options) -> Result<Loaded, Box<Refusal>> {
             symbols, sources, ..
         },
     ) = (specification.program, loader);
-    let host = Host::new(options.printer, options.progress, options.seed);
+    let host = Host::new(options.printer, options.progress, options.facts.seed);
     let runtime = &*Box::leak(Box::new(Runtime {
         program,
         pool,
@@ -110,13 +129,14 @@ pub fn load(options: Options) -> Result<Loaded, Box<Refusal>> {
         .iter()
         .map(|&id| Closure::global(&program.definition(id).body));
     let check_deadlock = options.check_deadlock && config.check_deadlock.unwrap_or(true);
+    introspection::publish_run(&mut stateless(runtime), &checks, options.facts, check_deadlock);
     Ok(Loaded {
         runtime,
         checks: Box::leak(Box::new(checks)),
         assumptions: assumptions.collect(),
         settings: Settings {
             check_deadlock,
-            is_caching: options.is_caching,
+            is_caching: options.is_caching, counts_coverage: options.counts_coverage,
         },
     })
 }
@@ -127,19 +147,41 @@ fn read(
     options: &Options,
 ) -> Result<(Config, Specification), Rejection> {
     // The configuration's words rank first, but what is wrong with the module matters more.
-    let config = read_config(loader, &options.config);
+    let config = read_config(loader, options);
     let root = loader
         .load(&options.specification)
         .map_err(Rejection::Model)?;
-    let config = config.map_err(Rejection::Config)?;
-    let specification = resolve(loader, pool, root, &[], &config)?;
+    let mut config = config.map_err(Rejection::Config)?;
+    let mut extras = Vec::new();
+    for (kind, expressions, names) in [
+        ("Invariant", &options.invariants, &mut config.invariants),
+        ("Property", &options.properties, &mut config.properties),
+    ] {
+        for (expression, number) in expressions.iter().zip(1..) {
+            let name = format!("CommandLine{kind}{number}");
+            let text = format!("---- MODULE CommandLine ----\n{name} ==\n  {expression}\n====");
+            let file = loader.sources.add(format!("--{}", kind.to_lowercase()), text);
+            let module = &loader.parse(file).map_err(Rejection::Model)?[0];
+            names.push(Name { text: name, span: module.name.span });
+            extras.push(module);
+        }
+    }
+    let specification = resolve(loader, pool, root, &extras, &config)?;
     Ok((config, specification))
 }
 
-fn read_config(loader: &mut Loader, path: &Path) -> Result<Config, Box<Problem>> {
+fn read_config(loader: &mut Loader, options: &Options) -> Result<Config, Box<Problem>> {
     let help = "name the configuration with `--config FILE`";
-    let file = loader.read(path).map_err(|problem| problem.help(help))?;
-    let config = config::parse(file, loader.sources.text(file))?;
+    let file = loader.read(&options.config).map_err(|problem| problem.help(help))?;
+    let mut config = config::parse(file, loader.sources.text(file))?;
+    for entry in &options.constants {
+        let file = loader.sources.add("--const", format!("CONSTANT {entry}"));
+        let Config { constants, words, .. } = config::parse(file, loader.sources.text(file))?;
+        let replaced = |name: &Name| constants.iter().any(|new| new.name.text == name.text);
+        config.constants.retain(|old| !replaced(&old.name));
+        config.constants.extend(constants.into_iter().map(|new| Assignment { is_required: true, ..new }));
+        config.words.extend(words);
+    }
     config
         .words
         .iter()
@@ -152,6 +194,10 @@ fn stateless(runtime: &'static Runtime) -> Machine {
 }
 
 impl Loaded {
+    pub fn file_names(&self) -> impl Iterator<Item = &str> {
+        self.runtime.sources.names()
+    }
+
     pub fn report(&self, problem: Problem) -> Report {
         problem.report(&self.runtime.sources)
     }
@@ -161,11 +207,13 @@ impl Loaded {
     }
 
     /// After a search that found nothing: `_POSSIBLE`, and the postconditions.
-    pub fn check_afterwards(&self, model: &Model) -> Result<(), Box<Refusal>> {
+    pub fn check_afterwards(&self, model: &Model, was_simulated: bool) -> Result<(), Box<Refusal>> {
+        model.publish_witnesses();
         if let Some(named) = model.impossibilities().next() {
+ let failure = if was_simulated { "held in no simulated behavior" } else { "never holds" };
             let problem = Problem::new(
                 "lasso::tla::impossible",
-                format!("`{}` never holds", named.name),
+                format!("`{}` {failure}", named.name),
             )
             .at(named.formula.code.span, "false in every state or step")
             .help("`_POSSIBLE` asks that it hold somewhere");

@@ -4,9 +4,12 @@ use std::path::PathBuf;
 
 use clap::Parser;
 use lasso_cli::SearchFlags;
+use lasso_engine::simulate::Simulation;
 
 /// Checks a TLA+ specification: deadlock, invariants, refinement, and temporal properties under
 /// weak and strong fairness.
+///
+/// TLC's flags work too, such as `-config`, `-deadlock` and `-workers auto`.
 #[derive(Parser, Debug)]
 #[command(name = "lasso-tla", version, args_override_self = true)]
 pub struct Flags {
@@ -28,19 +31,62 @@ pub struct Flags {
     /// Evaluate every action in every state; slower, for comparison
     #[arg(long)]
     pub no_cache: bool,
-    /// The seed of random operators
-    #[arg(
-        long,
-        value_name = "N",
-        default_value_t = 0,
-        allow_negative_numbers = true
-    )]
-    pub seed: i64,
+    /// Give a constant this value, whatever the configuration says
+    #[arg(long = "const", value_name = "NAME=VALUE")]
+    pub constants: Vec<String>,
+    /// Check this state predicate too
+    #[arg(long, value_name = "EXPR")]
+    pub invariant: Vec<String>,
+    /// Check this temporal formula too
+    #[arg(long, value_name = "EXPR")]
+    pub property: Vec<String>,
+    /// After a violation, go on to check everything else
+    #[arg(long = "continue")]
+    pub continues: bool,
+    /// Try random behaviors instead of searching all of them
+    #[arg(long)]
+    pub simulate: bool,
+    /// How many behaviors to simulate [default: until one fails]
+    #[arg(long, value_name = "N", requires = "simulate")]
+    behaviors: Option<u64>,
+    /// The most states in a simulated behavior
+    #[arg(long, value_name = "N", default_value_t = 100)]
+    depth: u32,
+    /// The seed of the simulation and of random operators
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: i64,
+    /// Count the steps of each action, and name those never taken
+    #[arg(long)]
+    pub coverage: bool,
+    /// In a trace, show only the variables that changed
+    #[arg(long)]
+    pub diff_trace: bool,
+    /// Write every state to a file
+    #[arg(long, value_name = "FILE", conflicts_with = "simulate")]
+    pub dump: Option<PathBuf>,
+    /// Write the state graph to a file, for Graphviz
+    #[arg(long, value_name = "FILE", conflicts_with = "simulate")]
+    pub dump_dot: Option<PathBuf>,
+    /// Write the counterexample to a file, in TLC's JSON
+    #[arg(long, value_name = "FILE")]
+    pub dump_trace: Option<PathBuf>,
+    /// Speak TLC's message protocol, for editors
+    #[arg(long)]
+    pub tool: bool,
     #[command(flatten)]
     pub search: SearchFlags,
 }
 
 impl Flags {
+    pub fn seed(&self) -> u64 {
+        self.seed as u64
+    }
+
+    pub fn simulation(&self) -> Option<Simulation> {
+        let walks = self.behaviors.unwrap_or(u64::MAX);
+        self.simulate.then_some(Simulation { walks, depth: self.depth, seed: self.seed() })
+    }
+
     pub fn specification(&self) -> PathBuf {
         with_default_extension(self.specification.clone(), "tla")
     }

@@ -1,90 +1,103 @@
 //! `lasso-tla`: checks a TLA+ specification.
 
+mod dump;
 mod flags;
+mod messages;
 mod report;
+mod search;
+mod tlc_flags;
 
-use std::num::NonZeroUsize;
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use lasso_cli::{Exit, explain_plan, parse_flags, print_line, run_main, watch};
-use lasso_engine::check::{Outcome, Task, Verdict, check};
+use clap::CommandFactory;
+use clap::error::ErrorKind;
+use lasso_cli::{Exit, parse_flags, print_line, run_main, show_report};
 use lasso_engine::explore::{Counts, Progress};
-use lasso_tla::{Loaded, Model, Options, Reason, Refusal};
+use lasso_tla::{Blame, Loaded, Options, Refusal, RunFacts};
 
 use crate::flags::Flags;
+use crate::messages::{Code, Messages};
+use crate::report::Reporter;
+use crate::search::Search;
 
 fn main() -> ExitCode {
-    run_main(|| match parse_flags::<Flags>(std::env::args_os()) {
-        Ok(flags) => run(&flags).unwrap_or_else(report::refusal),
-        Err(exit) => exit,
+    run_main(|| {
+        let words = tlc_flags::translate(std::env::args_os().collect()).map_err(|message| {
+            let _ = Flags::command().error(ErrorKind::UnknownArgument, message).print();
+            Exit::Other
+        });
+        words.and_then(parse_flags).map_or_else(|exit| exit, |flags| run(&flags))
     })
 }
 
-fn run(flags: &Flags) -> Result<Exit, Box<Refusal>> {
+fn run(flags: &Flags) -> Exit {
+    let messages = Messages::new(flags.tool);
     if flags.parse_only {
-        lasso_tla::parse_only(&flags.specification())?;
-        print_line("No syntax error has been found.");
-        return Ok(Exit::Success);
+        let parsed = lasso_tla::parse_only(&flags.specification());
+        return parsed.map_or_else(|refusal| refuse(*refusal, &messages), |()| {
+            print_line("No syntax error has been found.");
+            Exit::Success
+        });
     }
+    messages.begin(flags.simulate, flags.seed(), flags.search.workers.get());
     let progress = Arc::new(Progress::default());
-    let loaded = lasso_tla::load(Options {
+    let exit = match lasso_tla::load(options(flags, &progress)) {
+        Ok(loaded) => {
+            messages.parsed(loaded.file_names(), None);
+            check(flags, &loaded, &messages, &progress).unwrap_or_else(|refusal| refuse(*refusal, &messages))
+        }
+        Err(refusal) if refusal.blame == Blame::Model && flags.tool => {
+            messages.parsed([].into_iter(), Some(&refusal.report));
+            messages.error(Code::ParsingFailed, "Parsing or semantic analysis failed.");
+            show_report(refusal.report);
+            Exit::BadModel
+        }
+        Err(refusal) => {
+            messages.parsed([].into_iter(), None);
+            refuse(*refusal, &messages)
+        }
+    };
+    messages.finish();
+    exit
+}
+
+fn options(flags: &Flags, progress: &Arc<Progress>) -> Options {
+    Options {
         specification: flags.specification(),
         config: flags.config(),
         libraries: flags.library.clone(),
         check_deadlock: !flags.no_deadlock,
         is_caching: !flags.no_cache,
-        seed: flags.seed as u64,
+        counts_coverage: flags.coverage,
+        constants: flags.constants.clone(),
+        invariants: flags.invariant.clone(),
+        properties: flags.property.clone(),
+        facts: RunFacts { workers: flags.search.workers.get(), seed: flags.seed(), simulation: flags.simulation() },
         printer: Box::new(|line| print_line(line)),
         progress: progress.clone(),
-    })?;
-    let model = watch(&progress, || {
-        loaded.check_assumptions().and_then(|()| loaded.model())
-    })?;
-    let Some(model) = model else {
-        loaded.check_postconditions()?;
-        return Ok(report::success(Counts::default()));
-    };
-    let Outcome { verdict, counts } = search(flags, &loaded, &model, &progress);
-    if let Verdict::Holds = verdict {
-        loaded.check_afterwards(&model)?;
     }
-    Ok(report::verdict(verdict, counts, &loaded, &model))
 }
 
-/// Runs the model's passes until one finds something.
-fn search(flags: &Flags, loaded: &Loaded, model: &Model, progress: &Progress) -> Outcome<Reason> {
-    let mut outcome = Outcome {
-        verdict: Verdict::Holds,
-        counts: Counts::default(),
+fn check(flags: &Flags, loaded: &Loaded, messages: &Messages, progress: &Progress) -> Result<Exit, Box<Refusal>> {
+    let prepare = || loaded.check_assumptions().and_then(|()| loaded.model());
+    let Some(model) = &messages.watch(progress, prepare)? else {
+        loaded.check_postconditions()?;
+        messages.say(Code::Success, "Model checking completed. No error has been found.");
+        messages.counts(Counts::default());
+        return Ok(Exit::Success);
     };
-    for (index, pass) in model.passes().into_iter().enumerate() {
-        let properties = loaded
-            .temporal_properties()
-            .iter()
-            .filter(|_| pass.is_temporal);
-        let task = Task {
-            assumption: loaded.assumption(),
-            properties: properties.map(|(_, formula)| formula.clone()).collect(),
-            route: flags.search.plan.route,
-            workers: if model.is_sequential() {
-                NonZeroUsize::MIN
-            } else {
-                flags.search.workers
-            },
-        };
-        if flags.search.plan.explain_plan && pass.is_temporal {
-            explain_plan(&task, &|atom| model.atom_name(atom));
-        }
-        let Outcome { verdict, counts } = watch(progress, || check(&pass, &task, progress));
-        if index == 0 {
-            outcome.counts = counts;
-        } else {
-            report::second_search(counts);
-        }
-        if !matches!(verdict, Verdict::Holds) {
-            return Outcome { verdict, ..outcome };
-        }
+    let reporter = Reporter { messages, loaded, model, shows_only_changes: flags.diff_trace };
+    Search { flags, progress, reporter }.run()
+}
+
+fn refuse(refusal: Refusal, messages: &Messages) -> Exit {
+    messages.problem(refusal.report);
+    match refusal.blame {
+        Blame::Model => Exit::BadModel,
+        Blame::Config => Exit::BadConfig,
+        Blame::Assumption => Exit::Assumption,
+        Blame::Limit => Exit::Limit,
+        Blame::System => Exit::System,
     }
-    outcome
 }

@@ -2,7 +2,7 @@
 //! reads few slots. The parts keep the order in which the whole would be evaluated.
 
 use super::Task;
-use crate::code::{Effect, Op};
+use crate::code::{DefinitionId, Effect, Op};
 use crate::eval::{Closure, Machine, Mode};
 use crate::state::{Form, Slot};
 use crate::value::{Kind, Value};
@@ -24,6 +24,8 @@ pub struct Piece {
     pub conjuncts: Vec<Closure>,
 }
 
+pub type NamedPiece = (Piece, Option<DefinitionId>);
+
 /// A piece in the making.
 #[derive(Clone, Default)]
 struct Branch {
@@ -33,6 +35,8 @@ struct Branch {
     /// The conjuncts to come, last first.
     pending: Vec<Closure>,
     unfoldings: usize,
+    name: Option<DefinitionId>,
+    is_in_conjunction: bool,
 }
 
 impl Branch {
@@ -62,13 +66,11 @@ impl<'a> Splitter<'a> {
         }
     }
 
-    pub fn action(mut self, action: Closure) -> Vec<Piece> {
+    /// Each piece comes with the last operator entered by way of nothing but disjunctions.
+    pub fn action(mut self, action: Closure) -> Vec<NamedPiece> {
         // Each piece would draw its own random values, or repeat a write to a register.
         if action.code.facts.effect >= Effect::Random {
-            return vec![Piece {
-                guards: Vec::new(),
-                conjuncts: vec![action],
-            }];
+            return vec![(Piece { guards: Vec::new(), conjuncts: vec![action] }, None)];
         }
         let mut pieces = Vec::new();
         self.branch(
@@ -78,7 +80,7 @@ impl<'a> Splitter<'a> {
             },
             &mut pieces,
         );
-        for piece in &mut pieces {
+        for (piece, _) in &mut pieces {
             let guards = piece.guards.iter_mut().map(|(test, _)| test);
             guards
                 .chain(&mut piece.conjuncts)
@@ -92,17 +94,21 @@ impl<'a> Splitter<'a> {
         self.fuel > 0
     }
 
-    fn branch(&mut self, mut branch: Branch, pieces: &mut Vec<Piece>) {
+    fn branch(&mut self, mut branch: Branch, pieces: &mut Vec<NamedPiece>) {
         while let Some(conjunct) = branch.pending.pop() {
             let is_guard = self.machine.is_guard(conjunct);
             let mut is_single = is_guard || matches!(conjunct.code.op, Op::Equal | Op::Unchanged);
             if !is_single && branch.unfoldings < MAX_UNFOLDINGS && self.has_fuel() {
                 if let Op::And = conjunct.code.op {
                     branch.pending.extend(conjunct.args().rev());
+                    branch.is_in_conjunction = true;
                     continue;
                 }
                 if let Some(body) = self.machine.unfold(conjunct.code, conjunct.env) {
                     branch.unfoldings += 1;
+                    if let (Op::Call { callee, .. }, false) = (&conjunct.code.op, branch.is_in_conjunction) {
+                        branch.name = Some(*callee);
+                    }
                     branch.pending.push(body);
                     continue;
                 }
@@ -121,11 +127,11 @@ impl<'a> Splitter<'a> {
                     .extend(branch.pending.drain(..).rev());
             }
         }
-        pieces.push(branch.piece);
+        pieces.push((branch.piece, branch.name));
     }
 
     /// Adds the pieces of each alternative, if the conjunct offers any that are worth having.
-    fn fork(&mut self, branch: &Branch, conjunct: Closure, pieces: &mut Vec<Piece>) -> bool {
+    fn fork(&mut self, branch: &Branch, conjunct: Closure, pieces: &mut Vec<NamedPiece>) -> bool {
         let before = pieces.len();
         let room = MAX_PARTS.saturating_sub(before);
         let alternatives: Vec<(Option<Guard>, Closure)> = match conjunct.code.op {

@@ -44,6 +44,8 @@ pub struct Assignment {
     pub arguments: Vec<Literal>,
     pub module: Option<Name>,
     pub value: Assigned,
+    /// Whether it is an error if the specification has no such name.
+    pub is_required: bool,
 }
 
 #[derive(Debug, PartialEq)]
@@ -150,8 +152,7 @@ impl Reader {
         };
         let part = |rule| middle.iter().find(|part| part.as_rule() == rule).cloned();
         let module = part(Rule::scope).and_then(|scope| scope.into_inner().next());
-        Ok(Assignment {
-            name: self.name(name),
+        Ok(Assignment { is_required: false, name: self.name(name),
             arguments: part(Rule::arguments).map_or(Ok(Vec::new()), |it| self.literals(it))?,
             module: module.map(|module| self.name(&module)),
             value: match value.as_rule() {

@@ -136,6 +136,10 @@ impl Machine {
             },
             Op::Angle => self.satisfy(formula.arg(0), &Rest::Changes(formula.arg(1), rest), emit),
             Op::Compose => self.compose(formula, rest, emit),
+            Op::Index => match self.applied_body(formula)? {
+                Some(body) => self.nested(|machine| machine.satisfy(body, rest, emit)),
+                None => self.test(formula, rest, emit),
+            },
             Op::Call { .. } | Op::CallParameter(_) | Op::Let(_) => self.enter(formula, rest, emit),
             _ => match self.unfold(code, env) {
                 Some(argument) => self.nested(|machine| machine.satisfy(argument, rest, emit)),

@@ -89,7 +89,7 @@ impl Machine {
                 return self.value::<DEFER>(arm, env);
             }
             Op::Entries(domain) => return self.entries::<DEFER>(*domain, args, env),
-            Op::Function => return self.function_literal::<DEFER>(code, env),
+            Op::Function | Op::OpenFunction => return self.function_literal::<DEFER>(code, env),
             Op::Except => self.except(args, env)?,
             Op::Union | Op::Difference => self.edit(code, env)?,
             _ => return self.compute_plain(code, env),

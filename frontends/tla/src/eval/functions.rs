@@ -2,7 +2,7 @@
 
 use super::machine::Dependence;
 use super::views::is_deferred;
-use super::{Env, Eval, Failure, Machine};
+use super::{Closure, Env, Eval, Failure, Machine};
 use crate::code::{Code, Op};
 use crate::state::Form;
 use crate::value::{Kind, Value, compare, position_in};
@@ -148,7 +148,7 @@ impl Machine {
         )
     }
 
-    pub(super) fn resume(&mut self, suspended: Value, argument: Value) -> Eval<Value> {
+    fn body_at(&mut self, suspended: Value, argument: Value) -> Closure {
         let (code, mut env) = (suspended.item(1).as_code(), suspended.item(2));
         if let Op::DefinedFunction = code.op {
             // The body's own name means the function as it was defined, before any `EXCEPT`.
@@ -158,9 +158,21 @@ impl Machine {
             };
             env = self.bind(env, defined);
         }
-        let env = self.bind(env, argument);
+        Closure { code: &code.args[1], env: self.bind(env, argument) }
+    }
+
+    /// What `f[x]` stands for, if `f` is a defined function and `x` is in its domain.
+    pub(super) fn applied_body(&mut self, index: Closure) -> Eval<Option<Closure>> {
+        let function = self.eval_deferred(&index.code.args[0], index.env)?;
+        let key = self.eval_settled(&index.code.args[1], index.env)?;
+        let is_as_defined = function.is(Kind::LazyFunction) && function.items()[3..] == [Value::FALSE];
+        Ok((is_as_defined && self.is_member(key, function.item(0))?).then(|| self.body_at(function, key)))
+    }
+
+    pub(super) fn resume(&mut self, suspended: Value, argument: Value) -> Eval<Value> {
+        let Closure { code, env } = self.body_at(suspended, argument);
         let outer = std::mem::replace(&mut self.primed, suspended.item(3) == Value::TRUE);
-        let result = self.nested(|machine| machine.eval(&code.args[1], env));
+        let result = self.nested(|machine| machine.eval(code, env));
         if std::mem::replace(&mut self.primed, outer) != outer {
             self.depend_on(Dependence::Next);
         }
@@ -197,15 +209,15 @@ impl Machine {
     pub(super) fn tabulate_if_small(&mut self, value: Value) -> Value {
         let is_small = value.is(Kind::LazyFunction)
             && !is_recursive(value)
-            && self
-                .bound(value.item(0))
-                .is_some_and(|size| size <= MAX_EAGER_DOMAIN);
-        if is_small {
-            self.attempt(|machine| machine.tabulate(value))
-                .unwrap_or(value)
-        } else {
-            value
+            && self.bound(value.item(0)).is_some_and(|size| size <= MAX_EAGER_DOMAIN);
+        // Functions that are recursive through each other would wait for each other's tables.
+        if !is_small || self.is_tabulating {
+            return value;
         }
+        self.is_tabulating = true;
+        let table = self.attempt(|machine| machine.tabulate(value));
+        self.is_tabulating = false;
+        table.unwrap_or(value)
     }
 
     /// Pushes an entry, and says whether it is deferred.
@@ -252,7 +264,7 @@ impl Machine {
         env: Env,
     ) -> Eval<Value> {
         let domain = self.eval_set(&code.args[0], env)?;
-        if self.stays_symbolic(domain, MAX_EAGER_DOMAIN) {
+        if matches!(code.op, Op::OpenFunction) || self.stays_symbolic(domain, MAX_EAGER_DOMAIN) {
             return Ok(self.suspended(Kind::LazyFunction, domain, code, env));
         }
         let domain = self.list(domain)?;

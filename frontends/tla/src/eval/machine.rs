@@ -83,6 +83,7 @@ pub struct Machine {
     pub(super) stamps: Stamps,
     pub(super) dependence: Dependence,
     pub(super) nesting: usize,
+    pub(super) is_tabulating: bool,
     pub(super) definition_memos: Vec<Memo>,
     pub(super) slot_memos: Vec<[Memo; 2]>,
     /// By object and argument: for shared thunks, recursive functions and lazy sets.
@@ -112,6 +113,7 @@ impl Machine {
             stamps: Stamps::default(),
             dependence: Dependence::Nothing,
             nesting: 0,
+            is_tabulating: false,
             definition_memos: vec![Memo::EMPTY; program.definitions.len()],
             slot_memos: vec![[Memo::EMPTY; 2]; layout.shape.len()],
             object_memos: FxHashMap::default(),
@@ -172,7 +174,7 @@ impl Machine {
 
     /// The level of the state that variables are read from.
     pub fn level(&self) -> u32 {
-        self.level + u32::from(self.primed)
+        self.level + u32::from(self.primed && self.mode != Mode::Initial)
     }
 
     pub fn note_effect(&mut self) -> Eval<()> {

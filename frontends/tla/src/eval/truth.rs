@@ -29,6 +29,13 @@ impl Machine {
             Op::Equivalent => self.truth(&args[0], env)? == self.truth(&args[1], env)?,
             Op::Equal => self.equation(code, env)?,
             Op::NotEqual => !self.equation(code, env)?,
+            Op::In | Op::NotIn if matches!(args[1].op, Op::Filter) => {
+                let element = self.eval_settled(&args[0], env)?;
+                let set = self.eval_deferred(&args[1].args[0], env)?;
+                let inner = self.bind(env, element);
+                let is_member = self.is_member_deferred(element, set)? && self.truth(&args[1].args[1], inner)?;
+                is_member == matches!(code.op, Op::In)
+            }
             Op::In | Op::NotIn => {
                 let element = self.eval_deferred(&args[0], env)?;
                 let set = self.eval_deferred(&args[1], env)?;

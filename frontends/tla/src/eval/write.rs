@@ -1,7 +1,9 @@
 //! Writes values into slots. What is still a view of its own slot is not written, or read.
 
 use super::functions::has_domain;
-use super::{Eval, Failure, Machine};
+use super::{Eval, Failure, Machine, Mode};
+use crate::code::Variable;
+use lasso_engine::model::Word;
 use crate::state::{Form, Patch, Slot};
 use crate::value::{Kind, Value};
 
@@ -95,6 +97,29 @@ impl Machine {
             }
         }
         Ok(true)
+    }
+
+    /// Each variable with its permanent value. Starts an evaluation.
+    pub fn variables(&mut self, state: &[Word]) -> Vec<(&'static str, Value)> {
+        self.state.catch_up();
+        self.begin(Mode::State, [state, &[]], false);
+        let program = self.runtime.program;
+        let read = |(variable, slot): (&'static Variable, Slot)| {
+            let value = self.storable(Value::view(slot, false));
+            (variable.name.as_str(), value.expect("a stored value can be read back"))
+        };
+        program.variables[..program.root_variables].iter().zip(0..).map(read).collect()
+    }
+
+    /// A state as a permanent record. Starts an evaluation.
+    pub fn state_record(&mut self, state: &[Word]) -> Value {
+        let variables = self.variables(state);
+        self.permanent_record(&variables)
+    }
+
+    pub fn permanent_record(&mut self, fields: &[(&str, Value)]) -> Value {
+        let record = self.record(fields).expect("strings can be compared");
+        self.runtime.pool.intern(record)
     }
 
     /// The one permanent form of a value.

@@ -1,14 +1,15 @@
-//! Names the steps of `Next` after the operators that make them.
+//! Names the steps of `Next` after the operators that make them, and counts them by name.
 
-use std::sync::PoisonError;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use indexmap::IndexMap;
 use lasso_diagnostics::Span;
 use lasso_engine::model::{ActionId, Word};
 
-use super::Model;
 use super::successors::Successors;
-use crate::code::Role;
-use crate::eval::{Closure, Eval, Flow, Machine, Mode, Trail};
+use crate::checks::Checks;
+use crate::code::{Definition, DefinitionId, Signature};
+use crate::eval::{Closure, Eval, Flow, Machine, Mode, Runtime, Trail};
 use crate::value::Value;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -17,100 +18,144 @@ pub struct Action {
     /// Each parameter with its argument, which is missing if it is an action or an operator.
     pub(crate) arguments: Vec<(String, Option<Value>)>,
     pub span: Span,
+    pub name_span: Span,
     pub module: String,
 }
 
-pub fn trail_from(formula: Closure) -> Trail {
-    Trail {
-        action: None,
-        branch: formula.code.span,
+impl Action {
+    pub(crate) fn of(definition: &Definition) -> Self {
+        let Definition { name, name_span, module, body, .. } = definition;
+        let (name, module) = (name.clone(), module.clone());
+        Self { name, arguments: Vec::new(), span: body.span, name_span: *name_span, module }
+    }
+
+    /// A formula that is no call goes by the name of the definition that it stands in.
+    pub(crate) fn at(formula: Closure, runtime: &Runtime) -> Self {
+        let span = formula.code.span;
+        let holds = |Span { file, start, end }: Span| file == span.file && start <= span.start && span.end <= end;
+        let holders = runtime.program.definitions.iter().filter(|definition| holds(definition.body.span));
+        let innermost = holders.min_by_key(|definition| definition.body.span.end - definition.body.span.start);
+        Self { span, ..Self::of(innermost.expect("all code stands in some definition")) }
     }
 }
 
-impl Model {
-    /// Evaluates `Next` as it is written.
-    pub(super) fn named_steps(
-        &self,
-        machine: &mut Machine,
-        source: &[Word],
-        successors: &mut Successors,
-    ) -> Eval<()> {
-        let Some(next) = self.checks.next else {
-            return Ok(());
-        };
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Coverage {
+    pub generated: u64,
+    pub distinct: u64,
+}
+
+/// An `ActionId` is an index here, plus one. Only the names of pieces have a coverage.
+type Table = Arc<Mutex<IndexMap<Action, Option<Coverage>>>>;
+
+pub struct Actions {
+    runtime: &'static Runtime,
+    next: Closure,
+    table: Table,
+}
+
+fn lock(table: &Table) -> MutexGuard<'_, IndexMap<Action, Option<Coverage>>> {
+    table.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+pub fn trail_from(formula: Closure) -> Trail {
+    Trail { action: None, branch: formula.code.span }
+}
+
+impl Actions {
+    pub fn new(runtime: &'static Runtime, checks: &Checks) -> Self {
+        Self { runtime, next: checks.next.expect("a model has a `Next`"), table: Table::default() }
+    }
+
+    fn named(&self, name: Option<DefinitionId>) -> Action {
+        match name {
+            Some(id) => Action::of(self.runtime.program.definition(id)),
+            None => Action::at(self.next, self.runtime),
+        }
+    }
+
+    fn id(&self, action: Action, coverage: Option<Coverage>) -> ActionId {
+        let mut table = lock(&self.table);
+        let entry = table.entry(action);
+        let id = ActionId(entry.index() as u32 + 1);
+        entry.or_insert(coverage);
+        id
+    }
+
+    pub fn of_piece(&self, name: Option<DefinitionId>) -> ActionId {
+        self.id(self.named(name), Some(Coverage::default()))
+    }
+
+    /// `None` for the default id, which a step has when it could not be replayed.
+    pub fn get(&self, id: ActionId) -> Option<Action> {
+        lock(&self.table).get_index((id.0 as usize).checked_sub(1)?).map(|(action, _)| action.clone())
+    }
+
+    /// Evaluates `Next` as it is written, and names each step with its arguments.
+    pub fn steps(&self, machine: &mut Machine, source: &[Word], successors: &mut Successors) -> Eval<()> {
         machine.begin(Mode::State, [source, &[]], false);
-        machine.trail = Some(trail_from(next));
+        machine.trail = Some(trail_from(self.next));
         let mut patches = Vec::new();
-        let result = machine.enumerate(&[next], &mut |machine| {
+        let result = machine.enumerate(&[self.next], &mut |machine| {
             patches.clear();
             machine.write_assignment(&mut patches)?;
-            let action = self.current_action(machine, next);
-            let mut actions = self.actions.lock().unwrap_or_else(PoisonError::into_inner);
-            let id = ActionId(actions.insert_full(action).0 as u32 + 1);
-            successors.push(
-                source,
-                &patches,
-                machine.state.packing.word_count(),
-                usize::MAX,
-                id,
-            );
+            let id = self.id(self.current(machine), None);
+            successors.push(source, &patches, machine.state.packing.word_count(), usize::MAX, id);
             Ok(Flow::Found)
         });
         machine.trail = None;
         result.map(|_| ())
     }
 
-    fn current_action(&self, machine: &mut Machine, next: Closure) -> Action {
-        let Some((id, env)) = machine.trail.and_then(|trail| trail.action) else {
-            return self.action_at(next);
-        };
-        let definition = self.runtime.program.definition(id);
-        let count = definition.parameters.len();
-        let argument = |(index, (name, arity)): (usize, &(String, usize))| {
+    fn current(&self, machine: &mut Machine) -> Action {
+        let Some((id, env)) = machine.trail.and_then(|trail| trail.action) else { return self.named(None) };
+        let parameters = &self.runtime.program.definition(id).parameters;
+        let argument = |(index, (name, arity)): (usize, &Signature)| {
             let read = |machine: &mut Machine| {
-                let value = machine.local_value(env, count - 1 - index)?;
+                let value = machine.local_value(env, parameters.len() - 1 - index)?;
                 Ok(machine.runtime.pool.intern(value))
             };
-            (
-                name.clone(),
-                (*arity == 0).then(|| machine.attempt(read).ok()).flatten(),
-            )
+            (name.clone(), (*arity == 0).then(|| machine.attempt(read).ok()).flatten())
         };
-        Action {
-            name: definition.name.clone(),
-            arguments: definition
-                .parameters
-                .iter()
-                .enumerate()
-                .map(argument)
-                .collect(),
-            span: definition.body.span,
-            module: definition.module.clone(),
+        Action { arguments: parameters.iter().enumerate().map(argument).collect(), ..self.named(Some(id)) }
+    }
+
+    pub fn tally(&self) -> Tally {
+        Tally { generated: vec![0; lock(&self.table).len()], table: self.table.clone() }
+    }
+
+    pub fn count_discovery(&self, action: ActionId) {
+        if let Some(coverage) = &mut lock(&self.table)[action.0 as usize - 1] {
+            coverage.distinct += 1;
         }
     }
 
-    /// A formula that is no call goes by the name of the definition that it stands in.
-    pub(crate) fn action_at(&self, formula: Closure) -> Action {
-        let span = formula.code.span;
-        let mut definitions = self.runtime.program.definitions.iter();
-        let holder = definitions.find(|definition| {
-            let body = definition.body.span;
-            definition.role == Role::Global
-                && body.file == span.file
-                && (body.start..body.end).contains(&span.start)
-        });
-        let (name, module) = holder.map_or(("Action", ""), |holder| (&holder.name, &holder.module));
-        Action {
-            name: name.to_owned(),
-            arguments: Vec::new(),
-            span,
-            module: module.to_owned(),
-        }
+    /// The counts since the last call.
+    pub fn take_coverage(&self) -> Vec<(Action, Coverage)> {
+        let take = |(action, coverage): (&Action, &mut Option<Coverage>)| {
+            Some((action.clone(), std::mem::take(coverage.as_mut()?)))
+        };
+        lock(&self.table).iter_mut().filter_map(take).collect()
     }
+}
 
-    /// `None` for the default id, which a step has when it could not be replayed.
-    pub fn action(&self, id: ActionId) -> Option<Action> {
-        let actions = self.actions.lock().unwrap_or_else(PoisonError::into_inner);
-        actions.get_index((id.0 as usize).checked_sub(1)?).cloned()
+/// One worker's counts of steps, which join the totals when the worker ends.
+pub struct Tally {
+    generated: Vec<u64>,
+    table: Table,
+}
+
+impl Tally {
+    #[inline]
+    pub fn count(&mut self, action: ActionId) {
+        self.generated[action.0 as usize - 1] += 1;
+    }
+}
+
+impl Drop for Tally {
+    fn drop(&mut self) {
+        for (coverage, generated) in lock(&self.table).values_mut().zip(&self.generated) {
+            coverage.iter_mut().for_each(|coverage| coverage.generated += generated);
+        }
     }
 }

@@ -1,86 +1,122 @@
 //! Turns states, actions and atoms into text.
 
-use itertools::Itertools;
-use lasso_engine::atoms::Atom;
-use lasso_engine::model::Word;
+use std::sync::atomic::Ordering;
 
-use super::{Action, Model};
+use itertools::Itertools;
+use lasso_diagnostics::Span;
+use lasso_engine::atoms::Atom;
+use lasso_engine::model::{ActionId, Word, trimmed};
+use lasso_engine::replay::{Ending, Trace};
+use serde_json::json;
+
+use super::{Action, Coverage, Model};
+use crate::code::Op;
 use crate::eval::{Eval, Machine, Mode};
+use crate::introspection;
+use crate::stdlib::to_json;
 use crate::temporal::Proposition;
 use crate::value::{Shown, Value};
 
+/// The names and values that are shown for a state.
+pub type Fields = Vec<(String, String)>;
+
 impl Model {
-    pub(crate) fn show(&self, value: Value) -> Shown<'static> {
-        Shown {
-            value,
-            symbols: &self.runtime.symbols,
-        }
+    fn show(&self, value: Value) -> Shown<'static> {
+        Shown { value, symbols: &self.runtime.symbols }
     }
 
-    pub(crate) fn machine(&self) -> Machine {
+    fn machine(&self) -> Machine {
         Machine::new(self.runtime, self.layout)
     }
 
-    /// Each variable with its permanent value.
-    pub(crate) fn variables(&self, machine: &mut Machine, state: &[Word]) -> Vec<(String, Value)> {
-        machine.state.catch_up();
-        machine.begin(Mode::State, [state, &[]], false);
-        let program = self.runtime.program;
-        let read = |(variable, slot): (&crate::code::Variable, u32)| {
-            let value = machine.storable(Value::view(slot, false));
-            (
-                variable.name.clone(),
-                value.expect("a stored value can be read back"),
-            )
-        };
-        program.variables[..program.root_variables]
-            .iter()
-            .zip(0..)
-            .map(read)
-            .collect()
+    fn fields<N: ToString>(&self, values: Vec<(N, Value)>) -> Fields {
+        values.into_iter().map(|(name, value)| (name.to_string(), self.show(value).to_string())).collect()
     }
 
-    /// What to show of each state of a trace: the `ALIAS` record's fields, or else the variables.
-    /// `after_last` is the state that follows the last one.
-    pub fn describe(&self, states: &[&[Word]], after_last: &[Word]) -> Vec<Vec<(String, String)>> {
+    /// A function from a state to its variables.
+    pub fn describer(&self) -> impl FnMut(&[Word]) -> Fields {
         let mut machine = self.machine();
-        let followers = states.iter().copied().skip(1).chain([after_last]);
-        let describe = |((&state, follower), level)| {
-            machine.level = level;
-            let alias = self.alias(&mut machine, [state, follower]).ok().flatten();
-            let fields = alias.unwrap_or_else(|| self.variables(&mut machine, state));
-            fields
-                .into_iter()
-                .map(|(name, value)| (name, self.show(value).to_string()))
-                .collect()
-        };
-        states
-            .iter()
-            .zip(followers)
-            .zip(1..)
-            .map(describe)
-            .collect()
+        move |state| self.fields(machine.variables(state))
     }
 
-    fn alias(
-        &self,
-        machine: &mut Machine,
-        states: [&[Word]; 2],
-    ) -> Eval<Option<Vec<(String, Value)>>> {
-        let Some(alias) = self.checks.alias else {
-            return Ok(None);
+    /// For each state of a trace: the fields of the `ALIAS` record, or else the variables.
+    pub fn describe(&self, trace: &Trace) -> Vec<Fields> {
+        let states = trace.states.iter().map(|state| trimmed(&state.words)).collect_vec();
+        let after_last = match trace.ending {
+            Ending::Loops { index, .. } => states.get(index),
+            Ending::Finite | Ending::Stutters => states.last(),
         };
-        machine.begin(Mode::Pair, states, false);
-        let record = machine.eval(alias.code, alias.env)?;
-        let record = machine.listed_function(record)?;
-        let field = |(index, &value)| Ok((machine.text_of(record.key(index))?, value));
-        record
-            .entries()
-            .iter()
-            .enumerate()
-            .map(field)
-            .collect::<Eval<_>>()
-            .map(Some)
+        self.runtime.host.changing().parents.clear();
+        let mut machine = self.machine();
+        let describe = |(index, &state): (usize, &&[Word])| {
+            self.runtime.host.note_parent(state, index.checked_sub(1).map(|before| states[before]));
+            machine.level = index as u32 + 1;
+            let follower = states.get(index + 1).or(after_last).unwrap_or(&state);
+            match alias(self, &mut machine, [state, follower]) {
+                Ok(Some(fields)) => self.fields(fields),
+                Ok(None) => self.fields(machine.variables(state)),
+                Err(failure) => {
+                    let error = format!("{:?}", failure.into_problem(self.runtime).message);
+                    [self.fields(machine.variables(state)), vec![("_ALIASEvalError".to_owned(), error)]].concat()
+                }
+            }
+        };
+        states.iter().enumerate().map(describe).collect()
+    }
+
+    /// Gives `CounterExample` its value, and returns that in the JSON of TLC's `-dumpTrace`.
+    pub fn publish_counterexample(&self, trace: &Trace) -> String {
+        let machine = &mut self.machine();
+        let pool = self.runtime.pool;
+        let node = |(state, number): (&lasso_engine::replay::TraceState, usize)| {
+            let record = machine.state_record(&state.words);
+            pool.intern(machine.arena.tuple(&[Value::count(number), record]))
+        };
+        let nodes = trace.states.iter().zip(1..).map(node).collect_vec();
+        let mut steps = (1..nodes.len()).map(|to| (to - 1, trace.states[to].action, to)).collect_vec();
+        match trace.ending {
+            Ending::Finite => {}
+            Ending::Stutters => steps.push((nodes.len() - 1, None, nodes.len() - 1)),
+            Ending::Loops { index, action, .. } => steps.push((nodes.len() - 1, action, index)),
+        }
+        let edge = |(from, id, to): (usize, Option<ActionId>, usize)| {
+            // TLC gives a stuttering step the name of the step before it.
+            let action = id.or(trace.states[from].action).and_then(|id| self.action(id));
+            let action = introspection::action(machine, &action.unwrap_or_else(|| self.initial_action()));
+            machine.arena.tuple(&[nodes[from], action, nodes[to]])
+        };
+        let edges = steps.into_iter().map(edge).collect_vec();
+        let [edges, nodes] = [edges, nodes].map(|items| introspection::set(machine, items));
+        let graph = machine.permanent_record(&[("action", edges), ("state", nodes)]);
+        introspection::publish(machine, "CounterExample", graph);
+        let program = self.runtime.program;
+        let names = program.variables[..program.root_variables].iter().map(|variable| &variable.name);
+        json!({ "counterexample": to_json(graph, &self.runtime.symbols), "vars": names.collect_vec() }).to_string()
+    }
+
+    pub(crate) fn publish_witnesses(&self) {
+        let counts = self.witnessed.iter().map(|count| Value::count(count.load(Ordering::Relaxed) as usize));
+        let fields = self.checks.possible.iter().map(|named| named.name.as_str()).zip(counts);
+        let machine = &mut self.machine();
+        let record = machine.permanent_record(&fields.collect_vec());
+        introspection::publish(machine, "_Counts", record);
+    }
+
+    pub fn action(&self, id: ActionId) -> Option<Action> {
+        self.actions.get(id)
+    }
+
+    pub fn initial_action(&self) -> Action {
+        let init = self.checks.init[0];
+        match init.code.op {
+            Op::Call { callee, .. } => Action::of(self.runtime.program.definition(callee)),
+            _ => Action::at(init, self.runtime),
+        }
+    }
+
+    /// What each action of `Next` did in the searches since the last call.
+    pub fn take_coverage(&self) -> Vec<(Action, Coverage)> {
+        self.actions.take_coverage()
     }
 
     /// `Take(a, 2)`
@@ -96,10 +132,9 @@ impl Model {
     }
 
     /// `line 7, col 12 to line 9, col 39 of module M`
-    pub fn location(&self, action: &Action) -> String {
+    pub fn location(&self, span: Span, module: &str) -> String {
         let sources = &self.runtime.sources;
-        let (start, end) = (sources.start_of(action.span), sources.end_of(action.span));
-        let module = &action.module;
+        let (start, end) = (sources.start_of(span), sources.end_of(span));
         format!(
             "line {}, col {} to line {}, col {} of module {module}",
             start.line, start.column, end.line, end.column
@@ -110,7 +145,7 @@ impl Model {
     pub fn atom_name(&self, atom: Atom) -> String {
         let (prefix, formula) = match self.checks.atoms.propositions[atom.0 as usize] {
             Proposition::State(formula)
-                if matches!(formula.code.op, crate::code::Op::Enabled(_)) =>
+                if matches!(formula.code.op, Op::Enabled(_)) =>
             {
                 ("enabled ", formula)
             }
@@ -126,4 +161,13 @@ impl Model {
             .join(" ");
         format!("{{{}: {prefix}{text}}}", atom.0)
     }
+}
+
+fn alias(model: &Model, machine: &mut Machine, states: [&[Word]; 2]) -> Eval<Option<Vec<(String, Value)>>> {
+    let Some(alias) = model.checks.alias else { return Ok(None) };
+    machine.begin(Mode::Pair, states, false);
+    let record = machine.eval(alias.code, alias.env)?;
+    let record = machine.listed_function(record)?;
+    let field = |(index, &value)| Ok((machine.text_of(record.key(index))?, value));
+    record.entries().iter().enumerate().map(field).collect::<Eval<_>>().map(Some)
 }

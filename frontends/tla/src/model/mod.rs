@@ -2,19 +2,24 @@
 
 mod actions;
 mod describe;
+
 mod keys;
 mod plan;
 mod successors;
 mod symmetry;
 mod worker;
 
-use std::sync::{Mutex, OnceLock};
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU64, Ordering};
 
-use indexmap::IndexSet;
+
 use lasso_diagnostics::Problem;
-use lasso_engine::model::{Fault, Sink, Word};
+use lasso_engine::listing::{Node, list_states};
+use lasso_engine::model::{ActionId, Fault, Sink, Word};
 
-pub use self::actions::Action;
+use self::actions::Actions;
+pub use self::actions::{Action, Coverage};
+pub use self::describe::Fields;
 use self::plan::Plan;
 use self::symmetry::Symmetry;
 pub use self::worker::Worker;
@@ -49,6 +54,7 @@ pub enum Stage {
 pub struct Settings {
     pub check_deadlock: bool,
     pub is_caching: bool,
+    pub counts_coverage: bool,
 }
 
 pub struct Model {
@@ -59,10 +65,16 @@ pub struct Model {
     symmetry: Option<Symmetry>,
     split: Plan,
     whole: OnceLock<Plan>,
-    /// What plain workers have called their steps. An `ActionId` is an index here, plus one.
-    actions: Mutex<IndexSet<Action>>,
-    /// Which of the `_POSSIBLE` predicates have been seen to hold.
-    witnessed: Vec<OnceLock<()>>,
+    actions: Actions,
+    /// How often each `_POSSIBLE` predicate has been seen to hold.
+    witnessed: Vec<AtomicU64>,
+}
+
+/// What a search does not check, because a violation of it has been reported already.
+#[derive(Default)]
+pub struct Waived {
+    pub names: Vec<String>,
+    pub deadlock: bool,
 }
 
 /// One search of a model. Symmetry can hide or invent cycles, so no search has both.
@@ -70,6 +82,8 @@ pub struct Model {
 pub struct Pass<'a> {
     model: &'a Model,
     symmetry: Option<&'a Symmetry>,
+    waived: &'a Waived,
+    keeps_loops: bool,
     pub is_temporal: bool,
 }
 
@@ -85,6 +99,7 @@ impl Model {
             .symmetry
             .map(|set| Symmetry::new(&mut machine, set))
             .transpose()?;
+        let actions = Actions::new(runtime, checks);
         let is_caching = settings.is_caching && layout.shape.fits_a_cache();
         Ok(Self {
             runtime,
@@ -95,44 +110,51 @@ impl Model {
                 ..settings
             },
             symmetry: symmetry.filter(|symmetry| !symmetry.is_trivial()),
-            split: Plan::split(checks, &mut machine),
+            split: Plan::split(checks, &mut machine, &actions),
             whole: OnceLock::new(),
-            actions: Mutex::default(),
-            witnessed: checks.possible.iter().map(|_| OnceLock::new()).collect(),
+            actions,
+            witnessed: checks.possible.iter().map(|_| AtomicU64::new(0)).collect(),
         })
     }
 
-    /// The searches that together check everything. The first one's counts are the ones to report.
-    pub fn passes(&self) -> Vec<Pass<'_>> {
-        let is_temporal = !self.checks.properties.is_empty();
-        let whole = Pass {
-            model: self,
-            symmetry: None,
-            is_temporal,
-        };
-        let Some(symmetry) = &self.symmetry else {
-            return vec![whole];
-        };
-        let reduced = Pass {
-            model: self,
-            symmetry: Some(symmetry),
-            is_temporal: false,
-        };
-        [reduced]
-            .into_iter()
-            .chain(is_temporal.then_some(whole))
-            .collect()
+    /// A pass without symmetry that checks everything.
+    pub fn whole_pass<'a>(&'a self, waived: &'a Waived) -> Pass<'a> {
+        let is_temporal = self.checks.properties.iter().any(|(name, _)| !waived.names.contains(name));
+        Pass { model: self, symmetry: None, waived, keeps_loops: false, is_temporal }
     }
 
-    /// Whether the order of evaluation can change results, so that one worker must do it all.
+    /// The searches that together check everything. The first one's counts are the ones to report.
+    pub fn passes<'a>(&'a self, waived: &'a Waived) -> Vec<Pass<'a>> {
+        let whole = self.whole_pass(waived);
+        let Some(symmetry) = &self.symmetry else { return vec![whole] };
+        let reduced = Pass { symmetry: Some(symmetry), is_temporal: false, ..whole };
+        [reduced].into_iter().chain(whole.is_temporal.then_some(whole)).collect()
+    }
+
+    /// The first `most` states with their steps, including those that change nothing.
+    pub fn graph(&self, most: usize) -> Vec<Node> {
+        let checks = self.checks;
+        let safety = checks.invariants.iter().chain(&checks.action_properties);
+        let waived = Waived { names: safety.map(|named| named.name.clone()).collect(), deadlock: true };
+        list_states(&Pass { keeps_loops: true, is_temporal: false, ..self.passes(&waived)[0] }, most)
+    }
+
+    #[inline]
+    fn note_parent(&self, state: &[Word], parent: Option<&[Word]>) {
+        if self.checks.effect == Effect::Historic {
+            self.runtime.host.note_parent(state, parent);
+        }
+    }
+
+    
     pub fn is_sequential(&self) -> bool {
-        self.checks.effect >= Effect::Random
+        self.checks.is_sequential()
     }
 
     /// The `_POSSIBLE` predicates that held nowhere.
     pub(crate) fn impossibilities(&self) -> impl Iterator<Item = &Named> {
         let all = self.checks.possible.iter().zip(&self.witnessed);
-        all.filter(|(_, seen)| seen.get().is_none())
+        all.filter(|(_, seen)| seen.load(Ordering::Relaxed) == 0)
             .map(|(named, _)| named)
     }
 }
@@ -172,6 +194,14 @@ impl lasso_engine::model::Model for Pass<'_> {
 
     fn has_keys(&self) -> bool {
         self.symmetry.is_some() || self.model.checks.view.is_some()
+    }
+
+    fn counts_discoveries(&self) -> bool {
+        self.model.settings.counts_coverage
+    }
+
+    fn discovered_by(&self, action: ActionId) {
+        self.model.actions.count_discovery(action);
     }
 
     fn is_repeatable(&self) -> bool {

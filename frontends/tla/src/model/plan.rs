@@ -2,7 +2,9 @@
 
 use indexmap::IndexMap;
 use lasso_engine::atoms::Atom;
+use lasso_engine::model::ActionId;
 
+use super::actions::Actions;
 use crate::cache::{Guard, Piece, Splitter, Task};
 use crate::checks::{Checks, Named};
 use crate::code::{Effect, InstanceId, Op};
@@ -32,6 +34,7 @@ impl FromIterator<(Task, usize)> for Tests {
 #[derive(Clone, Default)]
 pub struct Purpose {
     pub is_next: bool,
+    pub action: ActionId,
     /// Indices of [`FairAction`]s.
     pub fair: Vec<usize>,
 }
@@ -67,7 +70,7 @@ impl Plan {
         Self::with_tests(checks, |test, _| vec![Task::Test { test, usual: true }])
     }
 
-    pub fn split(checks: &Checks, machine: &mut Machine) -> Self {
+    pub fn split(checks: &Checks, machine: &mut Machine, actions: &Actions) -> Self {
         let plan = Self::with_tests(checks, |test, mode| {
             Splitter::new(machine).predicate(test, mode)
         });
@@ -75,14 +78,8 @@ impl Plan {
             .next
             .map(|next| Splitter::new(machine).action(next))
             .unwrap_or_default();
-        let of_next = Purpose {
-            is_next: true,
-            fair: Vec::new(),
-        };
-        let mut pieces: Vec<_> = next
-            .into_iter()
-            .map(|piece| (piece, of_next.clone()))
-            .collect();
+        let of_next = |name| Purpose { is_next: true, action: actions.of_piece(name), fair: Vec::new() };
+        let mut pieces: Vec<_> = next.into_iter().map(|(piece, name)| (piece, of_next(name))).collect();
         let mut positions: IndexMap<Piece, usize> = pieces
             .iter()
             .map(|(piece, _)| piece.clone())
@@ -93,7 +90,7 @@ impl Plan {
             let Some(fair_action) = generated(fairness, machine) else {
                 continue;
             };
-            for piece in Splitter::new(machine).action(fairness.condition.arg(0).arg(0)) {
+            for (piece, _) in Splitter::new(machine).action(fairness.condition.arg(0).arg(0)) {
                 let position = *positions.entry(piece.clone()).or_insert(pieces.len());
                 if position == pieces.len() {
                     pieces.push((piece, Purpose::default()));

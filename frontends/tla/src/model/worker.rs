@@ -1,14 +1,18 @@
 //! Checks and expands states, in the order in which TLC would meet each fault.
 
+use std::sync::atomic::Ordering;
+
 use lasso_engine::atoms::{Atom, AtomSet};
 use lasso_engine::model::{ActionId, Fault, Sink, Step, Word, trimmed};
 
+use super::actions::Tally;
 use super::keys::Keys;
 use super::plan::{Plan, Tests};
 use super::successors::{Successors, is_same};
 use super::{Pass, Reason, Stage};
 use crate::cache::Group;
 use crate::checks::Named;
+use crate::code::Level;
 use crate::eval::{Eval, Failure, Flow, Machine, Mode};
 use crate::state::apply_patches;
 
@@ -36,6 +40,7 @@ pub struct Worker {
     successors: Successors,
     keys: Keys,
     label: AtomSet,
+    tally: Option<Tally>,
 }
 
 impl Worker {
@@ -62,9 +67,21 @@ impl Worker {
             successors: Successors::default(),
             keys: Keys::default(),
             label: AtomSet::new(),
+            tally: None,
         };
         worker.machine.is_muted = is_plain;
         worker.assign_fair_actions();
+        let checks = model.checks;
+        for (group, tests, formulas) in [
+            (&mut worker.invariants, plan.invariants, &checks.invariants),
+            (&mut worker.initial_properties, plan.initial_properties, &checks.initial_properties),
+            (&mut worker.action_properties, plan.action_properties, &checks.action_properties),
+        ] {
+            group.enable_only(|task| !pass.waived.names.contains(&formulas[tests.owners[task]].name));
+        }
+        if model.settings.counts_coverage && !is_plain {
+            worker.tally = Some(model.actions.tally());
+        }
         worker
     }
 
@@ -129,6 +146,7 @@ impl Worker {
         self.machine.state.catch_up();
         self.machine.level = 1;
         let states = [state, &[]];
+        pass.model.note_parent(trimmed(state), None);
         let is_state = self.state_filters.all_quiet(&mut self.machine, states);
         if !is_state.map_err(|failure| self.failed(Stage::Behaviour, failure))? {
             return Ok(());
@@ -212,7 +230,7 @@ impl Worker {
         self.successors = successors;
         let has_successor = offered?;
         generated.map_err(|failure| self.failed_in_step(failure))?;
-        if !has_successor && pass.model.settings.check_deadlock {
+        if !has_successor && pass.model.settings.check_deadlock && !pass.waived.deadlock {
             return Err(Reason::Deadlock.into());
         }
         if pass.model.is_sequential() {
@@ -247,9 +265,7 @@ impl Worker {
     fn generate(&mut self, pass: &Pass<'_>, source: &[Word]) -> Eval<()> {
         self.successors.clear();
         if self.is_plain {
-            return pass
-                .model
-                .named_steps(&mut self.machine, source, &mut self.successors);
+            return pass.model.actions.steps(&mut self.machine, source, &mut self.successors);
         }
         let Self {
             steps,
@@ -265,9 +281,7 @@ impl Worker {
                 source,
                 loud.patches,
                 loud.width,
-                loud.task,
-                ActionId::default(),
-            );
+                loud.task, plan.purposes[loud.task].action);
             let Some(failure) = loud.failure else {
                 return Ok(());
             };
@@ -318,6 +332,9 @@ impl Worker {
                 continue;
             }
             let target = successors.words(successor);
+            if let Some(tally) = &mut self.tally {
+                tally.count(successor.action);
+            }
             if pass.is_temporal {
                 self.label.clone_from(&successors.atoms[index]);
             }
@@ -345,10 +362,12 @@ impl Worker {
         if !self.possible.is_empty() {
             self.witness(pass, states, true)?;
         }
-        if is_same(source, target) {
+        // A step that changes nothing is stuttering, and worth seeing only in a picture.
+        if is_same(source, target) && !pass.keeps_loops {
             sink.withheld(1);
             return Ok(true);
         }
+        pass.model.note_parent(target, Some(source));
         let level = self.machine.level;
         let is_step = passes(
             &mut self.state_filters,
@@ -405,10 +424,10 @@ impl Worker {
         let model = pass.model;
         let result = self.possible.run(&mut self.machine, states, |loud| {
             let is_action =
-                model.checks.possible[loud.task].formula.level() == crate::code::Level::Action;
+                model.checks.possible[loud.task].formula.level() == Level::Action;
             if is_action == is_step {
                 loud.failure.map_or(Ok(()), Err)?;
-                model.witnessed[loud.task].get_or_init(|| ());
+                model.witnessed[loud.task].fetch_add(1, Ordering::Relaxed);
             }
             Ok(())
         });

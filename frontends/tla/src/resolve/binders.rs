@@ -130,11 +130,36 @@ impl Resolver<'_> {
             },
             Reach::Local,
         )?;
-        let args = self.set_and_body(bounds, body, scope, &inner)?;
+        let mut args = self.set_and_body(bounds, body, scope, &inner)?;
+        open_circular_functions(&mut args[1], 0);
         Ok(Code::new(
             Op::DefinedFunction,
             args,
             name.span.to(body.span),
         ))
     }
+}
+
+/// In `f[i \in S] == [j \in T |-> ... f[i][j - 1] ...]`, listing `f[i]` would need `f[i]`.
+/// `argument` is the index of the cell of `i`, and `f` is in the next one. Returns whether `code`
+/// mentions `f[i]`.
+fn open_circular_functions(code: &mut Code, argument: u32) -> bool {
+    let is_argument = |code: &Code| matches!(code.op, Op::Local(index) if index == argument);
+    let is_its_component = |(position, part): (u32, &Code)| {
+        matches!(part.op, Op::Component { index, .. } if index == position) && is_argument(&part.args[0])
+    };
+    let mut is_circular = match (&code.op, &code.args[..]) {
+        (Op::Index, [Code { op: Op::Local(function), .. }, key]) if *function == argument + 1 => {
+            is_argument(key) || matches!(key.op, Op::Entries(_)) && (0..).zip(&key.args).all(is_its_component)
+        }
+        _ => false,
+    };
+    let count = code.args.len();
+    for (index, arg) in code.args.iter_mut().enumerate() {
+        is_circular |= open_circular_functions(arg, argument + code.op.locals_bound(index, count));
+    }
+    if is_circular && matches!(code.op, Op::Function) {
+        code.op = Op::OpenFunction;
+    }
+    is_circular
 }

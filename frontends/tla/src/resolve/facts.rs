@@ -135,6 +135,11 @@ fn annotate(code: &mut Code, known: &[Facts]) {
         Op::And | Op::Or | Op::If | Op::Case => {
             (0..count).for_each(|i| facts.may_assign_like(arg(i)))
         }
+        // A function's values may be actions, as in `Step[i]`.
+        Op::Index if !matches!(code.args[0].op, Op::Prime) && arg(0).level == Level::Action => {
+            facts.may_assign_primed = arg(0).may_assign_primed;
+        }
+        Op::DefinedFunction => facts.may_assign_primed = arg(1).may_assign_primed,
         Op::Implies | Op::ForAll | Op::Exists | Op::Let(_) | Op::Lambda(_) => {
             facts.may_assign_like(arg(count - 1));
         }
@@ -174,6 +179,8 @@ pub fn check_levels(program: &Program) -> Resolved<()> {
         let body = &definition.body;
         match definition.role {
             Role::Theorem => continue,
+            // `TLCGet("level")` has a value even where there is no state.
+            Role::Assumption if body.facts.effect != Effect::None => {}
             Role::Assumption => at_most(Level::Constant, body, "an assumption")?,
             Role::Substitution(highest) => {
                 at_most(

@@ -202,16 +202,7 @@ impl Resolver<'_> {
             resolver.module_units(&module.units, &mut scope, instantiation)
         })?;
         if found.library.is_some_and(|library| !library.is_standard) {
-            let is_own = |entry: &Entry| entry.span.file == module.name.span.file;
-            let soften = |(name, entry): (&'static str, Entry)| {
-                (
-                    name,
-                    Entry {
-                        gives_way: entry.gives_way || is_own(&entry),
-                        ..entry
-                    },
-                )
-            };
+            let soften = |(name, entry): (&'static str, Entry)| (name, Entry { gives_way: true, ..entry });
             scope.names = scope.names.into_iter().map(soften).collect();
         }
         self.module_names
@@ -270,12 +261,13 @@ impl Resolver<'_> {
                 continue;
             };
             let is_declared = [entry.reach, earlier.reach].contains(&Reach::Extenders);
-            if earlier.gives_way && !entry.gives_way {
-                *earlier = entry;
-            } else if earlier.span == entry.span {
+            if earlier.span == entry.span {
+                earlier.gives_way &= entry.gives_way;
                 if earlier.reach == Reach::Local {
                     earlier.reach = entry.reach;
                 }
+            } else if earlier.gives_way && !entry.gives_way {
+                *earlier = entry;
             } else if !entry.gives_way
                 && (is_declared || self.arities(&entry.binding) != self.arities(&earlier.binding))
             {

@@ -43,6 +43,7 @@ impl Resolver<'_> {
             // TLC lets `v = v` introduce a model value that the specification never mentions.
             let is_idle = matches!(assignment.value, Assigned::Literal(_))
                 && assignment.module.is_none()
+                && !assignment.is_required
                 && !assignment.name.text.contains('!')
                 && !root.contains_key(assignment.name.text.as_str());
             if is_idle {

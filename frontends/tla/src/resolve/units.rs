@@ -160,11 +160,14 @@ impl Resolver<'_> {
             parameters,
             body,
         } = definition;
-        let inner = scope.with_parameters(parameters)?;
+        let mut inner = scope.with_parameters(parameters)?;
         let parameters = signatures(parameters);
         let code = match body {
             DefinitionBody::Operator(body) => self.expression(body, &inner)?,
             DefinitionBody::Function(bounds, body) => {
+                if announced.iter().any(|(operator, _)| operator.name.text == name.text) {
+                    inner.names.remove(name.text.as_str());
+                }
                 self.defined_function(name, bounds, body, &inner)?
             }
             DefinitionBody::Instance(instance) => {

@@ -5,6 +5,8 @@ use std::time::Instant;
 
 use indexmap::IndexMap;
 use lasso_engine::explore::Progress;
+use lasso_engine::model::Word;
+use rustc_hash::FxHashMap;
 use rand::SeedableRng;
 use rand::rngs::SmallRng;
 
@@ -28,19 +30,20 @@ pub struct Changing {
     pub random: SmallRng,
     /// What `TLCGet` answers for keys such as `"config"`.
     pub answers: IndexMap<&'static str, Value>,
+    /// The state that each state was first reached from, if `Trace` is used.
+    pub parents: FxHashMap<Vec<Word>, Option<Vec<Word>>>,
     /// Set by `TLCSet("exit", TRUE)`.
     pub wants_exit: bool,
 }
 
 impl Host {
     pub fn new(printer: Printer, progress: Arc<Progress>, seed: u64) -> Self {
-        let (registers, answers) = Default::default();
+        let (registers, answers, parents) = Default::default();
         let random = SmallRng::seed_from_u64(seed);
         let changing = Mutex::new(Changing {
             registers,
             random,
-            answers,
-            wants_exit: false,
+            answers, parents, wants_exit: false,
         });
         Self {
             printer,
@@ -48,6 +51,10 @@ impl Host {
             started: Instant::now(),
             changing,
         }
+    }
+
+    pub fn note_parent(&self, state: &[Word], parent: Option<&[Word]>) {
+        self.changing().parents.entry(state.to_vec()).or_insert(parent.map(<[Word]>::to_vec));
     }
 
     pub fn changing(&self) -> MutexGuard<'_, Changing> {

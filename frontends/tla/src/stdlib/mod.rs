@@ -1,14 +1,21 @@
 //! The built-in modules. Each is a table of native operators, TLA+ text for the rest, or both.
 
 mod bags;
+mod collections;
+mod files;
 mod folds;
+mod graphs;
 mod host;
+mod json;
 mod numbers;
+mod random;
 mod sequences;
+mod svg;
 mod tlc;
 mod tlc_ext;
 
 pub use self::host::{Host, Printer};
+pub use self::json::to_json;
 use crate::code::{Code, Effect, Level, Op};
 use crate::eval::{Env, Eval, Machine};
 use crate::syntax::ast::{Expr, ExprKind};
@@ -135,6 +142,37 @@ static LIBRARIES: &[Library] = &[
         folds::FUNCTIONS,
         include_str!("modules/Functions.tla"),
     ),
+    Library::new("RealTime", &[], include_str!("modules/RealTime.tla")),
+    Library::new("Randomization", random::RANDOMIZATION, include_str!("modules/Randomization.tla")),
+    Library::new("Toolbox", &[], include_str!("modules/Toolbox.tla")),
+    Library::new("FiniteSetsExt", collections::FINITE_SETS_EXT, include_str!("modules/FiniteSetsExt.tla")),
+    Library::new("SequencesExt", collections::SEQUENCES_EXT, include_str!("modules/SequencesExt.tla")),
+    Library::new("BagsExt", &[], include_str!("modules/BagsExt.tla")),
+    Library::new("Combinatorics", &[], include_str!("modules/Combinatorics.tla")),
+    Library::new("DyadicRationals", &[], include_str!("modules/DyadicRationals.tla")),
+    Library::new("Relation", &[], include_str!("modules/Relation.tla")),
+    Library::new("Graphs", &[], include_str!("modules/Graphs.tla")),
+    Library::new("UndirectedGraphs", &[], include_str!("modules/UndirectedGraphs.tla")),
+    Library::new("VectorClocks", graphs::VECTOR_CLOCKS, include_str!("modules/VectorClocks.tla")),
+    Library::new("SVG", svg::SVG, include_str!("modules/SVG.tla")),
+    Library::new("IOUtils", files::IO_UTILS, include_str!("modules/IOUtils.tla")),
+    Library::new("Json", json::JSON, ""),
+    Library::new("CSV", files::CSV, ""),
+    Library::new("Bitwise", numbers::BITWISE, ""),
+    Library::new("_GraphSearch", graphs::GRAPH_SEARCH, ""),
+    Library::new("_Possible", &[], "LOCAL INSTANCE TLC\n_Counts == TLCGet(\"_Counts\")"),
+    // The proof system's libraries. Proofs are ignored, so only what they pass on matters.
+    Library::new("NaturalsInduction", &[], include_str!("modules/NaturalsInduction.tla")),
+    Library::new("WellFoundedInduction", &[], include_str!("modules/WellFoundedInduction.tla")),
+    Library::new("FunctionTheorems", &[], "EXTENDS Functions, Integers"),
+    Library::new("FiniteSetTheorems", &[], "EXTENDS FiniteSets, Integers, Functions, Sequences, WellFoundedInduction"),
+    Library::new("SequenceTheorems", &[], "EXTENDS Sequences, Integers, Functions, WellFoundedInduction"),
+    Library::new("BagsTheorems", &[], "EXTENDS Bags, FiniteSets, Integers"),
+    Library::new("FoldsTheorems", &[], "EXTENDS Folds, FiniteSets"),
+    Library::new("FiniteSetsExtTheorems", &[], "EXTENDS FiniteSetsExt"),
+    Library::new("SequencesExtTheorems", &[], "EXTENDS SequencesExt, WellFoundedInduction"),
+    Library::new("GraphTheorems", &[], "EXTENDS Graphs"),
+
 ];
 
 pub fn library(name: &str) -> Option<&'static Library> {

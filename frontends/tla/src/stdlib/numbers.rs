@@ -1,4 +1,4 @@
-//! Naturals, Integers, Reals and FiniteSets.
+//! Naturals, Integers, Reals, FiniteSets and Bitwise.
 
 use super::{Native, Run, native};
 use crate::code::Op;
@@ -42,6 +42,14 @@ pub static REALS: &[Native] = &[
 pub static FINITE_SETS: &[Native] = &[
     native("Cardinality", 1, cardinality),
     native("IsFiniteSet", 1, is_finite),
+];
+
+pub static BITWISE: &[Native] = &[
+    native("&", 2, |m, args| bitwise(m, args, |left, right| left & right)),
+    native("|", 2, |m, args| bitwise(m, args, |left, right| left | right)),
+    native("^^", 2, |m, args| bitwise(m, args, |left, right| left ^ right)),
+    native("shiftR", 2, |m, args| bitwise(m, args, |bits, places| bits >> places.clamp(0, 63))),
+    native("Not", 1, invert),
 ];
 
 pub fn integers(m: &Machine, args: &[Value]) -> Eval<(i64, i64)> {
@@ -135,4 +143,16 @@ fn is_finite(m: &mut Machine, args: &[Value]) -> Eval<Value> {
         return Ok(Value::boolean(m.bound(set).is_some()));
     }
     m.list(set).map(|_| Value::TRUE)
+}
+
+fn bitwise(m: &mut Machine, args: &[Value], combine: fn(i64, i64) -> i64) -> Eval<Value> {
+    let (left, right) = integers(m, args)?;
+    m.checked(Some(combine(left, right)))
+}
+
+/// Inverts the bits up to the highest that is on.
+fn invert(m: &mut Machine, args: &[Value]) -> Eval<Value> {
+    let number = m.integer_of(args[0])?;
+    let mask = u64::MAX.checked_shr(number.leading_zeros()).unwrap_or(0);
+    m.checked(Some(number ^ mask as i64))
 }

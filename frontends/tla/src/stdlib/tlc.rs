@@ -3,7 +3,6 @@
 use std::time::{SystemTime, UNIX_EPOCH};
 
 use itertools::Itertools;
-use rand::Rng;
 
 use super::{Native, Run, higher_order, native};
 use crate::code::{Code, Effect, Level};
@@ -21,7 +20,7 @@ pub static TLC: &[Native] = &[
     native("@@", 2, merge),
     native("Permutations", 1, permutations),
     higher_order("SortSeq", &[0, 2], sort),
-    native("RandomElement", 1, random_element).with_effect(Effect::Random),
+    native("RandomElement", 1, super::random::element).with_effect(Effect::Random),
     native("Any", 0, |m, _| Ok(m.arena.object(Kind::Everything, &[]))),
     native("ToString", 1, |m, args| {
         text(m, args[0]).map(|text| m.string(&text))
@@ -195,47 +194,4 @@ fn sort(m: &mut Machine, args: &[Value]) -> Eval<Value> {
         sorted.insert(position, entry);
     }
     Ok(m.arena.tuple(&sorted))
-}
-
-pub fn random_element(m: &mut Machine, args: &[Value]) -> Eval<Value> {
-    m.note_effect()?;
-    let set = m.check_set(args[0])?;
-    let host = &m.runtime.host;
-    let draw = |m: &mut Machine, set| random_element(m, &[set]);
-    // These can be far too large to list, and their parts are independent.
-    match set.kind() {
-        _ if m.bound(set).is_none_or(|size| size == 0) => {}
-        Kind::Interval => {
-            let (low, high) = super::numbers::integers(m, set.items())?;
-            let number = host.changing().random.random_range(low..=high);
-            return Ok(m.arena.integer(number));
-        }
-        Kind::Powerset => {
-            let mut elements = m.elements(set.item(0))?.to_vec();
-            elements.retain(|_| host.changing().random.random());
-            return Ok(m.arena.object(Kind::Set, &elements));
-        }
-        Kind::FunctionSet => {
-            let domain = m.list(set.item(0))?;
-            let values: Vec<_> = domain
-                .items()
-                .iter()
-                .map(|_| draw(m, set.item(1)))
-                .try_collect()?;
-            return Ok(m.function(domain, &values));
-        }
-        Kind::Product => {
-            let values: Vec<_> = set
-                .entries()
-                .iter()
-                .map(|&factor| draw(m, factor))
-                .try_collect()?;
-            return Ok(m.arena.joined(Kind::Function, [set.item(0)], &values));
-        }
-        _ => {}
-    }
-    match m.elements(set)? {
-        [] => Err(m.expected("a set with an element", set)),
-        elements => Ok(elements[host.changing().random.random_range(0..elements.len())]),
-    }
 }

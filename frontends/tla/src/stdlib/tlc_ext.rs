@@ -2,11 +2,12 @@
 
 use std::hash::BuildHasher;
 
+use lasso_engine::model::trimmed;
 use rustc_hash::FxBuildHasher;
 
 use super::{Native, Run, native, tlc};
 use crate::code::{Code, Effect, Level};
-use crate::eval::{Env, Eval, Failure, Machine};
+use crate::eval::{Env, Eval, Machine};
 use crate::value::Value;
 
 pub static TLC_EXT: &[Native] = &[
@@ -20,10 +21,10 @@ pub static TLC_EXT: &[Native] = &[
         Ok(m.runtime.symbols.model(&m.text_of(args[0])?))
     }),
     native("TLCFP", 1, fingerprint),
-    native("CounterExample", 0, |m, _| answer(m, "CounterExample")).with_effect(Effect::Stateful),
+    native("CounterExample", 0, counterexample).with_effect(Effect::Stateful),
     Native {
         level: Level::State,
-        ..native("Trace", 0, |m, _| answer(m, "Trace")).with_effect(Effect::Stateful)
+        ..native("Trace", 0, trace).with_effect(Effect::Historic)
     },
 ];
 
@@ -48,17 +49,20 @@ fn fingerprint(m: &mut Machine, args: &[Value]) -> Eval<Value> {
     Ok(m.arena.integer((hash as i32).into()))
 }
 
-fn answer(m: &mut Machine, name: &str) -> Eval<Value> {
+fn counterexample(m: &mut Machine, _: &[Value]) -> Eval<Value> {
     m.note_effect()?;
-    m.runtime
-        .host
-        .changing()
-        .answers
-        .get(name)
-        .copied()
-        .ok_or_else(|| {
-            let help =
-                "`CounterExample` belongs in a `POSTCONDITION`, and `Trace` in a state's formula";
-            Failure::new(format!("`{name}` has no value here"), "used here", help)
-        })
+    Ok(m.runtime.host.changing().answers["CounterExample"])
+}
+
+fn trace(m: &mut Machine, _: &[Value]) -> Eval<Value> {
+    m.note_effect()?;
+    let last = trimmed(&m.state.words[0]).to_vec();
+    let states: Vec<_> = {
+        let parents = &m.runtime.host.changing().parents;
+        let last = parents.contains_key(&last).then_some(last);
+        std::iter::successors(last, |state| parents.get(state)?.clone()).collect()
+    };
+    let mut reader = Machine::new(m.runtime, m.state.layout);
+    let records: Vec<_> = states.iter().rev().map(|state| reader.state_record(state)).collect();
+    Ok(m.arena.tuple(&records))
 }

@@ -1,0 +1,197 @@
+//! Standard output: plain lines, or the numbered messages of TLC's `-tool` protocol.
+
+use std::fmt::Display;
+use std::path::Path;
+use std::sync::Once;
+use std::time::{Duration, Instant};
+
+use lasso_cli::{count_lines, print_line, show_report, watch, watch_with};
+use lasso_diagnostics::{Place, Report};
+use lasso_engine::explore::{Counts, Phase, Progress};
+
+const TOOL_PROGRESS_PERIOD: Duration = Duration::from_secs(2);
+
+/// TLC's numbers for the messages that we send.
+#[derive(Clone, Copy)]
+pub enum Code {
+    General = 1000,
+    InvariantViolated = 2110,
+    ActionPropertyViolated = 2112,
+    Deadlock = 2114,
+    TemporalViolated = 2116,
+    BehaviorUpTo = 2121,
+    BackToState = 2122,
+    Starting = 2185,
+    Finished = 2186,
+    Searching = 2187,
+    Simulating = 2188,
+    ComputingInitial = 2189,
+    ComputedInitial = 2190,
+    CheckingTemporal = 2192,
+    Success = 2193,
+    Depth = 2194,
+    Counts = 2199,
+    Progress = 2200,
+    CoverageStart = 2201,
+    CoverageEnd = 2202,
+    SimulationProgress = 2209,
+    SimulationCounts = 2210,
+    State = 2217,
+    Stuttering = 2218,
+    ParsingEnded = 2219,
+    ParsingStarted = 2220,
+    Version = 2262,
+    CounterExample = 2264,
+    CheckedTemporal = 2267,
+    ActionCoverage = 2772,
+    InitialCoverage = 2773,
+    ParsingFailed = 3002,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Class {
+    Information = 0,
+    Error = 1,
+    State = 4,
+}
+
+pub struct Messages {
+    pub is_tool: bool,
+    started: Instant,
+    initial: Once,
+}
+
+pub fn now() -> impl Display {
+    chrono::Local::now().format("%Y-%m-%d %H:%M:%S")
+}
+
+impl Messages {
+    pub fn new(is_tool: bool) -> Self {
+        Self { is_tool, started: Instant::now(), initial: Once::new() }
+    }
+
+    pub fn send(&self, code: Code, class: Class, text: impl Display) {
+        let (code, number) = (code as u32, class as u32);
+        match class {
+            _ if self.is_tool => {
+                print_line(format_args!("@!@!@STARTMSG {code}:{number} @!@!@\n{text}\n@!@!@ENDMSG {code} @!@!@"));
+            }
+            Class::Error => print_line(format_args!("Error: {text}")),
+            Class::Information | Class::State => print_line(text),
+        }
+    }
+
+    pub fn say(&self, code: Code, text: impl Display) {
+        self.send(code, Class::Information, text);
+    }
+
+    pub fn error(&self, code: Code, text: impl Display) {
+        self.send(code, Class::Error, text);
+    }
+
+    /// What only a tool wants to hear.
+    pub fn tell_tool(&self, code: Code, text: impl Display) {
+        if self.is_tool {
+            self.say(code, text);
+        }
+    }
+
+    pub fn begin(&self, is_simulation: bool, seed: u64, workers: usize) {
+        self.tell_tool(Code::Version, format_args!("TLC2 Version Lasso {}", env!("CARGO_PKG_VERSION")));
+        let workers = format!("{workers} worker{}", if workers == 1 { "" } else { "s" });
+        let (code, mode) = match is_simulation {
+            true => (Code::Simulating, "Random Simulation with"),
+            false => (Code::Searching, "breadth-first search Model-Checking with fp 0 and"),
+        };
+        self.tell_tool(code, format_args!("Running {mode} seed {seed} with {workers}."));
+        self.tell_tool(Code::ParsingStarted, "Starting SANY...");
+    }
+
+    /// In the words that the editor looks for in SANY's output.
+    pub fn parsed<'a>(&self, files: impl Iterator<Item = &'a str>, error: Option<&'a Report>) {
+        if !self.is_tool {
+            return;
+        }
+        let place = error.and_then(|error| error.place.as_ref());
+        for file in files.chain(place.map(|place| place.file.as_str())).filter(|file| file.ends_with(".tla")) {
+            let path = std::path::absolute(file).unwrap_or_else(|_| file.into());
+            print_line(format_args!("Parsing file {}", path.display()));
+        }
+        match error.zip(place) {
+            Some((error, Place { start, .. })) if error.is_coded("lasso::tla::syntax") => {
+                let (line, column) = (start.line, start.column);
+                print_line(format_args!("***Parse Error***\n{error} at line {line}, column {column} .\n"));
+            }
+            Some((error, place)) => {
+                print_line(format_args!("Semantic processing of module {}", module_of(place)));
+                print_line(format_args!("*** Errors: 1\n\n{}\n\n{error}\n", location(place)));
+            }
+            None => {}
+        }
+        self.say(Code::ParsingEnded, "SANY finished.");
+        self.say(Code::Starting, format_args!("Starting... ({})", now()));
+    }
+
+    /// The drawing goes to standard error. A tool gets the gist as a message too.
+    pub fn problem(&self, report: Report) {
+        if self.is_tool {
+            let place = report.place.as_ref().map_or(String::new(), |place| format!("\n{}", location(place)));
+            self.error(Code::General, format_args!("{report}{place}"));
+        }
+        show_report(report);
+    }
+
+    pub fn initial_states(&self, counts: Counts) {
+        self.initial.call_once(|| {
+            let (count, plural) = (counts.initial, if counts.initial == 1 { "" } else { "s" });
+            let text = format!("{count} distinct state{plural} generated at {}.", now());
+            self.tell_tool(Code::ComputedInitial, format_args!("Finished computing initial states: {text}"));
+        });
+    }
+
+    pub fn progress(&self, Counts { generated, distinct, queued, depth, .. }: Counts) {
+        let figures = format!("{generated} states generated, {distinct} distinct states found");
+        let text = format!("Progress({depth}) at {}: {figures}, {queued} states left on queue.", now());
+        self.tell_tool(Code::Progress, text);
+    }
+
+    pub fn counts(&self, counts: Counts) {
+        let [states, depth] = count_lines(counts);
+        self.progress(counts);
+        self.say(Code::Counts, states);
+        self.say(Code::Depth, depth);
+    }
+
+    pub fn watch<T>(&self, progress: &Progress, work: impl FnOnce() -> T) -> T {
+        if !self.is_tool {
+            return watch(progress, work);
+        }
+        let show = |status: lasso_engine::explore::Status, _| match status.phase {
+            Phase::Loading | Phase::Initial => {}
+            Phase::Simulating => {
+                let Counts { generated, distinct, .. } = status.counts;
+                let text = format!("Progress: {generated} states checked, {distinct} traces generated");
+                self.say(Code::SimulationProgress, text);
+            }
+            Phase::Exploring | Phase::Liveness | Phase::Replaying => {
+                self.initial_states(status.counts);
+                self.progress(status.counts);
+            }
+        };
+        watch_with(progress, TOOL_PROGRESS_PERIOD, show, work)
+    }
+
+    pub fn finish(&self) {
+        let time = self.started.elapsed().as_millis();
+        self.tell_tool(Code::Finished, format_args!("Finished in {time}ms at ({})", now()));
+    }
+}
+
+fn module_of(place: &Place) -> impl Display {
+    Path::new(&place.file).file_stem().unwrap_or_default().display()
+}
+
+fn location(place: &Place) -> String {
+    let (start, end, module) = (place.start, place.end, module_of(place));
+    format!("line {}, col {} to line {}, col {} of module {module}", start.line, start.column, end.line, end.column)
+}

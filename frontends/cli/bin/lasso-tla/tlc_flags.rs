@@ -1,0 +1,144 @@
+//! Turns TLC's command line, and the JVM's in front of it, into ours.
+
+use std::ffi::OsString;
+use std::path::Path;
+
+/// TLC's spelling in lower case, and ours. Any values follow unchanged.
+const RENAMED: &[(&str, &str)] = &[
+    ("-config", "--config"),
+    ("-workers", "--workers"),
+    ("-deadlock", "--no-deadlock"),
+    ("-depth", "--depth"),
+    ("-seed", "--seed"),
+    ("-continue", "--continue"),
+    ("-difftrace", "--diff-trace"),
+    ("-tool", "--tool"),
+    ("-inv", "--invariant"),
+    ("-help", "--help"),
+];
+
+/// What tunes the JVM or TLC's storage, or asks for less output, with how many values it takes.
+const IGNORED: &[(&str, usize)] = &[
+    ("tlc2.tlc", 0),
+    ("-modelcheck", 0),
+    ("-cleanup", 0),
+    ("-gzip", 0),
+    ("-debug", 0),
+    ("-terse", 0),
+    ("-nowarning", 0),
+    ("-note", 0),
+    ("-notebin", 0),
+    ("-nogeneratespecte", 0),
+    ("-nogeneratespectebin", 0),
+    ("-ea", 0),
+    ("-enableassertions", 0),
+    ("-jar", 1),
+    ("-fp", 1),
+    ("-fpbits", 1),
+    ("-fpmem", 1),
+    ("-metadir", 1),
+    ("-checkpoint", 1),
+    ("-maxsetsize", 1),
+    ("-tespecoutdir", 1),
+];
+
+struct Translation {
+    given: std::iter::Peekable<std::vec::IntoIter<OsString>>,
+    ours: Vec<OsString>,
+}
+
+pub fn translate(words: Vec<OsString>) -> Result<Vec<OsString>, String> {
+    let mut translation = Translation { given: words.into_iter().peekable(), ours: Vec::new() };
+    translation.ours.extend(translation.given.next());
+    while let Some(word) = translation.given.next() {
+        match word.to_str() {
+            Some(text) => translation.word(text)?,
+            None => translation.ours.push(word),
+        }
+    }
+    Ok(translation.ours)
+}
+
+impl Translation {
+    fn value(&mut self, flag: &str) -> Result<String, String> {
+        let value = self.given.next().ok_or_else(|| format!("`{flag}` needs a value"))?;
+        Ok(value.to_string_lossy().into_owned())
+    }
+
+    fn push(&mut self, word: impl Into<OsString>) {
+        self.ours.push(word.into());
+    }
+
+    fn word(&mut self, word: &str) -> Result<(), String> {
+        let flag = word.to_lowercase();
+        if let Some(&(_, count)) = IGNORED.iter().find(|(name, _)| *name == flag) {
+            return (0..count).try_for_each(|_| self.value(word).map(drop));
+        }
+        let renamed = RENAMED.iter().find(|(name, _)| *name == flag).map(|&(_, ours)| ours);
+        match renamed.unwrap_or(&flag) {
+            // An expression may well start with a dash.
+            ours @ ("--invariant" | "--property" | "--const" | "--seed") => {
+                let value = self.value(word)?;
+                self.push(format!("{ours}={value}"));
+            }
+            ours if renamed.is_some() => self.push(ours),
+            "-simulate" | "-generate" => self.simulation()?,
+            "-coverage" => self.value(word).map(|_| self.push("--coverage"))?,
+            "-dump" => self.dump()?,
+            "-dumptrace" => match (self.value(word)?.as_str(), self.value(word)?) {
+                ("json", file) => self.push(format!("--dump-trace={file}")),
+                // The editor always asks for this, and copes with its absence.
+                ("tlc", _) => {}
+                (format, _) => return Err(format!("`{word}` writes `json`, not `{format}`")),
+            },
+            "-lncheck" => match self.value(word)?.as_str() {
+                "default" | "final" | "seq" | "seqfinal" => {}
+                _ => return Err(format!("`{word}` takes `default` or `final`: to skip a property, remove it")),
+            },
+            "-cp" | "-classpath" => self.value(word).map(|paths| self.libraries(&paths))?,
+            _ => self.other(word)?,
+        }
+        Ok(())
+    }
+
+    fn other(&mut self, word: &str) -> Result<(), String> {
+        let is_ours = !word.starts_with('-') || word.starts_with("--") || ["-h", "-V"].contains(&word);
+        let is_for_the_jvm = ["-X", "-D"].iter().any(|prefix| word.starts_with(prefix));
+        if let Some(paths) = word.strip_prefix("-DTLA-Library=") {
+            self.libraries(paths);
+        } else if is_ours {
+            self.push(word);
+        } else if !is_for_the_jvm || word.starts_with("-Dtlc2.TLC.stopAfter") {
+            return Err(format!("`{word}` is not a flag that Lasso supports"));
+        }
+        Ok(())
+    }
+
+    fn libraries(&mut self, paths: &str) {
+        for folder in std::env::split_paths(paths).filter(|path| path.is_dir()) {
+            self.ours.extend(["--library".into(), folder.into()]);
+        }
+    }
+
+    fn simulation(&mut self) -> Result<(), String> {
+        self.push("--simulate");
+        let is_options = |word: &OsString| word.to_str().is_some_and(|word| word.contains('=') && !word.starts_with('-'));
+        let Some(options) = self.given.next_if(is_options) else { return Ok(()) };
+        for option in options.to_string_lossy().split(',') {
+            let count = option.strip_prefix("num=");
+            let count = count.ok_or_else(|| format!("`-simulate` takes `num=N`, but not `{option}`"))?;
+            self.push(format!("--behaviors={count}"));
+        }
+        Ok(())
+    }
+
+    fn dump(&mut self) -> Result<(), String> {
+        let first = self.value("-dump")?;
+        let is_dot = first.split(',').next() == Some("dot");
+        let (flag, extension) = if is_dot { ("--dump-dot", "dot") } else { ("--dump", "dump") };
+        let file = if is_dot { self.value("-dump")? } else { first };
+        let has_extension = Path::new(&file).extension().is_some_and(|given| given == extension);
+        self.push(if has_extension { format!("{flag}={file}") } else { format!("{flag}={file}.{extension}") });
+        Ok(())
+    }
+}

@@ -1,0 +1,113 @@
+//! The native operators of SequencesExt and FiniteSetsExt.
+
+use itertools::Itertools;
+
+use super::folds::{fold, range};
+use super::sequences::{concatenate, empty, length, slice};
+use super::{Native, higher_order, native, tlc};
+use crate::eval::{Eval, Machine};
+use crate::value::{Kind, Value};
+
+pub static SEQUENCES_EXT: &[Native] = &[
+    native("ToSet", 1, range),
+    native("SetToSeq", 1, |m, args| m.elements(args[0]).map(|all| m.arena.tuple(all))),
+    native("SetToSeqs", 1, orderings),
+    native("Contains", 2, contains),
+    native("Last", 1, |m, args| m.sequence(args[0])?.last().copied().ok_or_else(|| empty("Last"))),
+    native("IsPrefix", 2, |m, args| is_affix(m, args, false)),
+    native("IsSuffix", 2, |m, args| is_affix(m, args, true)),
+    native("FlattenSeq", 1, flatten),
+    native("ReplaceFirstSubSeq", 3, |m, args| replace(m, args, 1)),
+    native("ReplaceAllSubSeqs", 3, |m, args| replace(m, args, usize::MAX)),
+    higher_order("FoldLeft", &[2, 0, 0], |m, args| {
+        let mut entries = m.listed_function(args[2])?.entries().iter();
+        entries.try_fold(args[1], |so_far, &entry| m.invoke(args[0], &[so_far, entry]))
+    }),
+    higher_order("FoldRight", &[2, 0, 0], |m, args| {
+        let entries = m.listed_function(args[1])?.entries();
+        fold(m, args[0], args[2], entries.iter().rev().copied())
+    }),
+];
+
+pub static FINITE_SETS_EXT: &[Native] = &[
+    higher_order("FoldSet", &[2, 0, 0], |m, args| {
+        let elements = m.elements(args[2])?;
+        fold(m, args[0], args[1], elements.iter().copied())
+    }),
+    native("kSubset", 2, subsets_of_size),
+    native("Max", 1, |m, args| extreme(m, args[0], <[Value]>::last)),
+    native("Min", 1, |m, args| extreme(m, args[0], <[Value]>::first)),
+];
+
+fn orderings(m: &mut Machine, args: &[Value]) -> Eval<Value> {
+    let sequences = tlc::orderings(m, args[0])?.map(|order| m.arena.tuple(&order)).collect_vec();
+    Ok(m.arena.object(Kind::Set, &sequences))
+}
+
+fn contains(m: &mut Machine, args: &[Value]) -> Eval<Value> {
+    for &entry in m.sequence(args[0])? {
+        if m.equal(entry, args[1])? {
+            return Ok(Value::TRUE);
+        }
+    }
+    Ok(Value::FALSE)
+}
+
+/// Whether `part` stands in `whole` at `start`. Both are sequences, or both are strings.
+fn occurs_at(m: &mut Machine, part: Value, whole: Value, start: usize) -> Eval<bool> {
+    let end = start + length(m, part)?;
+    if end == start || end > length(m, whole)? {
+        return Ok(end == start);
+    }
+    let window = slice(m, whole, start..end)?;
+    m.equal(part, window)
+}
+
+fn is_affix(m: &mut Machine, args: &[Value], is_suffix: bool) -> Eval<Value> {
+    let spare = length(m, args[1])?.saturating_sub(length(m, args[0])?);
+    occurs_at(m, args[0], args[1], if is_suffix { spare } else { 0 }).map(Value::boolean)
+}
+
+fn flatten(m: &mut Machine, args: &[Value]) -> Eval<Value> {
+    let Some((&first, others)) = m.sequence(args[0])?.split_first() else { return Ok(args[0]) };
+    others.iter().try_fold(first, |so_far, &next| concatenate(m, &[so_far, next]))
+}
+
+/// Replaces up to `most` occurrences, from the left. The empty sequence occurs before each entry.
+fn replace(m: &mut Machine, args: &[Value], most: usize) -> Eval<Value> {
+    let &[new, old, whole] = args else { unreachable!("the arity was checked") };
+    let (width, end) = (length(m, old)?, length(m, whole)?);
+    let mut parts = vec![slice(m, whole, 0..0)?];
+    let (mut copied, mut position, mut count) = (0, 0, 0);
+    while count < most && position < end.max(1) {
+        if occurs_at(m, old, whole, position)? {
+            parts.extend([slice(m, whole, copied..position)?, new]);
+            copied = position + width;
+            count += 1;
+        }
+        position = copied.max(position + 1);
+    }
+    parts.push(slice(m, whole, copied..end)?);
+    let parts = m.arena.tuple(&parts);
+    flatten(m, &[parts])
+}
+
+fn subsets_of_size(m: &mut Machine, args: &[Value]) -> Eval<Value> {
+    let elements = m.elements(args[1])?;
+    let size = usize::try_from(m.integer_of(args[0])?).unwrap_or(usize::MAX);
+    let start = m.stack.len();
+    if size <= elements.len() {
+        for subset in elements.iter().copied().combinations(size) {
+            let subset = m.arena.object(Kind::Set, &subset);
+            m.stack.push(subset);
+            m.check_listing(start)?;
+        }
+    }
+    Ok(m.pop_object(Kind::Set, start))
+}
+
+fn extreme(m: &mut Machine, set: Value, end: fn(&[Value]) -> Option<&Value>) -> Eval<Value> {
+    let elements = m.elements(set)?;
+    elements.iter().try_for_each(|&element| m.integer_of(element).map(|_| ()))?;
+    end(elements).copied().ok_or_else(|| m.expected("a set with an element", set))
+}

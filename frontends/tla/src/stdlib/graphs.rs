@@ -1,0 +1,64 @@
+//! The searches behind Relation, Graphs, UndirectedGraphs and VectorClocks.
+
+use super::{Native, higher_order, native};
+use crate::eval::{Eval, Machine};
+use crate::value::{Kind, Value, position_in};
+
+/// Of an internal module, which the public ones instantiate locally.
+pub static GRAPH_SEARCH: &[Native] = &[native("Reached", 2, reached), native("PathsWithoutRepeats", 1, simple_paths)];
+
+pub static VECTOR_CLOCKS: &[Native] = &[higher_order("CausalOrder", &[0, 1, 1, 1], causal_order)];
+
+/// A function from each node to the set of its successors, as lists of indices.
+fn adjacency(m: &mut Machine, successors: Value) -> Eval<(&'static [Value], Vec<Vec<usize>>)> {
+    let function = m.listed_function(successors)?;
+    let domain = m.domain(function)?;
+    let nodes = m.elements(domain)?;
+    let index = |&node: &Value| position_in(nodes, node).ok()?.ok();
+    let lists = function.entries().iter().map(|&set| Ok(m.elements(set)?.iter().filter_map(index).collect()));
+    Ok((nodes, lists.collect::<Eval<_>>()?))
+}
+
+/// The nodes that a path of at least one edge leads to from a node.
+fn reached(m: &mut Machine, args: &[Value]) -> Eval<Value> {
+    let (nodes, edges) = adjacency(m, args[0])?;
+    let start = m.settle(args[1])?;
+    let mut pending = Vec::from_iter(position_in(nodes, start).ok().and_then(Result::ok));
+    let mut is_reached = vec![false; nodes.len()];
+    while let Some(node) = pending.pop() {
+        pending.extend(edges[node].iter().filter(|&&next| !std::mem::replace(&mut is_reached[next], true)));
+    }
+    let found: Vec<_> = nodes.iter().zip(is_reached).filter_map(|(&node, yes)| yes.then_some(node)).collect();
+    Ok(m.arena.object(Kind::Set, &found))
+}
+
+fn simple_paths(m: &mut Machine, args: &[Value]) -> Eval<Value> {
+    let (nodes, edges) = adjacency(m, args[0])?;
+    let mut pending: Vec<Vec<usize>> = (0..nodes.len()).map(|node| vec![node]).collect();
+    let start = m.stack.len();
+    while let Some(path) = pending.pop() {
+        let unvisited = edges[path[path.len() - 1]].iter().filter(|next| !path.contains(next));
+        pending.extend(unvisited.map(|&next| [&path[..], &[next]].concat()));
+        let sequence = m.arena.tuple(&Vec::from_iter(path.iter().map(|&node| nodes[node])));
+        m.stack.push(sequence);
+        m.check_listing(start)?;
+    }
+    m.pop_listed_set(start)
+}
+
+/// An event's clock sums to more than that of any event before it, so the sums give an order.
+fn causal_order(m: &mut Machine, args: &[Value]) -> Eval<Value> {
+    let mut events = Vec::new();
+    for &event in m.sequence(args[0])? {
+        let clock = m.invoke(args[1], &[event])?;
+        let processes = m.invoke(args[3], &[clock])?;
+        let mut sum = 0;
+        for &process in m.elements(processes)? {
+            let time = m.apply(clock, process)?;
+            sum += i128::from(m.integer_of(time)?);
+        }
+        events.push((sum, event));
+    }
+    events.sort_by_key(|&(sum, _)| sum);
+    Ok(m.arena.tuple(&Vec::from_iter(events.into_iter().map(|(_, event)| event))))
+}
