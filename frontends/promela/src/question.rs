@@ -36,6 +36,8 @@ pub enum Fairness {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Reduction {
     None,
+    /// Dead variables are cleared.
+    Variables,
     /// Everything but relying on `xr` and `xs`.
     Local,
     Full,
@@ -54,7 +56,13 @@ impl Goal {
         match self {
             Self::Safety => Vec::new(),
             Self::Formula(index) => program.formulas[index].atoms.clone(),
-            Self::Never(_) | Self::Accept => vec![Expr::Builtin(Builtin::Accepting)],
+            Self::Accept => vec![Expr::Builtin(Builtin::Accepting)],
+            // Two more atoms are true only of steps.
+            Self::Never(_) => vec![
+                Expr::Builtin(Builtin::Accepting),
+                Expr::Constant(0),
+                Expr::Constant(0),
+            ],
             Self::NonProgress => {
                 vec![Expr::Unary(
                     Unary::Not,

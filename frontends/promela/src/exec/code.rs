@@ -33,6 +33,9 @@ pub struct Code {
     pub creations: Vec<Creation>,
     pub globals: Box<[Setup]>,
     pub atoms: Box<[Value]>,
+    /// What the claim tests, if its closure under stuttering runs in its place.
+    pub claim_conditions: Option<Box<[Value]>>,
+    pub claim_changes_state: bool,
     pub monitor: Option<Monitor>,
     /// Who sends and who receives, if the search relies on `xs` or `xr`.
     pub channel_users: Option<Box<[EndUsers; 2]>>,
@@ -138,6 +141,11 @@ impl Code {
             transitions: builder.transitions,
             globals: compiler.setup(&program.initializers),
             atoms: compiler.values(&question.goal.atoms(program)),
+            claim_conditions: plan
+                .claim_conditions
+                .as_deref()
+                .map(|conditions| compiler.values(conditions)),
+            claim_changes_state: plan.usage.claim_changes_state,
             monitor: program
                 .trace_assertion()
                 .map(|id| Monitor::new(compiler, id)),

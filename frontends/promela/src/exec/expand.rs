@@ -1,28 +1,30 @@
 //! The steps out of one state: the claim's, then those of the processes that may move.
 
+use std::collections::hash_map::Entry;
+
 use lasso_engine::atoms::{Atom, AtomSet};
 use lasso_engine::model::{ActionId, Sink, Step, Word};
 
 use super::System;
-use super::machine::{CLAIM, Machine, Pid, Reason};
+use super::claim::{self, ACCEPTS_WAITING, ClaimMoves, Closures, PASSES_ACCEPT};
+use super::machine::{Machine, Pid, Reason};
 use super::moves::Move;
 use super::stepper::{Flow, Scratch, Stepper, Stop};
-use crate::program::LocationId;
+
 use crate::question::Goal;
 
 pub struct Worker {
     pub(super) machine: Machine,
     pub(super) scratch: Scratch,
     pub(super) atoms: AtomSet,
-    pub(super) claim_targets: Vec<LocationId>,
+    pub(super) claim: ClaimMoves,
+    pub(super) closures: Closures,
 }
 
 pub struct Expansion<'a, S> {
     system: &'a System<'a>,
     worker: &'a mut Worker,
-    sink: &'a mut S,
-    /// How many steps have been sent. A step's action is its position among them.
-    steps: u32,
+    outlet: Outlet<'a, S>,
 }
 
 impl<'a, S: Sink> Expansion<'a, S> {
@@ -39,8 +41,11 @@ impl<'a, S: Sink> Expansion<'a, S> {
         let mut expansion = Self {
             system,
             worker,
-            sink,
-            steps: 0,
+            outlet: Outlet {
+                system,
+                sink,
+                steps: 0,
+            },
         };
         // The flow also stops when a recorder has its step, which is no fault.
         _ = expansion.expand();
@@ -68,7 +73,7 @@ impl<'a, S: Sink> Expansion<'a, S> {
             }
         }
         self.worker.machine.check()?;
-        self.sink.label(&self.worker.atoms);
+        self.outlet.sink.label(&self.worker.atoms);
         match code.question.goal {
             Goal::Never(_) => self.claim_moves_first(),
             _ if code.question.fairness.is_some() => self.take_found_moves(),
@@ -81,49 +86,42 @@ impl<'a, S: Sink> Expansion<'a, S> {
         let Worker {
             machine,
             scratch,
-            claim_targets,
+            claim,
+            closures,
             ..
         } = self.worker;
-        machine.moves.clear();
-        machine.timeout = false;
-        claim_targets.clear();
-        let node = machine.visit(code, CLAIM);
-        if node.is_final {
-            machine.fail(Reason::Claim(node.span));
+        claim.targets.clear();
+        if let Some(conditions) = &code.claim_conditions {
+            let letter = claim::letter(conditions, machine);
+            let closure = match closures.entry((machine.location_at(code.layout.claim), letter)) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(new) => new.insert(claim::close(code, machine, scratch, letter)?),
+            };
+            claim.targets.extend(&closure.targets);
+            claim.waiting = closure.waiting;
+            machine.moves.clear();
+        } else if code.claim_changes_state {
+            let mut outcomes = Vec::new();
+            claim::move_once(code, machine, scratch, |_, state| {
+                outcomes.push(state.to_vec())
+            })?;
+            return outcomes.into_iter().try_for_each(|state| {
+                self.worker.machine.load(&state);
+                self.processes_move()
+            });
+        } else {
+            // The claim only looks, so the processes' steps are the same for all its moves.
+            claim::move_once(code, machine, scratch, |target, _| {
+                if !claim.targets.contains(&(target, false)) {
+                    claim.targets.push((target, false));
+                }
+            })?;
         }
-        machine.find_moves(code, node);
-        machine.check()?;
-        let mut outcomes = Vec::new();
-        let changes_state = self.system.claim_changes_state;
-        let emit = |machine: &mut Machine, _| {
-            let target = machine.location_at(code.layout.claim);
-            let node = &code.nodes[target.index()];
-            if node.is_final {
-                machine.fail(Reason::Claim(node.span));
-            } else if changes_state {
-                outcomes.push((target, machine.words.clone()));
-            } else if !claim_targets.contains(&target) {
-                claim_targets.push(target);
-            }
-            machine.check()
-        };
-        Stepper {
-            code,
-            machine,
-            scratch,
-            emit,
+        if claim.targets.is_empty() {
+            Ok(())
+        } else {
+            self.processes_move()
         }
-        .take_all(0)?;
-        // Mostly the claim only looks, and the processes' steps are the same for all its moves.
-        if !claim_targets.is_empty() {
-            return self.processes_move();
-        }
-        for (target, state) in outcomes {
-            self.worker.claim_targets = vec![target];
-            self.worker.machine.load(&state);
-            self.processes_move()?;
-        }
-        Ok(())
     }
 
     fn processes_move(&mut self) -> Flow {
@@ -132,7 +130,7 @@ impl<'a, S: Sink> Expansion<'a, S> {
         } else {
             None
         };
-        if ample.is_some() && !self.sink.needs_all_steps() {
+        if ample.is_some() && !self.outlet.sink.needs_all_steps() {
             return Ok(());
         }
         self.find_all_moves()?;
@@ -191,11 +189,7 @@ impl<'a, S: Sink> Expansion<'a, S> {
             return self.take();
         }
         let question = self.system.code.question;
-        let Worker {
-            machine,
-            claim_targets,
-            ..
-        } = self.worker;
+        let Worker { machine, claim, .. } = self.worker;
         if question.checks_end_states && !self.system.may_end(machine) {
             machine.fail(Reason::InvalidEndState);
             return Err(Stop);
@@ -203,43 +197,24 @@ impl<'a, S: Sink> Expansion<'a, S> {
         match question.goal {
             // A run that ends has no cycle without progress.
             Goal::Safety | Goal::NonProgress => {}
-            Goal::Formula(_) | Goal::Accept => self.sink.stutter(),
+            Goal::Formula(_) | Goal::Accept => self.outlet.sink.stutter(),
             Goal::Never(_) => {
-                return send(
-                    self.system,
-                    machine,
-                    claim_targets,
-                    &AtomSet::new(),
-                    &mut self.steps,
-                    self.sink,
-                );
+                return self.outlet.send(machine, claim, &AtomSet::new());
             }
         }
         Ok(())
     }
 
     fn take(&mut self) -> Flow {
-        let Self {
-            system,
-            sink,
-            steps,
-            ..
-        } = self;
+        let Self { system, outlet, .. } = self;
         let Worker {
             machine,
             scratch,
-            claim_targets,
+            claim,
             ..
         } = self.worker;
         let emit = |machine: &mut Machine, mover: Pid| {
-            send(
-                system,
-                machine,
-                claim_targets,
-                &system.moved_atoms[mover],
-                steps,
-                *sink,
-            )
+            outlet.send(machine, claim, &system.moved_atoms[mover])
         };
         Stepper {
             code: &system.code,
@@ -251,21 +226,46 @@ impl<'a, S: Sink> Expansion<'a, S> {
     }
 }
 
-/// Sends the machine's state, once for each place that the claim has moved to.
-#[inline(always)]
-fn send(
-    system: &System,
-    machine: &mut Machine,
-    claim_targets: &[LocationId],
-    atoms: &AtomSet,
-    steps: &mut u32,
-    sink: &mut impl Sink,
-) -> Flow {
-    for index in 0..claim_targets.len().max(1) {
-        if let Some(&target) = claim_targets.get(index) {
-            machine.set_location_at(system.code.layout.claim, target);
+/// Sends steps to the sink. A step's action is its position among those of its state.
+struct Outlet<'a, S> {
+    system: &'a System<'a>,
+    sink: &'a mut S,
+    steps: u32,
+}
+
+impl<S: Sink> Outlet<'_, S> {
+    /// Sends the machine's state, once for each thing that the claim does meanwhile.
+    #[inline(always)]
+    fn send(&mut self, machine: &mut Machine, claim: &ClaimMoves, atoms: &AtomSet) -> Flow {
+        if claim.targets.is_empty() {
+            return self.send_one(machine, atoms);
         }
-        let action = ActionId(*steps);
+        let code = &*self.system.code;
+        let with = |atom, is_true: bool| {
+            let mut atoms = atoms.clone();
+            if is_true {
+                atoms.insert(atom);
+            }
+            atoms
+        };
+        if let Some((conditions, (letter, accepts))) =
+            code.claim_conditions.as_ref().zip(claim.waiting)
+        {
+            let is_unchanged = claim::letter(conditions, machine) == letter;
+            machine.check()?;
+            if is_unchanged {
+                return self.send_one(machine, &with(ACCEPTS_WAITING, accepts));
+            }
+        }
+        claim.targets.iter().try_for_each(|&(target, passes)| {
+            machine.set_location_at(code.layout.claim, target);
+            self.send_one(machine, &with(PASSES_ACCEPT, passes))
+        })
+    }
+
+    #[inline(always)]
+    fn send_one(&mut self, machine: &Machine, atoms: &AtomSet) -> Flow {
+        let action = ActionId(self.steps);
         if machine
             .recorder
             .as_ref()
@@ -273,13 +273,14 @@ fn send(
         {
             return Err(Stop);
         }
-        *steps += 1;
-        sink.step(Step {
-            target: &machine.words,
-            key: system.key(&machine.words),
+        self.steps += 1;
+        let target = &machine.words;
+        self.sink.step(Step {
+            target,
+            key: self.system.key(target),
             action,
             atoms,
         });
+        Ok(())
     }
-    Ok(())
 }

@@ -185,10 +185,16 @@ impl Machine {
             .store(&mut self.words, frame, location.0.cast_signed());
     }
 
-    /// Where each process is, and then the claim and the trace assertion if they run.
+    /// Where each process is, and then the trace assertion and the claim if they run as written.
     pub fn locations(&self) -> impl Iterator<Item = LocationId> {
         let code = &self.code;
-        let claim = code.question.goal.claim().map(|_| code.layout.claim);
+        let is_exact = code.claim_conditions.is_none();
+        let claim = code
+            .question
+            .goal
+            .claim()
+            .filter(|_| is_exact)
+            .map(|_| code.layout.claim);
         let monitor = code.monitor.as_ref().map(|_| code.layout.monitor);
         let frames = self
             .processes

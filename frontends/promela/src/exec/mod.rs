@@ -1,6 +1,7 @@
 //! Executes a program on packed states, as a model for the engine.
 
 mod channels;
+mod claim;
 mod code;
 mod events;
 mod expand;
@@ -34,7 +35,6 @@ use self::machine::{Machine, Pid};
 pub use self::simulate::Simulation;
 use crate::program::{Action, Program, Role};
 use crate::question::{Fairness, Goal, Question, Reduction};
-use crate::visit::Use;
 
 /// A program, ready to be searched for the answer to one question.
 pub struct System<'a> {
@@ -42,7 +42,7 @@ pub struct System<'a> {
     code: Arc<Code>,
     /// The edge atoms of a step, by the process that begins it.
     moved_atoms: Vec<AtomSet>,
-    claim_changes_state: bool,
+
     /// An `xr` or `xs` proved false, so the search was repeated without them.
     pub has_false_exclusion: bool,
 }
@@ -52,25 +52,12 @@ impl<'a> System<'a> {
         if question.goal == Goal::Safety {
             question.fairness = None;
         }
-        let code = Arc::new(stacker::grow(crate::STACK_BYTES, || {
-            Code::new(program, question)
-        }));
-        let mut claim_changes_state = false;
-        for statement in program
-            .statements
-            .iter()
-            .filter(|it| Some(it.proctype) == question.goal.claim())
-        {
-            claim_changes_state |= matches!(statement.action, Action::SetPriority(..));
-            statement
-                .action
-                .visit(&mut |used| claim_changes_state |= matches!(used, Use::Write { .. }));
-        }
+        let code = compile(program, question);
         let mut system = Self {
             program,
             code,
             moved_atoms: Vec::new(),
-            claim_changes_state,
+
             has_false_exclusion: false,
         };
         let moved = |pid| {
@@ -93,27 +80,32 @@ impl<'a> System<'a> {
         }
     }
 
-    /// Searches the model. The traces of the outcome are for this system to explain.
+    /// Searches the model, and again with fewer reductions if one proves unjustified. The traces of
+    /// the outcome are for this system to explain.
     pub fn check(&mut self, task: &Task, progress: &Progress) -> Outcome<Reason> {
-        let outcome = check(self, task, progress);
-        // What a reduced search finds is real in any case.
-        let is_found = matches!(
-            outcome.verdict,
-            Verdict::Fault { .. } | Verdict::Violated { .. }
-        );
-        let mut users = self.code.channel_users.iter().flat_map(|ends| ends.iter());
-        if is_found || !users.any(|users| users.is_contradicted()) {
-            return outcome;
+        loop {
+            let outcome = check(self, task, progress);
+            let is_found = matches!(
+                outcome.verdict,
+                Verdict::Fault { .. } | Verdict::Violated { .. }
+            );
+            let mut users = self.code.channel_users.iter().flat_map(|ends| ends.iter());
+            let reduction = if is_found && self.code.claim_conditions.is_some() {
+                Reduction::Variables
+            } else if !is_found && users.any(|users| users.is_contradicted()) {
+                self.has_false_exclusion = true;
+                Reduction::Local
+            } else {
+                return outcome;
+            };
+            self.code = compile(
+                self.program,
+                Question {
+                    reduction,
+                    ..self.code.question
+                },
+            );
         }
-        let question = Question {
-            reduction: Reduction::Local,
-            ..self.code.question
-        };
-        *self = Self {
-            has_false_exclusion: true,
-            ..Self::new(self.program, question)
-        };
-        check(self, task, progress)
     }
 
     /// The statements of processes that no step so far has executed: proctype, place and text.
@@ -145,14 +137,18 @@ impl<'a> System<'a> {
     }
 
     fn property(&self) -> Option<Formula> {
-        let label = Formula::atom(Atom(0));
+        let recurs = |formula| Formula::always(Formula::eventually(formula));
+        let ceases = |atom| Formula::negation(recurs(Formula::atom(atom)));
         Some(match self.code.question.goal {
             Goal::Safety => return None,
             Goal::Formula(index) => self.program.formulas[index].formula.clone(),
-            Goal::Never(_) | Goal::Accept => {
-                Formula::eventually(Formula::always(Formula::negation(label)))
-            }
-            Goal::NonProgress => Formula::always(Formula::eventually(label)),
+            Goal::Accept => ceases(Atom(0)),
+            Goal::Never(_) => Formula::and([
+                ceases(Atom(0)),
+                ceases(claim::PASSES_ACCEPT),
+                recurs(Formula::negation(Formula::atom(claim::ACCEPTS_WAITING))),
+            ]),
+            Goal::NonProgress => recurs(Formula::atom(Atom(0))),
         })
     }
 
@@ -181,7 +177,7 @@ impl<'a> System<'a> {
                 .snippet(self.program.formulas[index].spans[atom as usize])
                 .to_owned(),
             (None, Goal::NonProgress) => "progress".to_owned(),
-            (None, _) => "accept".to_owned(),
+            (None, _) => ["accept", "passes accept", "accepts waiting"][atom as usize].to_owned(),
         }
     }
 
@@ -214,6 +210,12 @@ impl<'a> System<'a> {
     }
 }
 
+fn compile(program: &Program, question: Question) -> Arc<Code> {
+    Arc::new(stacker::grow(crate::STACK_BYTES, || {
+        Code::new(program, question)
+    }))
+}
+
 impl Model for System<'_> {
     type Worker = Worker;
     type Reason = Reason;
@@ -223,7 +225,8 @@ impl Model for System<'_> {
             machine: Machine::new(self.code.clone()),
             scratch: stepper::Scratch::default(),
             atoms: AtomSet::new(),
-            claim_targets: Vec::new(),
+            claim: claim::ClaimMoves::default(),
+            closures: claim::Closures::default(),
         }
     }
 

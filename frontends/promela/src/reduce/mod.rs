@@ -14,7 +14,7 @@ mod usage;
 
 pub use self::safe::Safety;
 pub use self::usage::Usage;
-use crate::program::{LocationId, Program};
+use crate::program::{Action, Expr, LocationId, ProctypeId, Program};
 use crate::question::{Goal, Question, Reduction};
 
 /// An edge, by its location and its position there.
@@ -29,16 +29,23 @@ pub struct Plan {
     pub safety: Vec<Safety>,
     /// If false, safe steps are only merged.
     pub has_ample_sets: bool,
+    /// What the claim tests, if its closure under stuttering is to run in its place.
+    pub claim_conditions: Option<Vec<Expr>>,
 }
 
 impl Plan {
     pub fn new(program: &Program, question: &Question) -> Self {
         let usage = Usage::of(program, question.goal);
         let reduces = question.reduction != Reduction::None;
+        let may_reorder = question.reduction >= Reduction::Local;
+        let claim = question
+            .goal
+            .claim()
+            .filter(|_| may_reorder && !usage.claim_changes_state);
+        let claim_conditions = claim.and_then(|claim| conditions(program, claim));
         let counts_steps = match question.goal {
             Goal::Formula(index) => program.formulas[index].has_next,
-            // A claim moves with every step, and nothing says that it ignores repetition.
-            Goal::Never(_) => true,
+            Goal::Never(_) => claim_conditions.is_none(),
             Goal::Safety | Goal::Accept | Goal::NonProgress => false,
         };
         // Under fairness it matters when a process can move. A local step of one process changes
@@ -46,7 +53,7 @@ impl Plan {
         let is_fair = question.fairness.is_some();
         let disturbs_fairness = is_fair && (program.has_rendezvous() || usage.has_timeout);
         let is_scheduled = usage.observes_schedule || program.uses_priorities;
-        let reorders = reduces && !counts_steps && !disturbs_fairness && !is_scheduled;
+        let reorders = may_reorder && !counts_steps && !disturbs_fairness && !is_scheduled;
         let safety = if reorders {
             safe::classify(
                 program,
@@ -64,8 +71,38 @@ impl Plan {
                 dead::Dead::default()
             },
             safety,
+            claim_conditions,
             has_ample_sets: reorders && !is_fair,
             usage,
         }
     }
+}
+
+/// The distinct conditions that decide a claim's moves, if they fit one word.
+fn conditions(program: &Program, claim: ProctypeId) -> Option<Vec<Expr>> {
+    let mut conditions = Vec::new();
+    for statement in program
+        .statements
+        .iter()
+        .filter(|statement| statement.proctype == claim)
+    {
+        let tested = match &statement.action {
+            Action::Condition(Expr::Constant(_)) => &[],
+            Action::Condition(value) | Action::Assert(value) | Action::Assign(_, value) => {
+                std::slice::from_ref(value)
+            }
+            // Their errors count too.
+            Action::Print(_, values) => values.as_slice(),
+            _ => &[],
+        };
+        for condition in tested {
+            if !conditions.contains(condition) {
+                conditions.push(condition.clone());
+            }
+        }
+        if conditions.len() > u64::BITS as usize {
+            return None;
+        }
+    }
+    Some(conditions)
 }

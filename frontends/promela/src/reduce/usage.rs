@@ -3,7 +3,7 @@
 use super::cycles;
 use crate::lower::MAX_PROCESSES;
 use crate::program::{
-    Builtin, Expr, Initial, LocationId, Place, ProctypeId, Program, Query, Role, VariableId,
+    Action, Builtin, Expr, Initial, LocationId, Place, ProctypeId, Program, Query, Role, VariableId,
 };
 use crate::question::Goal;
 use crate::visit::Use;
@@ -50,6 +50,7 @@ pub struct Usage {
     pub probed: Vec<Place>,
     pub has_timeout: bool,
     pub has_last: bool,
+    pub claim_changes_state: bool,
     /// `_last`, `enabled` or `pc_value`, which any step may change.
     pub observes_schedule: bool,
     /// No pid reaches this.
@@ -71,6 +72,12 @@ impl Usage {
             _ => Some(Users::Many),
         };
         for statement in &program.statements {
+            if goal.claim() == Some(statement.proctype) {
+                usage.claim_changes_state |= matches!(statement.action, Action::SetPriority(..));
+                statement.action.visit(&mut |used| {
+                    usage.claim_changes_state |= matches!(used, Use::Write { .. })
+                });
+            }
             statement
                 .action
                 .visit(&mut |used| usage.note(program, used, user(statement.proctype)));

@@ -142,7 +142,7 @@ impl Generator {
             self.process = process;
             text += &self.proctype();
         }
-        text + &format!("ltl property {{ {} }}\n", self.formula(2))
+        text + &format!("ltl property {{ {} }}\n{}", self.formula(2), self.claim())
     }
 
     fn proctype(&mut self) -> String {
@@ -337,6 +337,25 @@ impl Generator {
     fn condition(&mut self) -> String {
         let comparison = self.pick(&["==", "!=", "!=", "<=", ">=", "<"]);
         format!("{} {comparison} {}", self.variable(), self.value())
+    }
+
+    /// Three places with random ways between them, so most such claims can count steps.
+    fn claim(&mut self) -> String {
+        let places = ["first", "second", "accept_third"];
+        let mut text = "never claim {\n".to_owned();
+        for place in places {
+            text += &format!("{place}: if\n");
+            for _ in 0..self.random.random_range(1..=3) {
+                let negation = self.pick(&["", "!", "true || "]);
+                let (condition, target) = (self.formula(0), self.pick(&places));
+                text += &format!(":: {negation}{condition} -> goto {target}\n");
+            }
+            if self.chance(0.15) {
+                text += &format!(":: {} -> goto matched\n", self.formula(0));
+            }
+            text += "fi;\n";
+        }
+        text + "matched: skip\n}\n"
     }
 
     fn formula(&mut self, depth: u32) -> String {

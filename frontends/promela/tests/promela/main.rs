@@ -43,6 +43,10 @@ fn load(text: &str) -> Result<Program, Problem> {
     lasso_promela::load(&mut sources, file, &Input::default()).map(|(program, _)| program)
 }
 
+fn claim(program: &Program) -> Goal {
+    program.claim_goals().next().unwrap().1
+}
+
 /// Also gives the number of distinct states.
 fn ask(program: &Program, question: Question) -> (Answer, u64) {
     let mut system = System::new(program, question);

@@ -2,14 +2,18 @@
 
 use std::collections::BTreeSet;
 
-use lasso_promela::{Fairness, Goal, Question, Reduction};
+use lasso_promela::{Fairness, Goal, Program, Question, Reduction};
 
-use crate::{ASSERTIONS, Answer, COUNT, END_STATES, ask, generator, seeds};
+use crate::{ASSERTIONS, Answer, COUNT, END_STATES, ask, claim, generator, seeds};
 
-#[test]
-fn reduced_and_unreduced_verdicts_agree() {
+fn questions(program: &Program) -> Vec<Question> {
     let mut questions = vec![ASSERTIONS, END_STATES];
-    for goal in [Goal::Formula(0), Goal::Accept, Goal::NonProgress] {
+    for goal in [
+        Goal::Formula(0),
+        claim(program),
+        Goal::Accept,
+        Goal::NonProgress,
+    ] {
         let fairness = [None, Some(Fairness::Weak), Some(Fairness::Strong)];
         questions.extend(fairness.map(|fairness| Question {
             goal,
@@ -17,11 +21,16 @@ fn reduced_and_unreduced_verdicts_agree() {
             ..COUNT
         }));
     }
+    questions
+}
+
+#[test]
+fn reduced_and_unreduced_verdicts_agree() {
     let mut answers = BTreeSet::new();
     let (mut all_states, mut reduced_states) = (0, 0);
     for seed in seeds(150) {
         let (text, program) = generator::small_model(seed, 2_000);
-        for (index, &question) in questions.iter().enumerate() {
+        for (index, question) in questions(&program).into_iter().enumerate() {
             let (plain, states) = ask(&program, question);
             let (reduced, fewer) = ask(
                 &program,
@@ -33,15 +42,13 @@ fn reduced_and_unreduced_verdicts_agree() {
             assert_eq!(reduced, plain, "seed {seed}, {question:?}\n{text}");
             assert_ne!(plain, Answer::Error, "seed {seed}\n{text}");
             answers.insert((index, plain));
-            all_states += states;
-            reduced_states += fewer;
+            if plain == Answer::Holds {
+                all_states += states;
+                reduced_states += fewer;
+            }
         }
     }
-    assert_eq!(
-        answers.len(),
-        2 * questions.len(),
-        "each question should go both ways"
-    );
+    assert_eq!(answers.len(), 2 * 14, "each question should go both ways");
     assert!(
         reduced_states < all_states * 3 / 4,
         "{reduced_states} of {all_states}"

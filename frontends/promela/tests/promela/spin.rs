@@ -7,7 +7,7 @@ use std::process::Command;
 
 use lasso_promela::{Goal, Question, Reduction};
 
-use crate::{ASSERTIONS, Answer, COUNT, END_STATES, ask, generator, seeds};
+use crate::{ASSERTIONS, Answer, COUNT, END_STATES, ask, claim, generator, seeds};
 
 fn shell(folder: &Path, command: &str) -> String {
     let output = Command::new("sh")
@@ -18,7 +18,8 @@ fn shell(folder: &Path, command: &str) -> String {
     String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned()
 }
 
-fn generate(folder: &Path, text: &str) {
+/// Gives Spin's complaint, if it makes no verifier.
+fn generate(folder: &Path, text: &str) -> Option<String> {
     // Without reductions `xs` and `xr` mean nothing, but Spin refuses them beside `else`.
     let lines = text.lines().filter(|line| !line.starts_with("xs "));
     fs::write(
@@ -26,7 +27,11 @@ fn generate(folder: &Path, text: &str) {
         lines.collect::<Vec<_>>().join("\n"),
     )
     .unwrap();
-    shell(folder, "rm -f pan*; spin -o1 -o2 -o3 -a model.pml");
+    let report = shell(folder, "rm -f pan*; spin -o1 -o2 -o3 -a model.pml");
+    report
+        .lines()
+        .find(|line| line.contains("Error") && !line.contains("dubious"))
+        .map(str::to_owned)
 }
 
 /// Whether the verifier finds an error, and how many states it stores, if its search is complete.
@@ -55,23 +60,32 @@ fn spin_agrees() {
         ("-A", END_STATES),
         ("-A -E -a", temporal(Goal::Accept)),
     ];
-    let builds = [
-        ("-DNOCLAIM", plain.as_slice()),
-        ("-DNP", &[("-A -E -l", temporal(Goal::NonProgress))]),
-        ("", &[("-a", temporal(Goal::Formula(0)))]),
-    ];
     let (mut compared, mut differences) = (0, Vec::new());
     for seed in seeds(200) {
         let (text, program) = generator::small_model(seed, 5_000);
         let folder = tempfile::tempdir().unwrap();
+        let builds = [
+            ("-DNOCLAIM", plain.as_slice()),
+            ("-DNP", &[("-A -E -l", temporal(Goal::NonProgress))]),
+            (
+                "-DNFAIR=2",
+                &[("-A -a -N claim", temporal(claim(&program)))],
+            ),
+            ("", &[("-a -N property", temporal(Goal::Formula(0)))]),
+        ];
         let mut is_answered = true;
-        generate(folder.path(), &text);
+        if let Some(complaint) = generate(folder.path(), &text) {
+            println!("seed {seed}: {complaint}");
+            continue;
+        }
         for (options, runs) in builds {
             if options.is_empty() {
                 // `-A` would silence the formula's own assertion, and `-a` looks at all labels.
                 generate(
                     folder.path(),
-                    &text.replace("assert(", "(1 || ").replace("accept", "end_"),
+                    &text
+                        .replace("assert(", "(1 || ")
+                        .replace("; accept", "; end_"),
                 );
             }
             shell(
