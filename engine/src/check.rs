@@ -60,14 +60,20 @@ pub struct Outcome<R> {
 }
 
 impl Task {
-    pub(crate) fn in_pool<T: Send>(&self, work: impl FnOnce() -> Result<T, Undecided> + Send) -> Result<T, Undecided> {
+    pub(crate) fn in_pool<T: Send>(
+        &self,
+        work: impl FnOnce() -> Result<T, Undecided> + Send,
+    ) -> Result<T, Undecided> {
         let threads = rayon::ThreadPoolBuilder::new().num_threads(self.workers.get());
         threads.stack_size(STACK_BYTES).build()?.install(work)
     }
 
     /// What is true of a counterexample to a property.
     pub(crate) fn violation(&self, property: usize) -> Formula {
-        Formula::and([self.assumption.clone(), Formula::negation(self.properties[property].clone())])
+        Formula::and([
+            self.assumption.clone(),
+            Formula::negation(self.properties[property].clone()),
+        ])
     }
 }
 
@@ -79,7 +85,10 @@ pub fn check<M: Model>(model: &M, task: &Task, progress: &Progress) -> Outcome<M
         counts = search.counts();
         verdict
     });
-    Outcome { verdict: verdict.unwrap_or_else(Verdict::Undecided), counts }
+    Outcome {
+        verdict: verdict.unwrap_or_else(Verdict::Undecided),
+        counts,
+    }
 }
 
 fn decide<M: Model>(
@@ -98,7 +107,11 @@ fn decide<M: Model>(
         // A short queue suggests that the end is near, and a check now would be mostly repeated.
         let is_far_from_done = search.counts().queued * 2 >= u64::from(pause);
         let is_overdue = pause / PAUSE_GROWTH.pow(3) >= checked;
-        if let Some(graph) = search.graph.as_ref().filter(|_| search.is_finished() || is_far_from_done || is_overdue) {
+        if let Some(graph) = search
+            .graph
+            .as_ref()
+            .filter(|_| search.is_finished() || is_far_from_done || is_overdue)
+        {
             checked = pause;
             progress.enter(Phase::Liveness);
             if let Some((property, lasso)) = plan.find_violation(graph).map_err(limit)? {

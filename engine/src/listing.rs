@@ -33,9 +33,22 @@ impl Sink for Listing {
         self.atoms = atoms.clone();
     }
 
-    fn step(&mut self, Step { target, key, action, atoms }: Step<'_>) {
+    fn step(
+        &mut self,
+        Step {
+            target,
+            key,
+            action,
+            atoms,
+        }: Step<'_>,
+    ) {
         let (words, key) = (target.to_vec(), key.map(<[Word]>::to_vec));
-        self.steps.push(Listed { words, key, action, atoms: atoms.clone() });
+        self.steps.push(Listed {
+            words,
+            key,
+            action,
+            atoms: atoms.clone(),
+        });
     }
 
     fn stutter(&mut self) {
@@ -70,7 +83,11 @@ pub fn list_states<M: Model>(model: &M, most: usize) -> Vec<Node> {
         for step in listing.steps {
             let key = step.key().to_vec();
             if nodes.len() < most {
-                let node = Node { words: step.words, level: listing.level + 1, edges: Vec::new() };
+                let node = Node {
+                    words: step.words,
+                    level: listing.level + 1,
+                    edges: Vec::new(),
+                };
                 nodes.entry(key.clone()).or_insert(node);
             }
             edges.extend(nodes.get_index_of(&key).map(|target| (step.action, target)));
@@ -82,7 +99,10 @@ pub fn list_states<M: Model>(model: &M, most: usize) -> Vec<Node> {
     add(&mut nodes, initial);
     let mut next = 0;
     while let Some((_, node)) = nodes.get_index(next) {
-        let mut listing = Listing { level: node.level, ..Listing::default() };
+        let mut listing = Listing {
+            level: node.level,
+            ..Listing::default()
+        };
         let _ = model.expand(&mut worker, &node.words, &mut listing);
         nodes[next].edges = add(&mut nodes, listing);
         next += 1;

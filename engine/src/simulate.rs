@@ -30,13 +30,27 @@ pub struct Simulation {
 }
 
 /// `Verdict::Holds` means only that no walk failed. `Counts::distinct` counts the walks.
-pub fn simulate<M: Model>(model: &M, task: &Task, simulation: Simulation, progress: &Progress) -> Outcome<M::Reason> {
+pub fn simulate<M: Model>(
+    model: &M,
+    task: &Task,
+    simulation: Simulation,
+    progress: &Progress,
+) -> Outcome<M::Reason> {
     let mut counts = Counts::default();
     let verdict = task.in_pool(|| {
         let plan = Plan::new(&task.assumption, &task.properties, task.route).map_err(limit)?;
-        Simulator { model, task, simulation, plan }.run(&mut counts, progress)
+        Simulator {
+            model,
+            task,
+            simulation,
+            plan,
+        }
+        .run(&mut counts, progress)
     });
-    Outcome { verdict: verdict.unwrap_or_else(Verdict::Undecided), counts }
+    Outcome {
+        verdict: verdict.unwrap_or_else(Verdict::Undecided),
+        counts,
+    }
 }
 
 struct Simulator<'a, M> {
@@ -68,7 +82,11 @@ impl Visited for Walk {
 type Walked<R> = (Option<Result<Verdict<R>, Undecided>>, usize);
 
 impl<M: Model> Simulator<'_, M> {
-    fn run(&self, counts: &mut Counts, progress: &Progress) -> Result<Verdict<M::Reason>, Undecided> {
+    fn run(
+        &self,
+        counts: &mut Counts,
+        progress: &Progress,
+    ) -> Result<Verdict<M::Reason>, Undecided> {
         progress.enter(Phase::Initial);
         let idle = Mutex::new(Vec::new());
         let idle = || idle.lock().unwrap_or_else(PoisonError::into_inner);
@@ -79,7 +97,8 @@ impl<M: Model> Simulator<'_, M> {
         counts.initial = initial.steps.len() as u64;
         progress.enter(Phase::Simulating);
         while counts.distinct < self.simulation.walks && !initial.steps.is_empty() {
-            let batch = counts.distinct..self.simulation.walks.min(counts.distinct + WALKS_PER_BATCH);
+            let batch =
+                counts.distinct..self.simulation.walks.min(counts.distinct + WALKS_PER_BATCH);
             let walk = |number| {
                 let spare = idle().pop();
                 let mut worker = spare.unwrap_or_else(|| self.model.worker());
@@ -87,9 +106,16 @@ impl<M: Model> Simulator<'_, M> {
                 idle().push(worker);
                 walked
             };
-            let results: Box<dyn Iterator<Item = Walked<M::Reason>>> = match self.task.workers.get() {
+            let results: Box<dyn Iterator<Item = Walked<M::Reason>>> = match self.task.workers.get()
+            {
                 1 => Box::new(batch.map(walk)),
-                _ => Box::new(batch.into_par_iter().map(walk).collect::<Vec<_>>().into_iter()),
+                _ => Box::new(
+                    batch
+                        .into_par_iter()
+                        .map(walk)
+                        .collect::<Vec<_>>()
+                        .into_iter(),
+                ),
             };
             for (failure, length) in results {
                 counts.distinct += 1;
@@ -105,16 +131,26 @@ impl<M: Model> Simulator<'_, M> {
     }
 
     fn walk(&self, worker: &mut M::Worker, initial: &[Listed], number: u64) -> Walked<M::Reason> {
-        let seed = self.simulation.seed.wrapping_mul(0x9e37_79b9_7f4a_7c15).wrapping_add(number);
+        let seed = self
+            .simulation
+            .seed
+            .wrapping_mul(0x9e37_79b9_7f4a_7c15)
+            .wrapping_add(number);
         let mut random = SmallRng::seed_from_u64(seed);
         let mut walk = Walk(vec![initial[random.random_range(0..initial.len())].clone()]);
         let mut expansions = Vec::new();
         loop {
             let (last, level) = (StateId(walk.0.len() as u32 - 1), walk.0.len() as u32);
-            let mut listing = Listing { level, ..Listing::default() };
+            let mut listing = Listing {
+                level,
+                ..Listing::default()
+            };
             let state = walk.state(last);
             let result = match self.model.inspect(worker, state, level) {
-                Ok(()) => self.model.expand(worker, state, &mut listing).map_err(|fault| (Site::Expanding(last), fault)),
+                Ok(()) => self
+                    .model
+                    .expand(worker, state, &mut listing)
+                    .map_err(|fault| (Site::Expanding(last), fault)),
                 Err(reason) => Err((Site::Inspecting(last), reason.into())),
             };
             if let Err((site, fault)) = result {
@@ -125,17 +161,27 @@ impl<M: Model> Simulator<'_, M> {
             if steps.is_empty() || level >= self.simulation.depth {
                 return (self.lasso(&walk, &expansions).transpose(), walk.0.len());
             }
-            walk.0.push(steps.swap_remove(random.random_range(0..steps.len())));
+            walk.0
+                .push(steps.swap_remove(random.random_range(0..steps.len())));
         }
     }
 
-    fn fault(&self, walk: &Walk, site: Site, fault: Fault<M::Reason>) -> Result<Verdict<M::Reason>, Undecided> {
+    fn fault(
+        &self,
+        walk: &Walk,
+        site: Site,
+        fault: Fault<M::Reason>,
+    ) -> Result<Verdict<M::Reason>, Undecided> {
         let (reason, trace) = Replay::new(self.model, walk).fault(site, fault)?;
         Ok(Verdict::Fault { reason, trace })
     }
 
     /// The steps that were taken form part of the state graph, so any fair lasso in them is real.
-    fn lasso(&self, walk: &Walk, expansions: &[Listing]) -> Result<Option<Verdict<M::Reason>>, Undecided> {
+    fn lasso(
+        &self,
+        walk: &Walk,
+        expansions: &[Listing],
+    ) -> Result<Option<Verdict<M::Reason>>, Undecided> {
         if self.task.properties.is_empty() {
             return Ok(None);
         }
@@ -149,19 +195,38 @@ impl<M: Model> Simulator<'_, M> {
             let node = entry.index();
             entry.or_insert((position, Vec::new()));
             if let Some(source) = previous.replace(node) {
-                let edge = Edge { target: StateId(node as u32), label: graph.edge_labels.intern(&step.atoms) };
+                let edge = Edge {
+                    target: StateId(node as u32),
+                    label: graph.edge_labels.intern(&step.atoms),
+                };
                 nodes[source].1.push(edge);
             }
         }
         for ((position, edges), node) in nodes.values().zip(0..) {
-            let Listing { atoms, stutters, .. } = &expansions[*position];
-            let stutter = stutters.then_some(Edge { target: StateId(node), label: LabelId::EMPTY });
+            let Listing {
+                atoms, stutters, ..
+            } = &expansions[*position];
+            let stutter = stutters.then_some(Edge {
+                target: StateId(node),
+                label: LabelId::EMPTY,
+            });
             let label = graph.state_labels.intern(atoms);
             graph.push_state(label, edges.iter().copied().chain(stutter));
         }
-        let Some((property, lasso)) = self.plan.find_violation(&graph).map_err(limit)? else { return Ok(None) };
-        let distinct = Walk(nodes.values().map(|(position, _)| walk.0[*position].clone()).collect());
-        let trace = Replay::new(self.model, &distinct).lasso(&graph, &lasso, &self.task.violation(property))?;
+        let Some((property, lasso)) = self.plan.find_violation(&graph).map_err(limit)? else {
+            return Ok(None);
+        };
+        let distinct = Walk(
+            nodes
+                .values()
+                .map(|(position, _)| walk.0[*position].clone())
+                .collect(),
+        );
+        let trace = Replay::new(self.model, &distinct).lasso(
+            &graph,
+            &lasso,
+            &self.task.violation(property),
+        )?;
         Ok(Some(Verdict::Violated { property, trace }))
     }
 }

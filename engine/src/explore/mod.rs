@@ -143,7 +143,9 @@ impl<'a, M: Model> Search<'a, M> {
             self.store.record_edges(chunks, graph);
         }
         if self.model.counts_discoveries() {
-            self.store.discoverers(chunks).for_each(|action| self.model.discovered_by(action));
+            self.store
+                .discoverers(chunks)
+                .for_each(|action| self.model.discovered_by(action));
         }
         let steps: usize = chunks.iter().map(Chunk::step_count).sum();
         self.generated += steps as u64 + chunks.iter().map(|chunk| chunk.withheld).sum::<u64>();
@@ -195,7 +197,10 @@ impl<'a, M: Model> Search<'a, M> {
                 chunk,
                 store,
                 level,
-                keep_edges, keep_actions: model.counts_discoveries(), expansion };
+                keep_edges,
+                keep_actions: model.counts_discoveries(),
+                expansion,
+            };
             let result = with_worker(model, &self.workers, |worker| expand(model, worker, sink));
             result.err().map(|fault| (index, fault))
         };

@@ -50,8 +50,6 @@ impl Store {
         self.shards.len()
     }
 
-    
-
     pub fn find(&self, shard: usize, candidate: Candidate<'_>) -> Option<StateId> {
         self.shards[shard].find(candidate, &self.keys).map(StateId)
     }
@@ -112,7 +110,9 @@ impl Store {
     /// For each new state of the batch that was just absorbed, the action that found it.
     pub fn discoverers(&self, chunks: &[Chunk]) -> impl Iterator<Item = ActionId> {
         chunks.iter().enumerate().flat_map(|(index, chunk)| {
-            self.numbering.fresh_ordinals(index).map(|ordinal| chunk.action_of_step[ordinal as usize])
+            self.numbering
+                .fresh_ordinals(index)
+                .map(|ordinal| chunk.action_of_step[ordinal as usize])
         })
     }
 
@@ -151,7 +151,10 @@ impl Store {
 impl Visited for Store {
     #[inline]
     fn state(&self, state: StateId) -> &[Word] {
-        self.concrete.as_ref().unwrap_or(&self.keys).get(state.0 as usize)
+        self.concrete
+            .as_ref()
+            .unwrap_or(&self.keys)
+            .get(state.0 as usize)
     }
 
     fn key(&self, state: StateId) -> &[Word] {
@@ -159,7 +162,9 @@ impl Visited for Store {
     }
 
     fn parent(&self, state: StateId) -> Option<StateId> {
-        Some(self.parents[state.0 as usize]).filter(|&parent| parent != NO_PARENT).map(StateId)
+        Some(self.parents[state.0 as usize])
+            .filter(|&parent| parent != NO_PARENT)
+            .map(StateId)
     }
 }
 

@@ -164,9 +164,9 @@ impl Builder<'_> {
                 Conjunct::Always(formula) => self.checks.invariants.push(named(formula)),
                 Conjunct::EveryStep(formula) => self.checks.action_properties.push(named(formula)),
                 Conjunct::Other(formula) => {
- temporal.push(self.temporal(formula)?);
- self.checks.property_texts.push(formula);
- }
+                    temporal.push(self.temporal(formula)?);
+                    self.checks.property_texts.push(formula);
+                }
             }
         }
         if !temporal.is_empty() {
@@ -221,7 +221,7 @@ impl Builder<'_> {
                 Conjunct::Other(formula) => {
                     let assumption = self.temporal(formula)?;
                     self.checks.assumptions.push(assumption);
-self.checks.assumption_texts.push(formula);
+                    self.checks.assumption_texts.push(formula);
                 }
             }
         }

@@ -14,9 +14,20 @@ pub fn publish(machine: &Machine, key: &'static str, value: Value) {
 }
 
 pub fn publish_run(machine: &mut Machine, checks: &Checks, facts: RunFacts, check_deadlock: bool) {
-    let workers = if checks.is_sequential() { 1 } else { facts.workers };
+    let workers = if checks.is_sequential() {
+        1
+    } else {
+        facts.workers
+    };
     let mut fields = vec![
-        ("mode", machine.string(if facts.simulation.is_some() { "simulate" } else { "bfs" })),
+        (
+            "mode",
+            machine.string(if facts.simulation.is_some() {
+                "simulate"
+            } else {
+                "bfs"
+            }),
+        ),
         ("deadlock", Value::boolean(check_deadlock)),
         ("worker", Value::count(workers)),
         ("seed", machine.string(&facts.seed.to_string())),
@@ -24,7 +35,10 @@ pub fn publish_run(machine: &mut Machine, checks: &Checks, facts: RunFacts, chec
     if let Some(simulation) = facts.simulation {
         // As in TLC, -1 stands for no limit.
         let walks = machine.arena.integer(simulation.walks as i64);
-        fields.extend([("depth", Value::count(simulation.depth as usize)), ("traces", walks)]);
+        fields.extend([
+            ("depth", Value::count(simulation.depth as usize)),
+            ("traces", walks),
+        ]);
     }
     let config = machine.permanent_record(&fields);
     publish(machine, "config", config);
@@ -51,7 +65,11 @@ fn specification(machine: &mut Machine, checks: &Checks) -> Value {
     let mut fields = Vec::new();
     for (name, formulas) in groups {
         let mut distinct = indexmap::IndexMap::new();
-        distinct.extend(formulas.into_iter().map(|formula| (formula.code.span, formula)));
+        distinct.extend(
+            formulas
+                .into_iter()
+                .map(|formula| (formula.code.span, formula)),
+        );
         let record = |formula| action(machine, &Action::at(formula, machine.runtime));
         let records: Vec<_> = distinct.into_values().map(record).collect();
         fields.push((name, set(machine, records)));
@@ -61,7 +79,10 @@ fn specification(machine: &mut Machine, checks: &Checks) -> Value {
         let name = machine.string(&variable.name);
         machine.permanent_record(&[("name", name)])
     };
-    let variables: Vec<_> = program.variables[..program.root_variables].iter().map(variable).collect();
+    let variables: Vec<_> = program.variables[..program.root_variables]
+        .iter()
+        .map(variable)
+        .collect();
     fields.push(("variables", set(machine, variables)));
     machine.permanent_record(&fields)
 }
@@ -70,16 +91,28 @@ fn specification(machine: &mut Machine, checks: &Checks) -> Value {
 pub fn set(machine: &mut Machine, elements: impl IntoIterator<Item = Value>) -> Value {
     let elements: Vec<_> = elements.into_iter().collect();
     let set = machine.attempt(|machine| machine.listed_set(elements.iter().copied()));
-    machine.runtime.pool.intern(set.unwrap_or_else(|_| machine.arena.tuple(&elements)))
+    machine
+        .runtime
+        .pool
+        .intern(set.unwrap_or_else(|_| machine.arena.tuple(&elements)))
 }
 
 pub fn action(machine: &mut Machine, action: &Action) -> Value {
     let location = location(machine, action.span, &action.module);
-    let mut fields = vec![("name", machine.string(&action.name)), ("location", location)];
-    let known = action.arguments.iter().filter_map(|(name, value)| Some((name.as_str(), (*value)?)));
+    let mut fields = vec![
+        ("name", machine.string(&action.name)),
+        ("location", location),
+    ];
+    let known = action
+        .arguments
+        .iter()
+        .filter_map(|(name, value)| Some((name.as_str(), (*value)?)));
     let context: Vec<_> = known.collect();
     if !context.is_empty() {
-        let names: Vec<_> = context.iter().map(|(name, _)| machine.string(name)).collect();
+        let names: Vec<_> = context
+            .iter()
+            .map(|(name, _)| machine.string(name))
+            .collect();
         fields.push(("context", machine.permanent_record(&context)));
         fields.push(("parameters", machine.arena.tuple(&names)));
     }

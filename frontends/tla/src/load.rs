@@ -42,7 +42,7 @@ pub struct Options {
     pub invariants: Vec<String>,
     pub properties: Vec<String>,
     pub facts: RunFacts,
-    
+
     pub printer: Printer,
     pub progress: Arc<Progress>,
 }
@@ -129,14 +129,20 @@ pub fn load(options: Options) -> Result<Loaded, Box<Refusal>> {
         .iter()
         .map(|&id| Closure::global(&program.definition(id).body));
     let check_deadlock = options.check_deadlock && config.check_deadlock.unwrap_or(true);
-    introspection::publish_run(&mut stateless(runtime), &checks, options.facts, check_deadlock);
+    introspection::publish_run(
+        &mut stateless(runtime),
+        &checks,
+        options.facts,
+        check_deadlock,
+    );
     Ok(Loaded {
         runtime,
         checks: Box::leak(Box::new(checks)),
         assumptions: assumptions.collect(),
         settings: Settings {
             check_deadlock,
-            is_caching: options.is_caching, counts_coverage: options.counts_coverage,
+            is_caching: options.is_caching,
+            counts_coverage: options.counts_coverage,
         },
     })
 }
@@ -160,9 +166,14 @@ fn read(
         for (expression, number) in expressions.iter().zip(1..) {
             let name = format!("CommandLine{kind}{number}");
             let text = format!("---- MODULE CommandLine ----\n{name} ==\n  {expression}\n====");
-            let file = loader.sources.add(format!("--{}", kind.to_lowercase()), text);
+            let file = loader
+                .sources
+                .add(format!("--{}", kind.to_lowercase()), text);
             let module = &loader.parse(file).map_err(Rejection::Model)?[0];
-            names.push(Name { text: name, span: module.name.span });
+            names.push(Name {
+                text: name,
+                span: module.name.span,
+            });
             extras.push(module);
         }
     }
@@ -172,14 +183,23 @@ fn read(
 
 fn read_config(loader: &mut Loader, options: &Options) -> Result<Config, Box<Problem>> {
     let help = "name the configuration with `--config FILE`";
-    let file = loader.read(&options.config).map_err(|problem| problem.help(help))?;
+    let file = loader
+        .read(&options.config)
+        .map_err(|problem| problem.help(help))?;
     let mut config = config::parse(file, loader.sources.text(file))?;
     for entry in &options.constants {
         let file = loader.sources.add("--const", format!("CONSTANT {entry}"));
-        let Config { constants, words, .. } = config::parse(file, loader.sources.text(file))?;
+        let Config {
+            constants, words, ..
+        } = config::parse(file, loader.sources.text(file))?;
         let replaced = |name: &Name| constants.iter().any(|new| new.name.text == name.text);
         config.constants.retain(|old| !replaced(&old.name));
-        config.constants.extend(constants.into_iter().map(|new| Assignment { is_required: true, ..new }));
+        config
+            .constants
+            .extend(constants.into_iter().map(|new| Assignment {
+                is_required: true,
+                ..new
+            }));
         config.words.extend(words);
     }
     config
@@ -210,7 +230,11 @@ impl Loaded {
     pub fn check_afterwards(&self, model: &Model, was_simulated: bool) -> Result<(), Box<Refusal>> {
         model.publish_witnesses();
         if let Some(named) = model.impossibilities().next() {
- let failure = if was_simulated { "held in no simulated behavior" } else { "never holds" };
+            let failure = if was_simulated {
+                "held in no simulated behavior"
+            } else {
+                "never holds"
+            };
             let problem = Problem::new(
                 "lasso::tla::impossible",
                 format!("`{}` {failure}", named.name),

@@ -84,7 +84,11 @@ impl Flags {
 
     pub fn simulation(&self) -> Option<Simulation> {
         let walks = self.behaviors.unwrap_or(u64::MAX);
-        self.simulate.then_some(Simulation { walks, depth: self.depth, seed: self.seed() })
+        self.simulate.then_some(Simulation {
+            walks,
+            depth: self.depth,
+            seed: self.seed(),
+        })
     }
 
     pub fn specification(&self) -> PathBuf {

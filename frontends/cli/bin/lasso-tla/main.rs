@@ -24,10 +24,14 @@ use crate::search::Search;
 fn main() -> ExitCode {
     run_main(|| {
         let words = tlc_flags::translate(std::env::args_os().collect()).map_err(|message| {
-            let _ = Flags::command().error(ErrorKind::UnknownArgument, message).print();
+            let _ = Flags::command()
+                .error(ErrorKind::UnknownArgument, message)
+                .print();
             Exit::Other
         });
-        words.and_then(parse_flags).map_or_else(|exit| exit, |flags| run(&flags))
+        words
+            .and_then(parse_flags)
+            .map_or_else(|exit| exit, |flags| run(&flags))
     })
 }
 
@@ -35,17 +39,21 @@ fn run(flags: &Flags) -> Exit {
     let messages = Messages::new(flags.tool);
     if flags.parse_only {
         let parsed = lasso_tla::parse_only(&flags.specification());
-        return parsed.map_or_else(|refusal| refuse(*refusal, &messages), |()| {
-            print_line("No syntax error has been found.");
-            Exit::Success
-        });
+        return parsed.map_or_else(
+            |refusal| refuse(*refusal, &messages),
+            |()| {
+                print_line("No syntax error has been found.");
+                Exit::Success
+            },
+        );
     }
     messages.begin(flags.simulate, flags.seed(), flags.search.workers.get());
     let progress = Arc::new(Progress::default());
     let exit = match lasso_tla::load(options(flags, &progress)) {
         Ok(loaded) => {
             messages.parsed(loaded.file_names(), None);
-            check(flags, &loaded, &messages, &progress).unwrap_or_else(|refusal| refuse(*refusal, &messages))
+            check(flags, &loaded, &messages, &progress)
+                .unwrap_or_else(|refusal| refuse(*refusal, &messages))
         }
         Err(refusal) if refusal.blame == Blame::Model && flags.tool => {
             messages.parsed([].into_iter(), Some(&refusal.report));
@@ -73,22 +81,44 @@ fn options(flags: &Flags, progress: &Arc<Progress>) -> Options {
         constants: flags.constants.clone(),
         invariants: flags.invariant.clone(),
         properties: flags.property.clone(),
-        facts: RunFacts { workers: flags.search.workers.get(), seed: flags.seed(), simulation: flags.simulation() },
+        facts: RunFacts {
+            workers: flags.search.workers.get(),
+            seed: flags.seed(),
+            simulation: flags.simulation(),
+        },
         printer: Box::new(|line| print_line(line)),
         progress: progress.clone(),
     }
 }
 
-fn check(flags: &Flags, loaded: &Loaded, messages: &Messages, progress: &Progress) -> Result<Exit, Box<Refusal>> {
+fn check(
+    flags: &Flags,
+    loaded: &Loaded,
+    messages: &Messages,
+    progress: &Progress,
+) -> Result<Exit, Box<Refusal>> {
     let prepare = || loaded.check_assumptions().and_then(|()| loaded.model());
     let Some(model) = &messages.watch(progress, prepare)? else {
         loaded.check_postconditions()?;
-        messages.say(Code::Success, "Model checking completed. No error has been found.");
+        messages.say(
+            Code::Success,
+            "Model checking completed. No error has been found.",
+        );
         messages.counts(Counts::default());
         return Ok(Exit::Success);
     };
-    let reporter = Reporter { messages, loaded, model, shows_only_changes: flags.diff_trace };
-    Search { flags, progress, reporter }.run()
+    let reporter = Reporter {
+        messages,
+        loaded,
+        model,
+        shows_only_changes: flags.diff_trace,
+    };
+    Search {
+        flags,
+        progress,
+        reporter,
+    }
+    .run()
 }
 
 fn refuse(refusal: Refusal, messages: &Messages) -> Exit {

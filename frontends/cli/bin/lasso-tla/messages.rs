@@ -67,14 +67,20 @@ pub fn now() -> impl Display {
 
 impl Messages {
     pub fn new(is_tool: bool) -> Self {
-        Self { is_tool, started: Instant::now(), initial: Once::new() }
+        Self {
+            is_tool,
+            started: Instant::now(),
+            initial: Once::new(),
+        }
     }
 
     pub fn send(&self, code: Code, class: Class, text: impl Display) {
         let (code, number) = (code as u32, class as u32);
         match class {
             _ if self.is_tool => {
-                print_line(format_args!("@!@!@STARTMSG {code}:{number} @!@!@\n{text}\n@!@!@ENDMSG {code} @!@!@"));
+                print_line(format_args!(
+                    "@!@!@STARTMSG {code}:{number} @!@!@\n{text}\n@!@!@ENDMSG {code} @!@!@"
+                ));
             }
             Class::Error => print_line(format_args!("Error: {text}")),
             Class::Information | Class::State => print_line(text),
@@ -97,13 +103,22 @@ impl Messages {
     }
 
     pub fn begin(&self, is_simulation: bool, seed: u64, workers: usize) {
-        self.tell_tool(Code::Version, format_args!("TLC2 Version Lasso {}", env!("CARGO_PKG_VERSION")));
+        self.tell_tool(
+            Code::Version,
+            format_args!("TLC2 Version Lasso {}", env!("CARGO_PKG_VERSION")),
+        );
         let workers = format!("{workers} worker{}", if workers == 1 { "" } else { "s" });
         let (code, mode) = match is_simulation {
             true => (Code::Simulating, "Random Simulation with"),
-            false => (Code::Searching, "breadth-first search Model-Checking with fp 0 and"),
+            false => (
+                Code::Searching,
+                "breadth-first search Model-Checking with fp 0 and",
+            ),
         };
-        self.tell_tool(code, format_args!("Running {mode} seed {seed} with {workers}."));
+        self.tell_tool(
+            code,
+            format_args!("Running {mode} seed {seed} with {workers}."),
+        );
         self.tell_tool(Code::ParsingStarted, "Starting SANY...");
     }
 
@@ -113,18 +128,29 @@ impl Messages {
             return;
         }
         let place = error.and_then(|error| error.place.as_ref());
-        for file in files.chain(place.map(|place| place.file.as_str())).filter(|file| file.ends_with(".tla")) {
+        for file in files
+            .chain(place.map(|place| place.file.as_str()))
+            .filter(|file| file.ends_with(".tla"))
+        {
             let path = std::path::absolute(file).unwrap_or_else(|_| file.into());
             print_line(format_args!("Parsing file {}", path.display()));
         }
         match error.zip(place) {
             Some((error, Place { start, .. })) if error.is_coded("lasso::tla::syntax") => {
                 let (line, column) = (start.line, start.column);
-                print_line(format_args!("***Parse Error***\n{error} at line {line}, column {column} .\n"));
+                print_line(format_args!(
+                    "***Parse Error***\n{error} at line {line}, column {column} .\n"
+                ));
             }
             Some((error, place)) => {
-                print_line(format_args!("Semantic processing of module {}", module_of(place)));
-                print_line(format_args!("*** Errors: 1\n\n{}\n\n{error}\n", location(place)));
+                print_line(format_args!(
+                    "Semantic processing of module {}",
+                    module_of(place)
+                ));
+                print_line(format_args!(
+                    "*** Errors: 1\n\n{}\n\n{error}\n",
+                    location(place)
+                ));
             }
             None => {}
         }
@@ -135,7 +161,10 @@ impl Messages {
     /// The drawing goes to standard error. A tool gets the gist as a message too.
     pub fn problem(&self, report: Report) {
         if self.is_tool {
-            let place = report.place.as_ref().map_or(String::new(), |place| format!("\n{}", location(place)));
+            let place = report
+                .place
+                .as_ref()
+                .map_or(String::new(), |place| format!("\n{}", location(place)));
             self.error(Code::General, format_args!("{report}{place}"));
         }
         show_report(report);
@@ -145,13 +174,28 @@ impl Messages {
         self.initial.call_once(|| {
             let (count, plural) = (counts.initial, if counts.initial == 1 { "" } else { "s" });
             let text = format!("{count} distinct state{plural} generated at {}.", now());
-            self.tell_tool(Code::ComputedInitial, format_args!("Finished computing initial states: {text}"));
+            self.tell_tool(
+                Code::ComputedInitial,
+                format_args!("Finished computing initial states: {text}"),
+            );
         });
     }
 
-    pub fn progress(&self, Counts { generated, distinct, queued, depth, .. }: Counts) {
+    pub fn progress(
+        &self,
+        Counts {
+            generated,
+            distinct,
+            queued,
+            depth,
+            ..
+        }: Counts,
+    ) {
         let figures = format!("{generated} states generated, {distinct} distinct states found");
-        let text = format!("Progress({depth}) at {}: {figures}, {queued} states left on queue.", now());
+        let text = format!(
+            "Progress({depth}) at {}: {figures}, {queued} states left on queue.",
+            now()
+        );
         self.tell_tool(Code::Progress, text);
     }
 
@@ -169,8 +213,13 @@ impl Messages {
         let show = |status: lasso_engine::explore::Status, _| match status.phase {
             Phase::Loading | Phase::Initial => {}
             Phase::Simulating => {
-                let Counts { generated, distinct, .. } = status.counts;
-                let text = format!("Progress: {generated} states checked, {distinct} traces generated");
+                let Counts {
+                    generated,
+                    distinct,
+                    ..
+                } = status.counts;
+                let text =
+                    format!("Progress: {generated} states checked, {distinct} traces generated");
                 self.say(Code::SimulationProgress, text);
             }
             Phase::Exploring | Phase::Liveness | Phase::Replaying => {
@@ -183,15 +232,24 @@ impl Messages {
 
     pub fn finish(&self) {
         let time = self.started.elapsed().as_millis();
-        self.tell_tool(Code::Finished, format_args!("Finished in {time}ms at ({})", now()));
+        self.tell_tool(
+            Code::Finished,
+            format_args!("Finished in {time}ms at ({})", now()),
+        );
     }
 }
 
 fn module_of(place: &Place) -> impl Display {
-    Path::new(&place.file).file_stem().unwrap_or_default().display()
+    Path::new(&place.file)
+        .file_stem()
+        .unwrap_or_default()
+        .display()
 }
 
 fn location(place: &Place) -> String {
     let (start, end, module) = (place.start, place.end, module_of(place));
-    format!("line {}, col {} to line {}, col {} of module {module}", start.line, start.column, end.line, end.column)
+    format!(
+        "line {}, col {} to line {}, col {} of module {module}",
+        start.line, start.column, end.line, end.column
+    )
 }

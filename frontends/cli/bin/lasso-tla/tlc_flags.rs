@@ -48,7 +48,10 @@ struct Translation {
 }
 
 pub fn translate(words: Vec<OsString>) -> Result<Vec<OsString>, String> {
-    let mut translation = Translation { given: words.into_iter().peekable(), ours: Vec::new() };
+    let mut translation = Translation {
+        given: words.into_iter().peekable(),
+        ours: Vec::new(),
+    };
     translation.ours.extend(translation.given.next());
     while let Some(word) = translation.given.next() {
         match word.to_str() {
@@ -61,7 +64,10 @@ pub fn translate(words: Vec<OsString>) -> Result<Vec<OsString>, String> {
 
 impl Translation {
     fn value(&mut self, flag: &str) -> Result<String, String> {
-        let value = self.given.next().ok_or_else(|| format!("`{flag}` needs a value"))?;
+        let value = self
+            .given
+            .next()
+            .ok_or_else(|| format!("`{flag}` needs a value"))?;
         Ok(value.to_string_lossy().into_owned())
     }
 
@@ -74,7 +80,10 @@ impl Translation {
         if let Some(&(_, count)) = IGNORED.iter().find(|(name, _)| *name == flag) {
             return (0..count).try_for_each(|_| self.value(word).map(drop));
         }
-        let renamed = RENAMED.iter().find(|(name, _)| *name == flag).map(|&(_, ours)| ours);
+        let renamed = RENAMED
+            .iter()
+            .find(|(name, _)| *name == flag)
+            .map(|&(_, ours)| ours);
         match renamed.unwrap_or(&flag) {
             // An expression may well start with a dash.
             ours @ ("--invariant" | "--property" | "--const" | "--seed") => {
@@ -93,7 +102,11 @@ impl Translation {
             },
             "-lncheck" => match self.value(word)?.as_str() {
                 "default" | "final" | "seq" | "seqfinal" => {}
-                _ => return Err(format!("`{word}` takes `default` or `final`: to skip a property, remove it")),
+                _ => {
+                    return Err(format!(
+                        "`{word}` takes `default` or `final`: to skip a property, remove it"
+                    ));
+                }
             },
             "-cp" | "-classpath" => self.value(word).map(|paths| self.libraries(&paths))?,
             _ => self.other(word)?,
@@ -102,7 +115,8 @@ impl Translation {
     }
 
     fn other(&mut self, word: &str) -> Result<(), String> {
-        let is_ours = !word.starts_with('-') || word.starts_with("--") || ["-h", "-V"].contains(&word);
+        let is_ours =
+            !word.starts_with('-') || word.starts_with("--") || ["-h", "-V"].contains(&word);
         let is_for_the_jvm = ["-X", "-D"].iter().any(|prefix| word.starts_with(prefix));
         if let Some(paths) = word.strip_prefix("-DTLA-Library=") {
             self.libraries(paths);
@@ -122,11 +136,17 @@ impl Translation {
 
     fn simulation(&mut self) -> Result<(), String> {
         self.push("--simulate");
-        let is_options = |word: &OsString| word.to_str().is_some_and(|word| word.contains('=') && !word.starts_with('-'));
-        let Some(options) = self.given.next_if(is_options) else { return Ok(()) };
+        let is_options = |word: &OsString| {
+            word.to_str()
+                .is_some_and(|word| word.contains('=') && !word.starts_with('-'))
+        };
+        let Some(options) = self.given.next_if(is_options) else {
+            return Ok(());
+        };
         for option in options.to_string_lossy().split(',') {
             let count = option.strip_prefix("num=");
-            let count = count.ok_or_else(|| format!("`-simulate` takes `num=N`, but not `{option}`"))?;
+            let count =
+                count.ok_or_else(|| format!("`-simulate` takes `num=N`, but not `{option}`"))?;
             self.push(format!("--behaviors={count}"));
         }
         Ok(())
@@ -135,10 +155,20 @@ impl Translation {
     fn dump(&mut self) -> Result<(), String> {
         let first = self.value("-dump")?;
         let is_dot = first.split(',').next() == Some("dot");
-        let (flag, extension) = if is_dot { ("--dump-dot", "dot") } else { ("--dump", "dump") };
+        let (flag, extension) = if is_dot {
+            ("--dump-dot", "dot")
+        } else {
+            ("--dump", "dump")
+        };
         let file = if is_dot { self.value("-dump")? } else { first };
-        let has_extension = Path::new(&file).extension().is_some_and(|given| given == extension);
-        self.push(if has_extension { format!("{flag}={file}") } else { format!("{flag}={file}.{extension}") });
+        let has_extension = Path::new(&file)
+            .extension()
+            .is_some_and(|given| given == extension);
+        self.push(if has_extension {
+            format!("{flag}={file}")
+        } else {
+            format!("{flag}={file}.{extension}")
+        });
         Ok(())
     }
 }

@@ -58,7 +58,12 @@ pub fn progress_line(Status { phase, counts }: Status, rate: u64) -> String {
         Phase::Loading => "evaluating constants".to_owned(),
         Phase::Initial => "initial states".to_owned(),
         Phase::Exploring => format!("depth {}", counts.depth),
-        Phase::Simulating => return format!("simulating: {} behaviors, {rate}/s", HumanCount(counts.distinct)),
+        Phase::Simulating => {
+            return format!(
+                "simulating: {} behaviors, {rate}/s",
+                HumanCount(counts.distinct)
+            );
+        }
         Phase::Liveness => "checking liveness".to_owned(),
         Phase::Replaying => "replaying".to_owned(),
     };

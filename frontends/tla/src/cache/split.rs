@@ -70,7 +70,13 @@ impl<'a> Splitter<'a> {
     pub fn action(mut self, action: Closure) -> Vec<NamedPiece> {
         // Each piece would draw its own random values, or repeat a write to a register.
         if action.code.facts.effect >= Effect::Random {
-            return vec![(Piece { guards: Vec::new(), conjuncts: vec![action] }, None)];
+            return vec![(
+                Piece {
+                    guards: Vec::new(),
+                    conjuncts: vec![action],
+                },
+                None,
+            )];
         }
         let mut pieces = Vec::new();
         self.branch(
@@ -106,7 +112,9 @@ impl<'a> Splitter<'a> {
                 }
                 if let Some(body) = self.machine.unfold(conjunct.code, conjunct.env) {
                     branch.unfoldings += 1;
-                    if let (Op::Call { callee, .. }, false) = (&conjunct.code.op, branch.is_in_conjunction) {
+                    if let (Op::Call { callee, .. }, false) =
+                        (&conjunct.code.op, branch.is_in_conjunction)
+                    {
                         branch.name = Some(*callee);
                     }
                     branch.pending.push(body);

@@ -152,7 +152,9 @@ impl Reader {
         };
         let part = |rule| middle.iter().find(|part| part.as_rule() == rule).cloned();
         let module = part(Rule::scope).and_then(|scope| scope.into_inner().next());
-        Ok(Assignment { is_required: false, name: self.name(name),
+        Ok(Assignment {
+            is_required: false,
+            name: self.name(name),
             arguments: part(Rule::arguments).map_or(Ok(Vec::new()), |it| self.literals(it))?,
             module: module.map(|module| self.name(&module)),
             value: match value.as_rule() {

@@ -158,15 +158,20 @@ impl Machine {
             };
             env = self.bind(env, defined);
         }
-        Closure { code: &code.args[1], env: self.bind(env, argument) }
+        Closure {
+            code: &code.args[1],
+            env: self.bind(env, argument),
+        }
     }
 
     /// What `f[x]` stands for, if `f` is a defined function and `x` is in its domain.
     pub(super) fn applied_body(&mut self, index: Closure) -> Eval<Option<Closure>> {
         let function = self.eval_deferred(&index.code.args[0], index.env)?;
         let key = self.eval_settled(&index.code.args[1], index.env)?;
-        let is_as_defined = function.is(Kind::LazyFunction) && function.items()[3..] == [Value::FALSE];
-        Ok((is_as_defined && self.is_member(key, function.item(0))?).then(|| self.body_at(function, key)))
+        let is_as_defined =
+            function.is(Kind::LazyFunction) && function.items()[3..] == [Value::FALSE];
+        Ok((is_as_defined && self.is_member(key, function.item(0))?)
+            .then(|| self.body_at(function, key)))
     }
 
     pub(super) fn resume(&mut self, suspended: Value, argument: Value) -> Eval<Value> {
@@ -209,7 +214,9 @@ impl Machine {
     pub(super) fn tabulate_if_small(&mut self, value: Value) -> Value {
         let is_small = value.is(Kind::LazyFunction)
             && !is_recursive(value)
-            && self.bound(value.item(0)).is_some_and(|size| size <= MAX_EAGER_DOMAIN);
+            && self
+                .bound(value.item(0))
+                .is_some_and(|size| size <= MAX_EAGER_DOMAIN);
         // Functions that are recursive through each other would wait for each other's tables.
         if !is_small || self.is_tabulating {
             return value;

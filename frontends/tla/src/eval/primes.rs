@@ -155,7 +155,11 @@ impl Machine {
         let given = Assignment::from_slice(&self.next);
         let mut ends = Vec::new();
         for mut middle in self.assignments(composition.arg(0), None, None)? {
-            for (middle, &given) in middle.iter_mut().zip(&given).filter(|(_, given)| **given != Value::NONE) {
+            for (middle, &given) in middle
+                .iter_mut()
+                .zip(&given)
+                .filter(|(_, given)| **given != Value::NONE)
+            {
                 if *middle == Value::NONE {
                     *middle = given;
                 } else if !self.equal_deferred(*middle, given, false)? {
@@ -256,6 +260,7 @@ impl Machine {
 /// TLC takes an earlier conjunct's `x' = e` to constrain the middle state, and TLA+ does not.
 fn ambiguous_composition(composition: Closure) -> Box<Failure> {
     let what = "`\\cdot` whose first action changes a variable that an earlier conjunct has primed";
-    let help = "TLC and TLA+ give this different meanings: move that conjunct into the second action";
+    let help =
+        "TLC and TLA+ give this different meanings: move that conjunct into the second action";
     Failure::of(Problem::unsupported(what, composition.code.span).help(help))
 }

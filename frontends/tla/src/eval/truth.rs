@@ -33,7 +33,8 @@ impl Machine {
                 let element = self.eval_settled(&args[0], env)?;
                 let set = self.eval_deferred(&args[1].args[0], env)?;
                 let inner = self.bind(env, element);
-                let is_member = self.is_member_deferred(element, set)? && self.truth(&args[1].args[1], inner)?;
+                let is_member = self.is_member_deferred(element, set)?
+                    && self.truth(&args[1].args[1], inner)?;
                 is_member == matches!(code.op, Op::In)
             }
             Op::In | Op::NotIn => {

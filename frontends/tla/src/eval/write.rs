@@ -3,9 +3,9 @@
 use super::functions::has_domain;
 use super::{Eval, Failure, Machine, Mode};
 use crate::code::Variable;
-use lasso_engine::model::Word;
 use crate::state::{Form, Patch, Slot};
 use crate::value::{Kind, Value};
+use lasso_engine::model::Word;
 
 impl Machine {
     /// Appends the patches that lead to the state which the enumeration has just assigned.
@@ -106,9 +106,16 @@ impl Machine {
         let program = self.runtime.program;
         let read = |(variable, slot): (&'static Variable, Slot)| {
             let value = self.storable(Value::view(slot, false));
-            (variable.name.as_str(), value.expect("a stored value can be read back"))
+            (
+                variable.name.as_str(),
+                value.expect("a stored value can be read back"),
+            )
         };
-        program.variables[..program.root_variables].iter().zip(0..).map(read).collect()
+        program.variables[..program.root_variables]
+            .iter()
+            .zip(0..)
+            .map(read)
+            .collect()
     }
 
     /// A state as a permanent record. Starts an evaluation.

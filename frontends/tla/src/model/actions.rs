@@ -24,18 +24,40 @@ pub struct Action {
 
 impl Action {
     pub(crate) fn of(definition: &Definition) -> Self {
-        let Definition { name, name_span, module, body, .. } = definition;
+        let Definition {
+            name,
+            name_span,
+            module,
+            body,
+            ..
+        } = definition;
         let (name, module) = (name.clone(), module.clone());
-        Self { name, arguments: Vec::new(), span: body.span, name_span: *name_span, module }
+        Self {
+            name,
+            arguments: Vec::new(),
+            span: body.span,
+            name_span: *name_span,
+            module,
+        }
     }
 
     /// A formula that is no call goes by the name of the definition that it stands in.
     pub(crate) fn at(formula: Closure, runtime: &Runtime) -> Self {
         let span = formula.code.span;
-        let holds = |Span { file, start, end }: Span| file == span.file && start <= span.start && span.end <= end;
-        let holders = runtime.program.definitions.iter().filter(|definition| holds(definition.body.span));
-        let innermost = holders.min_by_key(|definition| definition.body.span.end - definition.body.span.start);
-        Self { span, ..Self::of(innermost.expect("all code stands in some definition")) }
+        let holds = |Span { file, start, end }: Span| {
+            file == span.file && start <= span.start && span.end <= end
+        };
+        let holders = runtime
+            .program
+            .definitions
+            .iter()
+            .filter(|definition| holds(definition.body.span));
+        let innermost =
+            holders.min_by_key(|definition| definition.body.span.end - definition.body.span.start);
+        Self {
+            span,
+            ..Self::of(innermost.expect("all code stands in some definition"))
+        }
     }
 }
 
@@ -59,12 +81,19 @@ fn lock(table: &Table) -> MutexGuard<'_, IndexMap<Action, Option<Coverage>>> {
 }
 
 pub fn trail_from(formula: Closure) -> Trail {
-    Trail { action: None, branch: formula.code.span }
+    Trail {
+        action: None,
+        branch: formula.code.span,
+    }
 }
 
 impl Actions {
     pub fn new(runtime: &'static Runtime, checks: &Checks) -> Self {
-        Self { runtime, next: checks.next.expect("a model has a `Next`"), table: Table::default() }
+        Self {
+            runtime,
+            next: checks.next.expect("a model has a `Next`"),
+            table: Table::default(),
+        }
     }
 
     fn named(&self, name: Option<DefinitionId>) -> Action {
@@ -88,11 +117,18 @@ impl Actions {
 
     /// `None` for the default id, which a step has when it could not be replayed.
     pub fn get(&self, id: ActionId) -> Option<Action> {
-        lock(&self.table).get_index((id.0 as usize).checked_sub(1)?).map(|(action, _)| action.clone())
+        lock(&self.table)
+            .get_index((id.0 as usize).checked_sub(1)?)
+            .map(|(action, _)| action.clone())
     }
 
     /// Evaluates `Next` as it is written, and names each step with its arguments.
-    pub fn steps(&self, machine: &mut Machine, source: &[Word], successors: &mut Successors) -> Eval<()> {
+    pub fn steps(
+        &self,
+        machine: &mut Machine,
+        source: &[Word],
+        successors: &mut Successors,
+    ) -> Eval<()> {
         machine.begin(Mode::State, [source, &[]], false);
         machine.trail = Some(trail_from(self.next));
         let mut patches = Vec::new();
@@ -100,7 +136,13 @@ impl Actions {
             patches.clear();
             machine.write_assignment(&mut patches)?;
             let id = self.id(self.current(machine), None);
-            successors.push(source, &patches, machine.state.packing.word_count(), usize::MAX, id);
+            successors.push(
+                source,
+                &patches,
+                machine.state.packing.word_count(),
+                usize::MAX,
+                id,
+            );
             Ok(Flow::Found)
         });
         machine.trail = None;
@@ -108,20 +150,31 @@ impl Actions {
     }
 
     fn current(&self, machine: &mut Machine) -> Action {
-        let Some((id, env)) = machine.trail.and_then(|trail| trail.action) else { return self.named(None) };
+        let Some((id, env)) = machine.trail.and_then(|trail| trail.action) else {
+            return self.named(None);
+        };
         let parameters = &self.runtime.program.definition(id).parameters;
         let argument = |(index, (name, arity)): (usize, &Signature)| {
             let read = |machine: &mut Machine| {
                 let value = machine.local_value(env, parameters.len() - 1 - index)?;
                 Ok(machine.runtime.pool.intern(value))
             };
-            (name.clone(), (*arity == 0).then(|| machine.attempt(read).ok()).flatten())
+            (
+                name.clone(),
+                (*arity == 0).then(|| machine.attempt(read).ok()).flatten(),
+            )
         };
-        Action { arguments: parameters.iter().enumerate().map(argument).collect(), ..self.named(Some(id)) }
+        Action {
+            arguments: parameters.iter().enumerate().map(argument).collect(),
+            ..self.named(Some(id))
+        }
     }
 
     pub fn tally(&self) -> Tally {
-        Tally { generated: vec![0; lock(&self.table).len()], table: self.table.clone() }
+        Tally {
+            generated: vec![0; lock(&self.table).len()],
+            table: self.table.clone(),
+        }
     }
 
     pub fn count_discovery(&self, action: ActionId) {
@@ -155,7 +208,9 @@ impl Tally {
 impl Drop for Tally {
     fn drop(&mut self) {
         for (coverage, generated) in lock(&self.table).values_mut().zip(&self.generated) {
-            coverage.iter_mut().for_each(|coverage| coverage.generated += generated);
+            coverage
+                .iter_mut()
+                .for_each(|coverage| coverage.generated += generated);
         }
     }
 }

@@ -22,7 +22,10 @@ pub type Fields = Vec<(String, String)>;
 
 impl Model {
     fn show(&self, value: Value) -> Shown<'static> {
-        Shown { value, symbols: &self.runtime.symbols }
+        Shown {
+            value,
+            symbols: &self.runtime.symbols,
+        }
     }
 
     fn machine(&self) -> Machine {
@@ -30,7 +33,10 @@ impl Model {
     }
 
     fn fields<N: ToString>(&self, values: Vec<(N, Value)>) -> Fields {
-        values.into_iter().map(|(name, value)| (name.to_string(), self.show(value).to_string())).collect()
+        values
+            .into_iter()
+            .map(|(name, value)| (name.to_string(), self.show(value).to_string()))
+            .collect()
     }
 
     /// A function from a state to its variables.
@@ -41,7 +47,11 @@ impl Model {
 
     /// For each state of a trace: the fields of the `ALIAS` record, or else the variables.
     pub fn describe(&self, trace: &Trace) -> Vec<Fields> {
-        let states = trace.states.iter().map(|state| trimmed(&state.words)).collect_vec();
+        let states = trace
+            .states
+            .iter()
+            .map(|state| trimmed(&state.words))
+            .collect_vec();
         let after_last = match trace.ending {
             Ending::Loops { index, .. } => states.get(index),
             Ending::Finite | Ending::Stutters => states.last(),
@@ -49,7 +59,9 @@ impl Model {
         self.runtime.host.changing().parents.clear();
         let mut machine = self.machine();
         let describe = |(index, &state): (usize, &&[Word])| {
-            self.runtime.host.note_parent(state, index.checked_sub(1).map(|before| states[before]));
+            self.runtime
+                .host
+                .note_parent(state, index.checked_sub(1).map(|before| states[before]));
             machine.level = index as u32 + 1;
             let follower = states.get(index + 1).or(after_last).unwrap_or(&state);
             match alias(self, &mut machine, [state, follower]) {
@@ -57,7 +69,11 @@ impl Model {
                 Ok(None) => self.fields(machine.variables(state)),
                 Err(failure) => {
                     let error = format!("{:?}", failure.into_problem(self.runtime).message);
-                    [self.fields(machine.variables(state)), vec![("_ALIASEvalError".to_owned(), error)]].concat()
+                    [
+                        self.fields(machine.variables(state)),
+                        vec![("_ALIASEvalError".to_owned(), error)],
+                    ]
+                    .concat()
                 }
             }
         };
@@ -73,7 +89,9 @@ impl Model {
             pool.intern(machine.arena.tuple(&[Value::count(number), record]))
         };
         let nodes = trace.states.iter().zip(1..).map(node).collect_vec();
-        let mut steps = (1..nodes.len()).map(|to| (to - 1, trace.states[to].action, to)).collect_vec();
+        let mut steps = (1..nodes.len())
+            .map(|to| (to - 1, trace.states[to].action, to))
+            .collect_vec();
         match trace.ending {
             Ending::Finite => {}
             Ending::Stutters => steps.push((nodes.len() - 1, None, nodes.len() - 1)),
@@ -81,8 +99,11 @@ impl Model {
         }
         let edge = |(from, id, to): (usize, Option<ActionId>, usize)| {
             // TLC gives a stuttering step the name of the step before it.
-            let action = id.or(trace.states[from].action).and_then(|id| self.action(id));
-            let action = introspection::action(machine, &action.unwrap_or_else(|| self.initial_action()));
+            let action = id
+                .or(trace.states[from].action)
+                .and_then(|id| self.action(id));
+            let action =
+                introspection::action(machine, &action.unwrap_or_else(|| self.initial_action()));
             machine.arena.tuple(&[nodes[from], action, nodes[to]])
         };
         let edges = steps.into_iter().map(edge).collect_vec();
@@ -90,13 +111,23 @@ impl Model {
         let graph = machine.permanent_record(&[("action", edges), ("state", nodes)]);
         introspection::publish(machine, "CounterExample", graph);
         let program = self.runtime.program;
-        let names = program.variables[..program.root_variables].iter().map(|variable| &variable.name);
+        let names = program.variables[..program.root_variables]
+            .iter()
+            .map(|variable| &variable.name);
         json!({ "counterexample": to_json(graph, &self.runtime.symbols), "vars": names.collect_vec() }).to_string()
     }
 
     pub(crate) fn publish_witnesses(&self) {
-        let counts = self.witnessed.iter().map(|count| Value::count(count.load(Ordering::Relaxed) as usize));
-        let fields = self.checks.possible.iter().map(|named| named.name.as_str()).zip(counts);
+        let counts = self
+            .witnessed
+            .iter()
+            .map(|count| Value::count(count.load(Ordering::Relaxed) as usize));
+        let fields = self
+            .checks
+            .possible
+            .iter()
+            .map(|named| named.name.as_str())
+            .zip(counts);
         let machine = &mut self.machine();
         let record = machine.permanent_record(&fields.collect_vec());
         introspection::publish(machine, "_Counts", record);
@@ -144,9 +175,7 @@ impl Model {
     /// An atom's text, with its number, since the text leaves out the values of bound variables.
     pub fn atom_name(&self, atom: Atom) -> String {
         let (prefix, formula) = match self.checks.atoms.propositions[atom.0 as usize] {
-            Proposition::State(formula)
-                if matches!(formula.code.op, Op::Enabled(_)) =>
-            {
+            Proposition::State(formula) if matches!(formula.code.op, Op::Enabled(_)) => {
                 ("enabled ", formula)
             }
             Proposition::State(formula) => ("", formula),
@@ -163,11 +192,23 @@ impl Model {
     }
 }
 
-fn alias(model: &Model, machine: &mut Machine, states: [&[Word]; 2]) -> Eval<Option<Vec<(String, Value)>>> {
-    let Some(alias) = model.checks.alias else { return Ok(None) };
+fn alias(
+    model: &Model,
+    machine: &mut Machine,
+    states: [&[Word]; 2],
+) -> Eval<Option<Vec<(String, Value)>>> {
+    let Some(alias) = model.checks.alias else {
+        return Ok(None);
+    };
     machine.begin(Mode::Pair, states, false);
     let record = machine.eval(alias.code, alias.env)?;
     let record = machine.listed_function(record)?;
     let field = |(index, &value)| Ok((machine.text_of(record.key(index))?, value));
-    record.entries().iter().enumerate().map(field).collect::<Eval<_>>().map(Some)
+    record
+        .entries()
+        .iter()
+        .enumerate()
+        .map(field)
+        .collect::<Eval<_>>()
+        .map(Some)
 }

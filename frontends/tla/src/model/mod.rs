@@ -12,7 +12,6 @@ mod worker;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-
 use lasso_diagnostics::Problem;
 use lasso_engine::listing::{Node, list_states};
 use lasso_engine::model::{ActionId, Fault, Sink, Word};
@@ -119,24 +118,53 @@ impl Model {
 
     /// A pass without symmetry that checks everything.
     pub fn whole_pass<'a>(&'a self, waived: &'a Waived) -> Pass<'a> {
-        let is_temporal = self.checks.properties.iter().any(|(name, _)| !waived.names.contains(name));
-        Pass { model: self, symmetry: None, waived, keeps_loops: false, is_temporal }
+        let is_temporal = self
+            .checks
+            .properties
+            .iter()
+            .any(|(name, _)| !waived.names.contains(name));
+        Pass {
+            model: self,
+            symmetry: None,
+            waived,
+            keeps_loops: false,
+            is_temporal,
+        }
     }
 
     /// The searches that together check everything. The first one's counts are the ones to report.
     pub fn passes<'a>(&'a self, waived: &'a Waived) -> Vec<Pass<'a>> {
         let whole = self.whole_pass(waived);
-        let Some(symmetry) = &self.symmetry else { return vec![whole] };
-        let reduced = Pass { symmetry: Some(symmetry), is_temporal: false, ..whole };
-        [reduced].into_iter().chain(whole.is_temporal.then_some(whole)).collect()
+        let Some(symmetry) = &self.symmetry else {
+            return vec![whole];
+        };
+        let reduced = Pass {
+            symmetry: Some(symmetry),
+            is_temporal: false,
+            ..whole
+        };
+        [reduced]
+            .into_iter()
+            .chain(whole.is_temporal.then_some(whole))
+            .collect()
     }
 
     /// The first `most` states with their steps, including those that change nothing.
     pub fn graph(&self, most: usize) -> Vec<Node> {
         let checks = self.checks;
         let safety = checks.invariants.iter().chain(&checks.action_properties);
-        let waived = Waived { names: safety.map(|named| named.name.clone()).collect(), deadlock: true };
-        list_states(&Pass { keeps_loops: true, is_temporal: false, ..self.passes(&waived)[0] }, most)
+        let waived = Waived {
+            names: safety.map(|named| named.name.clone()).collect(),
+            deadlock: true,
+        };
+        list_states(
+            &Pass {
+                keeps_loops: true,
+                is_temporal: false,
+                ..self.passes(&waived)[0]
+            },
+            most,
+        )
     }
 
     #[inline]
@@ -146,7 +174,6 @@ impl Model {
         }
     }
 
-    
     pub fn is_sequential(&self) -> bool {
         self.checks.is_sequential()
     }

@@ -78,8 +78,15 @@ impl Plan {
             .next
             .map(|next| Splitter::new(machine).action(next))
             .unwrap_or_default();
-        let of_next = |name| Purpose { is_next: true, action: actions.of_piece(name), fair: Vec::new() };
-        let mut pieces: Vec<_> = next.into_iter().map(|(piece, name)| (piece, of_next(name))).collect();
+        let of_next = |name| Purpose {
+            is_next: true,
+            action: actions.of_piece(name),
+            fair: Vec::new(),
+        };
+        let mut pieces: Vec<_> = next
+            .into_iter()
+            .map(|(piece, name)| (piece, of_next(name)))
+            .collect();
         let mut positions: IndexMap<Piece, usize> = pieces
             .iter()
             .map(|(piece, _)| piece.clone())

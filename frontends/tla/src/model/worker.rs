@@ -74,10 +74,23 @@ impl Worker {
         let checks = model.checks;
         for (group, tests, formulas) in [
             (&mut worker.invariants, plan.invariants, &checks.invariants),
-            (&mut worker.initial_properties, plan.initial_properties, &checks.initial_properties),
-            (&mut worker.action_properties, plan.action_properties, &checks.action_properties),
+            (
+                &mut worker.initial_properties,
+                plan.initial_properties,
+                &checks.initial_properties,
+            ),
+            (
+                &mut worker.action_properties,
+                plan.action_properties,
+                &checks.action_properties,
+            ),
         ] {
-            group.enable_only(|task| !pass.waived.names.contains(&formulas[tests.owners[task]].name));
+            group.enable_only(|task| {
+                !pass
+                    .waived
+                    .names
+                    .contains(&formulas[tests.owners[task]].name)
+            });
         }
         if model.settings.counts_coverage && !is_plain {
             worker.tally = Some(model.actions.tally());
@@ -265,7 +278,10 @@ impl Worker {
     fn generate(&mut self, pass: &Pass<'_>, source: &[Word]) -> Eval<()> {
         self.successors.clear();
         if self.is_plain {
-            return pass.model.actions.steps(&mut self.machine, source, &mut self.successors);
+            return pass
+                .model
+                .actions
+                .steps(&mut self.machine, source, &mut self.successors);
         }
         let Self {
             steps,
@@ -281,7 +297,9 @@ impl Worker {
                 source,
                 loud.patches,
                 loud.width,
-                loud.task, plan.purposes[loud.task].action);
+                loud.task,
+                plan.purposes[loud.task].action,
+            );
             let Some(failure) = loud.failure else {
                 return Ok(());
             };
@@ -423,8 +441,7 @@ impl Worker {
     fn witness(&mut self, pass: &Pass<'_>, states: [&[Word]; 2], is_step: bool) -> Checked<()> {
         let model = pass.model;
         let result = self.possible.run(&mut self.machine, states, |loud| {
-            let is_action =
-                model.checks.possible[loud.task].formula.level() == Level::Action;
+            let is_action = model.checks.possible[loud.task].formula.level() == Level::Action;
             if is_action == is_step {
                 loud.failure.map_or(Ok(()), Err)?;
                 model.witnessed[loud.task].fetch_add(1, Ordering::Relaxed);

@@ -146,11 +146,22 @@ impl Resolver<'_> {
 fn open_circular_functions(code: &mut Code, argument: u32) -> bool {
     let is_argument = |code: &Code| matches!(code.op, Op::Local(index) if index == argument);
     let is_its_component = |(position, part): (u32, &Code)| {
-        matches!(part.op, Op::Component { index, .. } if index == position) && is_argument(&part.args[0])
+        matches!(part.op, Op::Component { index, .. } if index == position)
+            && is_argument(&part.args[0])
     };
     let mut is_circular = match (&code.op, &code.args[..]) {
-        (Op::Index, [Code { op: Op::Local(function), .. }, key]) if *function == argument + 1 => {
-            is_argument(key) || matches!(key.op, Op::Entries(_)) && (0..).zip(&key.args).all(is_its_component)
+        (
+            Op::Index,
+            [
+                Code {
+                    op: Op::Local(function),
+                    ..
+                },
+                key,
+            ],
+        ) if *function == argument + 1 => {
+            is_argument(key)
+                || matches!(key.op, Op::Entries(_)) && (0..).zip(&key.args).all(is_its_component)
         }
         _ => false,
     };

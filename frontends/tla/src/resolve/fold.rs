@@ -79,11 +79,14 @@ fn rewrite(code: &mut Code, summaries: &[Summary], is_repeated: bool) {
         facts.level == Level::Constant && facts.free.is_empty() && facts.effect == Effect::None;
     let count = code.args.len();
     // Membership of a filter is tested on the one element, so the filter is not to be listed.
-    let tests_filter = matches!(code.op, Op::In | Op::NotIn) && matches!(code.args[1].op, Op::Filter);
+    let tests_filter =
+        matches!(code.op, Op::In | Op::NotIn) && matches!(code.args[1].op, Op::Filter);
     for (index, arg) in code.args.iter_mut().enumerate() {
         let is_repeated = !is_constant || code.op.locals_bound(index, count) > 0;
         if tests_filter && index == 1 {
-            arg.args.iter_mut().for_each(|part| rewrite(part, summaries, true));
+            arg.args
+                .iter_mut()
+                .for_each(|part| rewrite(part, summaries, true));
         } else {
             rewrite(arg, summaries, is_repeated);
         }

@@ -202,7 +202,15 @@ impl Resolver<'_> {
             resolver.module_units(&module.units, &mut scope, instantiation)
         })?;
         if found.library.is_some_and(|library| !library.is_standard) {
-            let soften = |(name, entry): (&'static str, Entry)| (name, Entry { gives_way: true, ..entry });
+            let soften = |(name, entry): (&'static str, Entry)| {
+                (
+                    name,
+                    Entry {
+                        gives_way: true,
+                        ..entry
+                    },
+                )
+            };
             scope.names = scope.names.into_iter().map(soften).collect();
         }
         self.module_names

@@ -165,7 +165,10 @@ impl Resolver<'_> {
         let code = match body {
             DefinitionBody::Operator(body) => self.expression(body, &inner)?,
             DefinitionBody::Function(bounds, body) => {
-                if announced.iter().any(|(operator, _)| operator.name.text == name.text) {
+                if announced
+                    .iter()
+                    .any(|(operator, _)| operator.name.text == name.text)
+                {
                     inner.names.remove(name.text.as_str());
                 }
                 self.defined_function(name, bounds, body, &inner)?

@@ -10,18 +10,29 @@ use crate::value::{Kind, Value};
 
 pub static SEQUENCES_EXT: &[Native] = &[
     native("ToSet", 1, range),
-    native("SetToSeq", 1, |m, args| m.elements(args[0]).map(|all| m.arena.tuple(all))),
+    native("SetToSeq", 1, |m, args| {
+        m.elements(args[0]).map(|all| m.arena.tuple(all))
+    }),
     native("SetToSeqs", 1, orderings),
     native("Contains", 2, contains),
-    native("Last", 1, |m, args| m.sequence(args[0])?.last().copied().ok_or_else(|| empty("Last"))),
+    native("Last", 1, |m, args| {
+        m.sequence(args[0])?
+            .last()
+            .copied()
+            .ok_or_else(|| empty("Last"))
+    }),
     native("IsPrefix", 2, |m, args| is_affix(m, args, false)),
     native("IsSuffix", 2, |m, args| is_affix(m, args, true)),
     native("FlattenSeq", 1, flatten),
     native("ReplaceFirstSubSeq", 3, |m, args| replace(m, args, 1)),
-    native("ReplaceAllSubSeqs", 3, |m, args| replace(m, args, usize::MAX)),
+    native("ReplaceAllSubSeqs", 3, |m, args| {
+        replace(m, args, usize::MAX)
+    }),
     higher_order("FoldLeft", &[2, 0, 0], |m, args| {
         let mut entries = m.listed_function(args[2])?.entries().iter();
-        entries.try_fold(args[1], |so_far, &entry| m.invoke(args[0], &[so_far, entry]))
+        entries.try_fold(args[1], |so_far, &entry| {
+            m.invoke(args[0], &[so_far, entry])
+        })
     }),
     higher_order("FoldRight", &[2, 0, 0], |m, args| {
         let entries = m.listed_function(args[1])?.entries();
@@ -40,7 +51,9 @@ pub static FINITE_SETS_EXT: &[Native] = &[
 ];
 
 fn orderings(m: &mut Machine, args: &[Value]) -> Eval<Value> {
-    let sequences = tlc::orderings(m, args[0])?.map(|order| m.arena.tuple(&order)).collect_vec();
+    let sequences = tlc::orderings(m, args[0])?
+        .map(|order| m.arena.tuple(&order))
+        .collect_vec();
     Ok(m.arena.object(Kind::Set, &sequences))
 }
 
@@ -69,13 +82,19 @@ fn is_affix(m: &mut Machine, args: &[Value], is_suffix: bool) -> Eval<Value> {
 }
 
 fn flatten(m: &mut Machine, args: &[Value]) -> Eval<Value> {
-    let Some((&first, others)) = m.sequence(args[0])?.split_first() else { return Ok(args[0]) };
-    others.iter().try_fold(first, |so_far, &next| concatenate(m, &[so_far, next]))
+    let Some((&first, others)) = m.sequence(args[0])?.split_first() else {
+        return Ok(args[0]);
+    };
+    others
+        .iter()
+        .try_fold(first, |so_far, &next| concatenate(m, &[so_far, next]))
 }
 
 /// Replaces up to `most` occurrences, from the left. The empty sequence occurs before each entry.
 fn replace(m: &mut Machine, args: &[Value], most: usize) -> Eval<Value> {
-    let &[new, old, whole] = args else { unreachable!("the arity was checked") };
+    let &[new, old, whole] = args else {
+        unreachable!("the arity was checked")
+    };
     let (width, end) = (length(m, old)?, length(m, whole)?);
     let mut parts = vec![slice(m, whole, 0..0)?];
     let (mut copied, mut position, mut count) = (0, 0, 0);
@@ -108,6 +127,10 @@ fn subsets_of_size(m: &mut Machine, args: &[Value]) -> Eval<Value> {
 
 fn extreme(m: &mut Machine, set: Value, end: fn(&[Value]) -> Option<&Value>) -> Eval<Value> {
     let elements = m.elements(set)?;
-    elements.iter().try_for_each(|&element| m.integer_of(element).map(|_| ()))?;
-    end(elements).copied().ok_or_else(|| m.expected("a set with an element", set))
+    elements
+        .iter()
+        .try_for_each(|&element| m.integer_of(element).map(|_| ()))?;
+    end(elements)
+        .copied()
+        .ok_or_else(|| m.expected("a set with an element", set))
 }

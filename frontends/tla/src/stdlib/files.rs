@@ -25,21 +25,34 @@ pub static IO_UTILS: &[Native] = &[
     native("atoi", 1, parse_integer),
     native("Serialize", 3, serialize).with_effect(Effect::Stateful),
     native("Deserialize", 2, deserialize).with_effect(Effect::Random),
-    native("IOSerialize", 3, |_, _| unsupported("Java's binary format for values")),
-    native("IODeserialize", 2, |_, _| unsupported("Java's binary format for values")),
+    native("IOSerialize", 3, |_, _| {
+        unsupported("Java's binary format for values")
+    }),
+    native("IODeserialize", 2, |_, _| {
+        unsupported("Java's binary format for values")
+    }),
     native("IOExec", 1, |_, _| unsupported("running a command")),
     native("IOEnvExec", 2, |_, _| unsupported("running a command")),
     native("IOExecTemplate", 2, |_, _| unsupported("running a command")),
-    native("IOEnvExecTemplate", 3, |_, _| unsupported("running a command")),
+    native("IOEnvExecTemplate", 3, |_, _| {
+        unsupported("running a command")
+    }),
 ];
 
 pub fn unsupported(what: &str) -> Eval<Value> {
-    Err(Failure::of(Problem::new("lasso::unsupported", format!("{what} is not supported"))))
+    Err(Failure::of(Problem::new(
+        "lasso::unsupported",
+        format!("{what} is not supported"),
+    )))
 }
 
 pub fn io_failure(verb: &str, path: &Path, error: impl Display) -> Box<Failure> {
     let message = format!("cannot {verb} `{}`: {error}", path.display());
-    Failure::new(message, "here", "a relative path starts from the working folder")
+    Failure::new(
+        message,
+        "here",
+        "a relative path starts from the working folder",
+    )
 }
 
 pub fn read(m: &mut Machine, path: Value) -> Eval<(PathBuf, String)> {
@@ -56,7 +69,11 @@ pub fn write(m: &mut Machine, path: Value, text: &str, appends: bool) -> Eval<Va
     let write = || {
         path.parent().map_or(Ok(()), fs::create_dir_all)?;
         let mut options = OpenOptions::new();
-        options.create(true).write(true).append(appends).truncate(!appends);
+        options
+            .create(true)
+            .write(true)
+            .append(appends)
+            .truncate(!appends);
         options.open(&path)?.write_all(text.as_bytes())
     };
     if !m.is_muted {
@@ -75,7 +92,14 @@ fn fill(template: &str, fields: &[String]) -> Option<String> {
             "%" => "%",
             "n" => "\n",
             "s" | "d" => unnumbered.next()?,
-            _ => fields.get(specifier.split_once('$')?.0.parse::<usize>().ok()?.checked_sub(1)?)?,
+            _ => fields.get(
+                specifier
+                    .split_once('$')?
+                    .0
+                    .parse::<usize>()
+                    .ok()?
+                    .checked_sub(1)?,
+            )?,
         };
         rest = after;
     }
@@ -89,16 +113,24 @@ fn texts(m: &mut Machine, values: &[Value]) -> Eval<Vec<String>> {
 fn write_row(m: &mut Machine, args: &[Value]) -> Eval<Value> {
     let fields = m.sequence(args[1]).and_then(|values| texts(m, values))?;
     let line = fill(&m.text_of(args[0])?, &fields);
-    let line = line.ok_or_else(|| m.expected("a template with `%s` or `%1$s` for each value", args[0]))?;
+    let line =
+        line.ok_or_else(|| m.expected("a template with `%s` or `%1$s` for each value", args[0]))?;
     write(m, args[2], &(line + "\n"), true)
 }
 
 fn write_record(m: &mut Machine, args: &[Value]) -> Eval<Value> {
     let (record, delimiter) = (m.listed_function(args[0])?, m.text_of(args[1])?);
-    let names: Vec<_> = tlc::pairs(record).map(|(key, _)| m.text_of(key)).try_collect()?;
+    let names: Vec<_> = tlc::pairs(record)
+        .map(|(key, _)| m.text_of(key))
+        .try_collect()?;
     let header = m.boolean_of(args[2])?.then_some(names);
     let rows = header.into_iter().chain([texts(m, record.entries())?]);
-    write(m, args[3], &rows.map(|row| row.join(&delimiter) + "\n").join(""), true)
+    write(
+        m,
+        args[3],
+        &rows.map(|row| row.join(&delimiter) + "\n").join(""),
+        true,
+    )
 }
 
 /// As in TLC, a line is split at each delimiter: quotes are part of the fields.
@@ -110,7 +142,11 @@ fn read_rows(m: &mut Machine, args: &[Value]) -> Eval<Value> {
         let fields = line.split(&delimiter).map(|field| m.string(field));
         let pairs = columns.iter().copied().zip(fields).collect_vec();
         if pairs.len() < columns.len() {
-            let fault = format!("line {number} has {} fields, not {}", pairs.len(), columns.len());
+            let fault = format!(
+                "line {number} has {} fields, not {}",
+                pairs.len(),
+                columns.len()
+            );
             return Err(io_failure("read", &path, fault));
         }
         rows.push(m.function_from(&pairs)?);
@@ -128,14 +164,20 @@ fn count_rows(m: &mut Machine, args: &[Value]) -> Eval<Value> {
 
 fn environment(m: &mut Machine, _: &[Value]) -> Eval<Value> {
     let variables = std::env::vars_os().map(|(name, value)| {
-        (m.string(&name.to_string_lossy()), m.string(&value.to_string_lossy()))
+        (
+            m.string(&name.to_string_lossy()),
+            m.string(&value.to_string_lossy()),
+        )
     });
     let pairs = variables.collect_vec();
     m.function_from(&pairs)
 }
 
 fn parse_integer(m: &mut Machine, args: &[Value]) -> Eval<Value> {
-    let number = m.text_of(args[0])?.parse().map_err(|_| m.expected("a string of digits", args[0]))?;
+    let number = m
+        .text_of(args[0])?
+        .parse()
+        .map_err(|_| m.expected("a string of digits", args[0]))?;
     Ok(m.arena.integer(number))
 }
 
@@ -155,7 +197,11 @@ fn outcome(m: &mut Machine, result: Eval<String>) -> Eval<Value> {
         Err(failure) => (1, String::new(), failure.into_problem(m.runtime).message),
     };
     let [output, error] = [output, error].map(|text| m.string(&text));
-    m.record(&[("exitValue", Value::count(exit)), ("stdout", output), ("stderr", error)])
+    m.record(&[
+        ("exitValue", Value::count(exit)),
+        ("stdout", output),
+        ("stderr", error),
+    ])
 }
 
 fn serialize(m: &mut Machine, args: &[Value]) -> Eval<Value> {
@@ -163,12 +209,18 @@ fn serialize(m: &mut Machine, args: &[Value]) -> Eval<Value> {
         "TXT" => m.text_of(args[0])?,
         "NDJSON" => {
             let symbols = &m.runtime.symbols;
-            m.sequence(args[0])?.iter().map(|&line| format!("{}\n", super::to_json(line, symbols))).join("")
+            m.sequence(args[0])?
+                .iter()
+                .map(|&line| format!("{}\n", super::to_json(line, symbols)))
+                .join("")
         }
         _ => return unsupported("a format other than \"TXT\" and \"NDJSON\""),
     };
-    let modes = option(m, args[2], "openOptions")?.map_or(Ok(&[][..]), |modes| m.sequence(modes))?;
-    let appends = modes.iter().any(|&mode| m.text_of(mode).is_ok_and(|mode| mode == "APPEND"));
+    let modes =
+        option(m, args[2], "openOptions")?.map_or(Ok(&[][..]), |modes| m.sequence(modes))?;
+    let appends = modes
+        .iter()
+        .any(|&mode| m.text_of(mode).is_ok_and(|mode| mode == "APPEND"));
     let result = write(m, args[1], &text, appends).map(|_| String::new());
     outcome(m, result)
 }

@@ -5,7 +5,10 @@ use crate::eval::{Eval, Machine};
 use crate::value::{Kind, Value, position_in};
 
 /// Of an internal module, which the public ones instantiate locally.
-pub static GRAPH_SEARCH: &[Native] = &[native("Reached", 2, reached), native("PathsWithoutRepeats", 1, simple_paths)];
+pub static GRAPH_SEARCH: &[Native] = &[
+    native("Reached", 2, reached),
+    native("PathsWithoutRepeats", 1, simple_paths),
+];
 
 pub static VECTOR_CLOCKS: &[Native] = &[higher_order("CausalOrder", &[0, 1, 1, 1], causal_order)];
 
@@ -15,7 +18,10 @@ fn adjacency(m: &mut Machine, successors: Value) -> Eval<(&'static [Value], Vec<
     let domain = m.domain(function)?;
     let nodes = m.elements(domain)?;
     let index = |&node: &Value| position_in(nodes, node).ok()?.ok();
-    let lists = function.entries().iter().map(|&set| Ok(m.elements(set)?.iter().filter_map(index).collect()));
+    let lists = function
+        .entries()
+        .iter()
+        .map(|&set| Ok(m.elements(set)?.iter().filter_map(index).collect()));
     Ok((nodes, lists.collect::<Eval<_>>()?))
 }
 
@@ -26,9 +32,17 @@ fn reached(m: &mut Machine, args: &[Value]) -> Eval<Value> {
     let mut pending = Vec::from_iter(position_in(nodes, start).ok().and_then(Result::ok));
     let mut is_reached = vec![false; nodes.len()];
     while let Some(node) = pending.pop() {
-        pending.extend(edges[node].iter().filter(|&&next| !std::mem::replace(&mut is_reached[next], true)));
+        pending.extend(
+            edges[node]
+                .iter()
+                .filter(|&&next| !std::mem::replace(&mut is_reached[next], true)),
+        );
     }
-    let found: Vec<_> = nodes.iter().zip(is_reached).filter_map(|(&node, yes)| yes.then_some(node)).collect();
+    let found: Vec<_> = nodes
+        .iter()
+        .zip(is_reached)
+        .filter_map(|(&node, yes)| yes.then_some(node))
+        .collect();
     Ok(m.arena.object(Kind::Set, &found))
 }
 
@@ -37,9 +51,13 @@ fn simple_paths(m: &mut Machine, args: &[Value]) -> Eval<Value> {
     let mut pending: Vec<Vec<usize>> = (0..nodes.len()).map(|node| vec![node]).collect();
     let start = m.stack.len();
     while let Some(path) = pending.pop() {
-        let unvisited = edges[path[path.len() - 1]].iter().filter(|next| !path.contains(next));
+        let unvisited = edges[path[path.len() - 1]]
+            .iter()
+            .filter(|next| !path.contains(next));
         pending.extend(unvisited.map(|&next| [&path[..], &[next]].concat()));
-        let sequence = m.arena.tuple(&Vec::from_iter(path.iter().map(|&node| nodes[node])));
+        let sequence = m
+            .arena
+            .tuple(&Vec::from_iter(path.iter().map(|&node| nodes[node])));
         m.stack.push(sequence);
         m.check_listing(start)?;
     }
@@ -60,5 +78,6 @@ fn causal_order(m: &mut Machine, args: &[Value]) -> Eval<Value> {
         events.push((sum, event));
     }
     events.sort_by_key(|&(sum, _)| sum);
-    Ok(m.arena.tuple(&Vec::from_iter(events.into_iter().map(|(_, event)| event))))
+    Ok(m.arena
+        .tuple(&Vec::from_iter(events.into_iter().map(|(_, event)| event))))
 }

@@ -6,9 +6,9 @@ use std::time::Instant;
 use indexmap::IndexMap;
 use lasso_engine::explore::Progress;
 use lasso_engine::model::Word;
-use rustc_hash::FxHashMap;
 use rand::SeedableRng;
 use rand::rngs::SmallRng;
+use rustc_hash::FxHashMap;
 
 use crate::value::Value;
 
@@ -43,7 +43,9 @@ impl Host {
         let changing = Mutex::new(Changing {
             registers,
             random,
-            answers, parents, wants_exit: false,
+            answers,
+            parents,
+            wants_exit: false,
         });
         Self {
             printer,
@@ -54,7 +56,10 @@ impl Host {
     }
 
     pub fn note_parent(&self, state: &[Word], parent: Option<&[Word]>) {
-        self.changing().parents.entry(state.to_vec()).or_insert(parent.map(<[Word]>::to_vec));
+        self.changing()
+            .parents
+            .entry(state.to_vec())
+            .or_insert(parent.map(<[Word]>::to_vec));
     }
 
     pub fn changing(&self) -> MutexGuard<'_, Changing> {

@@ -15,9 +15,15 @@ pub static JSON: &[Native] = &[
     native("ToJson", 1, to_text),
     native("ToJsonArray", 1, to_text),
     native("ToJsonObject", 1, to_text),
-    native("JsonSerialize", 2, |m, args| serialize(m, args[0], &args[1..], "")).with_effect(Effect::Stateful),
-    native("ndJsonSerialize", 2, |m, args| m.sequence(args[1]).and_then(|lines| serialize(m, args[0], lines, "\n")))
-        .with_effect(Effect::Stateful),
+    native("JsonSerialize", 2, |m, args| {
+        serialize(m, args[0], &args[1..], "")
+    })
+    .with_effect(Effect::Stateful),
+    native("ndJsonSerialize", 2, |m, args| {
+        m.sequence(args[1])
+            .and_then(|lines| serialize(m, args[0], lines, "\n"))
+    })
+    .with_effect(Effect::Stateful),
     native("JsonDeserialize", 1, deserialize).with_effect(Effect::Random),
     native("ndJsonDeserialize", 1, deserialize_lines).with_effect(Effect::Random),
 ];
@@ -31,9 +37,11 @@ pub fn to_json(value: Value, symbols: &Symbols) -> Json {
     match (value.kind(), value.as_tuple()) {
         (_, Some(entries)) => Json::Array(all(entries)),
         (Kind::Set, _) => Json::Array(all(value.items())),
-        (Kind::Function, _) => {
-            Json::Object(tlc::pairs(value).map(|(key, entry)| (text(key), to_json(entry, symbols))).collect())
-        }
+        (Kind::Function, _) => Json::Object(
+            tlc::pairs(value)
+                .map(|(key, entry)| (text(key), to_json(entry, symbols)))
+                .collect(),
+        ),
         (Kind::Boolean, _) => value.as_boolean().into(),
         (Kind::Integer, _) => value.as_integer().into(),
         _ => text(value).into(),
@@ -50,7 +58,10 @@ fn to_text(m: &mut Machine, args: &[Value]) -> Eval<Value> {
 }
 
 fn serialize(m: &mut Machine, path: Value, values: &[Value], ending: &str) -> Eval<Value> {
-    let texts: Vec<_> = values.iter().map(|&value| json_of(m, value)).try_collect()?;
+    let texts: Vec<_> = values
+        .iter()
+        .map(|&value| json_of(m, value))
+        .try_collect()?;
     let text = texts.iter().map(|json| format!("{json}{ending}")).join("");
     write(m, path, &text, false)
 }
@@ -60,17 +71,25 @@ fn from_json(m: &mut Machine, json: &Json, path: &Path) -> Eval<Value> {
         Json::Bool(truth) => Ok(Value::boolean(*truth)),
         Json::String(text) => Ok(m.string(text)),
         Json::Array(items) => {
-            let entries: Vec<_> = items.iter().map(|item| from_json(m, item, path)).try_collect()?;
+            let entries: Vec<_> = items
+                .iter()
+                .map(|item| from_json(m, item, path))
+                .try_collect()?;
             Ok(m.arena.tuple(&entries))
         }
         Json::Object(fields) => {
-            let field = |(name, item): (&String, &Json)| Ok((m.string(name), from_json(m, item, path)?));
+            let field =
+                |(name, item): (&String, &Json)| Ok((m.string(name), from_json(m, item, path)?));
             let pairs: Vec<_> = fields.iter().map(field).collect::<Eval<_>>()?;
             m.function_from(&pairs)
         }
         Json::Null | Json::Number(_) => match json.as_i64() {
             Some(number) => Ok(m.arena.integer(number)),
-            None => Err(io_failure("read", path, format!("TLA+ has no value for `{json}`"))),
+            None => Err(io_failure(
+                "read",
+                path,
+                format!("TLA+ has no value for `{json}`"),
+            )),
         },
     }
 }
@@ -85,7 +104,11 @@ fn deserialize_lines(m: &mut Machine, args: &[Value]) -> Eval<Value> {
     let (path, text) = read(m, args[0])?;
     let mut entries = Vec::new();
     for json in serde_json::Deserializer::from_str(&text).into_iter() {
-        entries.push(from_json(m, &json.map_err(|error| io_failure("read", &path, error))?, &path)?);
+        entries.push(from_json(
+            m,
+            &json.map_err(|error| io_failure("read", &path, error))?,
+            &path,
+        )?);
     }
     Ok(m.arena.tuple(&entries))
 }

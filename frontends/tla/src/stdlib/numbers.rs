@@ -45,10 +45,18 @@ pub static FINITE_SETS: &[Native] = &[
 ];
 
 pub static BITWISE: &[Native] = &[
-    native("&", 2, |m, args| bitwise(m, args, |left, right| left & right)),
-    native("|", 2, |m, args| bitwise(m, args, |left, right| left | right)),
-    native("^^", 2, |m, args| bitwise(m, args, |left, right| left ^ right)),
-    native("shiftR", 2, |m, args| bitwise(m, args, |bits, places| bits >> places.clamp(0, 63))),
+    native("&", 2, |m, args| {
+        bitwise(m, args, |left, right| left & right)
+    }),
+    native("|", 2, |m, args| {
+        bitwise(m, args, |left, right| left | right)
+    }),
+    native("^^", 2, |m, args| {
+        bitwise(m, args, |left, right| left ^ right)
+    }),
+    native("shiftR", 2, |m, args| {
+        bitwise(m, args, |bits, places| bits >> places.clamp(0, 63))
+    }),
     native("Not", 1, invert),
 ];
 

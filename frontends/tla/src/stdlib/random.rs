@@ -33,11 +33,19 @@ pub fn element(m: &mut Machine, args: &[Value]) -> Eval<Value> {
         Kind::Powerset => return with_chance(m, set.item(0), 0.5),
         Kind::FunctionSet => {
             let domain = m.list(set.item(0))?;
-            let values: Vec<_> = domain.items().iter().map(|_| element(m, &[set.item(1)])).try_collect()?;
+            let values: Vec<_> = domain
+                .items()
+                .iter()
+                .map(|_| element(m, &[set.item(1)]))
+                .try_collect()?;
             return Ok(m.function(domain, &values));
         }
         Kind::Product => {
-            let values: Vec<_> = set.entries().iter().map(|&factor| element(m, &[factor])).try_collect()?;
+            let values: Vec<_> = set
+                .entries()
+                .iter()
+                .map(|&factor| element(m, &[factor]))
+                .try_collect()?;
             return Ok(m.arena.joined(Kind::Function, [set.item(0)], &values));
         }
         _ => {}
@@ -55,7 +63,8 @@ fn with_chance(m: &mut Machine, set: Value, chance: f64) -> Eval<Value> {
 }
 
 fn count_of(m: &Machine, value: Value) -> Eval<usize> {
-    let count = usize::try_from(m.integer_of(value)?).map_err(|_| m.expected("a natural number", value))?;
+    let count =
+        usize::try_from(m.integer_of(value)?).map_err(|_| m.expected("a natural number", value))?;
     m.check_length(count).map(|()| count)
 }
 
@@ -65,12 +74,18 @@ fn subset(m: &mut Machine, args: &[Value]) -> Eval<Value> {
     let is_sparse = |size: u64| size > MAX_LISTED_SOURCE.max(2 * count as u64);
     if !matches!(m.size(args[1]), Some(Size::Finite(size)) if is_sparse(size)) {
         let elements = m.elements(args[1])?;
-        let indices = sample(&mut m.runtime.host.changing().random, elements.len(), count.min(elements.len()));
+        let indices = sample(
+            &mut m.runtime.host.changing().random,
+            elements.len(),
+            count.min(elements.len()),
+        );
         return m.listed_set(indices.iter().map(|index| elements[index]));
     }
     let mut chosen = m.listed_set([])?;
     while chosen.items().len() < count {
-        let drawn: Vec<_> = (chosen.items().len()..count).map(|_| element(m, &args[1..])).try_collect()?;
+        let drawn: Vec<_> = (chosen.items().len()..count)
+            .map(|_| element(m, &args[1..]))
+            .try_collect()?;
         chosen = m.listed_set(chosen.items().iter().copied().chain(drawn))?;
     }
     Ok(chosen)
@@ -78,11 +93,17 @@ fn subset(m: &mut Machine, args: &[Value]) -> Eval<Value> {
 
 fn set_of_subsets(m: &mut Machine, args: &[Value]) -> Eval<Value> {
     m.note_effect()?;
-    let (count, mean, set) = (count_of(m, args[0])?, count_of(m, args[1])?, m.list(args[2])?);
+    let (count, mean, set) = (
+        count_of(m, args[0])?,
+        count_of(m, args[1])?,
+        m.list(args[2])?,
+    );
     if mean > set.items().len() {
         return Err(m.expected("a mean size no greater than the set's", args[1]));
     }
     let chance = mean as f64 / set.items().len().max(1) as f64;
-    let subsets: Vec<_> = (0..count).map(|_| with_chance(m, set, chance)).try_collect()?;
+    let subsets: Vec<_> = (0..count)
+        .map(|_| with_chance(m, set, chance))
+        .try_collect()?;
     m.listed_set(subsets)
 }

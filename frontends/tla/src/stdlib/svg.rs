@@ -8,13 +8,20 @@ use crate::eval::{Eval, Machine};
 use crate::value::Value;
 
 pub static SVG: &[Native] = &[
-    native("SVGElemToString", 1, |m, args| markup(m, args[0]).map(|text| m.string(&text))),
+    native("SVGElemToString", 1, |m, args| {
+        markup(m, args[0]).map(|text| m.string(&text))
+    }),
     native("NodeOfRingNetwork", 5, point_on_ring),
-    native("NodesOfDirectedMultiGraph", 3, |_, _| unsupported("laying out a graph")),
+    native("NodesOfDirectedMultiGraph", 3, |_, _| {
+        unsupported("laying out a graph")
+    }),
 ];
 
 fn escaped(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('\'', "&apos;")
+    text.replace('&', "&amp;")
+        .replace('<', "&lt;")
+        .replace('>', "&gt;")
+        .replace('\'', "&apos;")
 }
 
 /// Of an element, or of a sequence of them.
@@ -33,7 +40,11 @@ fn markup(m: &mut Machine, element: Value) -> Eval<String> {
     for (key, value) in tlc::pairs(m.listed_function(attributes)?) {
         let value = m.text_of(value).or_else(|_| tlc::text(m, value))?;
         // A field's name cannot hold a hyphen.
-        text += &format!(" {}='{}'", escaped(&m.text_of(key)?.replace('_', "-")), escaped(&value));
+        text += &format!(
+            " {}='{}'",
+            escaped(&m.text_of(key)?.replace('_', "-")),
+            escaped(&value)
+        );
     }
     text += &format!(">{}", escaped(&m.text_of(inner_text)?));
     for &child in m.listed_function(children)?.entries() {
@@ -45,7 +56,10 @@ fn markup(m: &mut Machine, element: Value) -> Eval<String> {
 fn point_on_ring(m: &mut Machine, args: &[Value]) -> Eval<Value> {
     let number = |index: usize| m.integer_of(args[index]).map(|number| number as f64);
     let (radius, angle) = (number(2)?, TAU / number(4)? * number(3)?);
-    let point = [number(0)? + radius * angle.cos(), number(1)? + radius * angle.sin()];
+    let point = [
+        number(0)? + radius * angle.cos(),
+        number(1)? + radius * angle.sin(),
+    ];
     let [x, y] = point.map(|coordinate| m.arena.integer(coordinate as i64));
     m.record(&[("x", x), ("y", y)])
 }

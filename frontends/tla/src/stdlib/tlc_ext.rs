@@ -63,6 +63,10 @@ fn trace(m: &mut Machine, _: &[Value]) -> Eval<Value> {
         std::iter::successors(last, |state| parents.get(state)?.clone()).collect()
     };
     let mut reader = Machine::new(m.runtime, m.state.layout);
-    let records: Vec<_> = states.iter().rev().map(|state| reader.state_record(state)).collect();
+    let records: Vec<_> = states
+        .iter()
+        .rev()
+        .map(|state| reader.state_record(state))
+        .collect();
     Ok(m.arena.tuple(&records))
 }

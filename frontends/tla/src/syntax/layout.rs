@@ -116,7 +116,9 @@ impl Marker {
     }
 
     fn reclassify(&self, token: &Token, previous: &str, next: &str) -> &'static str {
-        let spelling = token.operator.map_or(token.terminal, |operator| operator.name());
+        let spelling = token
+            .operator
+            .map_or(token.terminal, |operator| operator.name());
         let is_keyword = spelling.starts_with(|first: char| first.is_ascii_uppercase());
         let is_field = previous == "."
             || (matches!(previous, "[" | "[|->" | ",") && matches!(next, "|->" | ":"));
