@@ -14,11 +14,6 @@ pub fn publish(machine: &Machine, key: &'static str, value: Value) {
 }
 
 pub fn publish_run(machine: &mut Machine, checks: &Checks, facts: RunFacts, check_deadlock: bool) {
-    let workers = if checks.is_sequential() {
-        1
-    } else {
-        facts.workers
-    };
     let mut fields = vec![
         (
             "mode",
@@ -29,7 +24,8 @@ pub fn publish_run(machine: &mut Machine, checks: &Checks, facts: RunFacts, chec
             }),
         ),
         ("deadlock", Value::boolean(check_deadlock)),
-        ("worker", Value::count(workers)),
+        // Results are those of one worker however many there are, and so are registers.
+        ("worker", Value::count(1)),
         ("seed", machine.string(&facts.seed.to_string())),
     ];
     if let Some(simulation) = facts.simulation {

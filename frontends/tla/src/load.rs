@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use lasso_diagnostics::{Problem, Report, Sources};
+use lasso_diagnostics::{Problem, Report, Sources, read_text};
 use lasso_engine::explore::Progress;
 use lasso_engine::ltl::Formula;
 use lasso_engine::simulate::Simulation;
@@ -22,14 +22,14 @@ use crate::value::Pool;
 /// What a specification can learn from `TLCGet("config")`.
 #[derive(Clone, Copy)]
 pub struct RunFacts {
-    pub workers: usize,
     pub seed: u64,
     pub simulation: Option<Simulation>,
 }
 
 pub struct Options {
     pub specification: PathBuf,
-    pub config: PathBuf,
+    /// By default the `.cfg` file beside the specification, or else its own `CONFIG` block.
+    pub config: Option<PathBuf>,
     /// Searched for modules after the specification's own folder.
     pub libraries: Vec<PathBuf>,
     /// The configuration can still turn this off.
@@ -42,7 +42,6 @@ pub struct Options {
     pub invariants: Vec<String>,
     pub properties: Vec<String>,
     pub facts: RunFacts,
-
     pub printer: Printer,
     pub progress: Arc<Progress>,
 }
@@ -181,10 +180,27 @@ fn read(
     Ok((config, specification))
 }
 
+fn config_path(options: &Options) -> PathBuf {
+    let Options {
+        specification,
+        config,
+        ..
+    } = options;
+    config.clone().unwrap_or_else(|| {
+        let beside = specification.with_extension("cfg");
+        let has_block = || read_text(specification).is_ok_and(|text| config::has_block(&text));
+        if !beside.exists() && has_block() {
+            specification.clone()
+        } else {
+            beside
+        }
+    })
+}
+
 fn read_config(loader: &mut Loader, options: &Options) -> Result<Config, Box<Problem>> {
     let help = "name the configuration with `--config FILE`";
     let file = loader
-        .read(&options.config)
+        .read(&config_path(options))
         .map_err(|problem| problem.help(help))?;
     let mut config = config::parse(file, loader.sources.text(file))?;
     for entry in &options.constants {

@@ -96,18 +96,14 @@ impl Flags {
     }
 
     /// As with TLC, a configuration that is not in the working folder may lie beside the module.
-    pub fn config(&self) -> PathBuf {
-        let specification = self.specification();
-        let Some(config) = self.config.clone() else {
-            return specification.with_extension("cfg");
-        };
-        let config = with_default_extension(config, "cfg");
-        let beside = specification.with_file_name(&config);
-        if !config.exists() && beside.exists() {
+    pub fn config(&self) -> Option<PathBuf> {
+        let config = with_default_extension(self.config.clone()?, "cfg");
+        let beside = self.specification().with_file_name(&config);
+        Some(if !config.exists() && beside.exists() {
             beside
         } else {
             config
-        }
+        })
     }
 }
 

@@ -82,7 +82,6 @@ fn options(flags: &Flags, progress: &Arc<Progress>) -> Options {
         invariants: flags.invariant.clone(),
         properties: flags.property.clone(),
         facts: RunFacts {
-            workers: flags.search.workers.get(),
             seed: flags.seed(),
             simulation: flags.simulation(),
         },

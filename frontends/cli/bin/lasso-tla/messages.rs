@@ -164,7 +164,7 @@ impl Messages {
             let place = report
                 .place
                 .as_ref()
-                .map_or(String::new(), |place| format!("\n{}", location(place)));
+                .map_or(String::new(), |place| format!("\n{}", link(place)));
             self.error(Code::General, format_args!("{report}{place}"));
         }
         show_report(report);
@@ -244,6 +244,15 @@ fn module_of(place: &Place) -> impl Display {
         .file_stem()
         .unwrap_or_default()
         .display()
+}
+
+/// The form that the editor turns into a link.
+fn link(place: &Place) -> String {
+    let (start, end, module) = (place.start, place.end, module_of(place));
+    format!(
+        "Line {}, column {} to line {}, column {} in {module}",
+        start.line, start.column, end.line, end.column
+    )
 }
 
 fn location(place: &Place) -> String {

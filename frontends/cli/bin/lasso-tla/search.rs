@@ -242,15 +242,13 @@ fn waive(round: &Round<'_>, waived: &mut Waived) -> bool {
         Verdict::Violated { property, .. } => {
             waived.names.push(round.properties[*property].to_owned())
         }
-        Verdict::Fault {
-            reason: Reason::Deadlock,
-            ..
-        } => waived.deadlock = true,
-        Verdict::Fault {
-            reason:
-                Reason::Invariant(name) | Reason::InitialProperty(name) | Reason::ActionProperty(name),
-            ..
-        } => waived.names.push(name.clone()),
+        Verdict::Fault { reason, .. } => match reason {
+            Reason::Deadlock => waived.deadlock = true,
+            Reason::Invariant(name)
+            | Reason::InitialProperty(name)
+            | Reason::ActionProperty(name) => waived.names.push(name.clone()),
+            _ => return false,
+        },
         _ => return false,
     }
     true

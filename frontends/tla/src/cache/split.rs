@@ -126,7 +126,7 @@ impl<'a> Splitter<'a> {
             }
             branch.has_assigned |= !is_guard;
             branch.piece.conjuncts.push(conjunct);
-            // A later split would repeat an effect, or reorder the steps of a conjunct with several.
+            // A later split would repeat an effect, or reorder this conjunct's steps.
             is_single &= conjunct.code.facts.effect == Effect::None;
             if !is_single {
                 branch

@@ -44,6 +44,10 @@ pub fn all_but_settings(file: FileId, text: &str) -> Result<String, Problem> {
     Ok(kept)
 }
 
+pub fn has_block(text: &str) -> bool {
+    config_block(text).is_some()
+}
+
 /// What lies between a line `---- CONFIG Name ----` and the next `====`.
 fn config_block(text: &str) -> Option<Range<usize>> {
     let mut start = 0;

@@ -12,6 +12,8 @@ use pest::Parser;
 use crate::syntax::ast::Name;
 use crate::syntax::string_value;
 
+pub use self::blank::has_block;
+
 const CONFIG: &str = "lasso::tla::config";
 
 #[derive(Debug, Default)]

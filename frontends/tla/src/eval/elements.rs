@@ -388,7 +388,8 @@ impl Machine {
                 ))
             }
             _ => {
-                let help = "bound it, as with `0..Max`, or replace it in the configuration: `Nat <- MyNat`";
+                let help = "bound it, as with `0..Max`, or replace it in the configuration: \
+                            `Nat <- MyNat`";
                 Err(Failure::new(
                     format!("{} is infinite", shown()),
                     "cannot be listed",

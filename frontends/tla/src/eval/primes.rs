@@ -154,6 +154,7 @@ impl Machine {
     pub(super) fn composed(&mut self, composition: Closure) -> Eval<Vec<Assignment>> {
         let given = Assignment::from_slice(&self.next);
         let mut ends = Vec::new();
+        let is_test = self.mode == Mode::Pair && self.open.is_none();
         for mut middle in self.assignments(composition.arg(0), None, None)? {
             for (middle, &given) in middle
                 .iter_mut()
@@ -162,7 +163,7 @@ impl Machine {
             {
                 if *middle == Value::NONE {
                     *middle = given;
-                } else if !self.equal_deferred(*middle, given, false)? {
+                } else if !is_test && !self.equal_deferred(*middle, given, false)? {
                     return Err(ambiguous_composition(composition));
                 }
             }

@@ -56,7 +56,11 @@ impl Machine {
             _ => unreachable!("only nodes that build sets come here"),
         };
         for arg in args {
-            let operand = self.eval_set(arg, env)?;
+            // As in TLC, a field that is given no set is an error only once it is looked at.
+            let operand = match kind {
+                Kind::Product => self.eval(arg, env)?,
+                _ => self.eval_set(arg, env)?,
+            };
             self.stack.push(operand);
         }
         Ok(self.pop_object(kind, start))

@@ -114,7 +114,8 @@ impl Model {
         let names = program.variables[..program.root_variables]
             .iter()
             .map(|variable| &variable.name);
-        json!({ "counterexample": to_json(graph, &self.runtime.symbols), "vars": names.collect_vec() }).to_string()
+        let graph = to_json(graph, &self.runtime.symbols);
+        json!({ "counterexample": graph, "vars": names.collect_vec() }).to_string()
     }
 
     pub(crate) fn publish_witnesses(&self) {

@@ -38,10 +38,7 @@ impl Keys {
 
     /// The handles of the view's components: far fewer of those than of views need to be kept.
     fn view(&mut self, machine: &mut Machine, view: Closure) -> Eval<()> {
-        machine.level += 1;
-        let value = machine.eval_settled(view.code, view.env);
-        machine.level -= 1;
-        let value = value?;
+        let value = machine.eval_settled(view.code, view.env)?;
         let is_split = value.is(Kind::Function);
         self.key.clear();
         self.key.push(is_split.into());

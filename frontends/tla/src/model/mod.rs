@@ -2,7 +2,6 @@
 
 mod actions;
 mod describe;
-
 mod keys;
 mod plan;
 mod successors;
@@ -127,7 +126,11 @@ impl Model {
             model: self,
             symmetry: None,
             waived,
-            keeps_loops: false,
+            // A view that reads the level tells a state from itself one step later.
+            keeps_loops: self
+                .checks
+                .view
+                .is_some_and(|view| view.code.facts.effect != Effect::None),
             is_temporal,
         }
     }

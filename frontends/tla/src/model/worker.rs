@@ -414,7 +414,9 @@ impl Worker {
                 let added = add_atoms(edge_atoms, plan.edge_atoms, machine, states, label);
                 added.map_err(|failure| self.failed(Stage::Property, failure))?;
             }
+            self.machine.level = level + 1;
             let key = self.keys.key(pass, &mut self.machine, target);
+            self.machine.level = level;
             let key = key.map_err(|failure| failed(&self.machine, Stage::Behaviour, failure))?;
             sink.step(Step {
                 target,

@@ -61,7 +61,8 @@ impl Resolver<'_> {
         let message = format!("`{text}` ranges over all values, which cannot be listed");
         let problem = Problem::new("lasso::tla::unbounded", message).at(*span, "no set is given");
         let help = format!(
-            "write `{text} \\in S`, or replace the definition in the configuration, as in `None = None`"
+            "write `{text} \\in S`, or replace the definition in the configuration, \
+             as in `None = None`"
         );
         Ok(failure(problem.help(help), *span))
     }

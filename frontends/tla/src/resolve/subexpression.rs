@@ -192,7 +192,10 @@ impl Resolver<'_> {
         args: &'static [Expr],
         arguments: &mut Arguments<'_>,
     ) -> Resolved<Place> {
-        let defines = |unit: &Unit| matches!(unit, Unit::Definition { definition, .. } if definition.name.text == name.text);
+        let defines = |unit: &Unit| match unit {
+            Unit::Definition { definition, .. } => definition.name.text == name.text,
+            _ => false,
+        };
         if let ExprKind::Let(units, _) = &unlabelled(place.expression).kind
             && units.iter().any(defines)
         {

@@ -2,7 +2,7 @@
 
 use super::{Native, native};
 use crate::eval::{Eval, Machine};
-use crate::value::Value;
+use crate::value::{Kind, Value};
 
 pub static BAGS: &[Native] = &[
     native("(+)", 2, |m, args| sum(m, args, [1, 1])),
@@ -12,6 +12,7 @@ pub static BAGS: &[Native] = &[
             .and_then(|bags| sum(m, bags, std::iter::repeat(1)))
     }),
     native("BagCardinality", 1, cardinality),
+    native("IsABag", 1, is_a_bag),
 ];
 
 /// The bags added up, each with its sign. An element whose count is not positive is left out.
@@ -40,6 +41,16 @@ fn sum(m: &mut Machine, bags: &[Value], signs: impl IntoIterator<Item = i64>) ->
         pairs.push((element, m.checked(i64::try_from(total).ok())?));
     }
     m.function_from(&pairs)
+}
+
+fn is_a_bag(m: &mut Machine, args: &[Value]) -> Eval<Value> {
+    let bag = m.settle(args[0])?;
+    let is_positive = |count: &Value| count.as_integer().is_some_and(|count| count > 0);
+    Ok(Value::boolean(match bag.kind() {
+        Kind::Function => bag.entries().iter().all(is_positive),
+        Kind::LazyFunction => return Err(m.expected("a function with a finite domain", bag)),
+        _ => false,
+    }))
 }
 
 fn cardinality(m: &mut Machine, args: &[Value]) -> Eval<Value> {

@@ -82,9 +82,11 @@ fn is_affix(m: &mut Machine, args: &[Value], is_suffix: bool) -> Eval<Value> {
 }
 
 fn flatten(m: &mut Machine, args: &[Value]) -> Eval<Value> {
-    let Some((&first, others)) = m.sequence(args[0])?.split_first() else {
+    if length(m, args[0])? == 0 {
         return Ok(args[0]);
-    };
+    }
+    let parts = m.sequence(args[0])?;
+    let (first, others) = (parts[0], &parts[1..]);
     others
         .iter()
         .try_fold(first, |so_far, &next| concatenate(m, &[so_far, next]))

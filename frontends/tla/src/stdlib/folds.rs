@@ -56,10 +56,18 @@ pub fn range(m: &mut Machine, args: &[Value]) -> Eval<Value> {
     m.listed_set(entries.iter().copied())
 }
 
+/// As in TLC, a set of records counts as the record of its fields' sets.
 fn is_injective(m: &mut Machine, args: &[Value]) -> Eval<Value> {
-    let function = m.listed_function(args[0])?;
+    let entries = match args[0].kind() {
+        Kind::Product => args[0].entries(),
+        _ => m.listed_function(args[0])?.entries(),
+    };
+    let images: Vec<_> = entries
+        .iter()
+        .map(|&entry| m.settle(entry))
+        .collect::<Eval<_>>()?;
     Ok(Value::boolean(
-        range(m, &[function])?.items().len() == function.entries().len(),
+        m.listed_set(images)?.items().len() == entries.len(),
     ))
 }
 

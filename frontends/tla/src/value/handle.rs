@@ -3,7 +3,7 @@
 //! | Low bits | Meaning |
 //! |---|---|
 //! | `xx1` | an integer of 63 bits |
-//! | `000` | a pointer to a settled object: a set, a function, a wide integer or a computed string |
+//! | `000` | a pointer to a settled object: a set, function, wide integer or computed string |
 //! | `010` | a pointer to any other object |
 //! | `100` | a Boolean, a string of the specification, a model value or a marker |
 //! | `110` | a view: a part of a state that has not been read yet |

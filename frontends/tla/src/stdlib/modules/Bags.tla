@@ -2,7 +2,6 @@ EXTENDS TLC
 LOCAL INSTANCE Naturals
 
 EmptyBag == <<>>
-IsABag(bag) == \A element \in DOMAIN bag : bag[element] \in Nat /\ bag[element] > 0
 BagToSet(bag) == DOMAIN bag
 SetToBag(set) == [element \in set |-> 1]
 BagIn(element, bag) == element \in DOMAIN bag

@@ -11,7 +11,8 @@ MapThenFoldBag(Combine(_, _), base, Image(_), Pick(_), bag) ==
     IN MapThenFoldSet(Combine, base, Copies, Pick, DOMAIN bag)
 
 FoldBag(Combine(_, _), base, bag) ==
-    LET Add(element, start) == FoldSet(LAMBDA copy, soFar : Combine(soFar, element), start, 1..bag[element])
+    LET Add(element, start) ==
+            FoldSet(LAMBDA copy, soFar : Combine(soFar, element), start, 1..bag[element])
     IN FoldSet(Add, base, DOMAIN bag)
 
 SumBag(bag) == MapThenSumSet(LAMBDA number : number * bag[number], DOMAIN bag)

@@ -3,7 +3,8 @@ EXTENDS Integers, Folds
 Restrict(function, keys) == [key \in keys |-> function[key]]
 RestrictDomain(function, Keeps(_)) == Restrict(function, {key \in DOMAIN function : Keeps(key)})
 RestrictValues(function, Keeps(_)) == RestrictDomain(function, LAMBDA key : Keeps(function[key]))
-IsRestriction(part, whole) == DOMAIN part \subseteq DOMAIN whole /\ part = Restrict(whole, DOMAIN part)
+IsRestriction(part, whole) ==
+    DOMAIN part \subseteq DOMAIN whole /\ part = Restrict(whole, DOMAIN part)
 Pointwise(left, right, Join(_, _)) == [key \in DOMAIN left |-> Join(left[key], right[key])]
 
 Inverse(function, keys, images) ==

@@ -7,10 +7,12 @@ Graphs(nodes) == [node : {nodes}, edge : SUBSET (nodes \X nodes)]
 GraphUnion(one, other) == Graph(one.node \cup other.node, one.edge \cup other.edge)
 Transpose(graph) == Graph(graph.node, {Reverse(edge) : edge \in graph.edge})
 
-IsDirectedGraph(graph) == DOMAIN graph = {"node", "edge"} /\ graph.edge \subseteq graph.node \X graph.node
+IsDirectedGraph(graph) ==
+    DOMAIN graph = {"node", "edge"} /\ graph.edge \subseteq graph.node \X graph.node
 IsUndirectedGraph(graph) == IsDirectedGraph(graph) /\ Transpose(graph) = graph
 DirectedSubgraph(graph) ==
-    UNION {[node : {nodes}, edge : SUBSET (graph.edge \cap (nodes \X nodes))] : nodes \in SUBSET graph.node}
+    UNION {[node : {nodes}, edge : SUBSET (graph.edge \cap (nodes \X nodes))] :
+           nodes \in SUBSET graph.node}
 UndirectedSubgraph(graph) == {part \in DirectedSubgraph(graph) : Transpose(part) = part}
 
 Successors(graph, from) == {to \in graph.node : <<from, to>> \in graph.edge}
@@ -26,14 +28,18 @@ LOCAL Forwards(graph) == [from \in graph.node |-> Successors(graph, from)]
 Descendants(graph, from) == Reached(Forwards(graph), from)
 Ancestors(graph, to) == Descendants(Transpose(graph), to)
 Path(graph) ==
-    {path \in Seq(graph.node) \ {<<>>} : \A i \in 2..Len(path) : <<path[i - 1], path[i]>> \in graph.edge}
+    {path \in Seq(graph.node) \ {<<>>} :
+        \A i \in 2..Len(path) : <<path[i - 1], path[i]>> \in graph.edge}
 SimplePath(graph) == PathsWithoutRepeats(Forwards(graph))
 
-AreConnectedIn(from, to, graph) == from \in graph.node /\ (from = to \/ to \in Descendants(graph, from))
+AreConnectedIn(from, to, graph) ==
+    from \in graph.node /\ (from = to \/ to \in Descendants(graph, from))
 ConnectionsIn(graph) ==
-    ReflexiveTransitiveClosure([pair \in graph.node \X graph.node |-> pair \in graph.edge], graph.node)
+    LET related == [pair \in graph.node \X graph.node |-> pair \in graph.edge]
+    IN ReflexiveTransitiveClosure(related, graph.node)
 IsStronglyConnected(graph) == FALSE \notin Range(ConnectionsIn(graph))
-HasCycle(graph) == LET next == Forwards(graph) IN \E start \in graph.node : start \in Reached(next, start)
+HasCycle(graph) ==
+    LET next == Forwards(graph) IN \E start \in graph.node : start \in Reached(next, start)
 IsDag(graph) == IsDirectedGraph(graph) /\ ~HasCycle(graph)
 
 \* The edges point towards the root.

@@ -1,4 +1,5 @@
 LOCAL INSTANCE SequencesExt
 
 zeroPadN(number, width) ==
-    FoldSet(LAMBDA place, digits : "0" \o digits, ToString(number), Len(ToString(number)) + 1..width)
+    LET bare == ToString(number)
+    IN FoldSet(LAMBDA place, digits : "0" \o digits, bare, Len(bare) + 1..width)

@@ -10,7 +10,8 @@ LOCAL Shape(tag, numbers, style, content) ==
 
 Line(fromX, fromY, toX, toY, style) ==
     Shape("line", [x1 |-> fromX, y1 |-> fromY, x2 |-> toX, y2 |-> toY], style, "")
-Circle(atX, atY, radius, style) == Shape("circle", [cx |-> atX, cy |-> atY, r |-> radius], style, "")
+Circle(atX, atY, radius, style) ==
+    Shape("circle", [cx |-> atX, cy |-> atY, r |-> radius], style, "")
 LOCAL Box(atX, atY, wide, high) == [x |-> atX, y |-> atY, width |-> wide, height |-> high]
 Rect(atX, atY, wide, high, style) == Shape("rect", Box(atX, atY, wide, high), style, "")
 Image(atX, atY, wide, high, link, style) ==
@@ -25,7 +26,8 @@ SVGDoc(parts, atX, atY, wide, high, style) ==
                   viewBox |-> Word(atX) \o Word(atY) \o Word(wide) \o ToString(high)]
     IN Svg(<<parts>>, frame @@ "xmlns:xlink" :> "http://www.w3.org/1999/xlink" @@ style)
 
-PointOnLine(start, end, parts) == [axis \in {"x", "y"} |-> start[axis] + ((end[axis] - start[axis]) \div parts)]
+PointOnLine(start, end, parts) ==
+    [axis \in {"x", "y"} |-> start[axis] + ((end[axis] - start[axis]) \div parts)]
 
 SVGSerialize(picture, prefix, number) ==
     Serialize(SVGElemToString(picture), prefix \o zeroPadN(number, 3) \o ".svg", [format |-> "TXT"])

@@ -27,11 +27,13 @@ Interleave(left, right) ==
 
 SelectInSubSeq(list, first, last, Fits(_)) ==
     LET RECURSIVE Seek(_)
-        Seek(index) == IF index > last THEN 0 ELSE IF Fits(list[index]) THEN index ELSE Seek(index + 1)
+        Seek(index) ==
+            IF index > last THEN 0 ELSE IF Fits(list[index]) THEN index ELSE Seek(index + 1)
     IN Seek(first)
 SelectLastInSubSeq(list, first, last, Fits(_)) ==
     LET RECURSIVE Seek(_)
-        Seek(index) == IF index < first THEN 0 ELSE IF Fits(list[index]) THEN index ELSE Seek(index - 1)
+        Seek(index) ==
+            IF index < first THEN 0 ELSE IF Fits(list[index]) THEN index ELSE Seek(index - 1)
     IN Seek(last)
 SelectInSeq(list, Fits(_)) == SelectInSubSeq(list, 1, Len(list), Fits)
 SelectLastInSeq(list, Fits(_)) == SelectLastInSubSeq(list, 1, Len(list), Fits)
@@ -39,7 +41,8 @@ SelectLastInSeq(list, Fits(_)) == SelectLastInSubSeq(list, 1, Len(list), Fits)
 InsertAt(list, index, entry) == Before(list, index) \o Cons(entry, From(list, index))
 RemoveAt(list, index) == Before(list, index) \o From(list, index + 1)
 ReplaceAt(list, index, entry) == [list EXCEPT ![index] = entry]
-ReplaceAll(list, old, new) == [index \in DOMAIN list |-> IF list[index] # old THEN list[index] ELSE new]
+ReplaceAll(list, old, new) ==
+    [index \in DOMAIN list |-> IF list[index] # old THEN list[index] ELSE new]
 Remove(list, unwanted) == SelectSeq(list, LAMBDA entry : entry # unwanted)
 RemoveFirstMatch(list, Fits(_)) ==
     LET index == SelectInSeq(list, Fits) IN IF index = 0 THEN list ELSE RemoveAt(list, index)
@@ -59,8 +62,10 @@ LongestCommonPrefix(lists) ==
 AllSubSeqs(list) ==
     FoldLeft(LAMBDA parts, entry : parts \cup {Append(part, entry) : part \in parts}, {<<>>}, list)
 
-IndexFirstSubSeq(part, whole) == CHOOSE index \in 1..Len(whole) + 1 : IsPrefix(part, From(whole, index))
-ReplaceSubSeqAt(index, new, old, whole) == Before(whole, index) \o new \o From(whole, index + Len(old))
+IndexFirstSubSeq(part, whole) ==
+    CHOOSE index \in 1..Len(whole) + 1 : IsPrefix(part, From(whole, index))
+ReplaceSubSeqAt(index, new, old, whole) ==
+    Before(whole, index) \o new \o From(whole, index + Len(old))
 
 FoldSeq(Combine(_, _), base, list) == FoldFunction(Combine, base, list)
 LOCAL Indices(list) == [index \in DOMAIN list |-> index]
