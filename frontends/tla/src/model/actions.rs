@@ -1,5 +1,6 @@
 //! Names the steps of `Next` after the operators that make them, and counts them by name.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use indexmap::IndexMap;
@@ -74,6 +75,7 @@ pub struct Actions {
     runtime: &'static Runtime,
     next: Closure,
     table: Table,
+    has_cut: AtomicBool,
 }
 
 fn lock(table: &Table) -> MutexGuard<'_, IndexMap<Action, Option<Coverage>>> {
@@ -93,6 +95,16 @@ impl Actions {
             runtime,
             next: checks.next.expect("a model has a `Next`"),
             table: Table::default(),
+            has_cut: AtomicBool::new(false),
+        }
+    }
+
+    /// A constraint has left out a step or an initial state.
+    #[inline]
+    pub fn note_cut(&self) {
+        // Reading first keeps the workers from fighting over the cache line.
+        if !self.has_cut.load(Ordering::Relaxed) {
+            self.has_cut.store(true, Ordering::Relaxed);
         }
     }
 

@@ -92,7 +92,7 @@ impl Worker {
                     .contains(&formulas[tests.owners[task]].name)
             });
         }
-        if model.settings.counts_coverage && !is_plain {
+        if !is_plain {
             worker.tally = Some(model.actions.tally());
         }
         worker
@@ -167,6 +167,7 @@ impl Worker {
         let is_in_model = self.constraints.all_quiet(&mut self.machine, states);
         if !is_in_model.map_err(|failure| self.failed(Stage::Behaviour, failure))? {
             sink.withheld(1);
+            pass.model.actions.note_cut();
             return self.inspect(pass, state, 1);
         }
         let key = self.keys.key(pass, &mut self.machine, state);
@@ -426,6 +427,7 @@ impl Worker {
             });
         } else {
             sink.withheld(1);
+            pass.model.actions.note_cut();
             self.inspect(pass, target, level + 1)?;
             self.machine.level = level;
         }
