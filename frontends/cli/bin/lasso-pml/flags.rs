@@ -3,11 +3,14 @@
 use std::path::PathBuf;
 
 use clap::{Parser, ValueEnum};
-use lasso_cli::SearchFlags;
+use lasso_cli::{Exit, SearchFlags};
 use lasso_diagnostics::Problem;
 use lasso_promela::{FORMULA_NAME, Fairness, Goal, Input, Program, Question, Reduction};
 
 const USAGE: &str = "lasso::promela::usage";
+
+/// A model that is known to be wrong may well be infinite, and is not worth a long wait.
+const SEQUEL_STATES: u64 = 1_000_000;
 
 /// Verifies a Promela model.
 ///
@@ -114,6 +117,30 @@ enum Fair {
 pub struct Search {
     pub title: String,
     pub question: Question,
+    /// Set for a search that only fills a gap in the verdicts.
+    pub state_limit: Option<u64>,
+}
+
+impl Search {
+    /// A search for safety stops at its first error. This one decides the half that was left open.
+    pub fn sequel(&self, exit: Exit) -> Option<Self> {
+        let mut question = self.question;
+        if !(question.checks_assertions && question.checks_end_states) {
+            return None;
+        }
+        question.checks_assertions = exit == Exit::Deadlock;
+        question.checks_end_states = exit == Exit::Assertion;
+        let title = match exit {
+            Exit::Deadlock => "assertions alone",
+            Exit::Assertion => "end states alone",
+            _ => return None,
+        };
+        Some(Self {
+            title: title.to_owned(),
+            question,
+            state_limit: Some(SEQUEL_STATES),
+        })
+    }
 }
 
 impl Flags {
@@ -142,6 +169,12 @@ impl Flags {
         }
     }
 
+    /// Whether no flag picks a property.
+    pub fn checks_everything(&self) -> bool {
+        let picks = [self.safety, self.never, self.accept, self.non_progress];
+        !picks.contains(&true) && self.ltl.is_empty() && self.formula.is_none()
+    }
+
     pub fn searches(&self, program: &Program) -> Result<Vec<Search>, Problem> {
         let named: Vec<(&str, Goal)> = program
             .formula_goals()
@@ -165,7 +198,7 @@ impl Flags {
         );
         goals.extend(self.accept.then_some(Goal::Accept));
         goals.extend(self.non_progress.then_some(Goal::NonProgress));
-        if goals.is_empty() {
+        if self.checks_everything() {
             goals.push(Goal::Safety);
             goals.extend(
                 named
@@ -190,6 +223,7 @@ impl Flags {
             Search {
                 title,
                 question: self.question(goal),
+                state_limit: None,
             }
         };
         Ok(goals.into_iter().map(search).collect())

@@ -2,6 +2,7 @@
 
 mod flags;
 mod report;
+mod summary;
 mod trace;
 
 use std::hash::{BuildHasher, RandomState};
@@ -14,7 +15,7 @@ use lasso_engine::explore::Progress;
 use lasso_promela::{Goal, Program, Simulation, System};
 
 use crate::flags::{Flags, Search};
-use crate::report::Summary;
+use crate::summary::Summary;
 use crate::trace::Printer;
 
 fn main() -> ExitCode {
@@ -60,36 +61,48 @@ fn verify(flags: &Flags, program: &Program, searches: Vec<Search>, sources: &Sou
     let mut summary = Summary::new(&searches);
     for mut search in searches {
         search.question.checks_assertions &= !summary.is_done_with_assertions();
-        print_line(format_args!("Checking {}.", search.title));
-        let mut system = System::new(program, search.question);
-        let mut task = system.task(flags.search.workers);
-        task.route = flags.search.plan.route;
-        if flags.search.plan.explain_plan && search.question.goal != Goal::Safety {
-            explain_plan(&task, &|atom| system.atom_name(atom, sources));
-        }
-        let progress = Progress::default();
-        let outcome = watch(&progress, || system.check(&task, &progress));
-        if system.has_false_exclusion {
-            warn(
-                "two processes use a channel that an `xr` or `xs` gives to one, so these were ignored",
-            );
-        }
-        let printer = Printer {
-            system: &system,
-            sources,
-        };
-        // A claim cuts runs off, so what it leaves unreached says little about the model.
-        if matches!(outcome.verdict, Verdict::Holds)
-            && !matches!(search.question.goal, Goal::Never(_))
-        {
-            summary.note_unreached(&printer);
-        }
-        let exit = report::outcome(outcome, &search, &printer);
+        let exit = run_search(flags, program, &search, sources, &mut summary);
         if !summary.note(&search, exit) {
             break;
         }
+        if let Some(sequel) = search.sequel(exit).filter(|_| flags.checks_everything()) {
+            let exit = run_search(flags, program, &sequel, sources, &mut summary);
+            summary.note(&sequel, exit);
+        }
     }
     summary.print()
+}
+
+fn run_search(
+    flags: &Flags,
+    program: &Program,
+    search: &Search,
+    sources: &Sources,
+    summary: &mut Summary,
+) -> Exit {
+    print_line(format_args!("Checking {}.", search.title));
+    let mut system = System::new(program, search.question);
+    system.state_limit = search.state_limit;
+    let mut task = system.task(flags.search.workers);
+    task.route = flags.search.plan.route;
+    if flags.search.plan.explain_plan && search.question.goal != Goal::Safety {
+        explain_plan(&task, &|atom| system.atom_name(atom, sources));
+    }
+    let progress = Progress::default();
+    let outcome = watch(&progress, || system.check(&task, &progress));
+    if system.has_false_exclusion {
+        warn("two processes use a channel that an `xr` or `xs` gives to one: these are ignored");
+    }
+    let printer = Printer {
+        system: &system,
+        sources,
+    };
+    // A claim cuts runs off, so what it leaves unreached says little about the model.
+    if matches!(outcome.verdict, Verdict::Holds) && !matches!(search.question.goal, Goal::Never(_))
+    {
+        summary.note_unreached(&printer);
+    }
+    report::outcome(outcome, search, &printer)
 }
 
 fn simulate(flags: &Flags, program: &Program, sources: &Sources) -> Exit {

@@ -94,7 +94,13 @@ impl Machine {
             MAX_RECORDS => Happening::Note("(and so on)"),
             _ => return,
         };
-        let (after, values) = (self.words.clone(), self.message.clone());
+        // What a statement does after its fault is meaningless.
+        let after = if self.fault.is_some() {
+            &before
+        } else {
+            &self.words
+        };
+        let (after, values) = (after.clone(), self.message.clone());
         records.push(Record {
             pid: self.pid,
             what,

@@ -1,5 +1,6 @@
 //! Executes a program on packed states, as a model for the engine.
 
+mod bounded;
 mod channels;
 mod claim;
 mod code;
@@ -32,6 +33,7 @@ pub use self::events::{Event, Waiting};
 use self::expand::{Expansion, Worker};
 pub use self::machine::Reason;
 use self::machine::{Machine, Pid};
+use self::monitor::Monitor;
 pub use self::simulate::Simulation;
 use crate::program::{Action, Program, Role};
 use crate::question::{Fairness, Goal, Question, Reduction};
@@ -42,7 +44,8 @@ pub struct System<'a> {
     code: Arc<Code>,
     /// The edge atoms of a step, by the process that begins it.
     moved_atoms: Vec<AtomSet>,
-
+    /// If set, a search that expands more states ends undecided.
+    pub state_limit: Option<u64>,
     /// An `xr` or `xs` proved false, so the search was repeated without them.
     pub has_false_exclusion: bool,
 }
@@ -57,7 +60,7 @@ impl<'a> System<'a> {
             program,
             code,
             moved_atoms: Vec::new(),
-
+            state_limit: None,
             has_false_exclusion: false,
         };
         let moved = |pid| {
@@ -84,7 +87,10 @@ impl<'a> System<'a> {
     /// the outcome are for this system to explain.
     pub fn check(&mut self, task: &Task, progress: &Progress) -> Outcome<Reason> {
         loop {
-            let outcome = check(self, task, progress);
+            let outcome = match self.state_limit {
+                Some(limit) => bounded::check_within(self, limit, task, progress),
+                None => check(self, task, progress),
+            };
             let is_found = matches!(
                 outcome.verdict,
                 Verdict::Fault { .. } | Verdict::Violated { .. }
@@ -202,11 +208,11 @@ impl<'a> System<'a> {
             .processes
             .iter()
             .map(|process| machine.location_at(process.frame));
+        let is_finished =
+            |monitor: &Monitor| monitor.may_end(code, machine.location_at(code.layout.monitor));
+        // As in Spin, a trace assertion may stay unfinished once every process is gone.
         locations.all(|location| code.nodes[location.index()].may_end())
-            && code
-                .monitor
-                .iter()
-                .all(|it| it.may_end(code, machine.location_at(code.layout.monitor)))
+            && (machine.processes.is_empty() || code.monitor.iter().all(is_finished))
     }
 }
 

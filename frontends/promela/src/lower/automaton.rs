@@ -13,6 +13,9 @@ use crate::program::{
 };
 use crate::syntax::ast::Name;
 
+/// Edges, and the precedences between them, which grow as statements times escapes.
+const MAX_EDGES: usize = 2_000_000;
+
 struct Draft {
     statement: StatementId,
     source: NodeId,
@@ -37,7 +40,7 @@ pub fn build(
     let mut watches = Vec::new();
     for (proctype, name) in watched {
         for (_, _, labels) in flow.bodies.iter().filter(|(id, ..)| id == proctype) {
-            let matching = labels.iter().filter(|label| label.name.text == name.text);
+            let matching = labels.get(&name.text).into_iter().flatten();
             let nodes: Vec<NodeId> = matching.map(|label| label.node).collect();
             if nodes.is_empty() {
                 return Err(no_such_label(name, labels));
@@ -117,6 +120,7 @@ fn location(node: &Node) -> Location {
 impl Builder<'_> {
     fn explore(&self, mut pending: Vec<NodeId>) -> Result<BTreeMap<NodeId, Vec<Draft>>, Problem> {
         let mut reached = BTreeMap::new();
+        let mut size = 0;
         while let Some(node) = pending.pop() {
             if reached.contains_key(&node) {
                 continue;
@@ -124,10 +128,12 @@ impl Builder<'_> {
             let in_d_step = self.nodes[node].d_step.is_some();
             let mut gathering = Gathering {
                 drafts: Vec::new(),
-                escapes: FxHashMap::default(),
+                escapes: BTreeMap::new(),
                 in_d_step,
+                size,
             };
             self.gather(node, Marks::default(), &mut gathering)?;
+            size = gathering.size;
             pending.extend(gathering.drafts.iter().map(|draft| draft.target));
             reached.insert(node, gathering.drafts);
         }
@@ -149,6 +155,15 @@ impl Builder<'_> {
         match &self.nodes[node].kind {
             &(Kind::Step(statement) | Kind::Jump(statement)) => {
                 let yields_to = self.rivals(node, gathering)?;
+                gathering.size += 1 + yields_to.len();
+                if gathering.size > MAX_EDGES {
+                    let message = format!("the model is over the limit of {MAX_EDGES} transitions");
+                    return Err(problem(
+                        message,
+                        self.nodes[node].span,
+                        "the limit is reached here",
+                    ));
+                }
                 let (target, then) = self.follow(node)?;
                 let draft = Draft {
                     statement,
@@ -196,8 +211,9 @@ impl Builder<'_> {
                     .escapes
                     .insert(escape, first..gathering.drafts.len() as u32);
             }
-            rivals.extend(gathering.escapes[&escape].clone());
         }
+        // As in Spin, an escape also wins over the later options of a choice around its `unless`.
+        rivals.extend(gathering.escapes.values().cloned().flatten());
         if d_step.is_some() {
             let earlier = (0..).zip(&gathering.drafts);
             rivals.extend(
@@ -281,6 +297,8 @@ impl Builder<'_> {
 struct Gathering {
     drafts: Vec<Draft>,
     /// Which of them belong to the escape with this entry.
-    escapes: FxHashMap<NodeId, std::ops::Range<u32>>,
+    escapes: BTreeMap<NodeId, std::ops::Range<u32>>,
     in_d_step: bool,
+    /// Of the whole program so far.
+    size: usize,
 }

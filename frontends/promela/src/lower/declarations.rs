@@ -444,7 +444,8 @@ impl Lowering {
         let mut bits = u64::from(variable.scalar.bits);
         if let Some(Initial::Channel(index)) = member.initial {
             let ChannelType { capacity, fields } = &self.program.channel_types[index];
-            bits += u64::from(capacity * fields.iter().map(|field| field.bits).sum::<u32>());
+            let message: u32 = fields.iter().map(|field| field.bits).sum();
+            bits += u64::from(message * capacity.max(&1));
         }
         self.state_bits += bits * u64::from(variable.elements());
         let id = VariableId(self.program.variables.len() as u32);

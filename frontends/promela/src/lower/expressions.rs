@@ -211,7 +211,7 @@ impl Lowering {
         for value in written {
             match &value.kind {
                 ExprKind::Reference(reference) if self.symbol(&reference.parts[0].0).is_some() => {
-                    values.extend(self.select(reference)?.places().into_iter().map(Expr::Load));
+                    values.extend(self.places(reference)?.into_iter().map(Expr::Load));
                 }
                 _ => values.push(self.expr(value)?),
             }
@@ -234,12 +234,7 @@ impl Lowering {
                 ast::Field::Named(reference) if reference.is("_") => fields.push(Field::Ignore),
                 ast::Field::Named(reference) => match self.named_value(reference)? {
                     Some(constant @ Expr::Constant(_)) => fields.push(Field::Match(constant)),
-                    _ => fields.extend(
-                        self.select(reference)?
-                            .places()
-                            .into_iter()
-                            .map(Field::Store),
-                    ),
+                    _ => fields.extend(self.places(reference)?.into_iter().map(Field::Store)),
                 },
             }
         }

@@ -5,6 +5,7 @@
 //! jumps that it removes.
 
 use lasso_diagnostics::{Problem, Span};
+use rustc_hash::FxHashMap;
 
 use super::{declared_twice, problem};
 use crate::program::{Marks, ProctypeId, StatementId};
@@ -58,20 +59,23 @@ pub struct Fragment {
 }
 
 pub struct Label {
-    pub name: Name,
+    span: Span,
     pub node: NodeId,
     block: usize,
 }
+
+/// An inline that is used twice has each of its labels twice.
+pub type Labels = FxHashMap<String, Vec<Label>>;
 
 #[derive(Default)]
 pub struct Flow {
     pub nodes: Vec<Node>,
     /// Each body's proctype, entry and labels.
-    pub bodies: Vec<(ProctypeId, NodeId, Vec<Label>)>,
+    pub bodies: Vec<(ProctypeId, NodeId, Labels)>,
     proctype: ProctypeId,
     first_node: NodeId,
     numbered: u32,
-    labels: Vec<Label>,
+    labels: Labels,
     /// Each with the blocks around it.
     gotos: Vec<(NodeId, Name, Vec<usize>)>,
     open_blocks: Vec<usize>,
@@ -92,11 +96,8 @@ impl Flow {
         let end = self.add(Kind::Final, closing_brace);
         let entry = self.append(body, end).entry;
         for (goto, name, blocks) in std::mem::take(&mut self.gotos) {
-            let candidates = self
-                .labels
-                .iter()
-                .filter(|label| label.name.text == name.text);
-            // An inline that is used twice has each label twice: the nearest one is meant.
+            let candidates = self.labels.get(&name.text).into_iter().flatten();
+            // Of several with this name, the nearest is meant.
             let label =
                 candidates.max_by_key(|label| blocks.iter().position(|&it| it == label.block));
             let target = label
@@ -175,23 +176,17 @@ impl Flow {
 
     pub fn label(&mut self, name: &Name, node: NodeId) -> Result<(), Problem> {
         let block = self.open_blocks.last().copied().unwrap_or_default();
-        if let Some(first) = self
-            .labels
-            .iter()
-            .find(|it| it.block == block && it.name.text == name.text)
-        {
-            return Err(declared_twice(name).at(first.name.span, "first here"));
+        let namesakes = self.labels.entry(name.text.clone()).or_default();
+        if let Some(first) = namesakes.iter().find(|it| it.block == block) {
+            return Err(declared_twice(name).at(first.span, "first here"));
         }
+        let span = name.span;
+        namesakes.push(Label { span, node, block });
         self.nodes[node].marks |= Marks {
             end: name.text.starts_with("end"),
             accept: name.text.starts_with("accept"),
             progress: name.text.starts_with("progress"),
         };
-        self.labels.push(Label {
-            name: name.clone(),
-            node,
-            block,
-        });
         Ok(())
     }
 
@@ -285,14 +280,11 @@ impl Flow {
     }
 }
 
-pub fn no_such_label(name: &Name, labels: &[Label]) -> Problem {
+pub fn no_such_label(name: &Name, labels: &Labels) -> Problem {
     problem(
         format!("there is no label `{}`", name.text),
         name.span,
         "unknown",
     )
-    .suggest(
-        &name.text,
-        labels.iter().map(|label| label.name.text.as_str()),
-    )
+    .suggest(&name.text, labels.keys().map(String::as_str))
 }

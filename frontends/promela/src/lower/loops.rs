@@ -173,7 +173,7 @@ impl Lowering {
         let channel = self
             .channel(collection)
             .map_err(|it| it.help("`in` takes an array or a channel"))?;
-        let places = element.places();
+        let places = self.places(variable)?;
         let fields = places.iter().cloned().map(Field::Store).collect();
         let pattern = Pattern {
             channel: channel.clone(),

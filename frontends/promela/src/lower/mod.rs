@@ -22,6 +22,10 @@ const MODEL: &str = "lasso::promela::model";
 /// Pids and channel numbers are bytes.
 pub const MAX_PROCESSES: u32 = 255;
 
+const MAX_PROCTYPES: usize = 1_000;
+/// Statements and the fields of their messages, once inlines and structures are spelled out.
+const MAX_SIZE: usize = 200_000;
+
 type Scope = FxHashMap<String, Symbol>;
 
 #[derive(Default)]
@@ -44,6 +48,7 @@ struct Lowering {
     /// No statement of the body has been seen yet.
     is_leading: bool,
     state_bits: u64,
+    size: usize,
 }
 
 pub fn lower(units: &[Unit], start: Span) -> Result<Program, Problem> {
@@ -110,6 +115,10 @@ impl Lowering {
     /// Makes a proctype known before any body is lowered, since `run` may name a later one.
     fn announce(&mut self, process: &ast::Process) -> Result<(), Problem> {
         let earlier = &self.program.proctypes;
+        if earlier.len() == MAX_PROCTYPES {
+            let message = format!("the model is over the limit of {MAX_PROCTYPES} proctypes");
+            return Err(problem(message, process.name.span, "one too many"));
+        }
         let name = match (process.role, process.name.text.as_str()) {
             (Role::Never, "never") => {
                 format!(
@@ -166,6 +175,15 @@ impl Lowering {
         self.scopes.pop();
         self.current = None;
         Ok(())
+    }
+
+    fn spend(&mut self, size: usize, span: Span) -> Result<(), Problem> {
+        self.size += size;
+        if self.size <= MAX_SIZE {
+            return Ok(());
+        }
+        let message = format!("the model is over the limit of {MAX_SIZE} statements and fields");
+        Err(problem(message, span, "the limit is reached here"))
     }
 
     fn priority(&mut self, written: Option<&ast::Expr>) -> Result<i32, Problem> {

@@ -196,6 +196,13 @@ impl Lowering {
         self.select(reference)?.scalar()
     }
 
+    /// The scalars of a variable or a structure.
+    pub(super) fn places(&mut self, reference: &Reference) -> Result<Vec<Place>, Problem> {
+        let places = self.select(reference)?.places();
+        self.spend(places.len(), reference.span)?;
+        Ok(places)
+    }
+
     pub(super) fn channel(&mut self, reference: &Reference) -> Result<Place, Problem> {
         let place = self.place(reference)?;
         match self.program.variables[place.variable].scalar.meaning {

@@ -77,6 +77,7 @@ impl Lowering {
     fn statement(&mut self, statement: &ast::Statement) -> Result<Option<Fragment>, Problem> {
         let ast::Statement { labels, kind, span } = statement;
         let span = *span;
+        self.spend(1, span)?;
         let declares = matches!(
             kind,
             StatementKind::Variables(_) | StatementKind::Exclusive { .. }
@@ -257,7 +258,11 @@ impl Lowering {
                     None => Action::Assign(target, self.condition(value)?),
                 }
             }
-            Simple::Assert(condition) => Action::Assert(self.condition(condition)?),
+            // A `run` gives a pid above zero, so asserting it checks nothing.
+            Simple::Assert(condition) => match self.run(condition, &None)? {
+                Some(run) => run,
+                None => Action::Assert(self.condition(condition)?),
+            },
             Simple::Print(format, values) => Action::Print(format.clone(), self.values(values)?),
             Simple::SetPriority(pid, priority) => {
                 self.program.uses_priorities = true;

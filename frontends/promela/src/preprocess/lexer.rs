@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use lasso_diagnostics::{FileId, Problem, Span};
 
+use super::macros::{MAX_TOKENS, too_many_tokens};
 use crate::syntax::SYNTAX;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -72,10 +73,17 @@ pub fn spell<'a>(tokens: impl IntoIterator<Item = &'a Token>) -> String {
 }
 
 /// Longer symbols come before their prefixes.
-const SYMBOLS: &str = r"<-> :: -> -- ++ << >> <= >= == != !! ?? && || .. [] <> /\ \/ ##
+const SYMBOLS: &str = r"<-> ... :: -> -- ++ << >> <= >= == != !! ?? && || .. [] <> /\ \/ ##
     ( ) [ ] { } , ; : . @ + - * / % & | ^ ~ ! ? < > = #";
 
+const END_OF_DOS_FILE: char = '\x1a';
+
 pub fn tokens(file: FileId, text: &str) -> Result<Vec<Token>, Problem> {
+    if let Some(offset) = text.find('\0') {
+        return Err(Problem::new(SYNTAX, "the file holds a NUL character")
+            .at(Span::new(file, offset, offset + 1), "here")
+            .help("it is binary, or UTF-16 without a byte order mark: save it as UTF-8"));
+    }
     let symbols: Vec<&str> = SYMBOLS.split_whitespace().collect();
     let mut tokens = Vec::new();
     let mut gap = Gap::Line;
@@ -94,6 +102,9 @@ pub fn tokens(file: FileId, text: &str) -> Result<Vec<Token>, Problem> {
         }
         let (kind, length) = classify(rest, first, &symbols);
         let span = Span::new(file, offset, offset + length);
+        if tokens.len() == MAX_TOKENS {
+            return Err(too_many_tokens(span));
+        }
         tokens.push(Token {
             kind,
             text: rest[..length].into(),
@@ -111,7 +122,7 @@ fn blank(text: &str, first: char) -> Option<(usize, Gap)> {
         let body = &comment[..comment.find("*/")?];
         return Some((
             body.len() + 4,
-            if body.contains('\n') {
+            if body.contains(['\n', '\r']) {
                 Gap::CommentedLine
             } else {
                 Gap::Space
@@ -123,26 +134,27 @@ fn blank(text: &str, first: char) -> Option<(usize, Gap)> {
         return Some((2, Gap::Space));
     }
     if text.starts_with("//") {
-        let is_continued =
-            |&newline: &usize| text[..newline].trim_end_matches('\r').ends_with('\\');
-        let end = text
-            .match_indices('\n')
-            .map(|(index, _)| index)
-            .find(|it| !is_continued(it));
+        let is_continued = |index: usize| text[..index].trim_end_matches('\r').ends_with('\\');
+        let mut breaks = text.match_indices(['\n', '\r']).map(|(index, _)| index);
+        let end = breaks.find(|&index| !is_continued(index));
         return Some((end.unwrap_or(text.len()), Gap::Space));
     }
-    match first {
-        '\n' => Some((1, Gap::Line)),
-        '\\' => {
-            let next_line = text[1..]
-                .trim_start_matches([' ', '\t', '\r'])
-                .strip_prefix('\n')?;
-            Some((text.len() - next_line.len(), Gap::Space))
-        }
-        _ => {
-            (first.is_whitespace() || first == '\u{feff}').then_some((first.len_utf8(), Gap::Space))
-        }
+    if let Some(after) = text.strip_prefix('\\') {
+        let line_end = after.trim_start_matches([' ', '\t']);
+        let length = text.len() - line_end.len() + line_break(line_end)?;
+        return Some((length, Gap::Space));
     }
+    let is_space = first.is_whitespace() || matches!(first, '\u{feff}' | END_OF_DOS_FILE);
+    let space = is_space.then_some((first.len_utf8(), Gap::Space));
+    line_break(text).map(|length| (length, Gap::Line)).or(space)
+}
+
+/// The length of the line break that starts the text.
+fn line_break(text: &str) -> Option<usize> {
+    let found = ["\r\n", "\n", "\r"]
+        .into_iter()
+        .find(|it| text.starts_with(it));
+    found.map(str::len)
 }
 
 fn classify(text: &str, first: char, symbols: &[&str]) -> (Kind, usize) {

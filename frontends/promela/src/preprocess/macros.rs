@@ -9,13 +9,26 @@ use super::PREPROCESS;
 use super::lexer::{self, Gap, Kind, Token, join, spell};
 
 /// Substitution can grow a text exponentially.
-pub const MAX_TOKENS: usize = 4_000_000;
+pub const MAX_TOKENS: usize = 2_000_000;
 const MAX_DEPTH: usize = 200;
 
 struct Macro {
     /// `None` if it is used without parentheses.
-    parameters: Option<Vec<Rc<str>>>,
+    parameters: Option<Parameters>,
     body: Vec<Token>,
+}
+
+#[derive(Default)]
+pub struct Parameters {
+    names: Vec<Rc<str>>,
+    /// The last one takes all the arguments that are left, with their commas.
+    is_variadic: bool,
+}
+
+impl Parameters {
+    pub fn position(&self, token: &Token) -> Option<usize> {
+        self.names.iter().position(|name| *name == token.text)
+    }
 }
 
 #[derive(Default)]
@@ -84,10 +97,15 @@ impl Macros {
             let (arguments, span) = match &definition.parameters {
                 Some(parameters) => {
                     let rest = std::iter::from_fn(|| self.next_token(&mut input));
-                    argument_list(&token, parameters.len(), rest)?
+                    argument_list(&token, parameters, rest)?
                 }
                 None => (Vec::new(), token.span),
             };
+            // Nested calls copy their arguments once for each level.
+            self.tokens_made += arguments.iter().map(Vec::len).sum::<usize>();
+            if self.tokens_made > MAX_TOKENS {
+                return Err(too_many_tokens(token.span));
+            }
             let replacement = self.substitute(&definition, &arguments, span, depth)?;
             self.active.push(token.text);
             input.push(Input::EndOfMacro);
@@ -126,17 +144,22 @@ impl Macros {
         depth: usize,
     ) -> Result<Vec<Token>, Problem> {
         let argument = |token: &Token| {
-            let mut parameters = definition.parameters.iter().flatten();
-            parameters
-                .position(|name| *name == token.text)
-                .map(|index| &arguments[index])
+            let index = definition.parameters.as_ref()?.position(token)?;
+            Some(&arguments[index])
         };
         let mut output: Vec<Token> = Vec::new();
         let mut body = definition.body.iter().peekable();
         let (mut pastes, mut left_is_empty) = (false, true);
         while let Some(token) = body.next() {
             if token.is("##") {
-                pastes = !left_is_empty;
+                // `, ## __VA_ARGS__` pastes nothing, and loses its comma if there are no arguments.
+                let is_after_comma = output.last().is_some_and(|last| last.is(","));
+                let is_empty = body
+                    .peek()
+                    .and_then(|next| argument(next))
+                    .is_some_and(Vec::is_empty);
+                output.pop_if(|_| is_after_comma && is_empty);
+                pastes = !left_is_empty && !is_after_comma;
                 continue;
             }
             let quoted = body.next_if(|next| token.is("#") && argument(next).is_some());
@@ -205,7 +228,7 @@ pub fn too_many_tokens(span: Span) -> Problem {
 }
 
 /// The names in the `(a, b)` that starts `tokens`, and the number of tokens that it takes.
-pub fn parameter_list(owner: &Token, tokens: &[Token]) -> Result<(Vec<Rc<str>>, usize), Problem> {
+pub fn parameter_list(owner: &Token, tokens: &[Token]) -> Result<(Parameters, usize), Problem> {
     let malformed = |span| {
         Problem::new(
             PREPROCESS,
@@ -219,37 +242,44 @@ pub fn parameter_list(owner: &Token, tokens: &[Token]) -> Result<(Vec<Rc<str>>, 
         .filter(|_| tokens[0].is("("));
     let close = close.ok_or_else(|| malformed(owner.span))?;
     let inside = &tokens[1..close];
-    let mut names = Vec::new();
+    let mut parameters = Parameters::default();
     for parameter in inside
         .split(|token| token.is(","))
         .filter(|_| !inside.is_empty())
     {
-        match parameter {
-            [name] if name.kind == Kind::Word => names.push(name.text.clone()),
-            [dots, ..] if dots.is("..") => {
-                return Err(Problem::unsupported("a variadic macro", dots.span));
-            }
+        let name = match parameter {
+            _ if parameters.is_variadic => return Err(malformed(owner.span)),
+            [dots] if dots.is("...") => "__VA_ARGS__".into(),
+            [name] if name.kind == Kind::Word => name.text.clone(),
+            [name, dots] if name.kind == Kind::Word && dots.is("...") => name.text.clone(),
             other => return Err(malformed(other.last().unwrap_or(owner).span)),
-        }
+        };
+        parameters.names.push(name);
+        parameters.is_variadic = parameter.iter().any(|token| token.is("..."));
     }
-    Ok((names, close + 1))
+    Ok((parameters, close + 1))
 }
 
 /// Takes a list in parentheses from `tokens`. Also gives the span of the whole call.
 pub fn argument_list(
     callee: &Token,
-    expected: usize,
+    parameters: &Parameters,
     tokens: impl Iterator<Item = Token>,
 ) -> Result<(Vec<Vec<Token>>, Span), Problem> {
+    let expected = parameters.names.len();
     let mut arguments = Vec::new();
     let mut current = Vec::new();
     let mut depth = 0;
     for token in tokens.skip(1) {
+        let takes_commas = parameters.is_variadic && arguments.len() + 1 == expected;
         match (&*token.text, depth) {
-            (",", 0) => arguments.push(std::mem::take(&mut current)),
+            (",", 0) if !takes_commas => arguments.push(std::mem::take(&mut current)),
             (")", 0) => {
                 if expected > 0 || !current.is_empty() {
                     arguments.push(current);
+                }
+                if parameters.is_variadic && arguments.len() + 1 == expected {
+                    arguments.push(Vec::new());
                 }
                 let span = join(callee.span, token.span);
                 if arguments.len() == expected {

@@ -116,7 +116,13 @@ impl<'a> Preprocessor<'a> {
     }
 
     fn emit(&mut self, text: &[Token]) -> Result<(), Problem> {
-        self.output.append(&mut self.macros.expand(text)?);
+        for mut token in self.macros.expand(text)? {
+            if token.is("__LINE__") {
+                token.kind = Kind::Number;
+                token.text = self.sources.start_of(token.span).line.to_string().into();
+            }
+            self.output.push(token);
+        }
         match self.output.get(MAX_TOKENS) {
             Some(excess) => Err(too_many_tokens(excess.span)),
             None => Ok(()),
@@ -197,8 +203,12 @@ impl<'a> Preprocessor<'a> {
             rest = after;
         }
         let mut tokens = self.macros.expand(&tokens)?;
-        for unknown in tokens.iter_mut().filter(|token| token.kind == Kind::Word) {
-            *unknown = truth(false, unknown.span);
+        for token in &mut tokens {
+            match token.kind {
+                Kind::Word => *token = truth(false, token.span),
+                Kind::Number => token.text = decimal(&token.text).into(),
+                _ => {}
+            }
         }
         let condition = syntax::parse_expression(tokens, directive.span)?;
         let value = condition.constant().ok_or_else(|| {
@@ -276,6 +286,15 @@ impl<'a> Preprocessor<'a> {
         let file = self.sources.add(path.display().to_string(), text);
         self.read(file, depth + 1)
     }
+}
+
+/// A literal of C, where `010` is 8 and `1L` is 1, as Promela would write it.
+fn decimal(literal: &str) -> String {
+    let digits = literal.trim_end_matches(['u', 'U', 'l', 'L']);
+    let octal = digits
+        .strip_prefix('0')
+        .and_then(|it| u32::from_str_radix(it, 8).ok());
+    octal.map_or_else(|| digits.to_lowercase(), |value| value.to_string())
 }
 
 fn macro_name<'a>(directive: &Token, rest: &'a [Token]) -> Result<&'a Token, Problem> {

@@ -1,6 +1,6 @@
 //! The loops of the control-flow automata, and how many processes they allow.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::lower::MAX_PROCESSES;
 use crate::program::{Action, LocationId, Program};
@@ -43,16 +43,18 @@ fn reaches(program: &Program, from: LocationId, to: LocationId) -> bool {
 
 /// For each proctype, a bound on how many of its processes a run creates, up to the limit.
 pub fn instances(program: &Program) -> Vec<u32> {
-    let mut runs = Vec::new();
+    // How many children of a type one parent of a type may start.
+    let mut runs = FxHashMap::default();
     for (id, location) in (0..).map(LocationId).zip(&program.locations) {
         for edge in &location.edges {
             if let Action::Run { proctype, .. } = program.action(edge) {
-                let times = if reaches(program, edge.target, id) {
+                let times = runs.entry((location.proctype, *proctype)).or_insert(0);
+                let is_unbounded = *times == MAX_PROCESSES || reaches(program, edge.target, id);
+                *times = if is_unbounded {
                     MAX_PROCESSES
                 } else {
-                    1
+                    *times + 1
                 };
-                runs.push((location.proctype, *proctype, times));
             }
         }
     }
@@ -63,7 +65,7 @@ pub fn instances(program: &Program) -> Vec<u32> {
             .iter()
             .map(|proctype| proctype.active)
             .collect();
-        for &(parent, child, times) in &runs {
+        for (&(parent, child), times) in &runs {
             let total = next[child.index()] + times * bounds[parent.index()];
             next[child.index()] = total.min(MAX_PROCESSES);
         }

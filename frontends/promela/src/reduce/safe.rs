@@ -139,6 +139,8 @@ impl Classifier<'_> {
             Use::Write { variable, .. } => {
                 let access = self.usage.access(variable);
                 let is_own = access.readers.is_at_most(owner) && access.writers.is_at_most(owner);
+                // What nobody reads is cleared at once, so the order of its writes is lost.
+                let is_own = is_own || access.readers == Users::Nobody;
                 if is_local(variable) {
                     !access.is_remote
                 } else {

@@ -18,6 +18,9 @@ pub fn mismatch(
     expected: &[String],
     start: Span,
 ) -> Problem {
+    if let Some(problem) = wrong_closer(terminals, position) {
+        return problem;
+    }
     let expects = |terminal: &str| expected.iter().any(|expected| expected == terminal);
     let found = terminals.get(position);
     let previous = terminals[..position].last();
@@ -58,6 +61,23 @@ pub fn mismatch(
         Some(help) => problem.help(help),
         None => problem,
     }
+}
+
+/// The grammar looks ahead for any closer, so it may stop just after one that does not fit.
+fn wrong_closer(terminals: &[Terminal], position: usize) -> Option<Problem> {
+    let found = terminals[..position].last()?;
+    let opener = &terminals[found.inside?];
+    let closer = partner(opener.terminal)?;
+    let is_wrong = matches!(found.terminal, "}" | "fi" | "od") && found.terminal != closer;
+    is_wrong.then(|| {
+        Problem::new(
+            SYNTAX,
+            format!("expected `{closer}`, found `{}`", found.terminal),
+        )
+        .at(found.token.span, "unexpected")
+        .at(opener.token.span, "still open")
+        .help(format!("this `{}` needs its `{closer}`", opener.terminal))
+    })
 }
 
 fn unclosed_after(terminals: &[Terminal], last: &Terminal) -> Option<usize> {
@@ -112,6 +132,10 @@ fn stray(found: &Terminal) -> Problem {
         "#" => (
             "`#` is out of place".to_owned(),
             "a directive starts its line",
+        ),
+        "..." => (
+            "`...` is out of place".to_owned(),
+            "a range is written `low .. high`",
         ),
         operator @ ("[]" | "<>" | "<->" | r"/\" | r"\/") => (
             format!("`{operator}` is allowed only in a formula"),

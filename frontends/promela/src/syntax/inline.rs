@@ -7,7 +7,9 @@ use rustc_hash::FxHashMap;
 
 use super::SYNTAX;
 use crate::preprocess::lexer::{Gap, Kind, Token};
-use crate::preprocess::macros::{MAX_TOKENS, argument_list, parameter_list, too_many_tokens};
+use crate::preprocess::macros::{
+    MAX_TOKENS, Parameters, argument_list, parameter_list, too_many_tokens,
+};
 
 const MAX_DEPTH: usize = 200;
 
@@ -15,7 +17,7 @@ const MAX_DEPTH: usize = 200;
 pub const INLINED_SELECT: &str = "select ";
 
 struct Inline<'a> {
-    parameters: Vec<Rc<str>>,
+    parameters: Parameters,
     /// With its braces.
     body: &'a [Token],
 }
@@ -95,7 +97,7 @@ impl Expander<'_> {
                         "an inline is substituted as text; use a loop or a proctype to recurse",
                     ));
             }
-            let (arguments, _) = argument_list(&token, inline.parameters.len(), &mut tokens)?;
+            let (arguments, _) = argument_list(&token, &inline.parameters, &mut tokens)?;
             let receiver = self.take_receiver();
             let mut body = substitute(inline, &arguments, &receiver)?;
             body[0].gap = receiver.first().unwrap_or(&token).gap;
@@ -130,11 +132,7 @@ fn substitute(
 ) -> Result<Vec<Token>, Problem> {
     let mut output = Vec::new();
     for token in inline.body {
-        let parameter = inline
-            .parameters
-            .iter()
-            .position(|name| *name == token.text);
-        let replacement = match parameter {
+        let replacement = match inline.parameters.position(token) {
             Some(index) => arguments[index].as_slice(),
             None if token.is("return") && !receiver.is_empty() => receiver,
             None if token.is("select") => &[Token {

@@ -147,7 +147,7 @@ fn plain_terminal(token: &Token) -> Result<&'static str, Problem> {
             .find(|&word| word == text)
             .unwrap_or("name"),
         (_, "~") => "prefix",
-        (Kind::Stray, _) | (_, "#" | "##" | "[]" | "<>" | "<->" | r"/\" | r"\/") => "stray",
+        (Kind::Stray, _) | (_, "#" | "##" | "..." | "[]" | "<>" | "<->" | r"/\" | r"\/") => "stray",
         _ => PUNCTUATION
             .into_iter()
             .find(|&symbol| symbol == text)
