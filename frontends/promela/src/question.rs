@@ -38,8 +38,9 @@ pub enum Reduction {
     None,
     /// Dead variables are cleared.
     Variables,
-    /// Everything but relying on `xr` and `xs`.
-    Local,
+    /// Local steps go first too, and so do those on a channel that `xr` or `xs` names.
+    Declared,
+    /// So do those on any channel that proves to have one sender, or one receiver.
     Full,
 }
 

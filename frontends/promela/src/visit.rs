@@ -107,11 +107,7 @@ impl Action {
 
     /// The channel of a send or a receive.
     pub fn channel(&self) -> Option<&Place> {
-        match self {
-            Self::Send { channel, .. } => Some(channel),
-            Self::Receive { pattern, .. } => Some(&pattern.channel),
-            _ => None,
-        }
+        self.channel_end().map(|(_, channel)| channel)
     }
 }
 

@@ -1,23 +1,38 @@
 //! Sends, receives and polls.
 
-use std::sync::atomic::{AtomicU32, Ordering};
-
+use super::address::Address;
 use super::layout::Buffer;
-use super::machine::{Channel, Machine, Pid};
-use super::values::{Address, Compiler, Value};
-use crate::program::{Field, Pattern};
+use super::machine::{Channel, Machine};
+use super::values::{Compiler, Value};
+use crate::program::{Field, Pattern, Place};
 
 /// A position in `Machine::channels`.
 pub type ChannelIndex = usize;
 
+/// Where a statement finds its channel.
+pub struct Port {
+    pub address: Address,
+    /// The channel, if it is always the same.
+    pub fixed: Option<ChannelIndex>,
+}
+
+impl Compiler<'_> {
+    pub fn port(self, place: &Place) -> Port {
+        Port {
+            address: self.address(place),
+            fixed: self.fixed_channels.index(self.program, place),
+        }
+    }
+}
+
 pub struct Sender {
-    pub channel: Address,
+    pub channel: Port,
     pub values: Box<[Value]>,
     pub is_sorted: bool,
 }
 
 pub struct Matcher {
-    pub channel: Address,
+    pub channel: Port,
     pub fields: usize,
     /// Each with the position of its field.
     expected: Box<[(usize, Value)]>,
@@ -26,38 +41,61 @@ pub struct Matcher {
 }
 
 impl Machine {
-    #[inline]
-    pub fn open(&mut self, address: &Address) -> Option<ChannelIndex> {
-        let number = address.get(self);
-        let index = (number as usize).wrapping_sub(1);
-        if index < self.channels.len() {
-            return Some(index);
+    /// The port's channel, with no fault if it has none.
+    #[inline(always)]
+    pub fn peek(&mut self, port: &Port) -> Option<ChannelIndex> {
+        port.fixed.or_else(
+            #[inline(always)]
+            || {
+                let index = (port.address.get(self) as usize).wrapping_sub(1);
+                (index < self.channels.len()).then_some(index)
+            },
+        )
+    }
+
+    #[inline(always)]
+    fn open(&mut self, port: &Port) -> Option<ChannelIndex> {
+        let channel = self.peek(port);
+        if channel.is_none() {
+            self.no_channel(&port.address);
         }
-        let label = match number {
-            0 => "it has not been given one, as by `= [1] of { byte }`",
-            _ => "its channel ended with the process that declared it",
-        };
-        self.error("this variable holds no channel", address.span, label);
-        None
+        channel
+    }
+
+    /// Like `open`, for a look at the channel's length or its messages.
+    #[inline]
+    pub fn probe(&mut self, port: &Port) -> Option<ChannelIndex> {
+        let channel = self.open(port)?;
+        if let Some(ownership) = &self.code.ownership {
+            ownership.note_probe(channel);
+        }
+        Some(channel)
     }
 
     /// Like `open`, for a statement that has this many fields.
-    #[inline]
-    pub fn open_for(&mut self, address: &Address, fields: usize) -> Option<ChannelIndex> {
-        let channel = self.open(address)?;
+    #[inline(always)]
+    fn open_for(&mut self, port: &Port, fields: usize) -> Option<ChannelIndex> {
+        let channel = self.open(port)?;
         if self.buffer(channel).fields.len() != fields {
-            self.wrong_field_count(channel, address, fields);
+            self.wrong_field_count(channel, &port.address, fields);
             return None;
         }
         Some(channel)
     }
 
     #[cold]
+    fn no_channel(&mut self, address: &Address) {
+        let label = match address.get(self) {
+            0 => "it has not been given one, as by `= [1] of { byte }`",
+            _ => "its channel ended with the process that declared it",
+        };
+        self.error("this variable holds no channel", address.span, label);
+    }
+
+    #[cold]
     fn wrong_field_count(&mut self, channel: ChannelIndex, address: &Address, fields: usize) {
-        let message = format!(
-            "this channel's messages have {} field(s)",
-            self.buffer(channel).fields.len()
-        );
+        let expected = self.buffer(channel).fields.len();
+        let message = format!("this channel's messages have {expected} field(s)");
         self.error(message, address.span, format!("used with {fields}"));
     }
 
@@ -141,7 +179,7 @@ impl Machine {
 }
 
 impl Sender {
-    #[inline]
+    #[inline(always)]
     pub fn open(&self, machine: &mut Machine) -> Option<ChannelIndex> {
         machine.open_for(&self.channel, self.values.len())
     }
@@ -179,7 +217,7 @@ impl Matcher {
             }
         }
         Self {
-            channel: compiler.address(&pattern.channel),
+            channel: compiler.port(&pattern.channel),
             fields: pattern.fields.len(),
             expected: expected.into(),
             stores: stores.into(),
@@ -187,7 +225,7 @@ impl Matcher {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn open(&self, machine: &mut Machine) -> Option<ChannelIndex> {
         machine.open_for(&self.channel, self.fields)
     }
@@ -196,17 +234,16 @@ impl Matcher {
     #[inline]
     pub fn find(&self, machine: &mut Machine, channel: ChannelIndex) -> Option<u32> {
         let length = machine.length(channel);
-        (0..if self.is_random {
+        let slots = if self.is_random {
             length
         } else {
             length.min(1)
+        };
+        (0..slots).find(|&slot| {
+            let mut expected = self.expected.iter();
+            expected
+                .all(|(field, value)| value.get(machine) == machine.field(channel, slot, *field))
         })
-            .find(|&slot| {
-                let mut expected = self.expected.iter();
-                expected.all(|(field, value)| {
-                    value.get(machine) == machine.field(channel, slot, *field)
-                })
-            })
     }
 
     pub fn accepts(&self, machine: &mut Machine, message: &[i32]) -> bool {
@@ -217,14 +254,14 @@ impl Matcher {
 
     /// A poll may leave out the last fields.
     pub fn poll(&self, machine: &mut Machine) -> bool {
-        let Some(channel) = machine.open(&self.channel) else {
+        let Some(channel) = machine.probe(&self.channel) else {
             return false;
         };
         let buffer = machine.buffer(channel);
         if buffer.capacity == 0 {
             self.cannot_poll(machine);
         } else if buffer.fields.len() < self.fields {
-            machine.wrong_field_count(channel, &self.channel, self.fields);
+            machine.wrong_field_count(channel, &self.channel.address, self.fields);
         } else {
             return self.find(machine, channel).is_some();
         }
@@ -235,7 +272,7 @@ impl Matcher {
         let label = "it never holds a message";
         machine.error(
             "a rendezvous channel cannot be polled",
-            self.channel.span,
+            self.channel.address.span,
             label,
         );
     }
@@ -255,42 +292,5 @@ impl Matcher {
         }
         machine.message = message;
         Some(channel)
-    }
-}
-
-/// Who has tried to use one end of each channel, anywhere in the search. `xs` and `xr` are not taken
-/// on trust: a search that relied on a false one is of no worth, and this tells.
-pub struct EndUsers([AtomicU32; 256]);
-
-impl EndUsers {
-    const PID: u32 = 0xff;
-    const SHARED: u32 = 1 << 8;
-    const RELIED_ON: u32 = 1 << 9;
-
-    pub fn new() -> Self {
-        Self([const { AtomicU32::new(0) }; 256])
-    }
-
-    #[inline]
-    pub fn note(&self, channel: ChannelIndex, pid: Pid, relies: bool) {
-        let user = pid as u32 + 1;
-        // Nearly always nothing changes, and then nothing is written.
-        _ = self.0[channel].fetch_update(Ordering::Relaxed, Ordering::Relaxed, |old| {
-            let first = old & Self::PID;
-            let users = if first == 0 || first == user {
-                user
-            } else {
-                Self::SHARED
-            };
-            let new = old | users | if relies { Self::RELIED_ON } else { 0 };
-            (new != old).then_some(new)
-        });
-    }
-
-    pub fn is_contradicted(&self) -> bool {
-        let both = Self::SHARED | Self::RELIED_ON;
-        self.0
-            .iter()
-            .any(|users| users.load(Ordering::Relaxed) & both == both)
     }
 }

@@ -137,7 +137,7 @@ impl System<'_> {
     /// What the step with this action does in this state. With no action, what leads up to the
     /// fault that the state has.
     pub fn events(&self, state: &[Word], action: Option<ActionId>) -> Vec<Event> {
-        let mut worker = self.worker();
+        let mut worker = self.plain_worker();
         worker.machine.recorder = Some(Recorder {
             wanted: action,
             records: Vec::new(),

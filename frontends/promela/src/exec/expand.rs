@@ -19,6 +19,8 @@ pub struct Worker {
     pub(super) atoms: AtomSet,
     pub(super) claim: ClaimMoves,
     pub(super) closures: Closures,
+    /// It goes over steps that a search has taken, even if that search was abandoned.
+    pub(super) is_replaying: bool,
 }
 
 pub struct Expansion<'a, S> {
@@ -38,6 +40,7 @@ impl<'a, S: Sink> Expansion<'a, S> {
         machine.load(state);
         machine.moves.clear();
         machine.timeout = false;
+        machine.has_woken_others = false;
         let mut expansion = Self {
             system,
             worker,
@@ -69,7 +72,7 @@ impl<'a, S: Sink> Expansion<'a, S> {
             for enabled in &self.worker.machine.moves {
                 self.worker
                     .atoms
-                    .insert(self.system.can_move_atom(enabled.mover.pid.into()));
+                    .insert(self.system.can_move_atom(enabled.mover.pid()));
             }
         }
         self.worker.machine.check()?;
@@ -125,7 +128,7 @@ impl<'a, S: Sink> Expansion<'a, S> {
     }
 
     fn processes_move(&mut self) -> Flow {
-        let ample = if self.system.code.has_ample_sets {
+        let ample = if self.system.code.has_ample_sets && self.system.code.has_safe_steps {
             self.take_ample_set()?
         } else {
             None
@@ -138,7 +141,7 @@ impl<'a, S: Sink> Expansion<'a, S> {
             self.worker
                 .machine
                 .moves
-                .retain(|other| usize::from(other.mover.pid) != pid);
+                .retain(|other| other.mover.pid() != pid);
             return self.take();
         }
         self.take_found_moves()
@@ -148,9 +151,8 @@ impl<'a, S: Sink> Expansion<'a, S> {
     fn take_ample_set(&mut self) -> Result<Option<Pid>, Stop> {
         let code = &*self.system.code;
         let machine = &mut self.worker.machine;
-        for pid in (0..machine.processes.len()).filter(|_| code.has_safe_steps) {
-            let node = machine.visit(code, pid);
-            if machine.is_safe(code, node) {
+        for pid in 0..machine.processes.len() {
+            if let Some(node) = machine.visit_if_safe(code, pid) {
                 machine.find_moves(code, node);
                 machine.check()?;
                 if !machine.moves.is_empty() {
@@ -166,17 +168,14 @@ impl<'a, S: Sink> Expansion<'a, S> {
         let machine = &mut self.worker.machine;
         for timeout in [false, true] {
             machine.timeout = timeout;
-            for pid in 0..machine.processes.len() {
-                let node = machine.visit(code, pid);
-                machine.find_moves(code, node);
-            }
+            machine.find_all_moves(code);
             if !machine.moves.is_empty() || !code.has_timeout {
                 break;
             }
         }
         if code.has_priorities {
             let mut moves = std::mem::take(&mut machine.moves);
-            let priority = |candidate: &Move| machine.priority(candidate.mover.pid.into());
+            let priority = |candidate: &Move| machine.priority(candidate.mover.pid());
             let highest = moves.iter().map(priority).max();
             moves.retain(|candidate| Some(priority(candidate)) == highest);
             machine.moves = moves;

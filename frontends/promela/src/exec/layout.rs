@@ -13,8 +13,8 @@ use crate::program::{
     Continuation, Initial, Initializer, Meaning, ProctypeId, Program, Scalar, VariableId,
 };
 
-/// A value, or the first of an array of them.
-#[derive(Clone, Copy, Debug, Default)]
+/// A value, or the first of an array of them. The default has no bits, and reads as zero.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Cell {
     pub offset: u32,
     /// All ones if `offset` counts from a process's frame, or else zero.
@@ -229,6 +229,8 @@ impl Layout {
         layout.hidden_words = hidden_bits as usize / 64;
         layout.first_frame = layout
             .place(globals, hidden_bits, false)
+            // The default cell reads the first word, so there always is one.
+            .max(1)
             .next_multiple_of(alignment);
         for (index, region) in frames.into_iter().enumerate() {
             layout.frames[index].bits = layout

@@ -8,7 +8,7 @@ use lasso_engine::model::Word;
 use super::code::Code;
 use super::events::Recorder;
 use super::layout::{Cell, clear};
-use super::moves::Move;
+use super::moves::{Move, Prospect};
 use crate::program::{LocationId, ProctypeId};
 
 const RUN_TIME: &str = "lasso::promela::run_time";
@@ -63,12 +63,15 @@ pub struct Machine {
     pub pid: Pid,
     pub frame: u32,
     pub timeout: bool,
+    /// The step has used a channel or started a process, so others may have safe steps now.
+    pub has_woken_others: bool,
     /// Code that fails notes the first reason here, and goes on harmlessly until its caller looks.
     pub fault: Option<Reason>,
     /// The message being sent or received, or the arguments of a `run`.
     pub message: Vec<i32>,
     /// A stack: each search for moves appends, and its caller truncates.
     pub moves: Vec<Move>,
+    pub prospects: Vec<Prospect>,
     /// How many calls of `enabled` are under way.
     pub enabled_depth: u32,
     pub recorder: Option<Recorder>,
@@ -86,15 +89,51 @@ impl Machine {
             pid: 0,
             frame: 0,
             timeout: false,
+            has_woken_others: false,
             fault: None,
             message: Vec::new(),
             moves: Vec::new(),
+            prospects: Vec::new(),
             enabled_depth: 0,
             recorder: None,
         }
     }
 
+    #[inline]
     pub fn load(&mut self, state: &[Word]) {
+        if !self.reload(state) {
+            self.load_anew(state);
+        }
+    }
+
+    /// Loads a state if it has the same processes as the last one, as most have. Checking that is
+    /// much quicker than finding them, where each frame has to wait for the one before.
+    #[inline]
+    fn reload(&mut self, state: &[Word]) -> bool {
+        let (own, excess) = state.split_at(state.len().min(self.words.len()));
+        if self.processes.is_empty() || excess.iter().any(|&word| word != 0) {
+            return false;
+        }
+        for (index, word) in self.words.iter_mut().enumerate() {
+            *word = own.get(index).copied().unwrap_or(0);
+        }
+        let (code, end) = (&*self.code, self.end_of_frames());
+        let is_same = |process: &Process| {
+            let location = self.location_at(process.frame).index();
+            location != 0 && code.nodes[location].proctype == process.proctype
+        };
+        self.processes.iter().all(is_same)
+            && (end as usize == self.words.len() * 64 || self.location_at(end) == LocationId(0))
+    }
+
+    #[inline]
+    fn end_of_frames(&self) -> u32 {
+        let layout = &self.code.layout;
+        let end = |last: &Process| last.frame + layout.frames[last.proctype.index()].bits;
+        self.processes.last().map_or(layout.first_frame, end)
+    }
+
+    fn load_anew(&mut self, state: &[Word]) {
         self.words.clear();
         self.words.extend_from_slice(state);
         let layout = &self.code.layout;
@@ -122,10 +161,8 @@ impl Machine {
 
     /// Appends a process with a frame of zeros, and makes it the current one.
     pub fn add_process(&mut self, proctype: ProctypeId) {
-        let layout = &self.code.layout;
-        let end = |last: &Process| last.frame + layout.frames[last.proctype.index()].bits;
-        let frame = self.processes.last().map_or(layout.first_frame, end);
-        let shape = &layout.frames[proctype.index()];
+        let frame = self.end_of_frames();
+        let shape = &self.code.layout.frames[proctype.index()];
         self.words
             .resize((frame + shape.bits).div_ceil(64) as usize, 0);
         self.channels.extend(

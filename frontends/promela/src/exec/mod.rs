@@ -1,18 +1,24 @@
 //! Executes a program on packed states, as a model for the engine.
 
+mod address;
 mod bounded;
+mod builder;
 mod channels;
 mod claim;
 mod code;
+mod communication;
 mod events;
 mod expand;
-mod filter;
 mod layout;
 mod machine;
+mod merge;
 mod monitor;
 mod moves;
 mod operations;
+mod ownership;
 mod printf;
+mod repeats;
+mod sieve;
 mod simulate;
 mod stepper;
 mod values;
@@ -37,6 +43,10 @@ use self::monitor::Monitor;
 pub use self::simulate::Simulation;
 use crate::program::{Action, Program, Role};
 use crate::question::{Fairness, Goal, Question, Reduction};
+use crate::reduce::SharedEnds;
+
+/// When abandoned searches have cost this many states, only `xs` and `xr` are trusted any further.
+const MAX_WASTED_STATES: u64 = 100_000;
 
 /// A program, ready to be searched for the answer to one question.
 pub struct System<'a> {
@@ -46,7 +56,7 @@ pub struct System<'a> {
     moved_atoms: Vec<AtomSet>,
     /// If set, a search that expands more states ends undecided.
     pub state_limit: Option<u64>,
-    /// An `xr` or `xs` proved false, so the search was repeated without them.
+    /// An `xr` or `xs` proved false, and was not relied on.
     pub has_false_exclusion: bool,
 }
 
@@ -55,7 +65,7 @@ impl<'a> System<'a> {
         if question.goal == Goal::Safety {
             question.fairness = None;
         }
-        let code = compile(program, question);
+        let code = compile(program, question, SharedEnds::default());
         let mut system = Self {
             program,
             code,
@@ -86,6 +96,8 @@ impl<'a> System<'a> {
     /// Searches the model, and again with fewer reductions if one proves unjustified. The traces of
     /// the outcome are for this system to explain.
     pub fn check(&mut self, task: &Task, progress: &Progress) -> Outcome<Reason> {
+        let mut question = self.code.question;
+        let (mut shared_ends, mut wasted) = (SharedEnds::default(), 0);
         loop {
             let outcome = match self.state_limit {
                 Some(limit) => bounded::check_within(self, limit, task, progress),
@@ -95,22 +107,22 @@ impl<'a> System<'a> {
                 outcome.verdict,
                 Verdict::Fault { .. } | Verdict::Violated { .. }
             );
-            let mut users = self.code.channel_users.iter().flat_map(|ends| ends.iter());
-            let reduction = if is_found && self.code.claim_conditions.is_some() {
-                Reduction::Variables
-            } else if !is_found && users.any(|users| users.is_contradicted()) {
-                self.has_false_exclusion = true;
-                Reduction::Local
-            } else {
-                return outcome;
-            };
-            self.code = compile(
-                self.program,
-                Question {
-                    reduction,
-                    ..self.code.question
-                },
-            );
+            let ownership = self.code.ownership.as_ref();
+            self.has_false_exclusion |= ownership.is_some_and(|it| it.has_false_declaration());
+            match ownership.filter(|it| it.is_contradicted()) {
+                _ if is_found && self.code.claim_conditions.is_some() => {
+                    question.reduction = Reduction::Variables;
+                }
+                Some(ownership) if !is_found => {
+                    shared_ends.extend(ownership.shared_ends());
+                    wasted += outcome.counts.distinct;
+                    if wasted > MAX_WASTED_STATES {
+                        question.reduction = Reduction::Declared;
+                    }
+                }
+                _ => return outcome,
+            }
+            self.code = compile(self.program, question, shared_ends.clone());
         }
     }
 
@@ -216,9 +228,9 @@ impl<'a> System<'a> {
     }
 }
 
-fn compile(program: &Program, question: Question) -> Arc<Code> {
+fn compile(program: &Program, question: Question, shared_ends: SharedEnds) -> Arc<Code> {
     Arc::new(stacker::grow(crate::STACK_BYTES, || {
-        Code::new(program, question)
+        Code::new(program, question, shared_ends)
     }))
 }
 
@@ -233,6 +245,14 @@ impl Model for System<'_> {
             atoms: AtomSet::new(),
             claim: claim::ClaimMoves::default(),
             closures: claim::Closures::default(),
+            is_replaying: false,
+        }
+    }
+
+    fn plain_worker(&self) -> Worker {
+        Worker {
+            is_replaying: true,
+            ..self.worker()
         }
     }
 
@@ -274,6 +294,18 @@ impl Model for System<'_> {
         state: &[Word],
         sink: &mut impl Sink,
     ) -> Result<(), Fault<Reason>> {
-        Ok(Expansion::run(self, worker, state, sink)?)
+        let ownership = self
+            .code
+            .ownership
+            .as_ref()
+            .filter(|_| !worker.is_replaying);
+        if ownership.is_some_and(|it| it.is_abandoned_at(sink.level())) {
+            return Ok(());
+        }
+        Expansion::run(self, worker, state, sink)?;
+        if let Some(ownership) = ownership {
+            ownership.note_level(sink.level());
+        }
+        Ok(())
     }
 }

@@ -92,7 +92,7 @@ impl Monitor {
         let mut is_in_scope = false;
         let mut targets = Vec::new();
         for edge in self.edges.iter().filter(|edge| edge.is_send == is_send) {
-            if edge.matcher.channel.get(machine) == channel as i32 + 1 {
+            if machine.peek(&edge.matcher.channel) == Some(channel) {
                 is_in_scope = true;
                 if edge.source == current && edge.matcher.accepts(machine, &message) {
                     targets.push(edge.target);

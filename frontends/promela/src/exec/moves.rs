@@ -2,41 +2,68 @@
 
 use lasso_diagnostics::Span;
 
-use super::channels::{ChannelIndex, Sender};
-use super::code::{Code, Guard, Node, Transition};
+use super::code::{Code, Guard, Node};
 use super::machine::{Machine, Pid};
-use super::operations::Operation;
-use crate::program::Continuation;
-use crate::reduce::Safety;
+use super::sieve::{OVERFLOW, Options};
+use crate::program::LocationId;
 
 /// `enabled` may ask about a process whose guard asks about another, but not in a circle.
 const MAX_ENABLED_DEPTH: u32 = 16;
 
-#[derive(Clone, Copy)]
-pub struct Half {
-    pub pid: u8,
-    pub transition: u32,
-}
+/// A process and one of its transitions, in one word so that it stays in a register.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Half(u32);
 
 #[derive(Clone, Copy)]
 pub struct Move {
     pub mover: Half,
-    /// The receiver, in a rendezvous.
-    pub partner: Option<Half>,
+    partner: Half,
+}
+
+/// A process whose first sieve has passed some transitions.
+#[derive(Clone, Copy, Default)]
+pub struct Prospect {
+    pid: u32,
+    location: LocationId,
+    options: Options,
 }
 
 impl Half {
-    fn new(pid: Pid, transition: usize) -> Self {
-        Self {
-            pid: pid as u8,
-            transition: transition as u32,
-        }
+    const NOBODY: Self = Self(u32::MAX);
+
+    #[inline(always)]
+    pub fn new(pid: Pid, transition: usize) -> Self {
+        Self((transition << u8::BITS | pid) as u32)
+    }
+
+    #[inline(always)]
+    pub fn pid(self) -> Pid {
+        Pid::from(self.0 as u8)
+    }
+
+    #[inline(always)]
+    pub fn transition(self) -> usize {
+        (self.0 >> u8::BITS) as usize
     }
 }
 
-impl Code {
-    fn first_operation(&self, transition: &Transition) -> &Operation {
-        &self.operations[transition.statements[0].index()]
+impl Move {
+    #[inline(always)]
+    fn alone(pid: Pid, transition: usize) -> Self {
+        Self {
+            mover: Half::new(pid, transition),
+            partner: Half::NOBODY,
+        }
+    }
+
+    pub fn rendezvous(mover: Half, partner: Half) -> Self {
+        Self { mover, partner }
+    }
+
+    /// The receiver, in a rendezvous.
+    #[inline(always)]
+    pub fn partner(self) -> Option<Half> {
+        Some(self.partner).filter(|&it| it != Half::NOBODY)
     }
 }
 
@@ -49,7 +76,7 @@ impl Machine {
     }
 
     #[inline(always)]
-    fn is_provided(&mut self, code: &Code, node: &Node) -> bool {
+    pub fn is_provided(&mut self, code: &Code, node: &Node) -> bool {
         !node.has_provided
             || code.creations[node.proctype.index()]
                 .provided
@@ -57,176 +84,117 @@ impl Machine {
                 .is_none_or(|it| it.get(self) != 0)
     }
 
+    /// Appends the moves of all processes. Which of them can move is hard for a processor to
+    /// predict, so a first pass with no branch picks out those that might.
+    #[inline]
+    pub fn find_all_moves(&mut self, code: &Code) {
+        self.prospects
+            .resize(self.processes.len(), Prospect::default());
+        let (words, prospects) = (self.words.as_slice(), self.prospects.as_mut_slice());
+        let (cell, nodes) = (code.layout.location, code.nodes.as_slice());
+        let mut count = 0;
+        for (pid, process) in (0..).zip(&self.processes) {
+            let location = LocationId(cell.load(words, process.frame).cast_unsigned());
+            let node = &nodes[location.index()];
+            let options = node.first_sieve.passed(words, process.frame);
+            prospects[count] = Prospect {
+                pid,
+                location,
+                options,
+            };
+            count += usize::from((options != 0) | node.has_provided);
+        }
+        for index in 0..count {
+            let Prospect {
+                pid,
+                location,
+                options,
+            } = self.prospects[index];
+            self.switch_to(pid as Pid);
+            self.find_among(code, &nodes[location.index()], options);
+        }
+    }
+
     /// Appends the moves of the current process, which is at `node`.
     #[inline(always)]
     pub fn find_moves(&mut self, code: &Code, node: &Node) {
+        self.find_among(code, node, node.first_sieve.passed(&self.words, self.frame));
+    }
+
+    #[inline(always)]
+    fn find_among(&mut self, code: &Code, node: &Node, options: Options) {
         if !self.is_provided(code, node) {
             return;
         }
-        let first = self.moves.len();
-        for (index, transition) in node
-            .transitions
-            .clone()
-            .zip(&code.transitions[node.transitions.clone()])
-        {
-            if !transition.filters.iter().all(|filter| filter.passes(self)) {
-                continue;
+        let (pid, first) = (self.pid, self.moves.len());
+        let mut options = self.sift_further(node, options);
+        while options != 0 {
+            let position = options.trailing_zeros() as usize;
+            let index = node.transitions.start + position;
+            if node.settled >> position & 1 == 1 {
+                self.moves.push(Move::alone(pid, index));
+            } else if position < OVERFLOW {
+                self.consider(code, index, first);
+            } else {
+                self.consider_overflow(code, node, first);
             }
-            let yields = |earlier: &Move| {
-                transition
-                    .yields_to
-                    .contains(&(earlier.mover.transition as usize))
-            };
-            if !transition.yields_to.is_empty() && self.moves[first..].iter().any(yields) {
-                continue;
-            }
-            let is_open = match &transition.guard {
-                Guard::Open => true,
-                Guard::Test(condition) => condition.get(self) != 0,
-                Guard::Else => self.moves.len() == first,
-                Guard::Removal => self.pid + 1 == self.processes.len(),
-                Guard::Channel => self.can_communicate(code, node, index, false),
-            };
-            if is_open {
-                self.moves.push(Move {
-                    mover: Half::new(self.pid, index),
-                    partner: None,
-                });
-            }
+            options &= options - 1;
+        }
+    }
+
+    #[inline(always)]
+    fn sift_further(&self, node: &Node, options: Options) -> Options {
+        let sieves = node.other_sieves.iter();
+        sieves.fold(options, |rest, sieve| {
+            rest & sieve.passed(&self.words, self.frame)
+        })
+    }
+
+    /// Appends the transition's moves. Those of its process start at `first`.
+    #[inline(always)]
+    fn consider(&mut self, code: &Code, index: usize, first: usize) {
+        let transition = &code.transitions[index];
+        let wins = |earlier: &Move| transition.yields_to.contains(&earlier.mover.transition());
+        if !transition.yields_to.is_empty() && self.moves[first..].iter().any(wins) {
+            return;
+        }
+        let is_open = match &transition.guard {
+            Guard::Open => true,
+            Guard::Test(condition) => condition.get(self) != 0,
+            Guard::Else => self.moves.len() == first,
+            Guard::Removal => self.pid + 1 == self.processes.len(),
+            Guard::Channel(touch) => self.can_communicate(code, index, *touch, false),
+        };
+        if is_open {
+            self.moves.push(Move::alone(self.pid, index));
+        }
+    }
+
+    #[cold]
+    fn consider_overflow(&mut self, code: &Code, node: &Node, first: usize) {
+        for index in node.transitions.clone().skip(OVERFLOW) {
+            self.consider(code, index, first);
         }
     }
 
     /// The transition that the current process takes at a node inside a `d_step`.
     #[inline]
     pub fn first_move(&mut self, code: &Code, node: &Node) -> Option<Move> {
-        let index = node.transitions.clone().find(|&index| {
-            let transition = &code.transitions[index];
-            transition.filters.iter().all(|filter| filter.passes(self))
-                && match &transition.guard {
+        let options = self.sift_further(node, node.first_sieve.passed(&self.words, self.frame));
+        let first = node.transitions.start;
+        let mut candidates = node
+            .transitions
+            .clone()
+            .skip(options.trailing_zeros() as usize);
+        let index = candidates.find(|&index| {
+            options >> (index - first).min(OVERFLOW) & 1 == 1
+                && match &code.transitions[index].guard {
                     Guard::Test(condition) => condition.get(self) != 0,
-                    Guard::Channel => self.can_communicate(code, node, index, true),
+                    Guard::Channel(touch) => self.can_communicate(code, index, *touch, true),
                     Guard::Open | Guard::Else | Guard::Removal => true,
                 }
         })?;
-        Some(Move {
-            mover: Half::new(self.pid, index),
-            partner: None,
-        })
-    }
-
-    /// Whether a send or a receive can go ahead alone. A rendezvous cannot: its sender appends one
-    /// move for each receiver.
-    fn can_communicate(&mut self, code: &Code, node: &Node, index: usize, in_d_step: bool) -> bool {
-        let transition = &code.transitions[index];
-        let (end, channel, is_open) = match code.first_operation(transition) {
-            Operation::Send(sender) => {
-                let Some(channel) = sender.open(self) else {
-                    return false;
-                };
-                let capacity = self.buffer(channel).capacity;
-                if capacity == 0 && (in_d_step || transition.then == Continuation::DStep) {
-                    let label = "the receiver would have to move in the middle of it";
-                    self.error(
-                        "a `d_step` cannot send on a rendezvous channel",
-                        sender.channel.span,
-                        label,
-                    );
-                } else if capacity == 0 {
-                    self.find_receivers(code, sender, channel, index);
-                }
-                (0, channel, self.length(channel) < capacity)
-            }
-            Operation::Receive(matcher, _) => {
-                let Some(channel) = matcher.open(self) else {
-                    return false;
-                };
-                (1, channel, matcher.find(self, channel).is_some())
-            }
-            _ => unreachable!("only a send or a receive has this guard"),
-        };
-        if let Some(users) = code
-            .channel_users
-            .as_ref()
-            .filter(|_| self.buffer(channel).capacity > 0)
-        {
-            users[end].note(channel, self.pid, node.safety == Safety::Exclusive);
-        }
-        is_open
-    }
-
-    fn find_receivers(
-        &mut self,
-        code: &Code,
-        sender: &Sender,
-        channel: ChannelIndex,
-        index: usize,
-    ) {
-        let mover = Half::new(self.pid, index);
-        sender.compose(self, channel);
-        let message = std::mem::take(&mut self.message);
-        for pid in (0..self.processes.len()).filter(|&pid| pid != usize::from(mover.pid)) {
-            let node = self.visit(code, pid);
-            if !node.receives || !self.is_provided(code, node) {
-                continue;
-            }
-            let first = self.moves.len();
-            for index in node.transitions.clone() {
-                let transition = &code.transitions[index];
-                let Operation::Receive(matcher, _) = code.first_operation(transition) else {
-                    continue;
-                };
-                let mut rivals = self.moves[first..]
-                    .iter()
-                    .filter_map(|earlier| earlier.partner);
-                if !rivals.any(|rival| transition.yields_to.contains(&(rival.transition as usize)))
-                    && matcher.open(self) == Some(channel)
-                    && matcher.accepts(self, &message)
-                {
-                    self.moves.push(Move {
-                        mover,
-                        partner: Some(Half::new(pid, index)),
-                    });
-                }
-            }
-        }
-        self.message = message;
-        self.switch_to(mover.pid.into());
-    }
-
-    /// Whether the current process's steps at `node` are independent of all that others can do.
-    #[inline]
-    pub fn is_safe(&mut self, code: &Code, node: &Node) -> bool {
-        match node.safety {
-            Safety::Unsafe => false,
-            Safety::Local => true,
-            Safety::Exclusive => {
-                code.transitions[node.transitions.clone()]
-                    .iter()
-                    .all(|transition| {
-                        let (address, sends) = match code.first_operation(transition) {
-                            Operation::Send(sender) => (&sender.channel, true),
-                            Operation::Receive(matcher, _) => (&matcher.channel, false),
-                            _ => return true,
-                        };
-                        // An error here might lie behind an escape; if not, `find_moves` meets it again.
-                        let channel = self.open(address);
-                        if self.fault.take().is_some() {
-                            return false;
-                        }
-                        // The channel of a younger process may vanish before this one moves.
-                        channel
-                            .filter(|&channel| self.channels[channel].frame <= self.frame)
-                            .is_some_and(|channel| {
-                                let length = self.length(channel);
-                                if sends {
-                                    length < self.buffer(channel).capacity
-                                } else {
-                                    length > 0
-                                }
-                            })
-                    })
-            }
-        }
+        Some(Move::alone(self.pid, index))
     }
 
     pub fn can_move(&mut self, code: &Code, pid: Pid) -> bool {

@@ -2,14 +2,15 @@
 
 use lasso_diagnostics::Span;
 
+use super::address::Address;
 use super::channels::{ChannelIndex, Matcher, Sender};
 use super::code::Code;
 use super::layout::{Cell, clear};
 use super::machine::{CLAIM, Machine, Reason, run_time_problem};
-use super::values::{Address, Compiler, Value};
+use super::values::{Compiler, Sum, Value};
 use crate::lower::MAX_PROCESSES;
 use crate::program::{
-    Action, Expr, Initial, Initializer, LocationId, ProctypeId, Statement, VariableId,
+    Action, Expr, Initial, Initializer, LocationId, ProctypeId, Statement, StatementId, VariableId,
 };
 
 /// Channel numbers are bytes.
@@ -27,6 +28,33 @@ pub enum Operation {
     Send(Sender),
     Receive(Matcher, bool),
     Run(Box<Run>),
+}
+
+/// An operation as a transition holds it: in place if it is simple.
+pub enum Effect {
+    Set(Cell, Sum),
+    Other(StatementId),
+}
+
+impl Effect {
+    /// `None` if the operation shows only in a trace.
+    pub fn new(statement: StatementId, operation: &Operation) -> Option<Self> {
+        let cannot_fail = |value: &Value| matches!(value, Value::Sum(_));
+        match operation {
+            Operation::Nothing => None,
+            Operation::Evaluate(values) if values.iter().all(cannot_fail) => None,
+            &Operation::Set(cell, Value::Sum(sum)) => Some(Self::Set(cell, sum)),
+            _ => Some(Self::Other(statement)),
+        }
+    }
+
+    #[inline(always)]
+    pub fn apply(&self, code: &Code, machine: &mut Machine) {
+        match self {
+            Self::Set(cell, sum) => machine.write(cell, sum.get(machine)),
+            Self::Other(statement) => _ = code.operations[statement.index()].apply(code, machine),
+        }
+    }
 }
 
 /// Gives each element of a variable its value.
@@ -111,7 +139,7 @@ impl Compiler<'_> {
                 values,
                 is_sorted,
             } => Operation::Send(Sender {
-                channel: self.address(channel),
+                channel: self.port(channel),
                 values: self.values(values),
                 is_sorted: *is_sorted,
             }),
@@ -174,7 +202,7 @@ impl Compiler<'_> {
 
 impl Operation {
     /// Gives the channel, for a send or a receive.
-    #[inline(always)]
+    #[inline(never)]
     pub fn apply(&self, code: &Code, machine: &mut Machine) -> Option<ChannelIndex> {
         match self {
             Self::Nothing => {}
@@ -191,7 +219,10 @@ impl Operation {
         None
     }
 
+    #[inline(never)]
     fn apply_rare(&self, code: &Code, machine: &mut Machine) -> Option<ChannelIndex> {
+        machine.has_woken_others |=
+            matches!(self, Self::Send(_) | Self::Receive(..) | Self::Run(_));
         match self {
             Self::Nothing | Self::Set(..) | Self::SetElement(..) => {
                 unreachable!("`apply` takes these")

@@ -47,7 +47,7 @@ impl Sink for Lottery {
 
 impl<'a> Simulation<'a> {
     pub fn new(system: &'a System, seed: u64) -> Result<Self, Reason> {
-        let mut worker = system.worker();
+        let mut worker = system.plain_worker();
         let mut lottery = Lottery {
             random: SmallRng::seed_from_u64(seed),
             seen: 0,

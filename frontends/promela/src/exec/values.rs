@@ -1,17 +1,46 @@
-//! Compiles expressions to closures. Constants and fixed cells are kept out of them, so that the
-//! commonest operands cost no call.
+//! Compiles expressions to closures. The commonest operands, such as `3`, `i + 1` and `a[i]`, are
+//! kept out of them and cost no call.
 
 use lasso_diagnostics::Span;
 
+use super::address::Address;
 use super::channels::Matcher;
 use super::layout::{Cell, Layout};
 use super::machine::{Machine, Pid};
 use crate::program::{Binary, Builtin, Expr, Place, Probe, Program, Query, Remote, Unary};
+use crate::reduce::FixedChannels;
 
 pub enum Value {
-    Constant(i32),
-    Cell(Cell),
+    Sum(Sum),
+    Element(Box<Address>),
     Computed(Box<dyn Fn(&mut Machine) -> i32 + Send + Sync>),
+}
+
+/// A variable plus a constant. Either may be missing, and no branch asks which.
+#[derive(Clone, Copy, Default)]
+pub struct Sum {
+    cell: Cell,
+    addend: i32,
+}
+
+impl Sum {
+    #[inline(always)]
+    pub fn get(&self, machine: &Machine) -> i32 {
+        machine.read(&self.cell).wrapping_add(self.addend)
+    }
+
+    fn plus(self, addend: i32) -> Value {
+        let addend = self.addend.wrapping_add(addend);
+        Value::Sum(Self { addend, ..self })
+    }
+}
+
+fn constant(value: i32) -> Value {
+    Sum::default().plus(value)
+}
+
+fn variable(cell: Cell) -> Value {
+    Value::Sum(Sum { cell, addend: 0 })
 }
 
 fn computed(function: impl Fn(&mut Machine) -> i32 + Send + Sync + 'static) -> Value {
@@ -22,71 +51,25 @@ impl Value {
     #[inline(always)]
     pub fn get(&self, machine: &mut Machine) -> i32 {
         match self {
-            Self::Constant(value) => *value,
-            Self::Cell(cell) => machine.read(cell),
+            Self::Sum(sum) => sum.get(machine),
+            Self::Element(address) => address.get(machine),
             Self::Computed(function) => function(machine),
         }
     }
-}
 
-/// A cell, less the indices that are known only at run time.
-pub struct Address {
-    cell: Cell,
-    indices: Box<[Index]>,
-    pub span: Span,
-}
-
-struct Index {
-    value: Value,
-    length: u32,
-    /// How many elements lie between one value of this index and the next.
-    stride: u32,
-    array: String,
-}
-
-impl Address {
-    #[inline(always)]
-    pub fn cell(&self, machine: &mut Machine) -> Cell {
-        let mut element = 0;
-        for index in &self.indices {
-            let value = index.value.get(machine);
-            if value.cast_unsigned() < index.length {
-                element += value.cast_unsigned() * index.stride;
-            } else {
-                self.out_of_range(machine, index, value);
-            }
+    pub fn constant(&self) -> Option<i32> {
+        match self {
+            Self::Sum(sum) if sum.cell == Cell::default() => Some(sum.addend),
+            _ => None,
         }
-        self.cell.element(element)
     }
 
-    #[inline(always)]
-    pub fn get(&self, machine: &mut Machine) -> i32 {
-        let cell = self.cell(machine);
-        machine.read(&cell)
+    pub fn and(self, other: Self) -> Self {
+        computed(move |machine| i32::from(self.get(machine) != 0 && other.get(machine) != 0))
     }
 
-    #[inline(always)]
-    pub fn set(&self, machine: &mut Machine, value: i32) {
-        let cell = self.cell(machine);
-        machine.write(&cell, value);
-    }
-
-    pub fn fixed(&self) -> Option<Cell> {
-        self.indices.is_empty().then_some(self.cell)
-    }
-
-    #[cold]
-    fn out_of_range(&self, machine: &mut Machine, index: &Index, value: i32) {
-        let label = format!(
-            "`{}` has the indices 0 to {}",
-            index.array,
-            index.length - 1
-        );
-        machine.error(
-            format!("the index {value} is out of range"),
-            self.span,
-            label,
-        );
+    fn or(self, other: Self) -> Self {
+        computed(move |machine| i32::from(self.get(machine) != 0 || other.get(machine) != 0))
     }
 }
 
@@ -94,49 +77,56 @@ impl Address {
 pub struct Compiler<'a> {
     pub program: &'a Program,
     pub layout: &'a Layout,
+    pub fixed_channels: &'a FixedChannels,
     /// Spin runs a claim as a process, which `_nr_pr` counts.
     pub has_claim: bool,
 }
 
-/// Makes one closure for each operator, so that none decides at run time which it is.
-macro_rules! specialised {
-    ($operator:expr, $left:ident, $right:ident, $($name:ident)*) => {
-        match ($operator, $left, $right) {
-            $(
-                (Binary::$name, Value::Cell(cell), Value::Constant(right)) => {
-                    computed(move |machine| Binary::$name.apply(machine.read(&cell), right).unwrap_or(0))
-                }
-                (Binary::$name, Value::Computed(left), Value::Constant(right)) => {
-                    computed(move |machine| Binary::$name.apply(left(machine), right).unwrap_or(0))
-                }
-                (Binary::$name, left, right) => computed(move |machine| {
-                    Binary::$name.apply(left.get(machine), right.get(machine)).unwrap_or(0)
-                }),
-            )*
-            (Binary::And, left, right) => {
-                computed(move |machine| i32::from(left.get(machine) != 0 && right.get(machine) != 0))
-            }
-            (Binary::Or, left, right) => {
-                computed(move |machine| i32::from(left.get(machine) != 0 || right.get(machine) != 0))
-            }
+/// `apply` has a type of its own for each operator, so no closure decides at run time which it is.
+fn specialised(
+    apply: impl Fn(i32, i32) -> i32 + Send + Sync + 'static,
+    left: Value,
+    right: Value,
+) -> Value {
+    match (left, right.constant(), right) {
+        (Value::Sum(left), Some(right), _) => computed(move |it| apply(left.get(it), right)),
+        (left, Some(right), _) => computed(move |it| apply(left.get(it), right)),
+        (Value::Sum(left), _, Value::Sum(right)) => {
+            computed(move |it| apply(left.get(it), right.get(it)))
         }
-    };
+        (left, _, right) => computed(move |it| apply(left.get(it), right.get(it))),
+    }
 }
 
 fn binary(operator: Binary, left: Value, right: Value, span: Span) -> Value {
-    let divides = matches!(operator, Binary::Divide | Binary::Remainder);
-    if divides && !matches!(right, Value::Constant(..=-1 | 1..)) {
-        return computed(move |machine| {
-            operator
-                .apply(left.get(machine), right.get(machine))
-                .unwrap_or_else(|| {
+    match (operator, &left, right.constant()) {
+        (Binary::Add, Value::Sum(sum), Some(addend)) => return sum.plus(addend),
+        (Binary::Subtract, Value::Sum(sum), Some(amount)) => {
+            return sum.plus(amount.wrapping_neg());
+        }
+        (Binary::Divide | Binary::Remainder, _, None | Some(0)) => {
+            return computed(move |machine| {
+                let quotient = operator.apply(left.get(machine), right.get(machine));
+                quotient.unwrap_or_else(|| {
                     machine.error("division by zero", span, "the divisor is 0");
                     0
                 })
-        });
+            });
+        }
+        _ => {}
     }
-    specialised!(
-        operator, left, right,
+    macro_rules! by_operator {
+        ($($name:ident)*) => {
+            match operator {
+                Binary::And => left.and(right),
+                Binary::Or => left.or(right),
+                $(Binary::$name => {
+                    specialised(|a, b| Binary::$name.apply(a, b).unwrap_or(0), left, right)
+                })*
+            }
+        };
+    }
+    by_operator!(
         BitOr BitXor BitAnd Equal NotEqual Less LessOrEqual Greater GreaterOrEqual
         ShiftLeft ShiftRight Add Subtract Multiply Divide Remainder
     )
@@ -149,18 +139,16 @@ impl Compiler<'_> {
 
     pub fn value(self, expr: &Expr) -> Value {
         match expr {
-            Expr::Constant(value) => Value::Constant(*value),
+            Expr::Constant(value) => constant(*value),
             Expr::Load(place) => {
                 let address = self.address(place);
-                address.fixed().map_or_else(
-                    || computed(move |machine| address.get(machine)),
-                    Value::Cell,
-                )
+                let fixed = address.fixed().map(variable);
+                fixed.unwrap_or_else(|| Value::Element(Box::new(address)))
             }
             Expr::Unary(Unary::Not, operand) => binary(
                 Binary::Equal,
                 self.value(operand),
-                Value::Constant(0),
+                constant(0),
                 Span::default(),
             ),
             &Expr::Unary(operator, ref operand) => {
@@ -176,12 +164,12 @@ impl Compiler<'_> {
             Expr::Conditional(parts) => {
                 let [test, then, otherwise] = parts.each_ref().map(|part| self.value(part));
                 computed(move |machine| {
-                    if test.get(machine) != 0 {
+                    let chosen = if test.get(machine) != 0 {
                         &then
                     } else {
                         &otherwise
-                    }
-                    .get(machine)
+                    };
+                    chosen.get(machine)
                 })
             }
             Expr::Probe(probe, channel) => self.probe(*probe, channel),
@@ -211,40 +199,10 @@ impl Compiler<'_> {
         }
     }
 
-    pub fn address(self, place: &Place) -> Address {
-        let variable = &self.program.variables[place.variable];
-        let mut cell = self.layout.variables[place.variable.index()];
-        let mut indices = Vec::new();
-        let mut stride = variable.elements();
-        let arrays = variable
-            .path
-            .iter()
-            .filter_map(|(name, length)| Some((name, (*length)?)));
-        for ((array, length), index) in arrays.zip(&place.indices) {
-            stride /= length;
-            match self.value(index) {
-                Value::Constant(value) if value.cast_unsigned() < length => {
-                    cell = cell.element(value.cast_unsigned() * stride);
-                }
-                value => indices.push(Index {
-                    value,
-                    length,
-                    stride,
-                    array: array.clone(),
-                }),
-            }
-        }
-        Address {
-            cell,
-            indices: indices.into(),
-            span: place.site.0,
-        }
-    }
-
     fn probe(self, probe: Probe, channel: &Place) -> Value {
-        let address = self.address(channel);
+        let port = self.port(channel);
         computed(move |machine| {
-            let Some(channel) = machine.open(&address) else {
+            let Some(channel) = machine.probe(&port) else {
                 return 0;
             };
             let length = machine.length(channel);
@@ -266,10 +224,7 @@ impl Compiler<'_> {
             Builtin::ProcessCount => {
                 computed(move |machine| machine.processes.len() as i32 + claims)
             }
-            Builtin::LastMover => self
-                .layout
-                .last_mover
-                .map_or(Value::Constant(0), Value::Cell),
+            Builtin::LastMover => variable(self.layout.last_mover.unwrap_or_default()),
             Builtin::Timeout => computed(|machine| i32::from(machine.timeout)),
             Builtin::NoProgress => computed(|machine| {
                 i32::from(

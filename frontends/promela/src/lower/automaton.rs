@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use lasso_diagnostics::Problem;
+use lasso_diagnostics::{Problem, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::flow::{Atomicity, Flow, Kind, Node, NodeId, no_such_label};
@@ -15,6 +15,8 @@ use crate::syntax::ast::Name;
 
 /// Edges, and the precedences between them, which grow as statements times escapes.
 const MAX_EDGES: usize = 2_000_000;
+
+const MAX_OPTIONS: usize = 10_000;
 
 struct Draft {
     statement: StatementId,
@@ -155,15 +157,7 @@ impl Builder<'_> {
         match &self.nodes[node].kind {
             &(Kind::Step(statement) | Kind::Jump(statement)) => {
                 let yields_to = self.rivals(node, gathering)?;
-                gathering.size += 1 + yields_to.len();
-                if gathering.size > MAX_EDGES {
-                    let message = format!("the model is over the limit of {MAX_EDGES} transitions");
-                    return Err(problem(
-                        message,
-                        self.nodes[node].span,
-                        "the limit is reached here",
-                    ));
-                }
+                gathering.count(&yields_to, self.nodes[node].span)?;
                 let (target, then) = self.follow(node)?;
                 let draft = Draft {
                     statement,
@@ -301,4 +295,19 @@ struct Gathering {
     in_d_step: bool,
     /// Of the whole program so far.
     size: usize,
+}
+
+impl Gathering {
+    /// Counts one more edge against the limits.
+    fn count(&mut self, yields_to: &[u32], span: Span) -> Result<(), Problem> {
+        self.size += 1 + yields_to.len();
+        let message = if self.drafts.len() == MAX_OPTIONS {
+            format!("a choice is over the limit of {MAX_OPTIONS} options")
+        } else if self.size > MAX_EDGES {
+            format!("the model is over the limit of {MAX_EDGES} transitions")
+        } else {
+            return Ok(());
+        };
+        Err(problem(message, span, "the limit is reached here"))
+    }
 }

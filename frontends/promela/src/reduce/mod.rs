@@ -3,16 +3,21 @@
 //! - Dead variables are cleared. That is a bisimulation, so it suits every question.
 //! - A process whose next steps are all safe may move alone: an ample set, as in Holzmann and
 //!   Peled, "An Improvement in Formal Verification", FORTE 1994.
-//! - Where it has just one such step, that step is merged into the one before, and the state
+//! - A send or a receive is safe if its end of the channel belongs to one process. That needs no
+//!   `xs` or `xr`: the search assumes it, checks it, and starts again if it was wrong.
+//! - Where a process has just one safe step, it is merged into the one before, and the state
 //!   between them is not stored. This is the first phase of Nalumasu and Gopalakrishnan's
 //!   two-phase search (Formal Methods in System Design, 2002).
 
 mod cycles;
 mod dead;
+mod ends;
 mod safe;
 mod usage;
 
+pub use self::ends::{End, FixedChannels, SharedEnds};
 pub use self::safe::Safety;
+use self::safe::{Channels, Trust};
 pub use self::usage::Usage;
 use crate::program::{Action, Expr, LocationId, ProctypeId, Program};
 use crate::question::{Goal, Question, Reduction};
@@ -22,6 +27,8 @@ pub type EdgeId = (LocationId, usize);
 
 pub struct Plan {
     pub usage: Usage,
+    pub fixed_channels: FixedChannels,
+    pub shared_ends: SharedEnds,
     /// Every cycle of an automaton has an edge into such a location.
     pub loop_heads: Vec<bool>,
     pub dead: dead::Dead,
@@ -34,10 +41,11 @@ pub struct Plan {
 }
 
 impl Plan {
-    pub fn new(program: &Program, question: &Question) -> Self {
+    /// `shared_ends` are those that earlier searches found.
+    pub fn new(program: &Program, question: &Question, mut shared_ends: SharedEnds) -> Self {
         let usage = Usage::of(program, question.goal);
         let reduces = question.reduction != Reduction::None;
-        let may_reorder = question.reduction >= Reduction::Local;
+        let may_reorder = question.reduction >= Reduction::Declared;
         let claim = question
             .goal
             .claim()
@@ -54,12 +62,15 @@ impl Plan {
         let disturbs_fairness = is_fair && (program.has_rendezvous() || usage.has_timeout);
         let is_scheduled = usage.observes_schedule || program.uses_priorities;
         let reorders = may_reorder && !counts_steps && !disturbs_fairness && !is_scheduled;
+        let fixed_channels = FixedChannels::new(program, &usage);
+        shared_ends.extend(fixed_channels.shared_ends(program, &usage));
         let safety = if reorders {
-            safe::classify(
-                program,
-                &usage,
-                question.reduction == Reduction::Full && !is_fair,
-            )
+            let channels = Channels {
+                trust: trust(program, question),
+                fixed: &fixed_channels,
+                shared: &shared_ends,
+            };
+            safe::classify(program, &usage, channels)
         } else {
             vec![Safety::Unsafe; program.locations.len()]
         };
@@ -74,7 +85,20 @@ impl Plan {
             claim_conditions,
             has_ample_sets: reorders && !is_fair,
             usage,
+            fixed_channels,
+            shared_ends,
         }
+    }
+}
+
+fn trust(program: &Program, question: &Question) -> Trust {
+    // A send changes whether its receiver can move, and a trace assertion sees it.
+    let is_seen = question.fairness.is_some() || program.trace_assertion().is_some();
+    let has_buffers = program.channel_types.iter().any(|it| it.capacity > 0);
+    match question.reduction {
+        _ if is_seen || !has_buffers => Trust::None,
+        Reduction::Full => Trust::All,
+        _ => Trust::Declared,
     }
 }
 

@@ -1,8 +1,9 @@
 //! Finds the locations whose steps no other process can affect, be affected by, or observe.
 
+use super::ends::{FixedChannels, SharedEnds};
 use super::usage::{Usage, Users};
 use crate::program::{
-    Action, Builtin, Continuation, Edge, Expr, Location, LocationId, Place, ProctypeId, Program,
+    Action, Builtin, Continuation, Edge, Expr, Location, LocationId, ProctypeId, Program,
     VariableId,
 };
 use crate::visit::Use;
@@ -11,45 +12,47 @@ use crate::visit::Use;
 pub enum Safety {
     Unsafe,
     /// Safe in a state where each channel that it sends on has room, and each that it receives from
-    /// has a message, provided that the `xs` and `xr` that name them are true.
+    /// has a message, provided that no other process uses or watches those ends.
     Exclusive,
     Local,
+}
+
+/// The ends of channels that may be taken to belong to one process, until that proves false.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Trust {
+    None,
+    Declared,
+    All,
+}
+
+pub struct Channels<'a> {
+    pub trust: Trust,
+    pub fixed: &'a FixedChannels,
+    pub shared: &'a SharedEnds,
 }
 
 struct Classifier<'a> {
     program: &'a Program,
     usage: &'a Usage,
-    trusts_channels: bool,
-    /// Sends and receives whose being blocked has an effect, beyond making their process wait.
-    telling_sends: Vec<&'a Place>,
-    telling_receives: Vec<&'a Place>,
+    channels: Channels<'a>,
+    /// A rendezvous sender may act on whether it has a partner.
+    senders_watch: bool,
 }
 
-pub fn classify(program: &Program, usage: &Usage, trusts_channels: bool) -> Vec<Safety> {
-    let mut classifier = Classifier {
+pub fn classify(program: &Program, usage: &Usage, channels: Channels) -> Vec<Safety> {
+    let has_watching_send = |location: &Location| {
+        let mut sends = location
+            .edges
+            .iter()
+            .filter(|it| matches!(program.action(it), Action::Send { .. }));
+        sends.any(|send| program.watches_other_end(location, send))
+    };
+    let classifier = Classifier {
         program,
         usage,
-        trusts_channels: trusts_channels && program.trace_assertion().is_none(),
-        telling_sends: Vec::new(),
-        telling_receives: Vec::new(),
+        channels,
+        senders_watch: program.has_rendezvous() && program.locations.iter().any(has_watching_send),
     };
-    for location in &program.locations {
-        let is_telling = is_telling(program, location);
-        for edge in &location.edges {
-            match program.action(edge) {
-                // A sorted send can overtake the message that is about to be received.
-                Action::Send {
-                    channel, is_sorted, ..
-                } if is_telling || *is_sorted => {
-                    classifier.telling_sends.push(channel);
-                }
-                Action::Receive { pattern, .. } if is_telling => {
-                    classifier.telling_receives.push(&pattern.channel);
-                }
-                _ => {}
-            }
-        }
-    }
     let ids = (0..program.locations.len() as u32).map(LocationId);
     let mut safety: Vec<Safety> = ids.map(|id| classifier.location(id)).collect();
     // An atomic sequence is one step, so all of it must be local.
@@ -75,59 +78,49 @@ pub fn classify(program: &Program, usage: &Usage, trusts_channels: bool) -> Vec<
     safety
 }
 
-/// Whether a blocked edge here enables another, or interrupts an atomic sequence.
-fn is_telling(program: &Program, location: &Location) -> bool {
-    let defers =
-        |edge: &Edge| !edge.yields_to.is_empty() || matches!(program.action(edge), Action::Else);
-    location.within != Continuation::Free || location.edges.iter().any(defers)
-}
-
 impl Classifier<'_> {
     fn location(&self, id: LocationId) -> Safety {
         let location = &self.program.locations[id];
         if self.usage.is_seen(id) || self.program.proctypes[location.proctype].provided.is_some() {
             return Safety::Unsafe;
         }
-        let edges = location
-            .edges
-            .iter()
-            .map(|edge| self.edge(location.proctype, edge));
+        let edges = location.edges.iter().map(|edge| self.edge(location, edge));
         edges.min().unwrap_or(Safety::Unsafe)
     }
 
-    fn edge(&self, owner: ProctypeId, edge: &Edge) -> Safety {
+    fn edge(&self, source: &Location, edge: &Edge) -> Safety {
         let action = self.program.action(edge);
         let mut is_private = true;
-        action.visit(&mut |used| is_private &= self.is_private(owner, used));
+        action.visit(&mut |used| is_private &= self.is_private(source.proctype, used));
         if !is_private || self.usage.is_seen(edge.target) || self.offers_rendezvous(edge.target) {
             return Safety::Unsafe;
         }
-        let proctype = &self.program.proctypes[owner];
-        let (channel, declared, telling) = match action {
-            Action::Run { .. } | Action::SetPriority(..) => return Safety::Unsafe,
+        match action {
+            Action::Run { .. } | Action::SetPriority(..) => Safety::Unsafe,
             Action::Send {
                 is_sorted: true, ..
-            } => return Safety::Unsafe,
-            Action::Receive { pattern, .. } if pattern.is_random => return Safety::Unsafe,
-            Action::Send { channel, .. } => {
-                (channel, &proctype.sole_sender, &self.telling_receives)
-            }
-            Action::Receive { pattern, .. } => (
-                &pattern.channel,
-                &proctype.sole_receiver,
-                &self.telling_sends,
-            ),
-            _ => return Safety::Local,
-        };
-        let mut observed = telling.iter().copied().chain(&self.usage.probed);
-        let is_exclusive = self.trusts_channels
-            && declared.contains(channel)
-            && !observed.any(|other| self.may_alias(channel, other));
-        if is_exclusive {
-            Safety::Exclusive
-        } else {
-            Safety::Unsafe
+            } => Safety::Unsafe,
+            Action::Receive { pattern, .. } if pattern.is_random => Safety::Unsafe,
+            _ if action.channel().is_none() => Safety::Local,
+            _ if self.may_own_end(source, edge) => Safety::Exclusive,
+            _ => Safety::Unsafe,
         }
+    }
+
+    fn may_own_end(&self, source: &Location, edge: &Edge) -> bool {
+        let Channels {
+            trust,
+            fixed,
+            shared,
+        } = self.channels;
+        let is_trusted = match trust {
+            Trust::None => false,
+            Trust::Declared => self.program.declares_end(source, edge),
+            Trust::All => true,
+        };
+        let used = self.program.action(edge).channel_end();
+        let known = used.and_then(|(end, place)| Some((end, fixed.index(self.program, place)?)));
+        is_trusted && known.is_none_or(|end| !shared.contains(&end))
     }
 
     fn is_private(&self, owner: ProctypeId, used: Use) -> bool {
@@ -165,16 +158,6 @@ impl Classifier<'_> {
             .edges
             .iter()
             .map(|edge| self.program.action(edge));
-        !self.telling_sends.is_empty()
-            && self.program.has_rendezvous()
-            && actions.any(|action| matches!(action, Action::Receive { .. }))
-    }
-
-    fn may_alias(&self, first: &Place, second: &Place) -> bool {
-        let is_fixed = |place: &Place| {
-            let access = self.usage.access(place.variable);
-            access.has_buffers && access.writers == Users::Nobody
-        };
-        first.variable == second.variable || !is_fixed(first) || !is_fixed(second)
+        self.senders_watch && actions.any(|action| matches!(action, Action::Receive { .. }))
     }
 }

@@ -3,7 +3,7 @@
 use super::cycles;
 use crate::lower::MAX_PROCESSES;
 use crate::program::{
-    Action, Builtin, Expr, Initial, LocationId, Place, ProctypeId, Program, Query, Role, VariableId,
+    Action, Builtin, Expr, LocationId, Place, ProctypeId, Program, Query, Role, VariableId,
 };
 use crate::question::Goal;
 use crate::visit::Use;
@@ -18,7 +18,7 @@ pub enum Users {
 }
 
 impl Users {
-    fn add(&mut self, user: Users) {
+    pub fn add(&mut self, user: Users) {
         *self = if *self == Self::Nobody || *self == user {
             user
         } else {
@@ -37,13 +37,13 @@ pub struct Access {
     pub writers: Users,
     /// A local that a remote reference reads.
     pub is_remote: bool,
-    /// Each element is given a channel of its own when it is declared.
-    pub has_buffers: bool,
 }
 
 #[derive(Debug, Default)]
 pub struct Usage {
     access: Vec<Access>,
+    /// For each proctype, a bound on how many of its processes a run creates.
+    instances: Vec<u32>,
     /// The locations that something can tell a process to be at.
     seen: Vec<bool>,
     /// The channels whose length or content is tested.
@@ -64,13 +64,16 @@ impl Usage {
             access: vec![Access::default(); program.variables.len()],
             seen: vec![false; program.locations.len()],
             max_processes: instances.iter().sum::<u32>().min(MAX_PROCESSES),
+            instances,
             ..Self::default()
         };
         let user = |id: ProctypeId| match program.proctypes[id].role {
             Role::Never if goal.claim() != Some(id) => None,
-            Role::Process if instances[id.index()] <= 1 => Some(Users::One(id)),
+            Role::Process => Some(usage.user(id)),
             _ => Some(Users::Many),
         };
+        let users: Vec<Option<Users>> = program.proctype_ids().map(user).collect();
+        let user = |id: ProctypeId| users[id.index()];
         for statement in &program.statements {
             if goal.claim() == Some(statement.proctype) {
                 usage.claim_changes_state |= matches!(statement.action, Action::SetPriority(..));
@@ -92,15 +95,14 @@ impl Usage {
         for atom in goal.atoms(program) {
             atom.visit(&mut |used| usage.note(program, used, Some(Users::Many)));
         }
-        let locals = program
-            .proctypes
-            .iter()
-            .flat_map(|proctype| &proctype.initializers);
-        for initializer in program.initializers.iter().chain(locals) {
-            let has_buffers = matches!(initializer.initial, Initial::Channel(_));
-            usage.access[initializer.variable.index()].has_buffers = has_buffers;
-        }
         usage
+    }
+
+    pub fn user(&self, proctype: ProctypeId) -> Users {
+        match self.instances[proctype.index()] {
+            0 | 1 => Users::One(proctype),
+            _ => Users::Many,
+        }
     }
 
     pub fn access(&self, variable: VariableId) -> Access {

@@ -68,6 +68,14 @@ fn wrong_closer(terminals: &[Terminal], position: usize) -> Option<Problem> {
     let found = terminals[..position].last()?;
     let opener = &terminals[found.inside?];
     let closer = partner(opener.terminal)?;
+    if found.terminal == "::" && closer == "}" {
+        let problem = Problem::new(SYNTAX, "this option is outside any `if` or `do`");
+        return Some(
+            problem
+                .at(found.token.span, "unexpected")
+                .at(opener.token.span, "still open"),
+        );
+    }
     let is_wrong = matches!(found.terminal, "}" | "fi" | "od") && found.terminal != closer;
     is_wrong.then(|| {
         Problem::new(

@@ -1,15 +1,15 @@
 //! Small random models that Spin accepts too, and that have no run-time errors.
 
-use std::collections::HashSet;
-
-use lasso_engine::atoms::AtomSet;
-use lasso_engine::model::{Model, Sink, Step, Word};
-use lasso_promela::{Program, System};
+use rand::Rng;
 use rand::rngs::SmallRng;
 use rand::seq::IndexedRandom;
-use rand::{Rng, SeedableRng};
 
-use crate::{COUNT, load};
+const PRELUDE: &str = "typedef Pair { unsigned low : 2; short high[3] };
+byte g, h = 1, own, unread, row[3];
+bit flag;
+Pair pair;
+inline bump(counter) { counter = (counter + 1) % 3 }
+";
 
 #[derive(Clone, Copy, Default)]
 struct Context {
@@ -31,6 +31,11 @@ struct Features {
     timeout: bool,
     spawns: bool,
     provided: bool,
+    /// Channels are reached through variables, so only the search can tell who shares them.
+    aliases: bool,
+    priorities: bool,
+    /// `_nr_pr` and remote references.
+    spies: bool,
 }
 
 struct Generator {
@@ -40,66 +45,12 @@ struct Generator {
     labels: u32,
 }
 
-/// The seed's first model that has from 10 to `max_states` states.
-pub fn small_model(seed: u64, max_states: usize) -> (String, Program) {
-    let mut seeds = SmallRng::seed_from_u64(seed);
-    loop {
-        let text = model(SmallRng::from_rng(&mut seeds));
-        let program = load(&text).unwrap_or_else(|problem| panic!("{problem:?}\n{text}"));
-        if (10..=max_states).contains(&count_up_to(&program, max_states)) {
-            return (text, program);
-        }
-    }
-}
-
-#[derive(Default)]
-struct Reached {
-    seen: HashSet<Vec<Word>>,
-    pending: Vec<Vec<Word>>,
-}
-
-impl Sink for Reached {
-    fn step(&mut self, step: Step<'_>) {
-        if self.seen.insert(step.target.to_vec()) {
-            self.pending.push(step.target.to_vec());
-        }
-    }
-
-    fn label(&mut self, _: &AtomSet) {}
-
-    fn stutter(&mut self) {}
-
-    fn withheld(&mut self, _: u64) {}
-
-    fn needs_all_steps(&mut self) -> bool {
-        true
-    }
-
-    fn level(&self) -> u32 {
-        1
-    }
-}
-
-fn count_up_to(program: &Program, limit: usize) -> usize {
-    let system = System::new(program, COUNT);
-    let (mut worker, mut reached) = (system.worker(), Reached::default());
-    system.initial(&mut worker, &mut reached).unwrap();
-    while let Some(state) = reached
-        .pending
-        .pop()
-        .filter(|_| reached.seen.len() <= limit)
-    {
-        system.expand(&mut worker, &state, &mut reached).unwrap();
-    }
-    reached.seen.len()
-}
-
-fn model(mut random: SmallRng) -> String {
+pub fn model(mut random: SmallRng) -> String {
     let mut feature = |chance| random.random_bool(chance);
     let features = Features {
-        channels: feature(0.6),
+        channels: feature(0.7),
         rendezvous: feature(0.3),
-        exclusive: feature(0.7),
+        exclusive: feature(0.3),
         probes: feature(0.2),
         atomic: feature(0.6),
         unless: feature(0.2),
@@ -107,6 +58,9 @@ fn model(mut random: SmallRng) -> String {
         timeout: feature(0.15),
         spawns: feature(0.2),
         provided: feature(0.1),
+        aliases: feature(0.5),
+        priorities: feature(0.07),
+        spies: feature(0.15),
     };
     Generator {
         random,
@@ -127,7 +81,7 @@ impl Generator {
     }
 
     fn model(&mut self) -> String {
-        let mut text = "byte g, h = 1, own;\nbit flag;\nbyte row[3];\n".to_owned();
+        let mut text = PRELUDE.to_owned();
         for channel in 0..3 {
             let is_rendezvous = self.features.rendezvous && self.chance(0.6);
             let capacity = if is_rendezvous {
@@ -137,7 +91,12 @@ impl Generator {
             };
             text += &format!("chan c{channel} = [{capacity}] of {{ byte }};\n");
         }
-        text += "proctype child(byte a) { byte b; b = a; g = b }\n";
+        let report = if self.features.channels {
+            "to!b"
+        } else {
+            "g = b"
+        };
+        text += &format!("proctype child(byte a; chan to) {{ byte b; b = a; {report} }}\n");
         for process in 0..self.random.random_range(2..=3) {
             self.process = process;
             text += &self.proctype();
@@ -153,12 +112,16 @@ impl Generator {
             ""
         };
         let mut head = "byte a, b = 1;".to_owned();
+        let any = self.random.random_range(0..3);
+        if self.features.aliases {
+            head += &format!(" chan to = c{id}; chan from = c{};", (id + 1) % 2);
+        }
         // The sends and receives below mostly keep to these, but not always.
         if self.features.exclusive && !self.features.rendezvous {
             head += &format!("\nxs c{id}; xr c{};", (id + 1) % 2);
         }
         if self.features.spawns && self.chance(0.5) {
-            head += "\nrun child(b);";
+            head += &format!("\nrun child(b, c{any});");
         }
         let context = Context::default();
         let (first, second) = (self.sequence(context), self.sequence(context));
@@ -168,7 +131,13 @@ impl Generator {
         } else {
             "skip"
         };
-        format!("active proctype p{id}() {provided} {{\n{head}\n{body}finish: {tail}\n}}\n")
+        let instances = if id == 2 && self.chance(0.3) { 2 } else { 1 };
+        let priority = match self.features.priorities && !self.features.rendezvous {
+            true => self.pick(&["priority 1", "priority 2"]),
+            false => String::new(),
+        };
+        let header = format!("active [{instances}] proctype p{id}() {priority} {provided}");
+        format!("{header} {{\n{head}\n{body}finish: {tail}\n}}\n")
     }
 
     fn sequence(&mut self, context: Context) -> String {
@@ -229,7 +198,9 @@ impl Generator {
     fn options(&mut self, context: Context) -> String {
         let mut text = String::new();
         for _ in 0..self.random.random_range(1..=2) {
-            let guard = if self.chance(0.7) {
+            let guard = if self.features.unless && self.chance(0.2) {
+                format!("{{ {} }} unless {{ {} }}", self.guard(), self.condition())
+            } else if self.chance(0.7) {
                 self.guard()
             } else {
                 self.assignment()
@@ -274,6 +245,11 @@ impl Generator {
             3 => format!("assert({} || {})", self.condition(), self.condition()),
             4 => self.pick(&["skip", "select (b : 0 .. 2)", "printf(\"%d\", a)"]),
             5 | 6 if self.features.channels => self.communication(),
+            7 if self.chance(0.3) => format!("bump({})", self.variable()),
+            8 if self.chance(0.3) => format!("unread = {}", self.value()),
+            9 if self.features.aliases && self.chance(0.3) => {
+                self.pick(&["to = c0", "to = c1", "from = c2", "from = to"])
+            }
             _ => self.assignment(),
         }
     }
@@ -289,35 +265,44 @@ impl Generator {
         match self.random.random_range(0..8) {
             0..=3 if channels => self.communication(),
             4 if channels && probes && !rendezvous => {
-                self.pick(&["len(c0) == 1", "c1?[1]", "c0??[0]"])
+                let channel = self.channel(["from", "to"][self.process % 2], self.process % 2);
+                let probe = self.pick(&["len(#) == 1", "len(#) == 0", "#?[1]", "#??[0]"]);
+                probe.replace('#', &channel)
             }
+            6 if self.features.spies => self.pick(&["_nr_pr > 2", "p0[0]@middle", "!p0[0]@finish"]),
             5 if timeout => "timeout".to_owned(),
             _ => self.condition(),
         }
     }
 
-    fn communication(&mut self) -> String {
-        let strays = self.chance(0.1) || (self.features.rendezvous && self.chance(0.5));
-        let any = self.random.random_range(0..3);
-        let is_plain = self.features.rendezvous || self.chance(0.85);
-        if self.chance(0.5) {
-            let channel = if strays { any } else { self.process };
-            format!(
-                "c{channel}{}{}",
-                if is_plain { "!" } else { "!!" },
-                self.value()
-            )
+    fn channel(&mut self, alias: &str, usual: usize) -> String {
+        if self.chance(0.1) || (self.features.rendezvous && self.chance(0.5)) {
+            self.pick(&["c0", "c1", "c2"])
+        } else if self.features.aliases {
+            alias.to_owned()
         } else {
-            let channel = if strays { any } else { (self.process + 1) % 2 };
+            format!("c{usual}")
+        }
+    }
+
+    fn communication(&mut self) -> String {
+        let is_plain = self.features.rendezvous || self.chance(0.85);
+        let marks = if is_plain { 1 } else { 2 };
+        if self.chance(0.5) {
+            self.channel("to", self.process) + &"!".repeat(marks) + &self.value()
+        } else {
             let field = self.pick(&["a", "a", "b", "g", "1", "eval(b)", "_"]);
-            format!("c{channel}{}{field}", if is_plain { "?" } else { "??" })
+            self.channel("from", (self.process + 1) % 2) + &"?".repeat(marks) + &field
         }
     }
 
     fn variable(&mut self) -> String {
         let own = if self.process == 0 { "own" } else { "a" };
+        if self.chance(0.05) {
+            return self.pick(&["pair.low", "pair.high[a]"]);
+        }
         self.pick(&[
-            "a", "a", "a", "b", "b", "g", "g", "h", "flag", "row[b]", own,
+            "a", "a", "a", "a", "b", "b", "b", "g", "g", "h", "flag", "row[b]", own,
         ])
     }
 

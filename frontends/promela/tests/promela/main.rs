@@ -1,7 +1,11 @@
 //! Checks small models through the library.
 
+mod channels;
+mod expressions;
 mod generator;
 mod reduction;
+mod semantics;
+mod sizing;
 mod spin;
 
 use std::num::NonZeroUsize;

@@ -1,10 +1,12 @@
 //! The reductions change no verdict.
 
 use std::collections::BTreeSet;
+use std::num::NonZeroUsize;
 
-use lasso_promela::{Fairness, Goal, Program, Question, Reduction};
+use lasso_engine::explore::Progress;
+use lasso_promela::{Fairness, Goal, Program, Question, Reduction, System};
 
-use crate::{ASSERTIONS, Answer, COUNT, END_STATES, ask, claim, generator, seeds};
+use crate::{ASSERTIONS, Answer, COUNT, END_STATES, ask, claim, seeds, sizing};
 
 fn questions(program: &Program) -> Vec<Question> {
     let mut questions = vec![ASSERTIONS, END_STATES];
@@ -29,13 +31,14 @@ fn reduced_and_unreduced_verdicts_agree() {
     let mut answers = BTreeSet::new();
     let (mut all_states, mut reduced_states) = (0, 0);
     for seed in seeds(150) {
-        let (text, program) = generator::small_model(seed, 2_000);
+        let (text, program) = sizing::small_model(seed, 2_000);
         for (index, question) in questions(&program).into_iter().enumerate() {
             let (plain, states) = ask(&program, question);
             let (reduced, fewer) = ask(
                 &program,
                 Question {
-                    reduction: Reduction::Full,
+                    reduction: [Reduction::Full, Reduction::Full, Reduction::Declared]
+                        [seed as usize % 3],
                     ..question
                 },
             );
@@ -53,4 +56,22 @@ fn reduced_and_unreduced_verdicts_agree() {
         reduced_states < all_states * 3 / 4,
         "{reduced_states} of {all_states}"
     );
+}
+
+/// A verdict can hide a lost run behind another that fails too. This cannot.
+#[test]
+fn reduced_and_unreduced_searches_reach_the_same_statements() {
+    for seed in seeds(400) {
+        let (text, program) = sizing::small_model(seed, 2_000);
+        let unreached = |reduction| {
+            let mut system = System::new(&program, Question { reduction, ..COUNT });
+            system.check(&system.task(NonZeroUsize::MIN), &Progress::default());
+            format!("{:?}", system.unreached())
+        };
+        assert_eq!(
+            unreached(Reduction::Full),
+            unreached(Reduction::None),
+            "seed {seed}\n{text}"
+        );
+    }
 }

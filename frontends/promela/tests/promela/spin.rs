@@ -7,7 +7,7 @@ use std::process::Command;
 
 use lasso_promela::{Goal, Question, Reduction};
 
-use crate::{ASSERTIONS, Answer, COUNT, END_STATES, ask, claim, generator, seeds};
+use crate::{ASSERTIONS, Answer, COUNT, END_STATES, ask, claim, seeds, sizing};
 
 fn shell(folder: &Path, command: &str) -> String {
     let output = Command::new("sh")
@@ -62,7 +62,7 @@ fn spin_agrees() {
     ];
     let (mut compared, mut differences) = (0, Vec::new());
     for seed in seeds(200) {
-        let (text, program) = generator::small_model(seed, 5_000);
+        let (text, program) = sizing::small_model(seed, 5_000);
         let folder = tempfile::tempdir().unwrap();
         let builds = [
             ("-DNOCLAIM", plain.as_slice()),

@@ -1,0 +1,240 @@
+//! Compiles locations to nodes and edges to transitions, fusing the statements that nothing can part.
+
+use std::sync::atomic::AtomicBool;
+
+use super::channels::{ChannelIndex, Port};
+use super::code::{Guard, Node, Transition, channel_bit};
+use super::operations::{Clearing, Creation, Effect, Operation};
+use super::ownership::Touch;
+use super::sieve::{OVERFLOW, Sifting};
+use super::values::Compiler;
+use crate::program::{Action, Continuation, Edge, Expr, LocationId, ProctypeId, Role, StatementId};
+use crate::reduce::{EdgeId, End, Plan, Safety};
+use crate::visit::Use;
+
+/// Each location of a straight line gets its own copy of the line's rest, so this bounds the code.
+const MAX_FUSED: usize = 64;
+
+pub struct Builder<'a> {
+    pub compiler: Compiler<'a>,
+    pub plan: &'a Plan,
+    pub operations: &'a [Operation],
+    pub relies_on_channels: bool,
+    pub transitions: Vec<Transition>,
+}
+
+impl<'a> Builder<'a> {
+    pub fn creation(&self, id: ProctypeId) -> Creation {
+        let compiler = self.compiler;
+        let proctype = &compiler.program.proctypes[id];
+        let dead = self.plan.dead.at_creation.get(&id).into_iter().flatten();
+        Creation {
+            start: proctype.start,
+            parameters: proctype
+                .parameters
+                .iter()
+                .map(|place| compiler.address(place))
+                .collect(),
+            setup: compiler.setup(&proctype.initializers),
+            dead: dead.map(|&variable| compiler.clearing(variable)).collect(),
+            provided: proctype
+                .provided
+                .as_ref()
+                .map(|condition| compiler.value(condition)),
+        }
+    }
+
+    pub fn node(&mut self, id: LocationId) -> Node {
+        let program = self.compiler.program;
+        let location = &program.locations[id];
+        let proctype = &program.proctypes[location.proctype];
+        let first = self.transitions.len();
+        let mut sifting = Sifting::new(self.compiler);
+        for position in 0..location.edges.len() {
+            let transition = self.transition((id, position), first, &mut sifting);
+            self.transitions.push(transition);
+        }
+        if location.is_final && proctype.role == Role::Process {
+            self.transitions.push(removal());
+        }
+        let receives = self.rendezvous_receives(id, first);
+        // A sender finds these; alone they never move.
+        for &(index, _) in receives.iter().filter(|(_, fixed)| fixed.is_some()) {
+            sifting.exclude(index - first);
+        }
+        let transitions = &self.transitions[first..];
+        let (first_sieve, other_sieves) = sifting.finish(transitions.len());
+        let is_settled =
+            |it: &Transition| matches!(it.guard, Guard::Open) && it.yields_to.is_empty();
+        let settled = (0..OVERFLOW)
+            .zip(transitions)
+            .filter(|(_, it)| is_settled(it));
+        Node {
+            transitions: first..self.transitions.len(),
+            first_sieve,
+            other_sieves,
+            settled: settled.map(|(position, _)| 1 << position).sum(),
+            channel_ends: self.channel_ends(id),
+            proctype: location.proctype,
+            safety: self.plan.safety[id.index()],
+            marks: location.marks,
+            is_final: location.is_final,
+            has_provided: proctype.provided.is_some(),
+            listens: receives.iter().fold(0, |bits, (_, fixed)| {
+                bits | fixed.map_or(u64::MAX, channel_bit)
+            }),
+            receives,
+            number: location.number,
+            span: location.span,
+        }
+    }
+
+    fn rendezvous_receives(
+        &self,
+        id: LocationId,
+        first: usize,
+    ) -> Box<[(usize, Option<ChannelIndex>)]> {
+        let (program, channels) = (self.compiler.program, self.compiler.fixed_channels);
+        let receives = (first..)
+            .zip(&program.locations[id].edges)
+            .filter_map(|(index, edge)| {
+                let Action::Receive { pattern, .. } = program.action(edge) else {
+                    return None;
+                };
+                let fixed = channels.index(program, &pattern.channel);
+                fixed
+                    .is_none_or(|it| channels.is_rendezvous(it))
+                    .then_some((index, fixed))
+            });
+        receives.collect()
+    }
+
+    fn channel_ends(&self, id: LocationId) -> Box<[(End, Port)]> {
+        let program = self.compiler.program;
+        let is_exclusive = self.plan.safety[id.index()] == Safety::Exclusive;
+        let mut ends = Vec::new();
+        for edge in program.locations[id].edges.iter().filter(|_| is_exclusive) {
+            let end = program.action(edge).channel_end();
+            ends.extend(end.filter(|end| !ends.contains(end)));
+        }
+        let compile = |(end, channel)| (end, self.compiler.port(channel));
+        ends.into_iter().map(compile).collect()
+    }
+
+    fn touch(&self, id: EdgeId) -> Touch {
+        let program = self.compiler.program;
+        let (location, edge) = (&program.locations[id.0], self.edge(id));
+        Touch {
+            may_go_first: self.plan.safety[id.0.index()] == Safety::Exclusive,
+            is_declared: program.declares_end(location, edge),
+            watches_other_end: program.watches_other_end(location, edge),
+        }
+    }
+
+    fn edge(&self, (location, position): EdgeId) -> &'a Edge {
+        &self.compiler.program.locations[location].edges[position]
+    }
+
+    /// `first` is the index of the location's first transition.
+    fn transition(&self, id: EdgeId, first: usize, sifting: &mut Sifting<'a>) -> Transition {
+        let line: Vec<EdgeId> = std::iter::successors(Some(id), |&it| self.fused_after(it))
+            .take(MAX_FUSED)
+            .collect();
+        let (edge, last) = (self.edge(id), self.edge(line[line.len() - 1]));
+        let guard = match self.compiler.program.action(edge) {
+            Action::Condition(test) => sifting.sift(id.1, test).map_or(Guard::Open, Guard::Test),
+            Action::Else => Guard::Else,
+            Action::Send { .. } | Action::Receive { .. } => Guard::Channel(self.touch(id)),
+            _ => Guard::Open,
+        };
+        let statements = line.iter().map(|&id| self.edge(id).statement);
+        let effect = |id: StatementId| Effect::new(id, &self.operations[id.index()]);
+        let wakes_others = |&id: &EdgeId| {
+            let action = self.compiler.program.action(self.edge(id));
+            action.channel().is_some() || matches!(action, Action::Run { .. })
+        };
+        let may_merge = self.plan.safety[last.target.index()] != Safety::Unsafe
+            || (self.relies_on_channels && line.iter().any(wakes_others));
+        Transition {
+            guard,
+            yields_to: edge
+                .yields_to
+                .iter()
+                .map(|&position| first + position as usize)
+                .collect(),
+            effects: statements.clone().filter_map(effect).collect(),
+            statements: statements.collect(),
+            clearings: self.clearings(&line),
+            target: last.target,
+            then: last.then,
+            is_lap: line
+                .iter()
+                .any(|&id| self.plan.loop_heads[self.edge(id).target.index()]),
+            is_last: last.then == Continuation::Free && !may_merge,
+            is_taken: AtomicBool::new(false),
+        }
+    }
+
+    /// The edge that always follows this one within the same step.
+    fn fused_after(&self, id: EdgeId) -> Option<EdgeId> {
+        let program = self.compiler.program;
+        let (edge, usage) = (self.edge(id), &self.plan.usage);
+        let target = &program.locations[edge.target];
+        let [next] = target.edges.as_slice() else {
+            return None;
+        };
+        let cannot_block = match program.action(next) {
+            Action::Condition(condition) => matches!(condition, Expr::Constant(..=-1 | 1..)),
+            action => action.channel().is_none(),
+        };
+        let is_uninterrupted = match edge.then {
+            Continuation::Free => false,
+            Continuation::DStep => true,
+            Continuation::Atomic => {
+                let is_supervised = program.uses_priorities
+                    || program.proctypes[target.proctype].provided.is_some();
+                let is_observed = usage.observes_schedule || usage.has_timeout;
+                !(is_supervised || is_observed || usage.is_seen(id.0) || usage.is_seen(edge.target))
+            }
+        };
+        // A send may be half of a rendezvous, which ends the sender's turn.
+        let is_send = matches!(program.action(edge), Action::Send { .. });
+        (cannot_block && is_uninterrupted && !is_send).then_some((edge.target, 0))
+    }
+
+    /// The variables that are dead after the line, among those that die along it.
+    fn clearings(&self, line: &[EdgeId]) -> Box<[Clearing]> {
+        let mut dead = Vec::new();
+        for id in line {
+            self.compiler
+                .program
+                .action(self.edge(*id))
+                .visit(&mut |used| {
+                    if let Use::Write { variable, .. } = used {
+                        dead.retain(|&it| it != variable);
+                    }
+                });
+            dead.extend(self.plan.dead.after_edge.get(id).into_iter().flatten());
+        }
+        dead.sort_unstable();
+        dead.dedup();
+        dead.into_iter()
+            .map(|variable| self.compiler.clearing(variable))
+            .collect()
+    }
+}
+
+fn removal() -> Transition {
+    Transition {
+        effects: Box::default(),
+        guard: Guard::Removal,
+        yields_to: Box::default(),
+        statements: Box::default(),
+        clearings: Box::default(),
+        target: LocationId(0),
+        then: Continuation::Free,
+        is_lap: false,
+        is_last: true,
+        is_taken: AtomicBool::new(false),
+    }
+}

@@ -1,0 +1,109 @@
+//! Notices when one indivisible step comes back to a state that it has been in.
+//!
+//! The step is explored depth first, with one call for each branch. A state met by a call that is
+//! still open closes a cycle. One met by a finished call only saves work, and may be forgotten.
+
+use lasso_engine::model::Word;
+use rustc_hash::FxHashMap;
+
+use super::code::Transition;
+use super::machine::{Machine, Reason, run_time_problem};
+use crate::program::Continuation;
+
+/// States are looked at only after this many loop rounds and choices.
+const UNWATCHED_TURNS: u64 = 256;
+const MAX_TURNS: u64 = 1 << 26;
+const MAX_OPEN_CALLS: usize = 1 << 18;
+const MAX_REMEMBERED_WORDS: usize = 1 << 24;
+/// What the table spends on a state, beside its words.
+const OVERHEAD_WORDS: usize = 8;
+
+#[derive(Default)]
+pub struct Repeats {
+    /// Each state, followed by who is in control and where, and the call that met it.
+    visited: FxHashMap<Box<[Word]>, u64>,
+    remembered_words: usize,
+    /// A call is named by the number of turns before it, so these ascend.
+    pub open_calls: Vec<u64>,
+    pub turns: u64,
+    /// The step can go on for ever.
+    pub has_cycle: bool,
+}
+
+impl Repeats {
+    #[inline]
+    pub fn reset(&mut self) {
+        if self.turns >= UNWATCHED_TURNS {
+            *self = Self::default();
+        }
+        self.turns = 0;
+        self.open_calls.clear();
+    }
+
+    /// Whether the step has been in the machine's state before, so that nothing new can follow.
+    #[inline]
+    pub fn visit(
+        &mut self,
+        machine: &mut Machine,
+        arrival: &Transition,
+        call: u64,
+        remembers: bool,
+    ) -> bool {
+        self.turns += 1;
+        self.turns >= UNWATCHED_TURNS && self.look_up(machine, arrival, call, remembers)
+    }
+
+    fn look_up(
+        &mut self,
+        machine: &mut Machine,
+        arrival: &Transition,
+        call: u64,
+        remembers: bool,
+    ) -> bool {
+        let words = &mut machine.words;
+        words.push((machine.pid as Word) << 32 | Word::from(arrival.target.0));
+        let earlier = self.visited.get(words.as_slice()).copied();
+        if earlier.is_none() && remembers {
+            self.remembered_words += words.len() + OVERHEAD_WORDS;
+            self.visited.insert(words.as_slice().into(), call);
+        }
+        words.pop();
+        self.has_cycle |= earlier.is_some_and(|it| is_open(it, call, &self.open_calls));
+
+        let span = machine.code.nodes[arrival.target.index()].span;
+        if earlier == Some(call) && arrival.then == Continuation::DStep {
+            let label = "it comes back here in the same state";
+            machine.error("a `d_step` never ends", span, label);
+        } else if let Some(limit) = self.passed_limit(call) {
+            let message = format!("one indivisible step passes the limit of {limit}");
+            let problem = run_time_problem(message, span, "it is still running here");
+            machine.fail(Reason::Limit(problem));
+        }
+        earlier.is_some()
+    }
+
+    fn passed_limit(&mut self, call: u64) -> Option<String> {
+        if self.turns > MAX_TURNS {
+            return Some(format!("{MAX_TURNS} rounds"));
+        }
+        if self.open_calls.len() > MAX_OPEN_CALLS {
+            return Some(format!("{MAX_OPEN_CALLS} choices in a row"));
+        }
+        if self.remembered_words <= MAX_REMEMBERED_WORDS {
+            return None;
+        }
+        self.visited
+            .retain(|_, it| is_open(*it, call, &self.open_calls));
+        self.remembered_words = self
+            .visited
+            .keys()
+            .map(|it| it.len() + OVERHEAD_WORDS)
+            .sum();
+        let is_full = self.remembered_words > MAX_REMEMBERED_WORDS / 2;
+        is_full.then(|| format!("{} MiB", (MAX_REMEMBERED_WORDS * size_of::<Word>()) >> 20))
+    }
+}
+
+fn is_open(call: u64, current: u64, open_calls: &[u64]) -> bool {
+    call == current || open_calls.binary_search(&call).is_ok()
+}
