@@ -7,6 +7,7 @@ use crate::liveness::{Plan, Route};
 use crate::ltl::Formula;
 use crate::model::Model;
 use crate::replay::{Replay, ReplayFailed, Trace};
+use crate::space::Space;
 
 /// Liveness is checked on the part explored so far, so a lasso is found even in an infinite space.
 /// The search pauses at this many states, and again each time that has grown by the factor.
@@ -57,6 +58,8 @@ pub enum Undecided {
 pub struct Outcome<R> {
     pub verdict: Verdict<R>,
     pub counts: Counts,
+    /// Present if every reachable state was searched.
+    pub space: Option<Space>,
 }
 
 impl Task {
@@ -78,16 +81,25 @@ impl Task {
 }
 
 pub fn check<M: Model>(model: &M, task: &Task, progress: &Progress) -> Outcome<M::Reason> {
-    let mut counts = Counts::default();
+    let (mut counts, mut space) = (Counts::default(), None);
     let verdict = task.in_pool(|| {
         let mut search = Search::new(model, !task.properties.is_empty(), progress);
         let verdict = decide(model, task, &mut search, progress);
         counts = search.counts();
+        if search.is_finished() && matches!(verdict, Ok(Verdict::Holds | Verdict::Violated { .. }))
+        {
+            space = Some(Space {
+                state_count: search.store.len(),
+                states: Box::new(search.store),
+                graph: search.graph,
+            });
+        }
         verdict
     });
     Outcome {
         verdict: verdict.unwrap_or_else(Verdict::Undecided),
         counts,
+        space,
     }
 }
 

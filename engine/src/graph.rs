@@ -122,6 +122,33 @@ impl Graph {
         &self.edges
     }
 
+    pub fn has_a_state_without_atoms(&self) -> bool {
+        self.label_of_state.contains(&LabelId::EMPTY)
+    }
+
+    /// The given states, which are in ascending order, renumbered from 0 with the edges among them.
+    pub fn restricted_to(&self, states: &[StateId]) -> Graph {
+        let mut numbers = vec![0; states.last().map_or(0, |last| last.0 as usize + 1)];
+        for (state, number) in states.iter().zip(1_u32..) {
+            numbers[state.0 as usize] = number;
+        }
+        let renumber = |state: StateId| numbers.get(state.0 as usize)?.checked_sub(1).map(StateId);
+        let mut part = Graph {
+            initial: self.initial.iter().filter_map(|&it| renumber(it)).collect(),
+            state_labels: self.state_labels.clone(),
+            edge_labels: self.edge_labels.clone(),
+            ..Graph::default()
+        };
+        for &state in states {
+            let edges = self.edges(state).iter().filter_map(|&edge| {
+                let target = renumber(edge.target)?;
+                Some(Edge { target, ..edge })
+            });
+            part.push_state(self.label(state), edges);
+        }
+        part
+    }
+
     pub fn letter(&self, source: StateId, edge: Edge) -> AtomSet {
         let state_atoms = self.state_labels.get(self.label(source));
         state_atoms.union(self.edge_labels.get(edge.label))

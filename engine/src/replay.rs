@@ -26,8 +26,8 @@ pub enum Ending {
     Finite,
     /// The last state repeats for ever.
     Stutters,
-    /// A step leads from the last state back to the one at `index`. Unless `is_exact`, the states
-    /// of the trace follow each other only as far as their keys can tell.
+    /// A step leads from the last state back to the one at `index`. Unless `is_exact`, it does so
+    /// only as far as keys can tell, and the same may go for the other steps.
     Loops {
         index: usize,
         action: Option<ActionId>,
@@ -39,6 +39,37 @@ pub enum Ending {
 pub struct Trace {
     pub states: Vec<TraceState>,
     pub ending: Ending,
+    /// For an infinite trace, the atoms that are true on leaving each state.
+    pub letters: Vec<AtomSet>,
+}
+
+impl Trace {
+    pub fn finite(states: Vec<TraceState>) -> Self {
+        Self {
+            states,
+            ..Self::default()
+        }
+    }
+
+    /// The position of the state that follows the last.
+    pub fn loop_start(&self) -> Option<usize> {
+        match self.ending {
+            Ending::Finite => None,
+            Ending::Stutters => Some(self.states.len() - 1),
+            Ending::Loops { index, .. } => Some(index),
+        }
+    }
+
+    /// The action and the target of the step that leaves a state, unless that stutters.
+    pub fn step_from(&self, position: usize) -> Option<(ActionId, &[Word])> {
+        match (self.states.get(position + 1), self.ending) {
+            (Some(next), _) => Some((next.action?, &next.words)),
+            (None, Ending::Loops { index, action, .. }) => {
+                Some((action?, &self.states[index].words))
+            }
+            (None, Ending::Finite | Ending::Stutters) => None,
+        }
+    }
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -152,13 +183,7 @@ impl<'a, M: Model> Replay<'a, M> {
             action: Some(action),
             words,
         }));
-        Ok((
-            fault.reason,
-            Trace {
-                states,
-                ending: Ending::Finite,
-            },
-        ))
+        Ok((fault.reason, Trace::finite(states)))
     }
 
     fn run_again(&mut self, site: Site, level: usize) -> Result<(), Fault<M::Reason>> {
@@ -173,7 +198,7 @@ impl<'a, M: Model> Replay<'a, M> {
         }
     }
 
-    fn path_to(&mut self, last: StateId) -> Result<Vec<TraceState>, ReplayFailed> {
+    pub fn path_to(&mut self, last: StateId) -> Result<Vec<TraceState>, ReplayFailed> {
         let ancestors: Vec<_> =
             std::iter::successors(Some(last), |&state| self.store.parent(state)).collect();
         let mut states: Vec<TraceState> = Vec::new();
@@ -237,6 +262,7 @@ impl<'a, M: Model> Replay<'a, M> {
             self.follow(graph, edge, &mut walk)?;
         }
         let mut round_starts = Vec::new();
+        let mut first_round = None;
         for _ in 0..MAX_ROUNDS {
             round_starts.push(walk.letters.len());
             for &edge in &lasso.cycle {
@@ -247,8 +273,13 @@ impl<'a, M: Model> Replay<'a, M> {
             if let Some(&loop_start) = round_starts.iter().find(repeats) {
                 return Some(Walk { loop_start, ..walk });
             }
+            first_round.get_or_insert_with(|| Walk {
+                loop_start: lasso.stem.len(),
+                is_exact: false,
+                ..walk.clone()
+            });
         }
-        None
+        first_round.filter(|_| self.model.has_keys())
     }
 
     /// Goes on after each step from the state that the search expanded for the target's key.
@@ -359,6 +390,7 @@ impl Walk {
         Trace {
             states: self.states,
             ending,
+            letters: self.letters,
         }
     }
 }

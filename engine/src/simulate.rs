@@ -50,6 +50,7 @@ pub fn simulate<M: Model>(
     Outcome {
         verdict: verdict.unwrap_or_else(Verdict::Undecided),
         counts,
+        space: None,
     }
 }
 

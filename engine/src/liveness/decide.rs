@@ -84,7 +84,7 @@ impl Plan {
         Conjunction::new(&self.terms, &self.predicates, first)
     }
 
-    fn condition(&self, term: Term) -> Condition {
+    pub(super) fn condition(&self, term: Term) -> Condition {
         self.conjunction(term).finish()
     }
 }

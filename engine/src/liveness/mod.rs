@@ -3,6 +3,7 @@
 //! A [`Plan`] turns each negated property into checks. A check looks for a reachable cycle that
 //! meets a fairness condition, in the graph itself or in its product with an automaton.
 
+mod behaviours;
 mod conditions;
 mod decide;
 mod explain;
@@ -13,6 +14,7 @@ mod product;
 mod route;
 mod table;
 
+pub(crate) use behaviours::{has_behaviour, on_fair_cycles};
 pub use decide::{Decision, Sizes};
 pub use limits::{Limit, TooLarge};
 pub use plan::Plan;

@@ -1,6 +1,7 @@
 //! Judges a lasso of a graph without trusting the search that found it.
 
 use super::holds_on;
+use crate::atoms::AtomSet;
 use crate::graph::{Edge, Graph, Lasso, StateId};
 use crate::ltl::Formula;
 
@@ -10,6 +11,11 @@ impl Lasso {
         let edges = self.stem.iter().chain(&self.cycle).copied();
         let sources = std::iter::once(self.start).chain(edges.clone().map(|edge| edge.target));
         sources.zip(edges)
+    }
+
+    pub fn letters(&self, graph: &Graph) -> Vec<AtomSet> {
+        let steps = self.steps();
+        steps.map(|(from, edge)| graph.letter(from, edge)).collect()
     }
 }
 
@@ -23,10 +29,7 @@ pub fn violates(graph: &Graph, lasso: &Lasso, assumption: &Formula, property: &F
             .steps()
             .all(|(from, edge)| graph.contains(from) && graph.edges(from).contains(&edge));
     is_path && {
-        let letters: Vec<_> = lasso
-            .steps()
-            .map(|(from, edge)| graph.letter(from, edge))
-            .collect();
+        let letters = lasso.letters(graph);
         let holds = |formula| holds_on(formula, &letters, lasso.stem.len());
         holds(assumption) && !holds(property)
     }

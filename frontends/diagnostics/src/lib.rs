@@ -2,8 +2,10 @@
 //!
 //! Internal to `lasso-mc`: nothing here is a stable API.
 
+mod datum;
 mod problem;
 mod sources;
 
+pub use datum::{Datum, Fields, Quote};
 pub use problem::{Place, Problem, Report, closest};
 pub use sources::{FileId, Location, Sources, Span, read_text};

@@ -21,6 +21,8 @@ pub struct Named {
 
 #[derive(Default)]
 pub struct Checks {
+    /// The invariants and properties, as the configuration lists them.
+    pub names: Vec<String>,
     pub init: Vec<Closure>,
     pub next: Option<Closure>,
     /// The specification's further `[]P` and `[][A]_v`. What breaks them is no state or step.
@@ -70,6 +72,8 @@ impl Checks {
             machine,
             checks: Checks::default(),
         };
+        let names = config.invariants.iter().chain(&config.properties);
+        builder.checks.names = names.map(|name| name.text.clone()).collect();
         builder.checks.constraints =
             builder.all(&config.constraints, Level::State, "a constraint")?;
         builder.checks.action_constraints = builder.all(

@@ -18,4 +18,4 @@ mod temporal;
 mod value;
 
 pub use load::{Blame, Loaded, Options, Refusal, RunFacts, load, parse_only};
-pub use model::{Action, Coverage, Fields, Model, Pass, Reason, Stage, Waived};
+pub use model::{Action, Coverage, Explainer, Model, Pass, Reason, Stage, Waived};

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Parser;
-use lasso_cli::SearchFlags;
+use lasso_cli::{ResultFlags, SearchFlags, TraceStyle};
 use lasso_engine::simulate::Simulation;
 
 /// Checks a TLA+ specification: deadlock, invariants, refinement, and temporal properties under
@@ -40,9 +40,6 @@ pub struct Flags {
     /// Check this temporal formula too
     #[arg(long, value_name = "EXPR")]
     pub property: Vec<String>,
-    /// After a violation, go on to check everything else
-    #[arg(long = "continue")]
-    pub continues: bool,
     /// Try random behaviors instead of searching all of them
     #[arg(long)]
     pub simulate: bool,
@@ -60,26 +57,33 @@ pub struct Flags {
     pub coverage: bool,
     /// In a trace, show only the variables that changed
     #[arg(long)]
-    pub diff_trace: bool,
+    diff_trace: bool,
     /// Write every state to a file
     #[arg(long, value_name = "FILE", conflicts_with = "simulate")]
     pub dump: Option<PathBuf>,
-    /// Write the state graph to a file, for Graphviz
-    #[arg(long, value_name = "FILE", conflicts_with = "simulate")]
-    pub dump_dot: Option<PathBuf>,
     /// Write the counterexample to a file, in TLC's JSON
     #[arg(long, value_name = "FILE")]
     pub dump_trace: Option<PathBuf>,
     /// Speak TLC's message protocol, for editors
-    #[arg(long)]
+    #[arg(long, conflicts_with_all = ["json", "suggest_fairness", "fold_trace"])]
     pub tool: bool,
     #[command(flatten)]
     pub search: SearchFlags,
+    #[command(flatten)]
+    pub results: ResultFlags,
 }
 
 impl Flags {
     pub fn seed(&self) -> u64 {
         self.seed as u64
+    }
+
+    pub fn trace_style(&self) -> TraceStyle {
+        match (self.diff_trace, self.tool) {
+            (true, _) => TraceStyle::Variables,
+            (false, true) => TraceStyle::Full,
+            (false, false) => TraceStyle::of(&self.results),
+        }
     }
 
     pub fn simulation(&self) -> Option<Simulation> {

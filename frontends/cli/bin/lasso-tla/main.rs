@@ -1,7 +1,8 @@
 //! `lasso-tla`: checks a TLA+ specification.
 
-mod dump;
+mod afterwards;
 mod flags;
+mod language;
 mod messages;
 mod report;
 mod search;
@@ -12,11 +13,15 @@ use std::sync::Arc;
 
 use clap::CommandFactory;
 use clap::error::ErrorKind;
-use lasso_cli::{Exit, parse_flags, print_line, run_main, show_report};
+use lasso_cli::{
+    Exit, Results, forgo_colour, parse_flags, print_line, print_running, run_main, show_report,
+};
+use lasso_diagnostics::Problem;
 use lasso_engine::explore::{Counts, Progress};
 use lasso_tla::{Blame, Loaded, Options, Refusal, RunFacts};
 
 use crate::flags::Flags;
+use crate::language::Tla;
 use crate::messages::{Code, Messages};
 use crate::report::Reporter;
 use crate::search::Search;
@@ -29,13 +34,20 @@ fn main() -> ExitCode {
                 .print();
             Exit::Other
         });
-        words
-            .and_then(parse_flags)
-            .map_or_else(|exit| exit, |flags| run(&flags))
+        let flags: Flags = match words.and_then(parse_flags) {
+            Ok(flags) => flags,
+            Err(exit) => return exit,
+        };
+        let mut results = Results::new("lasso-tla", &flags.specification(), &flags.results);
+        let exit = run(&flags, &mut results);
+        results.publish(exit)
     })
 }
 
-fn run(flags: &Flags) -> Exit {
+fn run(flags: &Flags, results: &mut Results) -> Exit {
+    if flags.tool {
+        forgo_colour();
+    }
     let messages = Messages::new(flags.tool);
     if flags.parse_only {
         let parsed = lasso_tla::parse_only(&flags.specification());
@@ -52,7 +64,7 @@ fn run(flags: &Flags) -> Exit {
     let exit = match lasso_tla::load(options(flags, &progress)) {
         Ok(loaded) => {
             messages.parsed(loaded.file_names(), None);
-            check(flags, &loaded, &messages, &progress)
+            check(flags, &loaded, &messages, &progress, results)
                 .unwrap_or_else(|refusal| refuse(*refusal, &messages))
         }
         Err(refusal) if refusal.blame == Blame::Model && flags.tool => {
@@ -85,7 +97,7 @@ fn options(flags: &Flags, progress: &Arc<Progress>) -> Options {
             seed: flags.seed(),
             simulation: flags.simulation(),
         },
-        printer: Box::new(|line| print_line(line)),
+        printer: Box::new(|line| print_running(line)),
         progress: progress.clone(),
     }
 }
@@ -95,9 +107,15 @@ fn check(
     loaded: &Loaded,
     messages: &Messages,
     progress: &Progress,
+    results: &mut Results,
 ) -> Result<Exit, Box<Refusal>> {
     let prepare = || loaded.check_assumptions().and_then(|()| loaded.model());
     let Some(model) = &messages.watch(progress, prepare)? else {
+        if flags.results.replay.is_some() {
+            let message = "the configuration names no behavior to replay the trace against";
+            messages.problem(loaded.report(Problem::new("lasso::replay", message)));
+            return Ok(Exit::BadConfig);
+        }
         loaded.check_postconditions()?;
         messages.say(
             Code::Success,
@@ -109,13 +127,18 @@ fn check(
     let reporter = Reporter {
         messages,
         loaded,
-        model,
-        shows_only_changes: flags.diff_trace,
+        language: &Tla {
+            model,
+            explainer: model.explainer(),
+        },
+        style: flags.trace_style(),
+        is_full: flags.results.full_trace,
     };
     Search {
         flags,
         progress,
         reporter,
+        results,
     }
     .run()
 }

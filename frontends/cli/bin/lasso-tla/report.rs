@@ -1,65 +1,100 @@
 //! Verdicts, traces and coverage, in TLC's words.
 
-use lasso_cli::{Exit, show_undecided};
+use lasso_cli::{Counterexample, Exit, TraceStyle, faint, print_line, show_undecided};
+use lasso_diagnostics::Fields;
 use lasso_engine::check::Verdict;
 use lasso_engine::explore::Counts;
 use lasso_engine::model::ActionId;
 use lasso_engine::replay::{Ending, Trace};
-use lasso_tla::{Action, Coverage, Fields, Loaded, Model, Reason, Stage};
+use lasso_tla::{Action, Coverage, Loaded, Reason, Stage};
 
+use crate::language::Tla;
 use crate::messages::{Class, Code, Messages, now};
+use crate::search::Round;
 
+/// The row of the table of verdicts. No definition can have this name.
+pub const DEADLOCK: &str = "no deadlock";
+
+#[derive(Clone, Copy)]
 pub struct Reporter<'a> {
     pub messages: &'a Messages,
     pub loaded: &'a Loaded,
-    pub model: &'a Model,
-    pub shows_only_changes: bool,
+    pub language: &'a Tla<'a>,
+    pub style: TraceStyle,
+    /// Whether long explanations are printed whole.
+    pub is_full: bool,
 }
 
-/// One line for each field. A lone one needs no bullet.
-pub fn conjunction(fields: &[(String, String)], has_bullets: bool) -> String {
-    let bullet = if has_bullets { "/\\ " } else { "" };
-    fields
-        .iter()
-        .map(|(name, value)| format!("{bullet}{name} = {value}\n"))
-        .collect()
+/// What each line of a state starts with. A lone one needs nothing.
+pub fn bullet(fields: &Fields) -> &'static str {
+    if fields.len() > 1 { "/\\ " } else { "" }
+}
+
+/// The row that the round found to be violated. An error in the model is no row's.
+pub fn violated_name<'a>(round: &'a Round<'_>) -> Option<&'a str> {
+    match &round.outcome.verdict {
+        Verdict::Violated { property, .. } => Some(round.properties[*property]),
+        Verdict::Fault { reason, .. } => match reason {
+            Reason::Deadlock => Some(DEADLOCK),
+            Reason::Invariant(name)
+            | Reason::InitialProperty(name)
+            | Reason::ActionProperty(name) => Some(name),
+            _ => None,
+        },
+        Verdict::Holds | Verdict::Undecided(_) => None,
+    }
 }
 
 impl Reporter<'_> {
-    /// `properties` are the names of those that the search was given.
-    pub fn verdict(&self, verdict: &Verdict<Reason>, properties: &[&str]) -> Exit {
-        let messages = self.messages;
-        match verdict {
-            Verdict::Holds => Exit::Success,
+    pub fn verdict(&self, round: &Round<'_>) -> (Exit, Option<Counterexample>) {
+        let (messages, language) = (self.messages, self.language);
+        let name = violated_name(round).unwrap_or("no error");
+        match &round.outcome.verdict {
+            Verdict::Holds => (Exit::Success, None),
             Verdict::Undecided(undecided) => {
                 messages.error(Code::General, "The search did not finish.");
-                show_undecided(undecided)
+                (show_undecided(undecided), None)
             }
             Verdict::Violated { property, trace } => {
-                let name = properties[*property];
-                messages.error(
-                    Code::TemporalViolated,
-                    format_args!("Temporal property {name} was violated."),
-                );
-                messages.error(
-                    Code::CounterExample,
-                    "The following behavior constitutes a counter-example:",
-                );
-                self.trace(trace);
-                Exit::Property
+                let headline = format!("Temporal property {name} was violated.");
+                messages.error(Code::TemporalViolated, &headline);
+                let lasso = self.lasso(&headline, round, *property, trace);
+                (Exit::Property, Some(lasso))
             }
             Verdict::Fault { reason, trace } => {
-                let exit = self.fault(reason);
-                if !trace.states.is_empty() {
-                    messages.error(Code::BehaviorUpTo, "The behavior up to this point is:");
-                    self.trace(trace);
+                let (exit, headline) = self.fault(reason);
+                if trace.states.is_empty() {
+                    return (exit, None);
                 }
-                exit
+                let mut counterexample = Counterexample::new(language, name, &headline, trace);
+                if let Some(culprit) = language.explainer.culprit(reason, trace) {
+                    counterexample.blame(culprit, matches!(reason, Reason::ActionProperty(_)));
+                }
+                messages.error(Code::BehaviorUpTo, "The behavior up to this point is:");
+                self.trace(trace, &counterexample);
+                (exit, Some(counterexample))
             }
         }
     }
 
-    fn fault(&self, reason: &Reason) -> Exit {
+    /// Prints a violation of the round's property with this index.
+    pub fn lasso(
+        &self,
+        headline: &str,
+        round: &Round<'_>,
+        property: usize,
+        trace: &Trace,
+    ) -> Counterexample {
+        let name = round.properties[property];
+        let mut counterexample = Counterexample::new(self.language, name, headline, trace);
+        counterexample.explain_lasso(self.language, &round.task, property, trace);
+        let introduction = "The following behavior constitutes a counter-example:";
+        self.messages.error(Code::CounterExample, introduction);
+        self.trace(trace, &counterexample);
+        counterexample
+    }
+
+    fn fault(&self, reason: &Reason) -> (Exit, String) {
         let (code, headline, exit) = match reason {
             Reason::Deadlock => (
                 Code::Deadlock,
@@ -109,44 +144,55 @@ impl Reporter<'_> {
             self.messages.problem(self.loaded.report(*problem.clone()));
             // To a tool, that was the error which the trace belongs to.
             if self.messages.is_tool {
-                return exit;
+                return (exit, headline);
             }
         }
-        self.messages.error(code, headline);
-        exit
+        self.messages.error(code, &headline);
+        (exit, headline)
     }
 
-    fn trace(&self, trace: &Trace) {
+    fn trace(&self, trace: &Trace, counterexample: &Counterexample) {
         let messages = self.messages;
         let prefix = if messages.is_tool { "" } else { "State " };
-        let states = self.model.describe(trace);
-        for (index, fields) in states.iter().enumerate() {
-            let (label, before) = match index.checked_sub(1) {
-                None => ("<Initial predicate>".to_owned(), None),
-                Some(before) => (
-                    self.step_label(trace.states[index].action),
-                    Some(&states[before]),
-                ),
+        let states = &counterexample.frames;
+        for (index, frame) in states.iter().enumerate() {
+            let before = index.checked_sub(1).map(|before| states[before].shown());
+            let label = match before {
+                None => "<Initial predicate>".to_owned(),
+                Some(_) => self.step_label(trace.states[index].action),
             };
-            let is_shown = |field: &&_| {
-                !self.shows_only_changes || before.is_none_or(|before| !before.contains(field))
-            };
-            let shown: Fields = fields.iter().filter(is_shown).cloned().collect();
-            let text = format!(
-                "{prefix}{}: {label}\n{}",
-                index + 1,
-                conjunction(&shown, fields.len() > 1)
-            );
+            if !messages.is_tool && counterexample.loop_start == Some(index) {
+                print_line(faint(match trace.ending {
+                    Ending::Stutters => "\\* The behavior stays in the next state for ever.",
+                    _ => "\\* The loop starts here.",
+                }));
+            }
+            let lines = self
+                .style
+                .lines(before, frame.shown(), bullet(frame.shown()));
+            let lines = String::from_iter(lines.into_iter().map(|line| line + "\n"));
+            let text = format!("{prefix}{}: {label}\n{lines}", index + 1);
             messages.send(Code::State, Class::State, text);
         }
+        self.ending(trace, prefix);
+        if !messages.is_tool {
+            counterexample.print_explanation(self.language, self.is_full);
+        }
+    }
+
+    fn ending(&self, trace: &Trace, prefix: &str) {
+        let messages = self.messages;
         match trace.ending {
             Ending::Finite => {}
             Ending::Stutters => {
                 messages.send(
                     Code::Stuttering,
                     Class::State,
-                    format_args!("{prefix}{}: Stuttering", states.len() + 1),
+                    format_args!("{prefix}{}: Stuttering", trace.states.len() + 1),
                 );
+                if !messages.is_tool {
+                    print_line("");
+                }
             }
             Ending::Loops {
                 index,
@@ -170,7 +216,7 @@ impl Reporter<'_> {
     }
 
     fn step_label(&self, action: Option<ActionId>) -> String {
-        let model = self.model;
+        let model = self.language.model;
         match action.map(|id| model.action(id)) {
             None => "Stuttering".to_owned(),
             Some(None) => "<Action>".to_owned(),
@@ -192,7 +238,10 @@ impl Reporter<'_> {
                         distinct,
                         generated,
                     }| {
-            let location = self.model.location(action.name_span, &action.module);
+            let location = self
+                .language
+                .model
+                .location(action.name_span, &action.module);
             messages.say(
                 code,
                 format_args!("<{} {location}>: {distinct}:{generated}", action.name),
@@ -209,7 +258,7 @@ impl Reporter<'_> {
             .max(counts.initial);
         line(
             Code::InitialCoverage,
-            &self.model.initial_action(),
+            &self.language.model.initial_action(),
             Coverage {
                 distinct: counts.initial,
                 generated,

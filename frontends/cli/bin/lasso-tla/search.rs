@@ -1,69 +1,140 @@
-//! Searches or simulates a model, and reports what comes of it.
+//! Searches, simulates or replays a model, and reports what comes of it.
 
 use std::num::NonZeroUsize;
-use std::path::Path;
 
-use lasso_cli::{Exit, explain_plan};
-use lasso_diagnostics::Problem;
+use lasso_cli::{
+    Exit, Finding, Language, Replayed, Results, SavedTrace, explain_plan, replay, state_graph,
+};
 use lasso_engine::check::{Outcome, Task, Verdict, check};
 use lasso_engine::explore::{Counts, Progress};
 use lasso_engine::simulate::simulate;
-use lasso_tla::{Action, Blame, Coverage, Pass, Reason, Refusal, Waived};
+use lasso_tla::{Action, Coverage, Pass, Reason, Refusal, Waived};
 
-use crate::dump;
 use crate::flags::Flags;
 use crate::messages::{Code, now};
-use crate::report::Reporter;
+use crate::report::{DEADLOCK, Reporter, bullet, violated_name};
 
 pub struct Search<'a> {
     pub flags: &'a Flags,
     pub progress: &'a Progress,
     pub reporter: Reporter<'a>,
+    pub results: &'a mut Results,
 }
 
 /// What one run through the model's passes found.
-struct Round<'a> {
-    outcome: Outcome<Reason>,
-    /// The names that go with a violated property's index.
-    properties: Vec<&'a str>,
-    coverage: Vec<(Action, Coverage)>,
+pub struct Round<'a> {
+    pub outcome: Outcome<Reason>,
+    pub task: Task,
+    /// The names of the task's properties.
+    pub properties: Vec<&'a str>,
+    pub coverage: Vec<(Action, Coverage)>,
+    /// Every state and step has been checked for safety.
+    is_safe: bool,
+}
+
+impl<'a> Round<'a> {
+    /// The temporal properties that are known to hold, each with its index.
+    pub fn holding_properties(&self) -> impl Iterator<Item = (usize, &'a str)> {
+        let count = match (&self.outcome.verdict, &self.outcome.space) {
+            (Verdict::Holds, Some(_)) => self.properties.len(),
+            (Verdict::Violated { property, .. }, Some(_)) => *property,
+            _ => 0,
+        };
+        self.properties.iter().copied().enumerate().take(count)
+    }
 }
 
 impl<'a> Search<'a> {
-    pub fn run(&self) -> Result<Exit, Box<Refusal>> {
+    pub fn run(&mut self) -> Result<Exit, Box<Refusal>> {
         let Reporter {
             messages,
             loaded,
-            model,
+            language,
             ..
         } = self.reporter;
+        let wishes = &self.flags.results;
+        self.results.sources = language.sources().clone();
         messages.tell_tool(Code::ComputingInitial, "Computing initial states...");
-        let mut waived = Waived::default();
-        let mut exit = Exit::Success;
-        let last = loop {
-            let round = self.round(&waived);
-            let own_exit = self.report(&round, exit == Exit::Success)?;
-            exit = if exit == Exit::Success {
-                own_exit
-            } else {
-                exit
-            };
-            if !self.flags.continues || !waive(&round, &mut waived) {
-                break round;
+        if let Some(path) = &wishes.replay {
+            return Ok(SavedTrace::read(path).map_or_else(|exit| exit, |it| self.replay(&it)));
+        }
+        self.safety_rows()
+            .for_each(|name| self.results.expect(name));
+        let (last, mut exit) = self.rounds();
+        if let Some(space) = &last.outcome.space {
+            if !wishes.no_warnings {
+                self.warn_of_vacuity(&last, space);
             }
-        };
+            if wishes.suggest_fairness {
+                self.find_spare_fairness(&last, space);
+            }
+        }
         let counts = last.outcome.counts;
-        self.dump(counts)?;
+        if let (Err(failure), Exit::Success) = (self.dump(counts), exit) {
+            exit = failure;
+        }
         if exit == Exit::Success {
-            loaded.check_afterwards(model, self.flags.simulate)?;
+            loaded.check_afterwards(language.model, self.flags.simulate)?;
         } else if let Err(refusal) = loaded.check_postconditions() {
             messages.problem(refusal.report);
         }
+        let exit = self.results.deny_warnings(exit);
+        self.close(&last, exit);
+        Ok(exit)
+    }
+
+    /// Deadlock and each name in the configuration, all of which the search for safety has a part in.
+    fn safety_rows(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+        let explainer = &self.reporter.language.explainer;
+        let names = explainer.property_names().iter().map(String::as_str);
+        let deadlock = explainer.checks_deadlock().then_some(DEADLOCK);
+        deadlock.into_iter().chain(names)
+    }
+
+    /// The last round, and the exit of the first that failed.
+    fn rounds(&mut self) -> (Round<'a>, Exit) {
+        let mut waived = Waived::default();
+        let mut exit = Exit::Success;
+        loop {
+            let round = self.round(&waived);
+            let own_exit = self.report(&round, exit == Exit::Success);
+            if exit == Exit::Success {
+                exit = own_exit;
+            }
+            self.note_verdicts(&round);
+            if let Verdict::Violated { property, .. } = round.outcome.verdict
+                && self.flags.results.suggest_fairness
+            {
+                self.suggest_fairness(&round, property);
+            }
+            match violated_name(&round).filter(|_| self.flags.results.continues) {
+                Some(_) if is_deadlock(&round) => waived.deadlock = true,
+                Some(name) => waived.names.push(name.to_owned()),
+                None => return (round, exit),
+            }
+        }
+    }
+
+    fn note_verdicts(&mut self, round: &Round<'_>) {
+        if let Some(name) = violated_name(round) {
+            self.results.decide(name, Finding::Violated);
+        }
+        let temporal = self.reporter.loaded.temporal_properties();
+        let is_only_safety = |name: &&str| temporal.iter().all(|(other, _)| other != name);
+        let safe = self
+            .safety_rows()
+            .filter(is_only_safety)
+            .filter(|_| round.is_safe);
+        for name in safe.chain(round.holding_properties().map(|(_, name)| name)) {
+            self.results.decide(name, Finding::Holds);
+        }
+    }
+
+    fn close(&mut self, last: &Round<'_>, exit: Exit) {
+        let (messages, counts) = (self.reporter.messages, last.outcome.counts);
         if exit == Exit::Success && !self.flags.simulate {
-            messages.say(
-                Code::Success,
-                "Model checking completed. No error has been found.",
-            );
+            let success = "Model checking completed. No error has been found.";
+            messages.say(Code::Success, success);
         }
         if self.flags.coverage {
             self.reporter.coverage(&last.coverage, counts);
@@ -72,12 +143,21 @@ impl<'a> Search<'a> {
             self.simulation_counts(counts, exit);
         } else {
             messages.counts(counts);
+            self.results.count("all", counts);
         }
-        Ok(exit)
+        self.results.leave_undecided(match last.outcome.verdict {
+            _ if self.flags.simulate => "only random behaviors were tried",
+            _ if violated_name(last).is_some() => "the search stopped early; --continue goes on",
+            Verdict::Fault { .. } => "an error stopped the search",
+            _ => "the search did not finish",
+        });
+        if !messages.is_tool {
+            self.results.print_verdicts();
+        }
     }
 
     fn task(&self, pass: &Pass<'_>, waived: &Waived) -> (Task, Vec<&'a str>) {
-        let Reporter { loaded, model, .. } = self.reporter;
+        let (loaded, model) = (self.reporter.loaded, self.reporter.language.model);
         let is_checked = |name: &String| pass.is_temporal && !waived.names.contains(name);
         let checked = loaded
             .temporal_properties()
@@ -105,9 +185,7 @@ impl<'a> Search<'a> {
     }
 
     fn round(&self, waived: &Waived) -> Round<'a> {
-        let Reporter {
-            messages, model, ..
-        } = self.reporter;
+        let (messages, model) = (self.reporter.messages, self.reporter.language.model);
         let simulation = self.flags.simulation();
         let run = |pass: &Pass<'_>| {
             let (task, properties) = self.task(pass, waived);
@@ -116,7 +194,9 @@ impl<'a> Search<'a> {
                 None => check(pass, &task, self.progress),
             });
             Round {
+                is_safe: outcome.space.is_some(),
                 outcome,
+                task,
                 properties,
                 coverage: model.take_coverage(),
             }
@@ -126,36 +206,57 @@ impl<'a> Search<'a> {
         } else {
             model.passes(waived)
         };
-        let first = run(&passes[0]);
+        let mut first = run(&passes[0]);
         messages.initial_states(first.outcome.counts);
         let (Verdict::Holds, Some(unreduced)) = (&first.outcome.verdict, passes.get(1)) else {
             return first;
         };
-        let Round {
-            outcome: Outcome { verdict, counts },
-            properties,
-            ..
-        } = run(unreduced);
-        let states = counts.distinct;
+        first.outcome.space = None;
+        let mut second = run(unreduced);
+        let states = std::mem::replace(&mut second.outcome.counts, first.outcome.counts).distinct;
         let note = format!(
             "Temporal properties were checked without SYMMETRY, on {states} distinct states."
         );
         messages.say(Code::General, note);
         Round {
-            outcome: Outcome {
-                verdict,
-                ..first.outcome
-            },
-            properties,
-            ..first
+            coverage: first.coverage,
+            // A property that is not symmetric may still fail here.
+            is_safe: !matches!(second.outcome.verdict, Verdict::Fault { .. }),
+            ..second
         }
     }
 
-    fn report(&self, round: &Round<'_>, is_first: bool) -> Result<Exit, Box<Refusal>> {
-        let Reporter {
-            messages, model, ..
-        } = self.reporter;
-        let Outcome { verdict, counts } = &round.outcome;
+    fn replay(&mut self, saved: &SavedTrace) -> Exit {
+        let (language, waived) = (self.reporter.language, Waived::default());
+        let pass = language.model.whole_pass(&waived);
+        let (task, properties) = self.task(&pass, &waived);
+        let verdict = match replay(&pass, &task, language, saved) {
+            Replayed::Failed(verdict) => verdict,
+            Replayed::Over(exit) => return exit,
+        };
+        let round = Round {
+            outcome: Outcome {
+                verdict,
+                counts: Counts::default(),
+                space: None,
+            },
+            task,
+            properties,
+            coverage: Vec::new(),
+            is_safe: false,
+        };
+        if let Some(name) = violated_name(&round) {
+            self.results.expect(name);
+            self.results.decide(name, Finding::Violated);
+        }
+        self.report(&round, true)
+    }
+
+    fn report(&mut self, round: &Round<'_>, is_first: bool) -> Exit {
+        let (messages, model) = (self.reporter.messages, self.reporter.language.model);
+        let Outcome {
+            verdict, counts, ..
+        } = &round.outcome;
         let is_temporal = !round.properties.is_empty()
             && !self.flags.simulate
             && matches!(verdict, Verdict::Holds | Verdict::Violated { .. });
@@ -172,7 +273,8 @@ impl<'a> Search<'a> {
                 format!("Checking temporal properties for the {space} state space with {size}"),
             );
         }
-        let exit = self.reporter.verdict(verdict, &round.properties);
+        let (exit, counterexample) = self.reporter.verdict(round);
+        self.results.counterexamples.extend(counterexample);
         if is_temporal {
             messages.tell_tool(
                 Code::CheckedTemporal,
@@ -183,73 +285,61 @@ impl<'a> Search<'a> {
             (is_first, verdict)
         {
             let json = model.publish_counterexample(trace);
-            self.flags
+            if let Some(Err(failure)) = self
+                .flags
                 .dump_trace
-                .iter()
-                .try_for_each(|path| self.write(path, &json))?;
+                .as_ref()
+                .map(|path| self.results.write(path, &json))
+            {
+                return failure;
+            }
         }
-        Ok(exit)
+        exit
     }
 
-    fn dump(&self, counts: Counts) -> Result<(), Box<Refusal>> {
-        let Flags { dump, dump_dot, .. } = self.flags;
+    fn dump(&self, counts: Counts) -> Result<(), Exit> {
+        let (dump, dump_dot) = (&self.flags.dump, &self.flags.results.dump_dot);
         if dump.is_none() && dump_dot.is_none() {
             return Ok(());
         }
-        let model = self.reporter.model;
-        let nodes = model.graph(counts.distinct as usize);
-        dump.iter()
-            .try_for_each(|path| self.write(path, &dump::states(model, &nodes)))?;
-        dump_dot
-            .iter()
-            .try_for_each(|path| self.write(path, &dump::dot(model, &nodes)))
+        let language = self.reporter.language;
+        let nodes = language.model.graph(counts.distinct as usize);
+        if let Some(path) = dump {
+            let states = nodes.iter().zip(1..).map(|(node, number)| {
+                let fields = language.variables(&node.words);
+                let lines = fields
+                    .iter()
+                    .map(|(name, value)| format!("{}{name} = {value}\n", bullet(&fields)));
+                format!("State {number}:\n{}\n", String::from_iter(lines))
+            });
+            self.results.write(path, &String::from_iter(states))?;
+        }
+        let write_dot = |path| {
+            self.results
+                .write(path, &state_graph(language, &nodes, "/\\ "))
+        };
+        dump_dot.as_deref().map_or(Ok(()), write_dot)
     }
 
-    fn write(&self, path: &Path, text: &str) -> Result<(), Box<Refusal>> {
-        std::fs::write(path, text).map_err(|error| {
-            let problem = Problem::new(
-                "lasso::io",
-                format!("cannot write `{}`: {error}", path.display()),
-            );
-            Box::new(Refusal {
-                blame: Blame::System,
-                report: self.reporter.loaded.report(problem),
-            })
-        })
-    }
-
-    fn simulation_counts(
-        &self,
-        Counts {
-            generated,
-            distinct: walks,
-            ..
-        }: Counts,
-        exit: Exit,
-    ) {
-        let mut text = format!("The number of states generated: {generated}\n");
+    fn simulation_counts(&self, counts: Counts, exit: Exit) {
+        let mut text = format!("The number of states generated: {}\n", counts.generated);
         text += &format!("Simulation using seed {} and aril 0", self.flags.seed());
         if exit == Exit::Success {
-            text += &format!("\nNone of {walks} random behaviors failed. Others may.");
+            text += &format!(
+                "\nNone of {} random behaviors failed. Others may.",
+                counts.distinct
+            );
         }
         self.reporter.messages.say(Code::SimulationCounts, text);
     }
 }
 
-/// Takes what was violated out of the next round. False if that cannot let the search go further.
-fn waive(round: &Round<'_>, waived: &mut Waived) -> bool {
-    match &round.outcome.verdict {
-        Verdict::Violated { property, .. } => {
-            waived.names.push(round.properties[*property].to_owned())
+fn is_deadlock(round: &Round<'_>) -> bool {
+    matches!(
+        round.outcome.verdict,
+        Verdict::Fault {
+            reason: Reason::Deadlock,
+            ..
         }
-        Verdict::Fault { reason, .. } => match reason {
-            Reason::Deadlock => waived.deadlock = true,
-            Reason::Invariant(name)
-            | Reason::InitialProperty(name)
-            | Reason::ActionProperty(name) => waived.names.push(name.clone()),
-            _ => return false,
-        },
-        _ => return false,
-    }
-    true
+    )
 }

@@ -2,12 +2,29 @@
 //!
 //! Internal to `lasso-mc`: nothing here is a stable API.
 
+mod changes;
+mod counterexample;
 mod exit;
+mod explain;
 mod flags;
+mod formats;
+mod language;
 mod output;
 mod progress;
+mod replay;
+mod results;
+mod terminal;
 
+pub use counterexample::{Counterexample, Frame};
 pub use exit::{Exit, run_main};
-pub use flags::{PlanFlags, SearchFlags, parse_flags};
-pub use output::{count_lines, explain_plan, print_line, show_report, show_undecided, warn};
+pub use explain::{Advice, Vacuity, spare_advice, suggestion_advice};
+pub use flags::{PlanFlags, ResultFlags, SearchFlags, parse_flags};
+pub use formats::{SavedTrace, state_graph};
+pub use language::{Chance, Event, Language, Move, Transfer};
+pub use output::{
+    count_lines, explain_plan, print_line, print_running, show_report, show_undecided, warn,
+};
 pub use progress::{progress_line, watch, watch_with};
+pub use replay::{Replayed, replay};
+pub use results::{Finding, Results};
+pub use terminal::{TraceStyle, emphasised, faint, forgo_colour};

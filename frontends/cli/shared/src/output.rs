@@ -4,25 +4,89 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use lasso_diagnostics::{Problem, Report, Sources};
+use lasso_diagnostics::{Place, Problem, Report, Sources};
 use lasso_engine::atoms::Atom;
 use lasso_engine::check::{Task, Undecided};
 use lasso_engine::explore::Counts;
 use lasso_engine::liveness::Plan;
+use miette::{Diagnostic, Severity};
 
 use crate::Exit;
 
-pub fn print_line(line: impl Display) {
-    let _ = writeln!(io::stdout().lock(), "{line}");
+/// What a shell reports for a process that a closed pipe has ended.
+const CLOSED_PIPE_EXIT: i32 = 141;
+
+static IS_STDOUT_RESERVED: AtomicBool = AtomicBool::new(false);
+static SHOWN: Mutex<Vec<Shown>> = Mutex::new(Vec::new());
+
+/// A diagnostic that went to standard error, kept for the JSON and the page.
+pub(crate) struct Shown {
+    pub is_warning: bool,
+    pub code: Option<String>,
+    pub message: String,
+    pub help: Option<String>,
+    pub place: Option<Place>,
 }
 
-pub fn show_report(report: Report) {
+pub(crate) fn shown() -> MutexGuard<'static, Vec<Shown>> {
+    SHOWN.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+pub(crate) fn shown_warnings() -> usize {
+    shown().iter().filter(|it| it.is_warning).count()
+}
+
+/// From now on standard output is for one document, and lines go to standard error.
+pub(crate) fn reserve_stdout() {
+    IS_STDOUT_RESERVED.store(true, Ordering::Relaxed);
+}
+
+pub(crate) fn print_document(text: impl Display) {
+    let mut output = io::BufWriter::new(io::stdout().lock());
+    let _ = writeln!(output, "{text}").and_then(|()| output.flush());
+}
+
+fn write_line(line: impl Display) -> io::Result<()> {
+    if IS_STDOUT_RESERVED.load(Ordering::Relaxed) {
+        writeln!(io::stderr().lock(), "{line}")
+    } else {
+        writeln!(io::stdout().lock(), "{line}")
+    }
+}
+
+pub fn print_line(line: impl Display) {
+    let _ = write_line(line);
+}
+
+/// For output that may go on for ever, and so ends the process once nobody reads it.
+pub fn print_running(line: impl Display) {
+    if write_line(line).is_err_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
+        std::process::exit(CLOSED_PIPE_EXIT);
+    }
+}
+
+pub(crate) fn tell(note: impl Display) {
+    let _ = writeln!(io::stderr().lock(), "{note}");
+}
+
+pub fn show_report(mut report: Report) {
+    let place = report.place.take();
+    shown().push(Shown {
+        is_warning: report.severity() == Some(Severity::Warning),
+        code: report.code().map(|code| code.to_string()),
+        message: report.to_string(),
+        help: report.help().map(|help| help.to_string()),
+        place,
+    });
     let _ = write!(io::stderr().lock(), "{:?}", miette::Report::new(report));
 }
 
-pub fn warn(message: impl Display) {
-    let _ = writeln!(io::stderr().lock(), "Warning: {message}");
+pub fn warn(message: &str) {
+    let report = Problem::new("lasso::warning", message).report(&Sources::default());
+    show_report(report.into_warning());
 }
 
 /// TLC's two closing lines of figures.

@@ -108,6 +108,10 @@ impl Actions {
         }
     }
 
+    pub fn has_cut(&self) -> bool {
+        self.has_cut.load(Ordering::Relaxed)
+    }
+
     fn named(&self, name: Option<DefinitionId>) -> Action {
         match name {
             Some(id) => Action::of(self.runtime.program.definition(id)),

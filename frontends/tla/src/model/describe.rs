@@ -3,22 +3,20 @@
 use std::sync::atomic::Ordering;
 
 use itertools::Itertools;
-use lasso_diagnostics::Span;
+use lasso_diagnostics::{Datum, Fields, Span};
 use lasso_engine::atoms::Atom;
 use lasso_engine::model::{ActionId, Word, trimmed};
 use lasso_engine::replay::{Ending, Trace};
 use serde_json::json;
 
+use super::explain::fields;
 use super::{Action, Coverage, Model};
 use crate::code::Op;
-use crate::eval::{Eval, Machine, Mode};
+use crate::eval::{Closure, Eval, Machine, Mode};
 use crate::introspection;
 use crate::stdlib::to_json;
 use crate::temporal::Proposition;
 use crate::value::{Shown, Value};
-
-/// The names and values that are shown for a state.
-pub type Fields = Vec<(String, String)>;
 
 impl Model {
     fn show(&self, value: Value) -> Shown<'static> {
@@ -33,20 +31,12 @@ impl Model {
     }
 
     fn fields<N: ToString>(&self, values: Vec<(N, Value)>) -> Fields {
-        values
-            .into_iter()
-            .map(|(name, value)| (name.to_string(), self.show(value).to_string()))
-            .collect()
+        fields(values, &self.runtime.symbols)
     }
 
-    /// A function from a state to its variables.
-    pub fn describer(&self) -> impl FnMut(&[Word]) -> Fields {
-        let mut machine = self.machine();
-        move |state| self.fields(machine.variables(state))
-    }
-
-    /// For each state of a trace: the fields of the `ALIAS` record, or else the variables.
-    pub fn describe(&self, trace: &Trace) -> Vec<Fields> {
+    /// For each state of a trace, the fields of the `ALIAS` record, if there is one.
+    pub fn aliases(&self, trace: &Trace) -> Option<Vec<Fields>> {
+        let formula = self.checks.alias?;
         let states = trace
             .states
             .iter()
@@ -64,11 +54,10 @@ impl Model {
                 .note_parent(state, index.checked_sub(1).map(|before| states[before]));
             machine.level = index as u32 + 1;
             let follower = states.get(index + 1).or(after_last).unwrap_or(&state);
-            match alias(self, &mut machine, [state, follower]) {
-                Ok(Some(fields)) => self.fields(fields),
-                Ok(None) => self.fields(machine.variables(state)),
+            match alias(formula, &mut machine, [state, follower]) {
+                Ok(fields) => self.fields(fields),
                 Err(failure) => {
-                    let error = format!("{:?}", failure.into_problem(self.runtime).message);
+                    let error = Datum::Text(failure.into_problem(self.runtime).message);
                     [
                         self.fields(machine.variables(state)),
                         vec![("_ALIASEvalError".to_owned(), error)],
@@ -77,7 +66,7 @@ impl Model {
                 }
             }
         };
-        states.iter().enumerate().map(describe).collect()
+        Some(states.iter().enumerate().map(describe).collect())
     }
 
     /// Gives `CounterExample` its value, and returns that in the JSON of TLC's `-dumpTrace`.
@@ -194,22 +183,13 @@ impl Model {
 }
 
 fn alias(
-    model: &Model,
+    alias: Closure,
     machine: &mut Machine,
     states: [&[Word]; 2],
-) -> Eval<Option<Vec<(String, Value)>>> {
-    let Some(alias) = model.checks.alias else {
-        return Ok(None);
-    };
+) -> Eval<Vec<(String, Value)>> {
     machine.begin(Mode::Pair, states, false);
     let record = machine.eval(alias.code, alias.env)?;
     let record = machine.listed_function(record)?;
     let field = |(index, &value)| Ok((machine.text_of(record.key(index))?, value));
-    record
-        .entries()
-        .iter()
-        .enumerate()
-        .map(field)
-        .collect::<Eval<_>>()
-        .map(Some)
+    record.entries().iter().enumerate().map(field).collect()
 }

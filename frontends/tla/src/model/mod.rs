@@ -2,6 +2,7 @@
 
 mod actions;
 mod describe;
+mod explain;
 mod keys;
 mod plan;
 mod successors;
@@ -17,7 +18,7 @@ use lasso_engine::model::{ActionId, Fault, Sink, Word};
 
 use self::actions::Actions;
 pub use self::actions::{Action, Coverage};
-pub use self::describe::Fields;
+pub use self::explain::Explainer;
 use self::plan::Plan;
 use self::symmetry::Symmetry;
 pub use self::worker::Worker;

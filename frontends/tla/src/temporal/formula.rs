@@ -4,6 +4,7 @@ use indexmap::IndexSet;
 use lasso_diagnostics::Problem;
 use lasso_engine::atoms::Atom;
 use lasso_engine::ltl::Formula;
+use rustc_hash::FxHashMap;
 
 use super::conjuncts::{Conjunct, MAX_INSTANCES, conjuncts, constant, subscripted};
 use crate::code::{Level, Op};
@@ -38,6 +39,15 @@ pub struct Atoms {
     pub fairness: IndexSet<Fairness>,
     /// Each `CASE` without `OTHER`. It is an error if in some state none of its guards holds.
     pub cases: IndexSet<Closure>,
+    /// By identity, which stays unique since the formula is kept.
+    origins: FxHashMap<usize, (Formula, Closure)>,
+}
+
+impl Atoms {
+    /// The text that a formula was translated from.
+    pub fn origin(&self, formula: &Formula) -> Option<Closure> {
+        Some(self.origins.get(&formula.identity())?.1)
+    }
 }
 
 pub struct Translator<'a> {
@@ -80,7 +90,13 @@ impl<'a> Translator<'a> {
                 result
             })
         };
-        result.map_err(|failure| failure.at(formula.code.span))
+        let translation = result.map_err(|failure| failure.at(formula.code.span))?;
+        // A call is known by its name, and anything else that only passes a formula on is not.
+        if matches!(formula.code.op, Op::Call { .. }) || atoms.origin(&translation).is_none() {
+            let origin = (translation.clone(), machine.share(formula));
+            atoms.origins.insert(translation.identity(), origin);
+        }
+        Ok(translation)
     }
 
     fn atom(&mut self, proposition: Proposition) -> Atom {

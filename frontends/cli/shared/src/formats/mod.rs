@@ -1,0 +1,10 @@
+//! Results as files: for programs, for Graphviz and for a browser.
+
+mod dot;
+pub mod itf;
+pub mod json;
+pub mod page;
+mod saved;
+
+pub use dot::state_graph;
+pub use saved::SavedTrace;

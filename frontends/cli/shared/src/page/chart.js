@@ -1,0 +1,137 @@
+// A message sequence chart: a column for each process, and a row for each statement.
+
+/* global svg, byId, shortened, reveal, viewsOf */
+/* exported drawChart */
+
+const ROW_HEIGHT = 22;
+const NARROWEST_COLUMN = 200;
+const FIRST_COLUMN = 110;
+// Of a long atomic step, only this many statements are shown beside those that pass messages.
+const STATEMENTS_PER_STEP = 6;
+
+/** @typedef {{position: number, event: Statement, x: number, y: number}} Mark */
+
+/**
+ * Pairs each receive with the oldest unread send of that message. A send may stay unread.
+ * @param {Mark[]} marks
+ * @returns {Map<Mark, ?Mark>}
+ */
+function deliveries(marks) {
+  /** @type {Map<Mark, ?Mark>} */
+  const readers = new Map();
+  /** @type {Map<string, Mark[]>} */
+  const unread = new Map();
+  for (const mark of marks) {
+    const transfer = mark.event.transfer;
+    if (transfer === null) {
+      continue;
+    }
+    const key = JSON.stringify([transfer.channel, transfer.message]);
+    const queue = unread.get(key) ?? [];
+    unread.set(key, queue);
+    if (transfer.isSend) {
+      queue.push(mark);
+      readers.set(mark, null);
+      continue;
+    }
+    const send = queue.shift();
+    if (send !== undefined) {
+      readers.set(send, mark);
+    }
+  }
+  return readers;
+}
+
+/**
+ * @param {Mark} send
+ * @param {?Mark} receive
+ * @returns {SVGPathElement}
+ */
+function messageArrow({ x, y }, receive) {
+  if (receive === null) {
+    return svg("path", { class: "message unread", d: `M${x},${y} l-40,10` });
+  }
+  const end = receive.x + (receive.x > x ? -5 : 5);
+  const way =
+    receive.x === x ? `C${x - 40},${y} ${x - 40},${receive.y} ${x - 5}` : `L${end}`;
+  return svg("path", { class: "message", d: `M${x},${y} ${way},${receive.y}` });
+}
+
+/**
+ * @param {Mark} mark
+ * @param {number} room
+ * @returns {SVGElement[]}
+ */
+function statementMarks({ event: { statement, transfer }, x, y }, room) {
+  const operator = transfer?.isSend ? "!" : "?";
+  const text = transfer === null ? statement : `${transfer.channel}${operator}${transfer.message}`;
+  const kind = transfer === null ? "label" : "label payload";
+  return [
+    svg("circle", { cx: x, cy: y, r: 3 }),
+    svg("text", { class: kind, x: x + 10, y }, [shortened(text, Math.floor(room / 7.4))]),
+  ];
+}
+
+/**
+ * @param {Counterexample} trace
+ * @param {(position: number) => void} goTo
+ * @returns {(position: number) => void} Moves the highlight.
+ */
+function drawChart(trace, goTo) {
+  const steps = viewsOf(trace).map(({ events }) =>
+    events.filter((event, index) => index < STATEMENTS_PER_STEP || event.transfer !== null),
+  );
+  const processes = [...new Set(steps.flat().map((event) => event.process))];
+  byId("messages").hidden = processes.length === 0;
+  const box = byId("chart");
+  const share = (box.clientWidth - FIRST_COLUMN - 20) / Math.max(processes.length, 1);
+  const column = Math.max(NARROWEST_COLUMN, share);
+  const width = FIRST_COLUMN + column * processes.length;
+  /** @type {(process: string) => number} */
+  const columnOf = (process) => FIRST_COLUMN + column * processes.indexOf(process);
+
+  /** @type {Mark[]} */
+  const marks = [];
+  const chart = svg("svg", { width });
+  const bands = steps.map((events, position) => {
+    const top = marks.length * ROW_HEIGHT;
+    events.forEach((event, index) => {
+      const y = top + (index + 0.5) * ROW_HEIGHT;
+      marks.push({ position, event, x: columnOf(event.process), y });
+    });
+    const band = svg("rect", { x: 0, y: top, width, height: events.length * ROW_HEIGHT });
+    band.addEventListener("click", () => goTo(position));
+    chart.append(band);
+    if (events.length > 0) {
+      const state = position < trace.views.length ? position : (trace.loop ?? position);
+      const place = { class: "label", x: 4, y: top + ROW_HEIGHT / 2 };
+      chart.append(svg("text", place, [String(state + 1)]));
+    }
+    if (position - 1 === trace.loop) {
+      chart.append(svg("line", { class: "cycle", x1: 0, x2: width, y1: top, y2: top }));
+      chart.append(svg("text", { class: "label payload", x: 40, y: top + 11 }, ["loop"]));
+    }
+    return { band, top, bottom: marks.length * ROW_HEIGHT };
+  });
+
+  const height = (marks.length + 0.5) * ROW_HEIGHT;
+  chart.setAttribute("height", String(height));
+  const head = { id: "head", orient: "auto", refX: 6, refY: 3, markerWidth: 7, markerHeight: 6 };
+  chart.append(svg("marker", head, [svg("polygon", { points: "0,0 7,3 0,6" })]));
+  for (const x of processes.map(columnOf)) {
+    chart.append(svg("line", { x1: x, x2: x, y1: 0, y2: height }));
+  }
+  deliveries(marks).forEach((receive, send) => chart.append(messageArrow(send, receive)));
+  marks.forEach((mark) => chart.append(...statementMarks(mark, column - 16)));
+  const names = processes.map((process) =>
+    svg("text", { x: columnOf(process), y: ROW_HEIGHT / 2, "text-anchor": "middle" }, [process]),
+  );
+  box.replaceChildren(svg("svg", { class: "names", width, height: ROW_HEIGHT + 4 }, names), chart);
+
+  return (position) => {
+    box.querySelector(".current")?.classList.remove("current");
+    const { band, top, bottom } = bands[position];
+    band.classList.add("current");
+    reveal(box, top, bottom + 2 * ROW_HEIGHT);
+  };
+}

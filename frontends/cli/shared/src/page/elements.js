@@ -1,0 +1,128 @@
+// The page's data, and the only ways in which elements are made: a string always stays text.
+
+/* exported html, svg, byId, prose, shortened, reveal, viewsOf */
+
+/**
+ * @typedef {{file: string, line: number, column: number, endLine: number, endColumn: number}} Place
+ * @typedef {{isSend: boolean, channel: string, message: string}} Transfer
+ * @typedef {{process: string, statement: string, location: Place, transfer: ?Transfer}} Statement
+ * @typedef {{name: string, pieces: [string, boolean][], changes: string[]}} Row
+ * @typedef {{action: ?string, location: ?Place, events: Statement[], rows: Row[]}} View
+ * @typedef {{actor: string, strength: string, state: ?number, text: string}} Treatment
+ * @typedef {{text: string, state: number, location: ?Place}} Cause
+ * @typedef {{message: string, help: ?string, location: ?Place}} Diagnostic
+ * @typedef {{property: string, verdict: string, vacuous: boolean, reason: ?string}} Verdict
+ * @typedef {Record<string, string | number>} Attributes
+ */
+
+/**
+ * @typedef {object} Counterexample
+ * @property {string} property
+ * @property {string} summary
+ * @property {?Cause} cause
+ * @property {Treatment[]} fairness
+ * @property {Treatment[]} neglected
+ * @property {View[]} views One for each state.
+ * @property {?View} closing The step after the last state: back into the loop, or into an error.
+ * @property {?number} loop
+ */
+
+/**
+ * @typedef {object} Results
+ * @property {string} model
+ * @property {Verdict[]} verdicts
+ * @property {Diagnostic[]} warnings
+ * @property {Diagnostic[]} errors
+ * @property {{summary: string, lines: string[]}[]} advice
+ * @property {Counterexample[]} counterexamples
+ * @property {Record<string, string>} files
+ */
+
+/**
+ * @template {Element} T
+ * @param {T} element
+ * @param {Attributes} attributes
+ * @param {(Node | string)[]} children
+ * @returns {T}
+ */
+function filled(element, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) {
+    element.setAttribute(name, String(value));
+  }
+  children.forEach((child) => element.append(child));
+  return element;
+}
+
+/**
+ * @template {keyof HTMLElementTagNameMap} K
+ * @param {K} tag
+ * @param {Attributes} attributes
+ * @param {(Node | string)[]} children
+ * @returns {HTMLElementTagNameMap[K]}
+ */
+function html(tag, attributes, children = []) {
+  return filled(document.createElement(tag), attributes, children);
+}
+
+/**
+ * @template {keyof SVGElementTagNameMap} K
+ * @param {K} tag
+ * @param {Attributes} attributes
+ * @param {(Node | string)[]} children
+ * @returns {SVGElementTagNameMap[K]}
+ */
+function svg(tag, attributes, children = []) {
+  return filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+}
+
+/**
+ * @param {string} id
+ * @returns {HTMLElement}
+ */
+function byId(id) {
+  const element = document.getElementById(id);
+  if (element === null) {
+    throw new Error(`the page has no #${id}`);
+  }
+  return element;
+}
+
+/**
+ * A sentence in which backticks enclose code.
+ * @param {string} text
+ * @returns {(Node | string)[]}
+ */
+function prose(text) {
+  return text.split("`").map((part, index) => (index % 2 === 1 ? html("code", {}, [part]) : part));
+}
+
+/**
+ * @param {string} text
+ * @param {number} length
+ * @returns {string}
+ */
+function shortened(text, length) {
+  const characters = [...text];
+  return characters.length <= length ? text : `${characters.slice(0, length - 1).join("")}…`;
+}
+
+/**
+ * Scrolls a box, and never the page, so that a stretch of its content is in view.
+ * @param {HTMLElement} box
+ * @param {number} top
+ * @param {number} bottom
+ */
+function reveal(box, top, bottom) {
+  if (top < box.scrollTop || bottom > box.scrollTop + box.clientHeight) {
+    box.scrollTop = Math.min(top, (top + bottom - box.clientHeight) / 2);
+  }
+}
+
+/**
+ * What can be stepped through. A position is an index here.
+ * @param {Counterexample} trace
+ * @returns {View[]}
+ */
+function viewsOf(trace) {
+  return trace.closing === null ? trace.views : [...trace.views, trace.closing];
+}

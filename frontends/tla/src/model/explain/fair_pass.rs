@@ -1,0 +1,174 @@
+//! A search in which each action of `Next` has the two atoms that fairness to it would need.
+
+use std::ops::Range;
+
+use lasso_engine::atoms::{Atom, AtomSet};
+use lasso_engine::check::{Task, Undecided};
+use lasso_engine::explain::{Actor, Strength, Suggestion, suggest_fairness};
+use lasso_engine::explore::Progress;
+use lasso_engine::model::{Fault, Model, Sink, Step, Word, trimmed};
+
+use super::Explainer;
+use super::actions::Repertoire;
+use crate::eval::Machine;
+use crate::model::{Pass, Reason, Waived, Worker};
+
+impl Explainer<'_> {
+    /// For the task's property with this index, which is violated.
+    pub fn suggest_fairness(
+        &self,
+        task: &Task,
+        property: usize,
+        progress: &Progress,
+    ) -> Result<Suggestion, Undecided> {
+        let model = self.model;
+        if model.is_sequential() {
+            let reason = "the specification has effects, so a second search would differ";
+            return Err(Undecided::Limit(reason.to_owned()));
+        }
+        let waived = Waived {
+            names: model.checks.names.clone(),
+            deadlock: true,
+        };
+        let pass = FairPass {
+            inner: Pass {
+                is_temporal: true,
+                ..model.whole_pass(&waived)
+            },
+            repertoire: self.repertoire(),
+        };
+        let mut families = vec![Vec::new(); pass.repertoire.families.len()];
+        for (index, instance) in pass.repertoire.instances.iter().enumerate() {
+            families[instance.family].push(pass.actor(index));
+        }
+        let suggestion = suggest_fairness(&pass, task, property, &families, progress);
+        // This search is no part of the coverage.
+        model.take_coverage();
+        suggestion
+    }
+
+    /// The conjuncts that give each family of actions its fairness.
+    pub fn fairness_conjuncts(&self, strengths: &[Option<Strength>]) -> Vec<String> {
+        let conjunct = |(family, strength): (usize, &Option<Strength>)| {
+            Some(
+                self.repertoire()
+                    .condition(family, (*strength)?, self.model.runtime),
+            )
+        };
+        strengths.iter().enumerate().filter_map(conjunct).collect()
+    }
+}
+
+struct FairPass<'a> {
+    inner: Pass<'a>,
+    repertoire: &'a Repertoire,
+}
+
+impl FairPass<'_> {
+    /// Its atoms follow those of the specification.
+    fn actor(&self, instance: usize) -> Actor {
+        let first = self.inner.model.checks.atoms.propositions.len() + 2 * instance;
+        Actor {
+            enabled: Atom(first as u32),
+            taken: Atom(first as u32 + 1),
+        }
+    }
+}
+
+/// The steps of one state's actions.
+#[derive(Default)]
+struct Steps {
+    words: Vec<Word>,
+    targets: Vec<(Actor, Range<usize>)>,
+}
+
+impl Model for FairPass<'_> {
+    type Worker = (Worker, Machine, Steps);
+    type Reason = Reason;
+
+    fn worker(&self) -> Self::Worker {
+        let machine = self.inner.model.muted_machine();
+        (self.inner.worker(), machine, Steps::default())
+    }
+
+    fn plain_worker(&self) -> Self::Worker {
+        let machine = self.inner.model.muted_machine();
+        (self.inner.plain_worker(), machine, Steps::default())
+    }
+
+    fn has_keys(&self) -> bool {
+        self.inner.has_keys()
+    }
+
+    fn initial(
+        &self,
+        (worker, ..): &mut Self::Worker,
+        sink: &mut impl Sink,
+    ) -> Result<(), Fault<Reason>> {
+        self.inner.initial(worker, sink)
+    }
+
+    fn expand(
+        &self,
+        (worker, machine, steps): &mut Self::Worker,
+        state: &[Word],
+        sink: &mut impl Sink,
+    ) -> Result<(), Fault<Reason>> {
+        steps.words.clear();
+        steps.targets.clear();
+        self.repertoire
+            .steps(machine, state, &mut |instance, target| {
+                let start = steps.words.len();
+                steps.words.extend(target);
+                steps
+                    .targets
+                    .push((self.actor(instance), start..steps.words.len()));
+            });
+        self.inner
+            .expand(worker, state, &mut Labeller { sink, steps })
+    }
+}
+
+struct Labeller<'a, S> {
+    sink: &'a mut S,
+    steps: &'a Steps,
+}
+
+impl<S: Sink> Sink for Labeller<'_, S> {
+    fn label(&mut self, atoms: &AtomSet) {
+        let mut atoms = atoms.clone();
+        for (actor, _) in &self.steps.targets {
+            atoms.insert(actor.enabled);
+        }
+        self.sink.label(&atoms);
+    }
+
+    fn step(&mut self, step: Step<'_>) {
+        let mut atoms = step.atoms.clone();
+        for (actor, range) in &self.steps.targets {
+            if self.steps.words[range.clone()] == *trimmed(step.target) {
+                atoms.insert(actor.taken);
+            }
+        }
+        self.sink.step(Step {
+            atoms: &atoms,
+            ..step
+        });
+    }
+
+    fn stutter(&mut self) {
+        self.sink.stutter();
+    }
+
+    fn withheld(&mut self, count: u64) {
+        self.sink.withheld(count);
+    }
+
+    fn needs_all_steps(&mut self) -> bool {
+        self.sink.needs_all_steps()
+    }
+
+    fn level(&self) -> u32 {
+        self.sink.level()
+    }
+}
