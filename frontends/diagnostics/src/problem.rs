@@ -57,6 +57,15 @@ impl Problem {
                 files.push(span.file);
             }
         }
+        let mut message = self.message.clone();
+        if self
+            .labels
+            .iter()
+            .any(|&(span, _)| !sources.is_drawable(span))
+        {
+            message += &format!(" (at {})", sources.position(self.labels[0].0));
+            files.clear();
+        }
         let in_file = |file: FileId| Report {
             code: None,
             message: format!("in {}", sources.name(file)),
@@ -69,7 +78,7 @@ impl Problem {
         };
         Report {
             code: Some(self.code),
-            message: self.message.clone(),
+            message,
             help: self.help.clone(),
             severity: Severity::Error,
             source: files.first().map(|&file| sources.named(file)),

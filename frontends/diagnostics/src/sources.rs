@@ -1,24 +1,35 @@
 //! The texts of one run, and positions in them.
 
+use std::fs::File;
+use std::io::{self, Read};
 use std::path::Path;
 use std::sync::Arc;
-use std::{fs, io};
 
 use miette::NamedSource;
 
 /// Spans hold 32-bit offsets, and no model comes near this size.
 const MAX_FILE_BYTES: u64 = 64 << 20;
+const LONGEST_DRAWN_LINE: usize = 2000;
 
-/// Reads a file as UTF-8, or as whatever its byte order mark says.
+/// Reads a file as UTF-8, or as whatever its byte order mark says. Lines end in `\n`.
 pub fn read_text(path: &Path) -> io::Result<String> {
-    let metadata = fs::metadata(path)?;
-    if metadata.len() > MAX_FILE_BYTES {
+    let mut bytes = Vec::new();
+    File::open(path)?
+        .take(MAX_FILE_BYTES + 1)
+        .read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > MAX_FILE_BYTES {
         let limit = MAX_FILE_BYTES >> 20;
         return Err(io::Error::other(format!(
             "the file is over the limit of {limit} MiB"
         )));
     }
-    Ok(encoding_rs::UTF_8.decode(&fs::read(path)?).0.into_owned())
+    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+    if text.contains('\0') {
+        let cause =
+            "it holds NUL bytes, as UTF-16 without a byte order mark does: save it as UTF-8";
+        return Err(io::Error::other(cause));
+    }
+    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -103,6 +114,17 @@ impl Sources {
             column: after.column.max(2) - 1,
             ..after
         }
+    }
+
+    /// Whether the span's lines, and the one on each side of them, are short enough to draw.
+    pub(crate) fn is_drawable(&self, span: Span) -> bool {
+        let (first, last) = (self.start_of(span).line, self.end_of(span).line);
+        let mut lines = self
+            .text(span.file)
+            .lines()
+            .take(last + 1)
+            .skip(first.saturating_sub(2));
+        lines.all(|line| line.len() <= LONGEST_DRAWN_LINE)
     }
 
     /// `file:line:column`, as editors and terminals link it.

@@ -2,6 +2,7 @@
 //!
 //! Locals live in a chain of cells and are numbered from the innermost one, which is 0.
 
+use std::num::NonZeroU32;
 use std::sync::OnceLock;
 
 use lasso_diagnostics::{Problem, Span};
@@ -24,12 +25,29 @@ impl InstanceId {
     pub const ROOT: Self = Self(0);
 }
 
+/// An expression whose values may be cached.
+#[derive(Clone, Copy, Debug)]
+pub struct SiteId(NonZeroU32);
+
+impl SiteId {
+    pub fn new(index: usize) -> Self {
+        Self(NonZeroU32::MIN.saturating_add(index as u32))
+    }
+
+    #[inline]
+    pub fn index(self) -> usize {
+        self.0.get() as usize - 1
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Code {
     pub op: Op,
     pub args: Box<[Code]>,
     pub span: Span,
     pub facts: Facts,
+    /// Set where evaluating is likely to cost more than looking the value up.
+    pub site: Option<SiteId>,
 }
 
 /// What a node does. Where a comment lists `args`, a `*` marks those that see one more local.
@@ -157,6 +175,7 @@ impl Code {
             args: args.into(),
             span,
             facts: Facts::default(),
+            site: None,
         }
     }
 
@@ -245,6 +264,11 @@ impl Locals {
         self.0 == 0
     }
 
+    /// Whether it says exactly which locals it has.
+    pub fn is_exact(self) -> bool {
+        !self.contains(Self::DEEP)
+    }
+
     pub fn contains(self, index: u32) -> bool {
         self.0 & Self::only(index).0 != 0
     }
@@ -309,6 +333,7 @@ pub struct Program {
     /// The root module's variables come first.
     pub variables: Vec<Variable>,
     pub root_variables: usize,
+    pub site_count: usize,
     /// For each instance, the one in whose module it was made. The root is its own parent.
     pub instance_parents: Vec<InstanceId>,
 }

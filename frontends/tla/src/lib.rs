@@ -13,6 +13,7 @@ mod model;
 mod resolve;
 mod state;
 mod stdlib;
+mod symmetry;
 pub mod syntax;
 mod temporal;
 mod value;

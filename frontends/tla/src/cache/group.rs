@@ -2,17 +2,15 @@
 
 use lasso_engine::model::Word;
 
-use super::tree::{Link, Tree};
+use super::account::Account;
+use super::tree::{Link, Place, Tree};
 use crate::eval::{Closure, Eval, Failure, Flow, Machine, Mode};
-use crate::state::{Patch, Slot, nibble_at};
+use crate::state::{Part, Patch, Question, Slot};
 use crate::value::Value;
 
 /// For all the trees of one group of one worker.
 const MAX_BYTES: usize = 24 << 20;
-/// A tree's worth is judged after this many misses, and after twice as many each time it fails.
-const FIRST_TRIAL: u64 = 2048;
-/// A tree that fails stops learning for this many times the misses of its trial.
-const NAP_FACTOR: u64 = 16;
+
 const BLOCK: usize = u64::BITS as usize;
 
 #[derive(Clone, Debug)]
@@ -47,44 +45,10 @@ pub struct Loud<'a> {
     pub failure: Option<Box<Failure>>,
 }
 
-/// Lets a tree that mostly misses stop paying for recording and memory.
+#[derive(Default)]
 struct Learner {
-    tree: Tree,
-    hits: u64,
-    misses: u64,
-    trial: u64,
-    nap: u64,
-}
-
-impl Default for Learner {
-    fn default() -> Self {
-        Self {
-            tree: Tree::default(),
-            hits: 0,
-            misses: 0,
-            trial: FIRST_TRIAL,
-            nap: 0,
-        }
-    }
-}
-
-impl Learner {
-    fn learns_from_miss(&mut self) -> bool {
-        if self.nap > 0 {
-            self.nap -= 1;
-            self.hits = 0;
-            return false;
-        }
-        self.misses += 1;
-        if self.misses == self.trial {
-            if self.hits < self.misses / 2 {
-                self.nap = self.trial * NAP_FACTOR;
-                self.trial *= 2;
-            }
-            (self.hits, self.misses) = (0, 0);
-        }
-        true
-    }
+    tree: Tree<Patch>,
+    account: Account,
 }
 
 /// Rules out, a word at a time, the tasks that their first question shows to be quiet.
@@ -92,8 +56,8 @@ impl Learner {
 struct Block {
     disabled: u64,
     candidates: u64,
-    /// For each nibble that some task asks first: the tasks that each of its values leaves.
-    sieves: Vec<(u32, [u64; 16])>,
+    /// For each question that some task asks first: the tasks that each answer leaves.
+    sieves: Vec<(Question, [u64; 16])>,
 }
 
 pub struct Group {
@@ -146,13 +110,17 @@ impl Group {
         mut report: impl FnMut(Loud<'_>) -> Result<(), E>,
     ) -> Result<(), E> {
         self.drop_stale_trees(machine);
+        if self.is_caching {
+            machine.state.load_answers(states, self.mode == Mode::Pair);
+        }
         let mut resume_at = 0;
         for block in 0..self.blocks.len() {
             let Block {
                 candidates, sieves, ..
             } = &self.blocks[block];
-            let sift = |left, (nibble, leaves): &(u32, [u64; 16])| {
-                left & leaves[nibble_at(states[0], *nibble) as usize]
+            let answers = &machine.state.answers;
+            let sift = |left, (question, leaves): &(Question, [u64; 16])| {
+                left & leaves[answers.to(*question)]
             };
             let mut left = sieves.iter().fold(*candidates, sift);
             while left != 0 {
@@ -162,11 +130,14 @@ impl Group {
                     continue;
                 }
                 let learner = &mut self.learners[task];
-                let mut leaf = learner.tree.look_up(&machine.state.packing, states);
+                let mut leaf = learner
+                    .tree
+                    .look_up(learner.tree.root, &machine.state, states);
                 let mut failure = None;
                 let is_hit = leaf != Link::UNKNOWN;
-                learner.hits += u64::from(is_hit);
-                if !is_hit {
+                if is_hit {
+                    learner.account.hit();
+                } else {
                     (leaf, failure) = self.evaluate(task, machine, states);
                 }
                 if let Task::Guard { end, .. } = self.tasks[task] {
@@ -179,7 +150,7 @@ impl Group {
                 }
                 if leaf != Link::QUIET {
                     let patches = if is_hit {
-                        self.learners[task].tree.patches(leaf)
+                        self.learners[task].tree.items(leaf)
                     } else {
                         &self.patches
                     };
@@ -224,8 +195,11 @@ impl Group {
         machine: &mut Machine,
         states: [&[Word]; 2],
     ) -> (Link, Option<Box<Failure>>) {
-        let is_learning = self.is_caching && self.learners[task].learns_from_miss();
+        let is_learning = self.is_caching && self.learners[task].account.miss();
         machine.begin(self.mode, states, is_learning);
+        if self.is_caching && !is_learning {
+            machine.consult_sites();
+        }
         self.patches.clear();
         let result = is_loud(&self.tasks[task], machine, &mut self.patches);
         let leaf = if let Ok(false) = result {
@@ -233,6 +207,7 @@ impl Group {
         } else {
             Link::LOUD
         };
+        self.learners[task].account.book(is_learning, machine.work);
         // What was recorded before the packing grew leaves out the new nibbles.
         let has_grown = self.drop_stale_trees(machine);
         if is_learning && result.is_ok() && !machine.had_effect && !has_grown {
@@ -248,7 +223,7 @@ impl Group {
             return self.forget(task);
         }
         let before = tree.bytes();
-        tree.insert(&machine.state, leaf, &self.patches);
+        tree.insert(Place::Root, &machine.state, leaf, &self.patches);
         self.bytes += tree.bytes() - before;
         if leaf == Link::QUIET && path.len() <= 1 {
             self.rebuild(task / BLOCK);
@@ -264,7 +239,7 @@ impl Group {
         let learner = &mut self.learners[task];
         let old = std::mem::take(&mut learner.tree);
         self.bytes -= old.bytes() - learner.tree.bytes();
-        learner.nap = 0;
+
         self.rebuild(task / BLOCK);
     }
 
@@ -272,19 +247,22 @@ impl Group {
     #[inline]
     fn drop_stale_trees(&mut self, machine: &Machine) -> bool {
         let owners = &machine.state.packing.owners;
-        if self.nibbles_seen == owners.len() {
-            return false;
+        let has_grown = self.nibbles_seen != owners.len();
+        if has_grown {
+            self.drop_trees_for(owners);
         }
+        has_grown
+    }
+
+    #[cold]
+    fn drop_trees_for(&mut self, owners: &[Part]) {
         let grown = &owners[std::mem::replace(&mut self.nibbles_seen, owners.len())..];
         for task in 0..self.tasks.len() {
-            if grown
-                .iter()
-                .any(|&part| self.learners[task].tree.relies_on(part))
-            {
+            if self.learners[task].tree.relies_on_any(grown) {
                 self.forget(task);
+                self.learners[task].account.start_again();
             }
         }
-        true
     }
 
     fn rebuild(&mut self, index: usize) {
@@ -302,10 +280,10 @@ impl Group {
                 _ => 1 << task,
             };
             let tree = &self.learners[first + task].tree;
-            if tree.is_silent() {
+            if tree.root == Link::QUIET {
                 block.candidates &= !silenced;
             }
-            let Some((nibble, quiet)) = tree
+            let Some((question, quiet)) = tree
                 .first_question()
                 .filter(|(_, quiet)| quiet.contains(&true))
             else {
@@ -314,9 +292,9 @@ impl Group {
             let sieve = block
                 .sieves
                 .iter()
-                .position(|sieve| sieve.0 == nibble)
+                .position(|sieve| sieve.0 == question)
                 .unwrap_or_else(|| {
-                    block.sieves.push((nibble, [u64::MAX; 16]));
+                    block.sieves.push((question, [u64::MAX; 16]));
                     block.sieves.len() - 1
                 });
             for answer in (0..16).filter(|&answer| quiet[answer]) {

@@ -1,9 +1,15 @@
 //! Avoids evaluation. Formulas are split into small tasks, and each task's results are kept in a
-//! decision tree over the parts of the state that it really read.
+//! decision tree over the parts of the state that it really read. Where a task reads too much
+//! for that, the expressions inside it are cached in the same way.
 
+mod account;
 mod group;
+mod keyed;
+mod sites;
 mod split;
 mod tree;
 
+pub use account::LOOKUP_COST;
 pub use group::{Group, Task};
+pub use sites::Sites;
 pub use split::{Guard, Piece, Splitter};

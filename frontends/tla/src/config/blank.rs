@@ -5,7 +5,7 @@ use std::ops::Range;
 use lasso_diagnostics::{FileId, Problem, Span};
 
 use super::CONFIG;
-use crate::syntax::{comment_length, string_length};
+use crate::syntax::{comment_length, string_length, undecodable_string};
 
 /// The parser recurses once for each level.
 const MAX_NESTING: usize = 100;
@@ -26,6 +26,9 @@ pub fn all_but_settings(file: FileId, text: &str) -> Result<String, Problem> {
             kept.push_str(&" ".repeat(comment_length(rest).ok_or_else(|| unclosed("comment"))?));
         } else if first == '"' {
             let length = string_length(rest).ok_or_else(|| unclosed("string"))?;
+            if rest[..length].contains(char::REPLACEMENT_CHARACTER) {
+                return Err(undecodable_string(CONFIG, here));
+            }
             kept.push_str(&rest[..length]);
         } else if let Some(bracket) = ["{", "<<"].into_iter().find(|it| rest.starts_with(it)) {
             depth += 1;

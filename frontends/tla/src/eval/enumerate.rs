@@ -112,6 +112,7 @@ impl Machine {
     }
 
     fn assign_by(&mut self, formula: Closure, rest: &Rest<'_>, emit: &mut Emit<'_>) -> Eval<Flow> {
+        self.work += 2;
         let Closure { code, env } = formula;
         let result = match code.op {
             Op::And => self.proceed(&Rest::Conjuncts(&code.args, env, rest), emit),

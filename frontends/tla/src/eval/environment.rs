@@ -3,6 +3,8 @@
 //! An argument is passed by name, as a thunk, because the callee may prime it, treat it as an
 //! action, or never look at it. A memo keeps that from costing more than passing by value.
 
+use lasso_engine::check::STACK_BYTES;
+
 use super::machine::Dependence;
 use super::{Eval, Failure, Machine, Size};
 use crate::code::{Code, DefinitionId, Effect, Level, Op};
@@ -13,6 +15,8 @@ const MAX_NESTING: usize = 500_000;
 /// The stack that one definition's deepest expression may need.
 const STACK_RESERVE: usize = 8 << 20;
 const STACK_SEGMENT: usize = 64 << 20;
+/// This many fit on the stack that a thread starts with.
+const UNCHECKED_NESTING: usize = STACK_BYTES / STACK_RESERVE / 2;
 
 /// The items of a thunk after its code and environment. A shared thunk has none of them.
 const VALUE: usize = 2;
@@ -62,6 +66,14 @@ impl Closure {
         }
     }
 
+    /// Of an operator that is an argument: the `LAMBDA` itself, whose facts fit the environment.
+    pub(super) fn of_lambda(operator: Value) -> Self {
+        Self {
+            code: operator.item(2).as_code(),
+            ..Self::of(operator)
+        }
+    }
+
     /// An operand that sees no more locals than this does.
     pub fn arg(self, index: usize) -> Self {
         Self {
@@ -96,7 +108,8 @@ fn level_of_argument(argument: Value) -> Level {
             }
             Level::ALL[argument.item(LEVEL).as_count()]
         }
-        Kind::Thunk | Kind::Closure => Closure::of(argument).level(),
+        Kind::Thunk => Closure::of(argument).level(),
+        Kind::Closure => Closure::of_lambda(argument).level(),
         _ => Level::Constant,
     }
 }
@@ -137,7 +150,7 @@ impl Machine {
     }
 
     #[inline]
-    fn thunk(&mut self, code: &'static Code, env: Env) -> Value {
+    pub(super) fn thunk(&mut self, code: &'static Code, env: Env) -> Value {
         // If the thunk opens a new block, this understates its position, which is the safe side.
         let position = Value::count(self.arena.position() + 1);
         let zero = Value::count(0);
@@ -165,8 +178,8 @@ impl Machine {
     }
 
     pub(super) fn operator(&mut self, lambda: &'static Code, env: Env) -> Value {
-        self.arena
-            .joined(Kind::Closure, [Value::code(&lambda.args[0]), env], &[])
+        let items = [Value::code(&lambda.args[0]), env, Value::code(lambda)];
+        self.arena.joined(Kind::Closure, items, &[])
     }
 
     /// What a call, a `LET` or a name stands for. `None` for any other node, and for a local that
@@ -268,7 +281,10 @@ impl Machine {
             ));
         }
         self.nesting += 1;
-        let result = stacker::maybe_grow(STACK_RESERVE, STACK_SEGMENT, || work(self));
+        let result = match self.nesting {
+            ..UNCHECKED_NESTING => work(self),
+            _ => stacker::maybe_grow(STACK_RESERVE, STACK_SEGMENT, || work(self)),
+        };
         self.nesting -= 1;
         result
     }
@@ -366,6 +382,11 @@ impl Machine {
             cell
         };
         if DEFER { Ok(value) } else { self.force(value) }
+    }
+
+    /// What an unshared thunk has been found to be, if that was without reading a variable.
+    pub(super) fn constant_value_of(&self, thunk: Value) -> Option<Value> {
+        (thunk.item(STAMP).as_count() == self.stamps.evaluation).then(|| thunk.item(VALUE))
     }
 
     fn thunk_value<const DEFER: bool>(&mut self, thunk: Value) -> Eval<Value> {

@@ -6,7 +6,8 @@ use lasso_diagnostics::Problem;
 use smallvec::SmallVec;
 
 use super::environment::local;
-use super::{Env, Eval, Failure, Machine, Mode};
+use super::remember::Manner;
+use super::{Closure, Env, Eval, Failure, Machine, Mode};
 use crate::code::{Code, Op};
 use crate::stdlib::{Native, Run};
 use crate::value::{Kind, Value};
@@ -50,7 +51,30 @@ impl Machine {
         }
     }
 
+    #[inline]
     fn compute<const DEFER: bool>(&mut self, code: &'static Code, env: Env) -> Eval<Value> {
+        let Some(site) = self.site_to_consult(code) else {
+            return self.compute_afresh::<DEFER>(code, env);
+        };
+        let manner = if DEFER {
+            Manner::Deferred
+        } else {
+            Manner::Value
+        };
+        self.remembered(
+            site,
+            Closure { code, env },
+            manner,
+            Self::compute_afresh::<DEFER>,
+        )
+    }
+
+    pub(super) fn compute_afresh<const DEFER: bool>(
+        &mut self,
+        code: &'static Code,
+        env: Env,
+    ) -> Eval<Value> {
+        self.work += 1;
         self.dispatch::<DEFER>(code, env)
             .map_err(|failure| failure.at(code.span))
     }
@@ -151,7 +175,7 @@ impl Machine {
                     help,
                 ))
             }
-            _ => self.truth(code, env).map(Value::boolean),
+            _ => self.decide_afresh(code, env).map(Value::boolean),
         }
     }
 

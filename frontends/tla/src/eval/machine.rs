@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::environment::Memo;
 use super::{Env, Eval, Failure};
+use crate::cache::Sites;
 use crate::code::{DefinitionId, InstanceId, Program};
 use crate::state::{Layout, Reader};
 use crate::stdlib::Host;
@@ -90,6 +91,13 @@ pub struct Machine {
     pub(super) object_memos: FxHashMap<(Value, Value), Memo>,
     /// The listed forms of constant sets.
     pub(super) listings: FxHashMap<Value, Value>,
+    /// How many nodes this evaluation has gone through.
+    pub work: u64,
+    /// Empty unless a search has asked for them.
+    pub sites: Sites,
+    pub(super) consults_sites: bool,
+    /// In force while the variables are as the evaluation began with them.
+    pub(super) first_stamps: Stamps,
     last_stamp: usize,
 }
 
@@ -118,6 +126,10 @@ impl Machine {
             slot_memos: vec![[Memo::EMPTY; 2]; layout.shape.len()],
             object_memos: FxHashMap::default(),
             listings: FxHashMap::default(),
+            work: 0,
+            sites: Sites::new(0),
+            consults_sites: false,
+            first_stamps: Stamps::default(),
             last_stamp: 0,
         }
     }
@@ -135,6 +147,8 @@ impl Machine {
         self.open = None;
         self.nesting = 0;
         self.had_effect = false;
+        self.consults_sites = false;
+        self.work = 0;
         let [evaluation, current, next] = [(); 3].map(|()| self.fresh_stamp());
         self.stamps = Stamps {
             evaluation,
@@ -212,6 +226,7 @@ impl Machine {
     #[inline]
     pub fn pop_object(&mut self, kind: Kind, start: usize) -> Value {
         let object = self.arena.object(kind, &self.stack[start..]);
+        self.work += (self.stack.len() - start) as u64 / 2;
         self.stack.truncate(start);
         object
     }

@@ -14,6 +14,7 @@ mod functions;
 mod machine;
 mod membership;
 mod primes;
+mod remember;
 mod sets;
 mod truth;
 mod views;

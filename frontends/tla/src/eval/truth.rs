@@ -1,12 +1,24 @@
 //! Evaluates formulas to TRUE or FALSE.
 
 use super::environment::memoised_callee;
-use super::{Env, Eval, Machine, Mode, Visit};
+use super::remember::Manner;
+use super::{Closure, Env, Eval, Machine, Mode, Visit};
 use crate::code::{Code, Op};
 use crate::value::{Kind, Value, compare};
 
 impl Machine {
+    #[inline]
     pub fn truth(&mut self, code: &'static Code, env: Env) -> Eval<bool> {
+        let Some(site) = self.site_to_consult(code) else {
+            return self.decide_afresh(code, env);
+        };
+        let decide =
+            |machine: &mut Self, code, env| machine.decide_afresh(code, env).map(Value::boolean);
+        Ok(self.remembered(site, Closure { code, env }, Manner::Truth, decide)? == Value::TRUE)
+    }
+
+    pub(super) fn decide_afresh(&mut self, code: &'static Code, env: Env) -> Eval<bool> {
+        self.work += 1;
         self.decide(code, env)
             .map_err(|failure| failure.at(code.span))
     }
@@ -74,7 +86,7 @@ impl Machine {
             Op::Enabled(instance) => self.is_enabled(instance, &args[0], env)?,
             Op::Compose => self.holds_as_action(code, env)?,
             _ => {
-                let value = self.eval(code, env)?;
+                let value = self.compute_afresh::<false>(code, env)?;
                 self.boolean_of(value)?
             }
         })

@@ -3,8 +3,9 @@
 use lasso_engine::model::Word;
 
 use super::Pass;
-use super::symmetry::Images;
+
 use crate::eval::{Closure, Eval, Machine, Mode};
+use crate::symmetry::Images;
 use crate::value::{Kind, Value};
 
 #[derive(Default)]

@@ -6,7 +6,7 @@ mod explain;
 mod keys;
 mod plan;
 mod successors;
-mod symmetry;
+
 mod worker;
 
 use std::sync::OnceLock;
@@ -20,12 +20,13 @@ use self::actions::Actions;
 pub use self::actions::{Action, Coverage};
 pub use self::explain::Explainer;
 use self::plan::Plan;
-use self::symmetry::Symmetry;
+
 pub use self::worker::Worker;
 use crate::checks::{Checks, Named};
 use crate::code::Effect;
 use crate::eval::{Eval, Flow, Machine, Mode, Runtime};
 use crate::state::{Layout, Shape};
+use crate::symmetry::Symmetry;
 
 #[derive(Debug)]
 pub enum Reason {

@@ -10,7 +10,7 @@ use super::keys::Keys;
 use super::plan::{Plan, Tests};
 use super::successors::{Successors, is_same};
 use super::{Pass, Reason, Stage};
-use crate::cache::Group;
+use crate::cache::{Group, Sites};
 use crate::checks::Named;
 use crate::code::Level;
 use crate::eval::{Eval, Failure, Flow, Machine, Mode};
@@ -70,6 +70,9 @@ impl Worker {
             tally: None,
         };
         worker.machine.is_muted = is_plain;
+        if is_caching {
+            worker.machine.sites = Sites::new(model.runtime.program.site_count);
+        }
         worker.assign_fair_actions();
         let checks = model.checks;
         for (group, tests, formulas) in [

@@ -12,6 +12,7 @@ mod instance;
 mod loader;
 mod overrides;
 mod scope;
+mod sites;
 mod subexpression;
 mod units;
 
@@ -92,6 +93,7 @@ pub fn resolve(
         ..
     } = resolver;
     fold::simplify(&mut program);
+    sites::mark(&mut program);
     Ok(Specification {
         program: Box::leak(Box::new(program)),
         assumptions,

@@ -7,12 +7,14 @@
 //!
 //! Invariant: equal states have equal words.
 
+mod answers;
 mod dictionary;
 mod packing;
 mod reader;
 mod shape;
 
+pub use answers::{Answers, Question};
 pub use dictionary::Layout;
-pub use packing::{Mask, Packing, Part, Patch, apply_patches, differs, nibble_at, word_at};
+pub use packing::{Mask, Packing, Part, Patch, apply_patches, differs, word_at};
 pub use reader::{Asked, Reader};
 pub use shape::{Form, Shape, Slot};

@@ -2,11 +2,12 @@
 
 use std::sync::Arc;
 
+use hashbrown::HashTable;
 use lasso_engine::model::Word;
 use smallvec::SmallVec;
 
 use super::{Shape, Slot};
-use crate::value::{Value, position_in};
+use crate::value::{Value, content_hash, is_identical, position_in};
 
 /// Nibbles for set elements, over all slots. Sets with other elements go to the dictionary.
 const MAX_MEMBER_NIBBLES: usize = 256;
@@ -14,6 +15,9 @@ const MAX_MEMBER_NIBBLES: usize = 256;
 const MAX_SCALAR_MEMBERS: usize = 32;
 
 pub type Mask = SmallVec<[Word; 2]>;
+
+/// Elements, each with its bit.
+pub type Members = SmallVec<[(Value, u32); 32]>;
 
 /// One of the two runs of nibbles that a slot can have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -28,6 +32,8 @@ pub struct Universe {
     pub sorted: Vec<Value>,
     pub index_of_rank: Vec<u32>,
     pub rank_of_index: Vec<u32>,
+    /// Each element with its index, by content.
+    indices: HashTable<(Value, u32)>,
     /// Set when an element could not be compared with the others.
     is_closed: bool,
 }
@@ -35,8 +41,8 @@ pub struct Universe {
 #[derive(Clone, Default)]
 pub struct SlotBits {
     /// Least significant first.
-    pub code: SmallVec<[u32; 4]>,
-    pub members: SmallVec<[u32; 4]>,
+    pub code: Vec<u32>,
+    pub members: Vec<u32>,
     pub member_mask: Mask,
     /// All the bits of the slot and of the slots below it.
     pub mask: Mask,
@@ -85,19 +91,60 @@ impl Packing {
 
     #[inline]
     pub fn code(&self, slot: Slot, words: &[Word]) -> u32 {
-        let nibbles = self.slot(slot).code.iter().rev();
-        nibbles.fold(0, |code, &nibble| code << 4 | nibble_at(words, nibble))
-    }
-
-    /// The indices of the elements whose bits are on.
-    pub fn members(&self, slot: Slot, words: &[Word], mut visit: impl FnMut(u32)) {
-        for (first, &nibble) in (0..).step_by(4).zip(&self.slot(slot).members) {
-            let mut bits = nibble_at(words, nibble);
-            while bits != 0 {
-                visit(first + bits.trailing_zeros());
-                bits &= bits - 1;
+        match self.slot(slot).code[..] {
+            [] => 0,
+            [only] => nibble_at(words, only),
+            ref nibbles => {
+                (nibbles.iter().rev()).fold(0, |code, &at| code << 4 | nibble_at(words, at))
             }
         }
+    }
+
+    /// `to` is at least as long as `from`.
+    #[inline]
+    pub fn copy_code(&self, slot: Slot, from: &[Word], to: &mut [Word]) {
+        for &nibble in &self.slot(slot).code {
+            let (index, mask) = (nibble as usize / 16, 0xf << (nibble % 16 * 4));
+            if let Some(word) = to.get_mut(index) {
+                *word = *word & !mask | word_at(from, index) & mask;
+            }
+        }
+    }
+
+    /// The elements whose bits are on, in order.
+    #[inline]
+    pub fn members(&self, slot: Slot, words: &[Word]) -> Members {
+        let SlotBits {
+            members: nibbles,
+            universe,
+            ..
+        } = self.slot(slot);
+        let mut ranks = [0_u64; MAX_MEMBER_NIBBLES / 16];
+        for (first, &nibble) in (0..).step_by(4).zip(nibbles) {
+            for offset in ones(nibble_at(words, nibble).into()) {
+                let rank = universe.rank_of_index[first + offset] as usize;
+                ranks[rank / 64] |= 1 << (rank % 64);
+            }
+        }
+        let mut members = Members::new();
+        for (word, &bits) in ranks[..nibbles.len().div_ceil(16)].iter().enumerate() {
+            for rank in ones(bits).map(|offset| word * 64 + offset) {
+                let bit = self.member_bit(slot, universe.index_of_rank[rank]);
+                members.push((universe.sorted[rank], bit));
+            }
+        }
+        members
+    }
+
+    /// The element that a bit of a set slot stands for.
+    pub fn member_at(&self, slot: Slot, bit: u32) -> Value {
+        let SlotBits {
+            members: nibbles,
+            universe,
+            ..
+        } = self.slot(slot);
+        let index = nibbles.partition_point(|&nibble| nibble < bit / 4) * 4 + bit as usize % 4;
+        universe.sorted[universe.rank_of_index[index] as usize]
     }
 
     /// An element's bit, counted from the start of the state.
@@ -106,8 +153,17 @@ impl Packing {
         self.slot(slot).members[index as usize / 4] * 4 + index % 4
     }
 
+    #[inline]
     pub fn admission(&self, slot: Slot, element: Value) -> Admission {
         let universe = &self.slot(slot).universe;
+        let is_it = |&(known, _): &(Value, u32)| is_identical(known, element);
+        match universe.indices.find(content_hash(element), is_it) {
+            Some(&(_, index)) => Admission::Known(index),
+            None => self.admission_of_stranger(universe, element),
+        }
+    }
+
+    fn admission_of_stranger(&self, universe: &Universe, element: Value) -> Admission {
         let size = universe.sorted.len();
         let has_room = (!size.is_multiple_of(4) || self.member_nibbles < MAX_MEMBER_NIBBLES)
             && (element.is_object() || size < MAX_SCALAR_MEMBERS);
@@ -131,6 +187,12 @@ impl Packing {
                 universe.sorted.insert(rank, element);
                 universe.index_of_rank.insert(rank, index as u32);
                 universe.rank_of_index.push(0);
+                let rehash = |&(known, _): &(Value, u32)| content_hash(known);
+                universe.indices.insert_unique(
+                    content_hash(element),
+                    (element, index as u32),
+                    rehash,
+                );
                 for (rank, &index) in (0..).zip(&universe.index_of_rank) {
                     universe.rank_of_index[index as usize] = rank;
                 }
@@ -157,6 +219,14 @@ impl Packing {
             add_bits(&mut self.slots[whole as usize].mask, nibble * 4, 0xf);
         }
     }
+}
+
+/// The positions of the bits that are on.
+#[inline]
+fn ones(bits: u64) -> impl Iterator<Item = usize> {
+    let without_lowest = |bits: &u64| Some(bits & bits.wrapping_sub(1));
+    let left = std::iter::successors(Some(bits), without_lowest).take_while(|&bits| bits != 0);
+    left.map(|bits| bits.trailing_zeros() as usize)
 }
 
 pub fn add_bits(mask: &mut Mask, first_bit: u32, bits: Word) {

@@ -5,10 +5,9 @@ use std::sync::Arc;
 
 use lasso_engine::model::Word;
 use rustc_hash::FxBuildHasher;
-use smallvec::SmallVec;
 
-use super::packing::{Admission, add_bits};
-use super::{Form, Layout, Mask, Packing, Part, Patch, Slot, differs, nibble_at};
+use super::packing::{Admission, Members, add_bits, nibble_at};
+use super::{Answers, Form, Layout, Mask, Packing, Part, Patch, Question, Slot, differs};
 use crate::value::{Pool, Value};
 
 /// A set of up to this many nibbles is read nibble by nibble, which a cache follows fastest.
@@ -18,14 +17,8 @@ const RECENT_CODES: usize = 1 << 12;
 /// One thing that an evaluation learnt about the state, or about the primed state.
 #[derive(Clone, Debug)]
 pub enum Asked {
-    /// These `bits` of a nibble.
-    Nibble {
-        nibble: u32,
-        primed: bool,
-        bits: u32,
-    },
-    /// Whether the slot differs between the two states.
-    Changed(Slot),
+    /// These `bits` of the answer.
+    Bits { question: Question, bits: u8 },
     /// Which elements a set has, apart from those that were `ignored`: given all that was asked
     /// before, their presence makes no difference.
     Scan {
@@ -46,6 +39,8 @@ pub struct Reader {
     pub layout: &'static Layout,
     pub packing: Arc<Packing>,
     pub words: [Vec<Word>; 2],
+    /// Kept up by whoever consults a cache.
+    pub answers: Answers,
     pub is_recording: bool,
     pub path: Vec<Asked>,
     /// How long a prefix of `path` the current computation has depended on.
@@ -65,6 +60,7 @@ impl Reader {
             layout,
             packing: layout.packing(),
             words: Default::default(),
+            answers: Answers::default(),
             is_recording: false,
             path: Vec::new(),
             depth: 0,
@@ -89,12 +85,33 @@ impl Reader {
             own.clear();
             own.extend_from_slice(given);
         }
+        self.changes.clear();
+        self.restart_path(is_recording);
+    }
+
+    /// Forgets what has been read.
+    pub fn restart_path(&mut self, is_recording: bool) {
         self.is_recording = is_recording;
         self.path.clear();
         self.relied_on.clear();
-        self.changes.clear();
         self.depth = 0;
         self.evaluation += 1;
+    }
+
+    /// Makes `answers` those of these states. The second counts only in a pair.
+    #[inline]
+    pub fn load_answers(&mut self, states: [&[Word]; 2], is_pair: bool) {
+        self.answers.load(states[0], false, &self.packing);
+        if is_pair {
+            self.answers.load(states[1], true, &self.packing);
+            self.answers
+                .load_changes(states, &self.packing, &self.layout.shape);
+        }
+    }
+
+    #[inline]
+    pub fn states(&self) -> [&[Word]; 2] {
+        [&self.words[0], &self.words[1]]
     }
 
     #[inline]
@@ -131,10 +148,10 @@ impl Reader {
         } else {
             known.bits |= bits;
             known.depth = self.path.len() as u32 + 1;
-            self.record(Asked::Nibble {
-                nibble,
-                primed,
-                bits,
+            let question = Question::nibble(nibble, primed);
+            self.record(Asked::Bits {
+                question,
+                bits: bits as u8,
             });
         }
     }
@@ -143,18 +160,25 @@ impl Reader {
     #[inline]
     pub fn whole(&mut self, slot: Slot, primed: bool) -> Option<Value> {
         if self.is_recording {
-            self.rely_on(Part::Code(slot));
-            for index in 0..self.packing.slot(slot).code.len() {
-                self.note(self.packing.slot(slot).code[index], primed, 0xf);
-            }
+            self.note_code(slot, primed);
         }
         let code = self.packing.code(slot, &self.words[usize::from(primed)]);
         (code != 0).then(|| self.layout.value(slot, code))
     }
 
+    fn note_code(&mut self, slot: Slot, primed: bool) {
+        self.rely_on(Part::Code(slot));
+        for index in 0..self.packing.slot(slot).code.len() {
+            self.note(self.packing.slot(slot).code[index], primed, 0xf);
+        }
+    }
+
     pub fn is_changed(&mut self, slot: Slot) -> bool {
         if self.is_recording {
-            self.record(Asked::Changed(slot));
+            self.record(Asked::Bits {
+                question: Question::changed(slot),
+                bits: 1,
+            });
         }
         differs(
             &self.packing.slot(slot).mask,
@@ -165,7 +189,12 @@ impl Reader {
 
     /// For a set in its usual form: whether it has the element, if one bit can tell.
     pub fn has(&mut self, slot: Slot, primed: bool, element: Value, pool: &Pool) -> Option<bool> {
-        let bit = self.bit_for(slot, element, pool)?;
+        // A bit for an element that was never there is worth having only as a question.
+        let bit = match self.packing.admission(slot, element) {
+            Admission::Known(index) => self.packing.member_bit(slot, index),
+            Admission::Possible(_) if !self.is_recording => return Some(false),
+            _ => self.bit_for(slot, element, pool)?,
+        };
         if self.is_recording {
             self.note(bit / 4, primed, 1 << (bit % 4));
         }
@@ -174,26 +203,9 @@ impl Reader {
 
     /// For a set in its usual form: its elements in order, each with its bit, and the place in
     /// `path` where some of them may be marked as ignored.
-    pub fn scan(
-        &mut self,
-        slot: Slot,
-        primed: bool,
-    ) -> (SmallVec<[(Value, u32); 32]>, Option<u32>) {
+    pub fn scan(&mut self, slot: Slot, primed: bool) -> (Members, Option<u32>) {
         let bits = self.packing.slot(slot);
-        let mut ranks = SmallVec::<[u32; 32]>::new();
-        self.packing
-            .members(slot, &self.words[usize::from(primed)], |index| {
-                ranks.push(bits.universe.rank_of_index[index as usize]);
-            });
-        ranks.sort_unstable();
-        let with_bit = |&rank: &u32| {
-            let index = bits.universe.index_of_rank[rank as usize];
-            (
-                bits.universe.sorted[rank as usize],
-                self.packing.member_bit(slot, index),
-            )
-        };
-        let elements = ranks.iter().map(with_bit).collect();
+        let elements = self.packing.members(slot, &self.words[usize::from(primed)]);
         if !self.is_recording {
             return (elements, None);
         }

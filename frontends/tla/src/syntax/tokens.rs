@@ -117,6 +117,13 @@ pub fn read_module(file: FileId, text: &str, start: usize) -> Result<Vec<Token>,
     Ok(tokens)
 }
 
+/// Different strings in another encoding would all be read as the same one.
+pub fn undecodable_string(code: &'static str, span: Span) -> Problem {
+    Problem::new(code, "this string holds bytes that are not UTF-8")
+        .at(span, "perhaps Latin-1")
+        .help("save the file as UTF-8")
+}
+
 /// The value of a string token. An unknown escape stands for itself.
 pub fn string_value(literal: &str) -> String {
     let mut value = String::new();
@@ -230,10 +237,11 @@ impl<'a> Lexer<'a> {
         let rest = self.rest();
         let class = |length, terminal| Ok((length, (terminal, None)));
         if rest.starts_with('"') {
-            return class(
-                string_length(rest).ok_or_else(|| self.unclosed_string())?,
-                "string",
-            );
+            let length = string_length(rest).ok_or_else(|| self.unclosed_string())?;
+            if rest[..length].contains(char::REPLACEMENT_CHARACTER) {
+                return Err(undecodable_string(SYNTAX, self.span(length)));
+            }
+            return class(length, "string");
         }
         // `A!!!(x, y)` selects the operator `!!`.
         if rest.starts_with("!!!") {

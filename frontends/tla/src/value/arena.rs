@@ -85,6 +85,20 @@ impl Arena {
         self.joined(Kind::Function, [Value::TUPLE], entries)
     }
 
+    /// A settled value with all its parts that are not permanent copied here, and their size.
+    pub fn copy(&mut self, value: Value, bytes: &mut usize) -> Value {
+        if value.is_permanent() {
+            return value;
+        }
+        let items: Vec<_> = value
+            .items()
+            .iter()
+            .map(|&item| self.copy(item, bytes))
+            .collect();
+        *bytes += (items.len() + 1) * size_of::<Value>();
+        self.object(value.kind(), &items)
+    }
+
     #[cold]
     fn open_block(&mut self, words: usize) {
         let next = self.block + 1;

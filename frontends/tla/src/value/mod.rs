@@ -6,6 +6,7 @@
 
 #[allow(unsafe_code)]
 mod arena;
+mod content;
 mod display;
 #[allow(unsafe_code)]
 mod handle;
@@ -14,6 +15,7 @@ mod pool;
 mod symbols;
 
 pub use arena::{Arena, Mark};
+pub use content::{content_hash, is_identical, scramble};
 pub use display::Shown;
 pub use handle::{Kind, Value};
 pub use order::{Mismatch, compare, position_in, sort_set};

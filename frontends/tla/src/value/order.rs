@@ -23,10 +23,16 @@ pub fn compare(left: Value, right: Value) -> Result<Ordering, Mismatch> {
     if let (Some(left), Some(right)) = (left.as_symbol(), right.as_symbol()) {
         return Ok(left.cmp(&right));
     }
+    if left.is_untyped_model() && right.is_untyped_model() {
+        return Ok(left.bits().cmp(&right.bits()));
+    }
     compare_others(left, right)
 }
 
 fn compare_others(left: Value, right: Value) -> Result<Ordering, Mismatch> {
+    if left.is(Kind::Function) && right.is(Kind::Function) {
+        return compare_functions(left, right);
+    }
     let mismatch = Mismatch(left, right);
     match (left.as_model(), right.as_model()) {
         (Some((_, a)), Some((_, b))) if a != b && a != 0 && b != 0 => return Err(mismatch),
@@ -36,7 +42,6 @@ fn compare_others(left: Value, right: Value) -> Result<Ordering, Mismatch> {
         _ => {}
     }
     match (left.kind(), right.kind()) {
-        (Kind::Function, Kind::Function) => compare_functions(left, right),
         (Kind::Set, Kind::Set) => compare_items(left.items(), right.items()),
         (Kind::Boolean, Kind::Boolean) => Ok(left.as_boolean().cmp(&right.as_boolean())),
         (Kind::Integer, Kind::Integer) => Ok(left.as_integer().cmp(&right.as_integer())),
@@ -85,6 +90,7 @@ fn compare_functions(left: Value, right: Value) -> Result<Ordering, Mismatch> {
 #[inline]
 pub fn position_in(elements: &[Value], value: Value) -> Result<Result<usize, usize>, Mismatch> {
     if elements.len() <= SCAN_LIMIT
+        && value.is_permanent()
         && let Some(index) = elements.iter().position(|&element| element == value)
     {
         return Ok(Ok(index));

@@ -1,0 +1,112 @@
+//! One worker's caches for the expressions inside its tasks.
+
+use super::account::Account;
+use super::tree::{Link, Place, Tree};
+use crate::code::SiteId;
+use crate::state::Reader;
+use crate::value::{Arena, Value};
+
+const MAX_BYTES: usize = 32 << 20;
+
+#[derive(Default)]
+struct Site {
+    tree: Tree<Value>,
+    account: Account,
+    nibbles_seen: usize,
+}
+
+pub struct Sites {
+    sites: Vec<Site>,
+    /// Holds the results.
+    arena: Arena,
+    bytes: usize,
+}
+
+impl Sites {
+    pub fn new(count: usize) -> Self {
+        Self {
+            sites: (0..count).map(|_| Site::default()).collect(),
+            arena: Arena::new(false),
+            bytes: 0,
+        }
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.sites.is_empty()
+    }
+
+    #[inline]
+    pub fn account(&mut self, id: SiteId) -> &mut Account {
+        &mut self.sites[id.index()].account
+    }
+
+    /// The value stays valid until [`Sites::make_room`].
+    #[inline]
+    pub fn look_up(&mut self, id: SiteId, key: &[Value], reader: &Reader) -> Option<Value> {
+        let site = &mut self.sites[id.index()];
+        site.drop_if_stale(reader);
+        let root = site
+            .tree
+            .keyed_roots
+            .look_up(key.iter().map(|part| part.bits()));
+        match site.tree.look_up(root, reader, reader.states()) {
+            Link::UNKNOWN => None,
+            Link::QUIET => Some(Value::FALSE),
+            Link::LOUD => Some(Value::TRUE),
+            leaf => Some(site.tree.items(leaf)[0]),
+        }
+    }
+
+    /// Stores the settled result of what `reader` has recorded since a lookup of this key.
+    pub fn insert(&mut self, id: SiteId, key: &[Value], reader: &Reader, value: Value) {
+        let site = &mut self.sites[id.index()];
+        // What was recorded before the packing grew leaves out the new nibbles.
+        if site.drop_if_stale(reader) || self.bytes > MAX_BYTES {
+            return;
+        }
+        let tree = &mut site.tree;
+        if !tree.has_room_for(&reader.path) {
+            *tree = Tree::default();
+        }
+        let before = tree.bytes();
+        let root = Place::Keyed(tree.keyed_roots.entry(key.iter().map(|part| part.bits())));
+        match value {
+            Value::FALSE => tree.insert(root, reader, Link::QUIET, &[]),
+            Value::TRUE => tree.insert(root, reader, Link::LOUD, &[]),
+            _ => tree.insert(
+                root,
+                reader,
+                Link::LOUD,
+                &[self.arena.copy(value, &mut self.bytes)],
+            ),
+        }
+        self.bytes += tree.bytes() - before;
+    }
+
+    /// Between evaluations: starts afresh if the caches are full.
+    #[inline]
+    pub fn make_room(&mut self) {
+        if self.bytes > MAX_BYTES {
+            self.sites
+                .iter_mut()
+                .for_each(|site| site.tree = Tree::default());
+            self.arena.clear();
+            self.bytes = 0;
+        }
+    }
+}
+
+impl Site {
+    /// Returns whether the packing has grown.
+    #[inline]
+    fn drop_if_stale(&mut self, reader: &Reader) -> bool {
+        let owners = &reader.packing.owners;
+        let grown = &owners[std::mem::replace(&mut self.nibbles_seen, owners.len())..];
+        if self.tree.relies_on_any(grown) {
+            self.tree = Tree::default();
+            self.account.start_again();
+        }
+        !grown.is_empty()
+    }
+}

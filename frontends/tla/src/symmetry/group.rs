@@ -1,0 +1,218 @@
+//! A group of permutations of model values, and what they do to values and slots.
+
+use indexmap::IndexSet;
+
+use crate::eval::{Closure, Eval, Failure, Machine};
+use crate::state::{Form, Shape, Slot};
+use crate::value::{Kind, Value, compare};
+
+const MAX_PERMUTATIONS: usize = 100_000;
+
+#[derive(Default)]
+pub struct Symmetry {
+    /// The model values that move.
+    pub(super) points: IndexSet<Value, rustc_hash::FxBuildHasher>,
+    /// For each permutation: the index of each point's image.
+    permutations: Vec<Vec<usize>>,
+    /// Their inverses. Both are in the order of these, so the identity is first.
+    pub(super) inverses: Vec<Vec<usize>>,
+    /// For each point: the length of the runs of inverses that agree up to and at that point.
+    pub(super) run_lengths: Vec<usize>,
+    /// For each permutation and slot: the slot that gets its image. `None` if the first state's
+    /// shape is not symmetric itself, so that states must be permuted as whole values.
+    pub(super) targets: Option<Vec<Vec<Slot>>>,
+}
+
+impl Symmetry {
+    pub fn new(machine: &mut Machine, set: Closure) -> Eval<Self> {
+        machine.begin_constant();
+        let shape = &machine.state.layout.shape;
+        let mut symmetry = Self::default();
+        symmetry
+            .generate(machine, set)
+            .map_err(|failure| failure.at(set.code.span))?;
+        let all = 0..symmetry.permutations.len();
+        symmetry.targets = all
+            .map(|permutation| symmetry.targets_under(permutation, machine, shape))
+            .collect();
+        Ok(symmetry)
+    }
+
+    pub fn is_trivial(&self) -> bool {
+        self.permutations.len() == 1
+    }
+
+    /// Closes the given permutations under composition.
+    fn generate(&mut self, machine: &mut Machine, set: Closure) -> Eval<()> {
+        let set = machine.eval(set.code, set.env)?;
+        let functions = machine.elements(set)?;
+        for &function in functions {
+            let entries = machine.listed_function(function)?.entries();
+            let (domain, range) = (
+                machine.domain(function)?,
+                machine.listed_set(entries.iter().copied())?,
+            );
+            if entries.iter().any(|entry| entry.kind() != Kind::Model)
+                || !machine.equal(domain, range)?
+            {
+                return Err(machine.expected("a permutation of model values", function));
+            }
+            self.points.extend(entries);
+        }
+        let image = |function, point| {
+            self.points
+                .get_index_of(&Machine::lookup(function, point).unwrap_or(point))
+        };
+        let generators: Vec<Vec<usize>> = (functions.iter())
+            .map(|&function| {
+                self.points
+                    .iter()
+                    .filter_map(|&point| image(function, point))
+                    .collect()
+            })
+            .collect();
+        let mut group = IndexSet::from([Vec::from_iter(0..self.points.len())]);
+        let mut needed: Vec<&[usize]> = Vec::new();
+        for generator in &generators {
+            if !group.contains(generator) {
+                needed.push(generator);
+                close(&mut group, &needed)?;
+            }
+        }
+        self.inverses = group.into_iter().collect();
+        self.inverses.sort_unstable();
+        self.permutations = self
+            .inverses
+            .iter()
+            .map(|inverse| inverted(inverse))
+            .collect();
+        let run_length = |point| {
+            let agrees = |inverse: &Vec<usize>| inverse[..=point] == self.inverses[0][..=point];
+            self.inverses.partition_point(agrees)
+        };
+        self.run_lengths = (0..self.points.len()).map(run_length).collect();
+        Ok(())
+    }
+
+    fn targets_under(
+        &self,
+        permutation: usize,
+        machine: &mut Machine,
+        shape: &Shape,
+    ) -> Option<Vec<Slot>> {
+        let mut sources: Vec<Slot> = (0..shape.len() as Slot).collect();
+        for target in 0..shape.len() as Slot {
+            match (shape.form(sources[target as usize]), shape.form(target)) {
+                (Form::Plain(_), Form::Plain(_)) | (Form::Set, Form::Set) => {}
+                (
+                    Form::Entries { domain, slots },
+                    Form::Entries {
+                        domain: goal,
+                        slots: targets,
+                    },
+                ) => {
+                    let numbered: Vec<_> = slots
+                        .clone()
+                        .map(|slot| Value::count(slot as usize))
+                        .collect();
+                    let numbered = machine.arena.joined(Kind::Function, [*domain], &numbered);
+                    let image = self.permute(permutation, machine, numbered).ok()?;
+                    if slots.len() != targets.len() || compare(image.item(0), *goal).ok()?.is_ne() {
+                        return None;
+                    }
+                    for (target, source) in targets.clone().zip(image.entries()) {
+                        sources[target as usize] = source.as_count() as Slot;
+                    }
+                }
+                _ => return None,
+            }
+        }
+        let sources: Vec<usize> = sources.into_iter().map(|slot| slot as usize).collect();
+        Some(
+            inverted(&sources)
+                .into_iter()
+                .map(|slot| slot as Slot)
+                .collect(),
+        )
+    }
+
+    pub(super) fn permute(
+        &self,
+        permutation: usize,
+        machine: &mut Machine,
+        value: Value,
+    ) -> Eval<Value> {
+        let mut permute = |&part: &Value| self.permute(permutation, machine, part);
+        match value.kind() {
+            Kind::Model => {
+                let point = self.points.get_index_of(&value);
+                Ok(point.map_or(value, |point| {
+                    self.points[self.permutations[permutation][point]]
+                }))
+            }
+            Kind::Set => {
+                let elements: Vec<_> = value.items().iter().map(permute).collect::<Eval<_>>()?;
+                machine.listed_set(elements)
+            }
+            Kind::Function => {
+                let pair = |(index, entry)| Ok((permute(&value.key(index))?, permute(entry)?));
+                let pairs: Vec<_> = value
+                    .entries()
+                    .iter()
+                    .enumerate()
+                    .map(pair)
+                    .collect::<Eval<_>>()?;
+                machine.function_from(&pairs)
+            }
+            _ => Ok(value),
+        }
+    }
+
+    /// The variables' values in the least image of the machine's state, in TLC's order.
+    pub fn least_values(&self, machine: &mut Machine) -> Eval<Vec<Value>> {
+        let variables = 0..machine.runtime.program.root_variables as Slot;
+        let values: Vec<_> = variables
+            .map(|slot| machine.force(Value::view(slot, false)))
+            .collect::<Eval<_>>()?;
+        let state = machine.arena.tuple(&values);
+        let mut least = state;
+        for permutation in 1..self.permutations.len() {
+            let image = self.permute(permutation, machine, state)?;
+            if compare(image, least)
+                .map_err(|pair| machine.incomparable(pair))?
+                .is_lt()
+            {
+                least = image;
+            }
+        }
+        Ok(least.entries().to_vec())
+    }
+}
+
+fn inverted(permutation: &[usize]) -> Vec<usize> {
+    let mut inverse = vec![0; permutation.len()];
+    for (point, &image) in permutation.iter().enumerate() {
+        inverse[image] = point;
+    }
+    inverse
+}
+
+fn close(group: &mut IndexSet<Vec<usize>>, generators: &[&[usize]]) -> Eval<()> {
+    let mut next = 0;
+    while let Some(element) = group.get_index(next).cloned() {
+        group.extend(
+            generators
+                .iter()
+                .map(|generator| element.iter().map(|&i| generator[i]).collect::<Vec<_>>()),
+        );
+        next += 1;
+        if group.len() > MAX_PERMUTATIONS {
+            let message = format!("this generates more than {MAX_PERMUTATIONS} permutations");
+            return Err(Failure::limit(
+                message,
+                "leave one of the sets out of the symmetry",
+            ));
+        }
+    }
+    Ok(())
+}
