@@ -1,13 +1,17 @@
 //! Atomic propositions, and sets of them.
 
+use std::hash::{Hash, Hasher};
+
 use smallvec::SmallVec;
+
+use crate::words::same_state;
 
 /// An atomic proposition. State atoms and edge atoms share one numbering, the front end's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Atom(pub u32);
 
 /// The atoms that are true of a state, of a step, or of both.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, Default, Eq)]
 pub struct AtomSet {
     /// The last word is never zero, so equal sets have equal words.
     words: SmallVec<[u64; 2]>,
@@ -52,7 +56,33 @@ impl AtomSet {
     }
 
     pub fn union(&self, other: &AtomSet) -> AtomSet {
-        self.iter().chain(other.iter()).collect()
+        let mut both = self.clone();
+        both.add_all(other);
+        both
+    }
+
+    #[inline]
+    pub fn add_all(&mut self, other: &AtomSet) {
+        while self.words.len() < other.words.len() {
+            self.words.push(0);
+        }
+        let pairs = self.words.iter_mut().zip(&other.words);
+        pairs.for_each(|(own, other)| *own |= other);
+    }
+}
+
+/// Written out, since sets are too short to be worth a call to `memcmp`.
+impl PartialEq for AtomSet {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        same_state(&self.words, &other.words)
+    }
+}
+
+impl Hash for AtomSet {
+    #[inline]
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.words.iter().for_each(|&word| hasher.write_u64(word));
     }
 }
 

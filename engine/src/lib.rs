@@ -20,3 +20,4 @@ pub mod replay;
 pub mod simulate;
 pub mod space;
 pub mod witness;
+pub mod words;

@@ -3,9 +3,10 @@
 use std::ops::Range;
 
 use super::records::Records;
-use super::table::hash_state;
+use super::table::tag_of;
 use crate::graph::{LabelId, Labels};
-use crate::model::{ActionId, Step, Word, trimmed};
+use crate::model::{ActionId, Step, Word};
+use crate::words::hash_state;
 
 /// A generated state on its way to the store.
 #[derive(Clone, Copy)]
@@ -17,21 +18,25 @@ pub struct Candidate<'a> {
 }
 
 #[derive(Default)]
-pub struct Parcel(Records);
+pub struct Parcel {
+    /// Each candidate's tag and ordinal.
+    pub heads: Vec<(u32, u32)>,
+    pub keys: Records,
+}
 
 impl Parcel {
     #[inline]
     pub fn len(&self) -> usize {
-        self.0.len()
+        self.heads.len()
     }
 
     #[inline]
     pub fn get(&self, index: usize) -> Candidate<'_> {
-        let record = self.0.get(index);
+        let (tag, ordinal) = self.heads[index];
         Candidate {
-            tag: (record[0] >> 32) as u32,
-            ordinal: record[0] as u32,
-            key: &record[1..],
+            tag,
+            ordinal,
+            key: self.keys.get(index),
         }
     }
 }
@@ -83,7 +88,10 @@ impl Chunk {
         self.sources = sources;
         self.expansions.clear();
         self.parcels.resize_with(shards, Parcel::default);
-        self.parcels.iter_mut().for_each(|parcel| parcel.0.clear());
+        for parcel in &mut self.parcels {
+            parcel.heads.clear();
+            parcel.keys.clear();
+        }
         self.shard_of_step.clear();
         self.targets.clear();
         self.label_of_step.clear();
@@ -96,17 +104,19 @@ impl Chunk {
         self.shard_of_step.len()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, step: Step<'_>) {
-        let key = trimmed(step.key.unwrap_or(step.target));
+        let key = step.key.unwrap_or(step.target);
         let hash = hash_state(key);
         // The shard count is a power of two.
         let shard = hash as usize & (self.parcels.len() - 1);
-        let head = hash >> 32 << 32 | self.step_count() as u64;
-        self.parcels[shard].0.push([head], key);
+        let head = (tag_of(hash), self.step_count() as u32);
+        let parcel = &mut self.parcels[shard];
+        parcel.heads.push(head);
+        parcel.keys.push(key);
         self.shard_of_step.push(shard as u8);
         if step.key.is_some() {
-            self.targets.push([], step.target);
+            self.targets.push(step.target);
         }
     }
 

@@ -20,13 +20,15 @@ use std::time::{Duration, Instant};
 use rayon::prelude::*;
 
 use self::chunk::{Chunk, Expansion};
+pub use self::memory::HugePages;
 pub use self::progress::{Counts, Phase, Progress, Status};
-pub(crate) use self::records::same_state;
+
 use self::sinks::{InitialSink, Level, StepSink};
 use self::store::{Store, StoreFull};
 use crate::graph::{Graph, StateId};
 use crate::model::{Fault, Model};
 use crate::replay::Visited;
+pub(crate) use crate::words::same_state;
 
 /// A batch aims at this many steps for each worker, so that its candidates stay in the cache...
 const BATCH_STEPS: usize = 1 << 15;

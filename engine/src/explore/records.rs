@@ -1,9 +1,13 @@
 //! Word slices stored side by side, each padded with zeros to the length of the longest.
 
-use crate::model::Word;
+use crate::model::{Word, trimmed};
+use crate::words::copy_padded;
+
+const SPARE_RECORDS: usize = 64;
 
 #[derive(Debug)]
 pub struct Records {
+    /// May go on past the last record.
     words: Vec<Word>,
     stride: usize,
     len: usize,
@@ -25,8 +29,17 @@ impl Records {
         self.len
     }
 
+    #[inline]
+    pub fn stride(&self) -> usize {
+        self.stride
+    }
+
+    #[inline]
+    pub fn words(&self) -> &[Word] {
+        &self.words[..self.len * self.stride]
+    }
+
     pub fn clear(&mut self) {
-        self.words.clear();
         self.len = 0;
     }
 
@@ -35,18 +48,18 @@ impl Records {
         &self.words[index * self.stride..(index + 1) * self.stride]
     }
 
-    /// Appends one record: the words of `head`, then those of `rest`.
-    #[inline]
-    pub fn push<const N: usize>(&mut self, head: [Word; N], rest: &[Word]) {
-        self.fit(N + rest.len());
-        self.words.extend(head);
-        // Records are a few words long, so a loop beats a call to memcpy.
-        let padded = (0..self.stride - N).map(|index| rest.get(index).copied().unwrap_or(0));
-        self.words.extend(padded);
+    #[inline(always)]
+    pub fn push(&mut self, record: &[Word]) {
+        self.fit_record(record);
+        let start = self.len * self.stride;
+        if self.words.len() < start + self.stride {
+            self.words.resize(start + SPARE_RECORDS * self.stride, 0);
+        }
+        copy_padded(&mut self.words[start..][..self.stride], record);
         self.len += 1;
     }
 
-    /// Appends records of zeros, to be filled by [`Records::set`].
+    /// Appends records, to be filled by [`Records::set`].
     pub fn grow(&mut self, count: usize) {
         self.len += count;
         self.words.resize(self.len * self.stride, 0);
@@ -54,12 +67,22 @@ impl Records {
 
     #[inline]
     pub fn set(&mut self, index: usize, record: &[Word]) {
-        self.fit(record.len());
-        self.words[index * self.stride..][..record.len()].copy_from_slice(record);
+        self.fit_record(record);
+        copy_padded(
+            &mut self.words[index * self.stride..][..self.stride],
+            record,
+        );
+    }
+
+    #[inline(always)]
+    fn fit_record(&mut self, record: &[Word]) {
+        if record.len() > self.stride {
+            self.fit(trimmed(record).len());
+        }
     }
 
     #[inline]
-    fn fit(&mut self, length: usize) {
+    pub fn fit(&mut self, length: usize) {
         if length > self.stride {
             self.widen(length);
         }
@@ -78,21 +101,6 @@ impl Records {
     }
 }
 
-/// Whether two slices are the same state, which they can be at different lengths.
-#[inline]
-pub fn same_state(left: &[Word], right: &[Word]) -> bool {
-    let common = left.len().min(right.len());
-    let difference = left
-        .iter()
-        .zip(right)
-        .fold(0, |bits, (a, b)| bits | (a ^ b));
-    difference == 0
-        && left[common..]
-            .iter()
-            .chain(&right[common..])
-            .all(|&word| word == 0)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -100,18 +108,11 @@ mod tests {
     #[test]
     fn a_longer_record_pads_the_earlier_ones() {
         let mut records = Records::default();
-        records.push([], &[1]);
-        records.push([2], &[3]);
+        records.push(&[1]);
+        records.push(&[2, 3, 0, 0]);
         records.grow(1);
         records.set(2, &[4, 5, 6]);
         let all: Vec<_> = (0..records.len()).map(|index| records.get(index)).collect();
         assert_eq!(all, [[1, 0, 0], [2, 3, 0], [4, 5, 6]]);
-    }
-
-    #[test]
-    fn only_trailing_zeros_are_ignored() {
-        assert!(same_state(&[7, 0, 0], &[7]));
-        assert!(!same_state(&[7], &[7, 0, 1]));
-        assert!(!same_state(&[0, 7], &[7]));
     }
 }

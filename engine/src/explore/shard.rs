@@ -1,20 +1,22 @@
 //! Deduplicates the share of a batch whose hashes fall to one owner, so it needs no lock.
 
-use super::chunk::{Candidate, Chunk};
+use super::chunk::{Candidate, Chunk, Parcel};
 use super::memory::prefetch;
-use super::records::{Records, same_state};
-use super::table::{Probe, Table};
+use super::records::Records;
+use super::table::{Position, Probe, Table};
+use crate::model::Word;
+use crate::words::{same_state, with_width};
 
-/// How many probes are in flight at once: enough to hide a cache miss.
-const PREFETCH_GROUP: usize = 32;
+/// A candidate's bucket is fetched twice this far ahead, and the state that it may equal this far.
+const LOOKAHEAD: usize = 12;
 
 /// A state seen for the first time in this batch.
 #[derive(Clone, Copy)]
 pub struct Fresh {
     pub chunk: u32,
-    pub index: u32,
+
     pub ordinal: u32,
-    position: usize,
+    position: Position,
 }
 
 /// Until the batch is numbered, the n-th fresh state goes by the store's length plus n.
@@ -23,6 +25,8 @@ pub struct Fresh {
 pub struct Shard {
     table: Table,
     pub fresh: Vec<Fresh>,
+    /// Their keys, as wide as the store's.
+    pub fresh_keys: Vec<Word>,
     /// The number of every candidate of the batch, if edges are kept.
     pub numbers: Vec<u32>,
     final_numbers: Vec<u32>,
@@ -37,62 +41,63 @@ impl Shard {
         }
     }
 
+    /// The parcels' keys must be as wide as the store's.
     pub fn deduplicate(&mut self, shard: usize, chunks: &[Chunk], keys: &Records, edges: bool) {
         self.fresh.clear();
+        self.fresh_keys.clear();
         self.numbers.clear();
         self.table
             .reserve(chunks.iter().map(|chunk| chunk.parcels[shard].len()).sum());
-        let known = keys.len();
-        for (chunk_index, chunk) in chunks.iter().enumerate() {
-            let parcel = &chunk.parcels[shard];
-            for index in 0..parcel.len() {
-                if index % PREFETCH_GROUP == 0 {
-                    let group = index..parcel.len().min(index + PREFETCH_GROUP);
-                    self.prefetch(group.map(|index| parcel.get(index).tag), keys);
-                }
-                let candidate = parcel.get(index);
-                let key_of = |number: u32| match (number as usize).checked_sub(known) {
-                    None => keys.get(number as usize),
-                    Some(nth) => {
-                        let Fresh { chunk, index, .. } = self.fresh[nth];
-                        chunks[chunk as usize].parcels[shard]
-                            .get(index as usize)
-                            .key
-                    }
-                };
-                let is_match = |number| same_state(key_of(number), candidate.key);
-                let number = match self.table.probe(candidate.tag, is_match) {
-                    Probe::Found(number) => number,
-                    Probe::Vacant(position) => {
-                        let number = (known + self.fresh.len()) as u32;
-                        self.table.insert(position, candidate.tag, number);
-                        let (chunk, index) = (chunk_index as u32, index as u32);
-                        let ordinal = candidate.ordinal;
-                        self.fresh.push(Fresh {
-                            chunk,
-                            index,
-                            ordinal,
-                            position,
-                        });
-                        number
-                    }
-                };
-                if edges {
-                    self.numbers.push(number);
-                }
-            }
+        for (chunk, parcel) in (0..).zip(chunks.iter().map(|chunk| &chunk.parcels[shard])) {
+            with_width(
+                keys.stride(),
+                #[inline(always)]
+                |width| self.take_in((chunk, parcel), (keys, width), edges),
+            );
         }
     }
 
-    /// Loads the table's entries, then the stored states that they probably match.
-    #[inline]
-    fn prefetch(&self, tags: impl Iterator<Item = u32> + Clone, keys: &Records) {
-        tags.clone().for_each(|tag| self.table.prefetch(tag));
-        for tag in tags {
-            if let Probe::Found(number) = self.table.probe(tag, |_| true)
-                && (number as usize) < keys.len()
-            {
-                prefetch(&keys.get(number as usize)[0]);
+    #[inline(always)]
+    fn take_in(
+        &mut self,
+        (chunk, parcel): (u32, &Parcel),
+        (keys, width): (&Records, usize),
+        keeps_numbers: bool,
+    ) {
+        let (known, stored, heads) = (keys.len(), keys.words(), &parcel.heads[..]);
+        let first_heads = heads.iter().take(2 * LOOKAHEAD);
+        first_heads.for_each(|&(tag, _)| self.table.prefetch(tag));
+        let candidates = heads.iter().zip(parcel.keys.words().chunks_exact(width));
+        for (index, (&(tag, ordinal), key)) in candidates.enumerate() {
+            if let Some(&(later, _)) = heads.get(index + 2 * LOOKAHEAD) {
+                self.table.prefetch(later);
+            }
+            if let Some(&(later, _)) = heads.get(index + LOOKAHEAD) {
+                prefetch(stored, self.table.guess(later) as usize * width);
+            }
+            let is_match = |number: u32| {
+                let number = number as usize;
+                let among_fresh = (&self.fresh_keys[..], number.wrapping_sub(known));
+                let (words, nth) =
+                    std::hint::select_unpredictable(number < known, (stored, number), among_fresh);
+                same_state(&words[nth * width..][..width], key)
+            };
+            let number = match self.table.probe(tag, is_match) {
+                Probe::Found(number) => number,
+                Probe::Vacant(position) => {
+                    let number = (known + self.fresh.len()) as u32;
+                    self.table.insert(position, tag, number);
+                    self.fresh.push(Fresh {
+                        chunk,
+                        ordinal,
+                        position,
+                    });
+                    self.fresh_keys.extend_from_slice(key);
+                    number
+                }
+            };
+            if keeps_numbers {
+                self.numbers.push(number);
             }
         }
     }
@@ -105,8 +110,9 @@ impl Shard {
             self.table.renumber(fresh.position, number);
             self.final_numbers.push(number);
         }
-        for number in self.numbers.iter_mut().filter(|number| **number >= known) {
-            *number = self.final_numbers[(*number - known) as usize];
+        for number in &mut self.numbers {
+            let replacement = self.final_numbers.get(number.wrapping_sub(known) as usize);
+            *number = *replacement.unwrap_or(number);
         }
     }
 }

@@ -43,7 +43,7 @@ impl Sink for StepSink<'_> {
         self.expansion.label = self.chunk.state_labels.local.intern(atoms);
     }
 
-    #[inline]
+    #[inline(always)]
     fn step(&mut self, step: Step<'_>) {
         self.chunk.push(step);
         if self.keep_actions {
@@ -117,7 +117,7 @@ impl<'a> InitialSink<'a> {
     fn flush(&mut self) {
         self.is_full |= self
             .store
-            .absorb(std::slice::from_ref(&self.chunk), false)
+            .absorb(std::slice::from_mut(&mut self.chunk), false)
             .is_err();
         self.chunk.reset(0..0, self.store.shard_count());
         self.progress.update(|status| {

@@ -8,7 +8,7 @@ use super::chunk::{Candidate, Chunk};
 use super::records::Records;
 use super::shard::{Fresh, Shard};
 use crate::graph::{Edge, Graph, LabelId, StateId};
-use crate::model::{ActionId, Word, trimmed};
+use crate::model::{ActionId, Word};
 use crate::replay::Visited;
 
 const NO_PARENT: u32 = u32::MAX;
@@ -55,13 +55,13 @@ impl Store {
     }
 
     /// Adds the batch's new states. A chunk without expansions holds initial states.
-    pub fn absorb(&mut self, chunks: &[Chunk], keep_edges: bool) -> Result<(), StoreFull> {
+    pub fn absorb(&mut self, chunks: &mut [Chunk], keep_edges: bool) -> Result<(), StoreFull> {
         let steps: usize = chunks.iter().map(Chunk::step_count).sum();
         if self.keys.len() + steps >= u32::MAX as usize {
             return Err(StoreFull);
         }
-        let known = self.len();
-        let keys = &self.keys;
+        self.agree_on_width(chunks);
+        let (known, keys, chunks) = (self.len(), &self.keys, &*chunks);
         for_each_shard(&mut self.shards, steps, |index, shard| {
             shard.deduplicate(index, chunks, keys, keep_edges);
         });
@@ -74,16 +74,22 @@ impl Store {
         Ok(())
     }
 
+    fn agree_on_width(&mut self, chunks: &mut [Chunk]) {
+        for parcel in chunks.iter().flat_map(|chunk| &chunk.parcels) {
+            self.keys.fit(parcel.keys.stride());
+        }
+        for parcel in chunks.iter_mut().flat_map(|chunk| &mut chunk.parcels) {
+            parcel.keys.fit(self.keys.stride());
+        }
+    }
+
     fn copy_fresh_states(&mut self, chunks: &[Chunk]) {
         self.keys
             .grow(self.shards.iter().map(|shard| shard.fresh.len()).sum());
-        for (index, shard) in self.shards.iter().enumerate() {
-            for fresh in &shard.fresh {
-                let key = chunks[fresh.chunk as usize].parcels[index]
-                    .get(fresh.index as usize)
-                    .key;
-                self.keys
-                    .set(self.numbering.number_of(fresh) as usize, trimmed(key));
+        for shard in &self.shards {
+            let keys = shard.fresh_keys.chunks_exact(self.keys.stride());
+            for (fresh, key) in shard.fresh.iter().zip(keys) {
+                self.keys.set(self.numbering.number_of(fresh) as usize, key);
             }
         }
         for (index, chunk) in chunks.iter().enumerate() {
@@ -101,7 +107,7 @@ impl Store {
                 self.parents
                     .push(if is_initial { NO_PARENT } else { parent });
                 if let Some(concrete) = &mut self.concrete {
-                    concrete.push([], chunk.targets.get(ordinal as usize));
+                    concrete.push(chunk.targets.get(ordinal as usize));
                 }
             }
         }

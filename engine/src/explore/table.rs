@@ -1,101 +1,134 @@
-//! An open-addressing table from a state's hash to its number. The states live elsewhere.
+//! A hash table from a state's tag to its number. The states live elsewhere.
 //!
-//! An entry holds 32 bits of the hash, which also fix its home position, so the table grows
-//! without looking at a state.
+//! A tag is 32 bits of the state's hash. It also fixes the home bucket, so the table grows without
+//! looking at a state. A bucket is one cache line, and is searched without a branch.
 
-use super::memory::{prefetch, zeroed_table};
-use crate::model::Word;
+use wide::u32x8;
 
-const EMPTY: u64 = 0;
+use super::memory::prefetch;
 
-/// Expects a trimmed state, so that padding does not change the hash.
+const LANES: usize = 8;
+const EMPTY: u32 = 0;
+/// The table grows when it is this full, in percent, until it is this full.
+const FULLEST: usize = 80;
+const EMPTIEST: usize = 48;
+
 #[inline]
-pub fn hash_state(words: &[Word]) -> u64 {
-    let fold = |value: u64, odd: u64| {
-        let product = u128::from(value) * u128::from(odd);
-        (product >> 64) as u64 ^ product as u64
-    };
-    let absorb = |hash: u64, word: &Word| fold(hash ^ word, 0x9e37_79b9_7f4a_7c15);
-    fold(
-        words.iter().fold(0x2545_f491_4f6c_dd1d, absorb),
-        0xd6e8_feb8_6659_fd93,
-    )
+pub fn tag_of(hash: u64) -> u32 {
+    (hash >> 32) as u32 | 1
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C, align(64))]
+struct Bucket {
+    tags: [u32; LANES],
+    numbers: [u32; LANES],
+}
+
+impl Bucket {
+    /// A bit for each lane with this tag.
+    #[inline(always)]
+    fn lanes_with(&self, tag: u32) -> u32 {
+        u32x8::from_array(self.tags)
+            .simd_eq(u32x8::splat(tag))
+            .to_bitmask()
+    }
 }
 
 #[derive(Debug)]
 pub struct Table {
-    /// The tag above the number plus one.
-    entries: Vec<u64>,
+    buckets: Vec<Bucket>,
     len: usize,
 }
 
+/// A bucket's index times [`LANES`], plus a lane.
+pub type Position = usize;
+
 pub enum Probe {
     Found(u32),
-    Vacant(usize),
+    Vacant(Position),
 }
 
 impl Default for Table {
     fn default() -> Self {
         Self {
-            entries: vec![EMPTY; 16],
+            buckets: vec![Bucket::default()],
             len: 0,
         }
     }
 }
 
 impl Table {
-    #[inline]
+    #[inline(always)]
     fn home(&self, tag: u32) -> usize {
-        ((u64::from(tag) * self.entries.len() as u64) >> 32) as usize
+        ((u64::from(tag) * self.buckets.len() as u64) >> 32) as usize
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn prefetch(&self, tag: u32) {
-        prefetch(&self.entries[self.home(tag)]);
+        prefetch(&self.buckets, self.home(tag));
+    }
+
+    /// The number that a probe will most likely find, or zero.
+    #[inline(always)]
+    pub fn guess(&self, tag: u32) -> u32 {
+        let bucket = &self.buckets[self.home(tag)];
+        let lanes = bucket.lanes_with(tag);
+        let number = bucket.numbers[lanes.trailing_zeros() as usize % LANES];
+        std::hint::select_unpredictable(lanes == 0, 0, number)
     }
 
     /// Finds the first number with this tag that `is_match` accepts.
-    #[inline]
+    #[inline(always)]
     pub fn probe(&self, tag: u32, mut is_match: impl FnMut(u32) -> bool) -> Probe {
-        let mut position = self.home(tag);
+        let mut index = self.home(tag);
         loop {
-            let entry = self.entries[position];
-            if entry == EMPTY {
-                return Probe::Vacant(position);
+            let bucket = &self.buckets[index];
+            let mut lanes = bucket.lanes_with(tag);
+            while lanes != 0 {
+                let number = bucket.numbers[lanes.trailing_zeros() as usize % LANES];
+                if is_match(number) {
+                    return Probe::Found(number);
+                }
+                lanes &= lanes - 1;
             }
-            if (entry >> 32) as u32 == tag && is_match(entry as u32 - 1) {
-                return Probe::Found(entry as u32 - 1);
+            if let vacant @ 1.. = bucket.lanes_with(EMPTY) {
+                return Probe::Vacant(index * LANES + vacant.trailing_zeros() as usize);
             }
-            position += 1;
-            if position == self.entries.len() {
-                position = 0;
+            index += 1;
+            if index == self.buckets.len() {
+                index = 0;
             }
         }
     }
 
     /// Fills a vacant position. Room must have been made by [`Table::reserve`].
-    #[inline]
-    pub fn insert(&mut self, position: usize, tag: u32, number: u32) {
-        self.entries[position] = u64::from(tag) << 32 | u64::from(number + 1);
+    #[inline(always)]
+    pub fn insert(&mut self, position: Position, tag: u32, number: u32) {
+        self.buckets[position / LANES].tags[position % LANES] = tag;
+        self.renumber(position, number);
         self.len += 1;
     }
 
-    #[inline]
-    pub fn renumber(&mut self, position: usize, number: u32) {
-        let entry = &mut self.entries[position];
-        *entry = *entry >> 32 << 32 | u64::from(number + 1);
+    #[inline(always)]
+    pub fn renumber(&mut self, position: Position, number: u32) {
+        self.buckets[position / LANES].numbers[position % LANES] = number;
     }
 
     /// Positions stay valid until the next call.
     pub fn reserve(&mut self, additional: usize) {
-        let needed = self.len + additional;
-        if needed * 4 <= self.entries.len() * 3 {
+        let needed = (self.len + additional) * 100;
+        if needed <= self.buckets.len() * LANES * FULLEST {
             return;
         }
-        let old = std::mem::replace(&mut self.entries, zeroed_table(needed * 5 / 2));
-        for entry in old.into_iter().filter(|&entry| entry != EMPTY) {
-            if let Probe::Vacant(position) = self.probe((entry >> 32) as u32, |_| false) {
-                self.entries[position] = entry;
+        let larger = vec![Bucket::default(); needed.div_ceil(LANES * EMPTIEST)];
+        self.len = 0;
+        for bucket in std::mem::replace(&mut self.buckets, larger) {
+            let entries = bucket.tags.into_iter().zip(bucket.numbers);
+            for (tag, number) in entries.take_while(|&(tag, _)| tag != EMPTY) {
+                if let Probe::Vacant(position) = self.probe(tag, |_| false) {
+                    self.insert(position, tag, number);
+                }
             }
         }
     }

@@ -28,3 +28,6 @@ pub use progress::{progress_line, watch, watch_with};
 pub use replay::{Replayed, replay};
 pub use results::{Finding, Results};
 pub use terminal::{TraceStyle, emphasised, faint, forgo_colour};
+
+#[global_allocator]
+static ALLOCATOR: lasso_engine::explore::HugePages = lasso_engine::explore::HugePages;

@@ -45,6 +45,9 @@ pub struct Loud<'a> {
     pub failure: Option<Box<Failure>>,
 }
 
+/// A loud task, and its error if that is why.
+type Complaint = (usize, Option<Box<Failure>>);
+
 #[derive(Default)]
 struct Learner {
     tree: Tree<Patch>,
@@ -66,6 +69,8 @@ pub struct Group {
     is_caching: bool,
     learners: Vec<Learner>,
     blocks: Vec<Block>,
+    /// Holds only until the packing grows.
+    is_silent: bool,
     nibbles_seen: usize,
     bytes: usize,
     patches: Vec<Patch>,
@@ -79,6 +84,7 @@ impl Group {
             is_caching,
             learners: tasks.iter().map(|_| Learner::default()).collect(),
             blocks: tasks.chunks(BLOCK).map(|_| Block::default()).collect(),
+            is_silent: true,
             nibbles_seen: 0,
             bytes: 0,
             patches: Vec::new(),
@@ -90,6 +96,12 @@ impl Group {
     #[inline]
     pub fn is_empty(&self) -> bool {
         self.tasks.is_empty()
+    }
+
+    /// Whether every task is disabled, or known to be quiet in any state.
+    #[inline]
+    pub fn is_idle(&self, machine: &Machine) -> bool {
+        self.is_empty() || self.is_silent && self.nibbles_seen == machine.state.packing.owners.len()
     }
 
     pub fn enable_only(&mut self, is_enabled: impl Fn(usize) -> bool) {
@@ -166,21 +178,22 @@ impl Group {
         Ok(())
     }
 
-    /// The first loud task, and its error if that is why.
-    #[inline]
-    pub fn first_loud(
-        &mut self,
-        machine: &mut Machine,
-        states: [&[Word]; 2],
-    ) -> Option<(usize, Option<Box<Failure>>)> {
-        if self.is_empty() {
-            return None;
+    #[inline(always)]
+    pub fn first_loud(&mut self, machine: &mut Machine, states: [&[Word]; 2]) -> Option<Complaint> {
+        if self.is_idle(machine) {
+            None
+        } else {
+            self.find_loud(machine, states)
         }
+    }
+
+    #[inline(never)]
+    fn find_loud(&mut self, machine: &mut Machine, states: [&[Word]; 2]) -> Option<Complaint> {
         self.run(machine, states, |loud| Err((loud.task, loud.failure)))
             .err()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn all_quiet(&mut self, machine: &mut Machine, states: [&[Word]; 2]) -> Eval<bool> {
         match self.first_loud(machine, states) {
             None => Ok(true),
@@ -301,6 +314,7 @@ impl Group {
                 block.sieves[sieve].1[answer] &= !silenced;
             }
         }
+        self.is_silent = self.blocks.iter().all(|block| block.candidates == 0);
     }
 }
 

@@ -15,15 +15,23 @@ pub struct Keys {
 }
 
 impl Keys {
-    #[inline]
+    #[inline(always)]
     pub fn key(
         &mut self,
         pass: &Pass<'_>,
         machine: &mut Machine,
         state: &[Word],
     ) -> Eval<Option<&[Word]>> {
+        if pass.model.checks.view.is_none() && pass.symmetry.is_none() {
+            return Ok(None);
+        }
+        self.compute(pass, machine, state)
+            .map(|()| Some(&self.key[..]))
+    }
+
+    fn compute(&mut self, pass: &Pass<'_>, machine: &mut Machine, state: &[Word]) -> Eval<()> {
         match (pass.model.checks.view, pass.symmetry) {
-            (None, None) => return Ok(None),
+            (None, None) => {}
             (None, Some(symmetry)) => self.images.least(symmetry, machine, state, &mut self.key)?,
             (Some(view), symmetry) => {
                 machine.begin(Mode::State, [state, &[]], false);
@@ -34,7 +42,7 @@ impl Keys {
                 self.view(machine, view)?;
             }
         }
-        Ok(Some(&self.key))
+        Ok(())
     }
 
     /// The handles of the view's components: far fewer of those than of views need to be kept.

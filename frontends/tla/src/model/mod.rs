@@ -14,7 +14,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use lasso_diagnostics::Problem;
 use lasso_engine::listing::{Node, list_states};
-use lasso_engine::model::{ActionId, Fault, Sink, Word};
+use lasso_engine::model::{ActionId, Fault, Sink, Word, trimmed};
 
 use self::actions::Actions;
 pub use self::actions::{Action, Coverage};
@@ -175,7 +175,9 @@ impl Model {
     #[inline]
     fn note_parent(&self, state: &[Word], parent: Option<&[Word]>) {
         if self.checks.effect == Effect::Historic {
-            self.runtime.host.note_parent(state, parent);
+            self.runtime
+                .host
+                .note_parent(trimmed(state), parent.map(trimmed));
         }
     }
 
@@ -241,12 +243,12 @@ impl lasso_engine::model::Model for Pass<'_> {
     }
 
     fn initial(&self, worker: &mut Worker, sink: &mut impl Sink) -> Result<(), Fault<Reason>> {
-        worker.initial(self, sink)
+        worker.checker.initial(self, sink)
     }
 
     #[inline]
     fn inspect(&self, worker: &mut Worker, state: &[Word], level: u32) -> Result<(), Reason> {
-        worker.inspect(self, state, level)
+        worker.checker.inspect(self, state, level)
     }
 
     #[inline]
@@ -256,6 +258,8 @@ impl lasso_engine::model::Model for Pass<'_> {
         state: &[Word],
         sink: &mut impl Sink,
     ) -> Result<(), Fault<Reason>> {
-        worker.expand(self, state, sink)
+        worker
+            .checker
+            .expand(self, state, &mut worker.successors, sink)
     }
 }

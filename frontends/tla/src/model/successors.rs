@@ -2,12 +2,13 @@
 
 use lasso_engine::atoms::AtomSet;
 use lasso_engine::model::{ActionId, Word, trimmed};
+use lasso_engine::words::{copy_padded, same_state};
 
 use super::plan::Plan;
 use crate::state::{Packing, Patch, differs};
 
-/// Up to this many steps, equal targets are found by comparing all pairs.
-const FEW_STEPS: usize = 24;
+/// Up to this many steps with atoms, each is simply compared with all the others.
+const FEW_STEPS: usize = 48;
 
 #[derive(Clone, Copy)]
 pub struct Successor {
@@ -20,27 +21,34 @@ pub struct Successor {
 
 #[derive(Default)]
 pub struct Successors {
+    /// May go on past the last successor.
     words: Vec<Word>,
     pub list: Vec<Successor>,
     /// For each successor, once [`Successors::label`] has run.
     pub atoms: Vec<AtomSet>,
+    /// The successors whose own pieces gave them atoms.
+    labelled: Vec<usize>,
     order: Vec<usize>,
 }
 
 impl Successors {
     #[inline]
     pub fn clear(&mut self) {
-        self.words.clear();
         self.list.clear();
     }
 
     #[inline]
     pub fn words(&self, successor: Successor) -> &[Word] {
+        trimmed(self.padded_words(successor))
+    }
+
+    #[inline(always)]
+    pub fn padded_words(&self, successor: Successor) -> &[Word] {
         &self.words[successor.start as usize..successor.end as usize]
     }
 
-    /// Adds a successor of `source` for each step in `patches`, as trimmed words.
-    #[inline]
+    /// Adds a successor of `source` for each step in `patches`.
+    #[inline(always)]
     pub fn push(
         &mut self,
         source: &[Word],
@@ -50,22 +58,29 @@ impl Successors {
         action: ActionId,
     ) {
         let width = width.max(1);
-        for step in patches.split_inclusive(|patch| patch.ends_step) {
-            let start = self.words.len();
-            self.words
-                .extend((0..width).map(|index| source.get(index).copied().unwrap_or(0)));
-            let target = &mut self.words[start..];
-            for patch in step {
+        let mut start = self.list.last().map_or(0, |last| last.end as usize);
+        let mut patches = patches.iter();
+        while patches.len() > 0 {
+            let end = start + width;
+            if self.words.len() < end {
+                self.words.resize(2 * end, 0);
+            }
+            let target = &mut self.words[start..end];
+            copy_padded(target, source);
+            for patch in patches.by_ref() {
                 let word = &mut target[patch.word as usize];
                 *word = *word & patch.keep | patch.set;
+                if patch.ends_step {
+                    break;
+                }
             }
-            let end = start + trimmed(target).len();
             self.list.push(Successor {
                 start: start as u32,
                 end: end as u32,
                 task: task as u32,
                 action,
             });
+            start = end;
         }
     }
 
@@ -79,12 +94,13 @@ impl Successors {
         abandoned: &[bool],
         state_atoms: &mut AtomSet,
     ) {
-        self.atoms
-            .resize(self.atoms.len().max(self.list.len()), AtomSet::new());
+        if self.atoms.len() < self.list.len() {
+            self.atoms.resize(self.list.len(), AtomSet::new());
+        }
         self.atoms[..self.list.len()]
             .iter_mut()
             .for_each(AtomSet::clear);
-        let mut is_any_labelled = false;
+        self.labelled.clear();
         for (index, &successor) in self.list.iter().enumerate() {
             let target = &self.words[successor.start as usize..successor.end as usize];
             let fair = plan
@@ -97,7 +113,7 @@ impl Successors {
                 .map(|&fair| &plan.fair_actions[fair])
             {
                 let changes = match &action.subscript {
-                    None => !is_same(source, target),
+                    None => !same_state(source, target),
                     Some(slots) => slots
                         .iter()
                         .any(|&slot| differs(&packing.slot(slot).mask, source, target)),
@@ -105,23 +121,22 @@ impl Successors {
                 if changes {
                     state_atoms.insert(action.enabled);
                     self.atoms[index].insert(action.taken);
-                    is_any_labelled = true;
                 }
             }
+            if !self.atoms[index].is_empty() {
+                self.labelled.push(index);
+            }
         }
-        if is_any_labelled {
-            self.share_atoms_among_equal_targets();
-        }
+        self.share_atoms_among_equal_targets();
     }
 
     /// `<<A>>_v` is true of a pair of states, whichever piece produced it.
     fn share_atoms_among_equal_targets(&mut self) {
         let count = self.list.len();
-        if count <= FEW_STEPS {
-            for later in 1..count {
-                for earlier in 0..later {
-                    self.share_if_equal(earlier, later);
-                }
+        if self.labelled.len() <= FEW_STEPS {
+            for nth in 0..self.labelled.len() {
+                let one = self.labelled[nth];
+                (0..count).for_each(|other| self.share_if_equal(one, other));
             }
             return;
         }
@@ -135,18 +150,15 @@ impl Successors {
         self.order = order;
     }
 
-    #[inline]
+    #[inline(always)]
     fn share_if_equal(&mut self, one: usize, other: usize) {
-        if is_same(self.words(self.list[one]), self.words(self.list[other])) {
-            let both = self.atoms[one].union(&self.atoms[other]);
-            self.atoms[one] = both.clone();
-            self.atoms[other] = both;
+        if same_state(
+            self.padded_words(self.list[one]),
+            self.padded_words(self.list[other]),
+        ) && let Ok([one, other]) = self.atoms.get_disjoint_mut([one, other])
+        {
+            one.add_all(other);
+            other.add_all(one);
         }
     }
-}
-
-/// For trimmed states, which are too short to be worth a call to `memcmp`.
-#[inline]
-pub fn is_same(left: &[Word], right: &[Word]) -> bool {
-    left.len() == right.len() && left.iter().zip(right).all(|(left, right)| left == right)
 }

@@ -3,12 +3,13 @@
 use std::sync::atomic::Ordering;
 
 use lasso_engine::atoms::{Atom, AtomSet};
-use lasso_engine::model::{ActionId, Fault, Sink, Step, Word, trimmed};
+use lasso_engine::model::{ActionId, Fault, Sink, Step, Word};
+use lasso_engine::words::same_state;
 
 use super::actions::Tally;
 use super::keys::Keys;
 use super::plan::{Plan, Tests};
-use super::successors::{Successors, is_same};
+use super::successors::Successors;
 use super::{Pass, Reason, Stage};
 use crate::cache::{Group, Sites};
 use crate::checks::Named;
@@ -19,6 +20,20 @@ use crate::state::apply_patches;
 type Checked<T> = Result<T, Reason>;
 
 pub struct Worker {
+    pub(super) checker: Checker,
+    pub(super) successors: Successors,
+}
+
+impl Worker {
+    pub(super) fn new(pass: Pass<'_>, plan: &Plan, is_plain: bool) -> Self {
+        Self {
+            checker: Checker::new(pass, plan, is_plain),
+            successors: Successors::default(),
+        }
+    }
+}
+
+pub struct Checker {
     plan: Plan,
     /// A plain worker evaluates `Next` whole, and names its steps.
     is_plain: bool,
@@ -37,14 +52,13 @@ pub struct Worker {
     /// For each fair action, whether generating its steps has failed, as when it leaves a variable
     /// open. Its atoms are then evaluated like any others.
     abandoned: Vec<bool>,
-    successors: Successors,
     keys: Keys,
     label: AtomSet,
     tally: Option<Tally>,
 }
 
-impl Worker {
-    pub(super) fn new(pass: Pass<'_>, plan: &Plan, is_plain: bool) -> Self {
+impl Checker {
+    fn new(pass: Pass<'_>, plan: &Plan, is_plain: bool) -> Self {
         let model = pass.model;
         let is_caching = model.settings.is_caching && !is_plain;
         let group = |tests: Tests, mode| Group::new(tests.tasks, mode, is_caching);
@@ -64,7 +78,7 @@ impl Worker {
             edge_atoms: group(plan.edge_atoms, Mode::Pair),
             possible: group(plan.possible, Mode::Pair),
             abandoned: vec![!pass.is_temporal; plan.fair_actions.len()],
-            successors: Successors::default(),
+
             keys: Keys::default(),
             label: AtomSet::new(),
             tally: None,
@@ -162,7 +176,7 @@ impl Worker {
         self.machine.state.catch_up();
         self.machine.level = 1;
         let states = [state, &[]];
-        pass.model.note_parent(trimmed(state), None);
+        pass.model.note_parent(state, None);
         let is_state = self.state_filters.all_quiet(&mut self.machine, states);
         if !is_state.map_err(|failure| self.failed(Stage::Behaviour, failure))? {
             return Ok(());
@@ -227,24 +241,22 @@ impl Worker {
     pub(super) fn expand(
         &mut self,
         pass: &Pass<'_>,
-        state: &[Word],
+        source: &[Word],
+        successors: &mut Successors,
         sink: &mut impl Sink,
     ) -> Result<(), Fault<Reason>> {
-        let source = trimmed(state);
         let level = sink.level();
         self.machine.state.catch_up();
         self.machine.level = level;
         // The steps before an error come first, as a fault among them would.
-        let generated = self.generate(pass, source);
+        let generated = self.generate(pass, source, successors);
         if pass.is_temporal {
-            self.label_state(source)
+            self.label_state(source, successors)
                 .map_err(|failure| self.failed(Stage::Property, failure))?;
             sink.label(&self.label);
             sink.stutter();
         }
-        let successors = std::mem::take(&mut self.successors);
-        let offered = self.offer_all(pass, source, &successors, sink);
-        self.successors = successors;
+        let offered = self.offer_all(pass, source, successors, sink);
         let has_successor = offered?;
         generated.map_err(|failure| self.failed_in_step(failure))?;
         if !has_successor && pass.model.settings.check_deadlock && !pass.waived.deadlock {
@@ -279,18 +291,22 @@ impl Worker {
     }
 
     #[inline]
-    fn generate(&mut self, pass: &Pass<'_>, source: &[Word]) -> Eval<()> {
-        self.successors.clear();
+    fn generate(
+        &mut self,
+        pass: &Pass<'_>,
+        source: &[Word],
+        successors: &mut Successors,
+    ) -> Eval<()> {
+        successors.clear();
         if self.is_plain {
             return pass
                 .model
                 .actions
-                .steps(&mut self.machine, source, &mut self.successors);
+                .steps(&mut self.machine, source, successors);
         }
         let Self {
             steps,
             machine,
-            successors,
             plan,
             abandoned,
             ..
@@ -321,11 +337,10 @@ impl Worker {
         result
     }
 
-    fn label_state(&mut self, source: &[Word]) -> Eval<()> {
+    fn label_state(&mut self, source: &[Word], successors: &mut Successors) -> Eval<()> {
         let Self {
             state_atoms,
             machine,
-            successors,
             plan,
             abandoned,
             label,
@@ -342,24 +357,26 @@ impl Worker {
         &mut self,
         pass: &Pass<'_>,
         source: &[Word],
-        successors: &Successors,
+        successors: &mut Successors,
         sink: &mut impl Sink,
     ) -> Result<bool, Fault<Reason>> {
         let mut has_successor = false;
         if !self.possible.is_empty() {
             self.witness(pass, [source, source], false)?;
         }
-        for (index, &successor) in successors.list.iter().enumerate() {
+        for index in 0..successors.list.len() {
+            let successor = successors.list[index];
             if !self.is_plain && !self.plan.purposes[successor.task as usize].is_next {
                 continue;
             }
-            let target = successors.words(successor);
+            if pass.is_temporal {
+                std::mem::swap(&mut self.label, &mut successors.atoms[index]);
+            }
+            let target = successors.padded_words(successor);
             if let Some(tally) = &mut self.tally {
                 tally.count(successor.action);
             }
-            if pass.is_temporal {
-                self.label.clone_from(&successors.atoms[index]);
-            }
+
             let blame_step = |reason| Fault {
                 reason,
                 step: Some((successor.action, target.to_vec())),
@@ -372,7 +389,7 @@ impl Worker {
     }
 
     /// Returns whether the specification allows the step.
-    #[inline]
+    #[inline(always)]
     fn offer(
         &mut self,
         pass: &Pass<'_>,
@@ -385,7 +402,7 @@ impl Worker {
             self.witness(pass, states, true)?;
         }
         // A step that changes nothing is stuttering, and worth seeing only in a picture.
-        if is_same(source, target) && !pass.keeps_loops {
+        if same_state(source, target) && !pass.keeps_loops {
             sink.withheld(1);
             return Ok(true);
         }
@@ -465,20 +482,23 @@ fn failed(machine: &Machine, stage: Stage, failure: Box<Failure>) -> Reason {
 }
 
 /// Whether the target satisfies the first group, and the step the second.
-#[inline]
+#[inline(always)]
 fn passes(
     of_state: &mut Group,
     of_step: &mut Group,
     machine: &mut Machine,
     states: [&[Word]; 2],
 ) -> Eval<bool> {
+    if of_state.is_empty() && of_step.is_empty() {
+        return Ok(true);
+    }
     machine.level += 1;
     let state_passes = of_state.all_quiet(machine, [states[1], &[]]);
     machine.level -= 1;
     Ok(state_passes? && of_step.all_quiet(machine, states)?)
 }
 
-#[inline]
+#[inline(always)]
 fn add_atoms(
     group: &mut Group,
     tests: Tests,
@@ -486,6 +506,9 @@ fn add_atoms(
     states: [&[Word]; 2],
     atoms: &mut AtomSet,
 ) -> Eval<()> {
+    if group.is_idle(machine) {
+        return Ok(());
+    }
     group.run(machine, states, |loud| {
         loud.failure.map_or(Ok(()), Err)?;
         atoms.insert(Atom(tests.owners[loud.task] as u32));

@@ -1,6 +1,7 @@
 //! A pair of states spread out, a byte for each question that a cache can ask of them.
 
 use lasso_engine::model::Word;
+use lasso_engine::words::with_width;
 
 use super::{Packing, Part, Shape, Slot, word_at};
 
@@ -48,15 +49,21 @@ impl Answers {
         usize::from(self.bytes[question.0 as usize] & 0xf)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn load(&mut self, state: &[Word], primed: bool, packing: &Packing) {
         let first = Question::nibble(0, primed).0 as usize;
         let (words, _) = self.bytes[first..].as_chunks_mut::<16>();
-        for (index, bytes) in words[..packing.word_count()].iter_mut().enumerate() {
-            let word = word_at(state, index);
-            bytes[..8].copy_from_slice(&(word & LOW_NIBBLES).to_le_bytes());
-            bytes[8..].copy_from_slice(&(word >> 4 & LOW_NIBBLES).to_le_bytes());
-        }
+        with_width(
+            packing.word_count(),
+            #[inline(always)]
+            |width| {
+                for (index, bytes) in words[..width].iter_mut().enumerate() {
+                    let word = word_at(state, index);
+                    bytes[..8].copy_from_slice(&(word & LOW_NIBBLES).to_le_bytes());
+                    bytes[8..].copy_from_slice(&(word >> 4 & LOW_NIBBLES).to_le_bytes());
+                }
+            },
+        );
     }
 
     pub fn load_changes(&mut self, [from, to]: [&[Word]; 2], packing: &Packing, shape: &Shape) {

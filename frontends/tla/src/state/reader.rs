@@ -99,7 +99,7 @@ impl Reader {
     }
 
     /// Makes `answers` those of these states. The second counts only in a pair.
-    #[inline]
+    #[inline(always)]
     pub fn load_answers(&mut self, states: [&[Word]; 2], is_pair: bool) {
         self.answers.load(states[0], false, &self.packing);
         if is_pair {
