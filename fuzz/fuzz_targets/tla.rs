@@ -1,0 +1,9 @@
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    lasso_fuzz::read(text, |sources, file| {
+        let module = lasso_tla::syntax::parse(file, sources.text(file)).err();
+        let config = lasso_tla::config::parse(file, sources.text(file)).err();
+        module.into_iter().chain(config).collect()
+    });
+});
