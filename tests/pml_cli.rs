@@ -254,5 +254,5 @@ fn passing_a_limit_is_no_verdict() {
     assert!(output(&nested, &[], 150).contains("limit of 1000 levels"));
     let doubling = (0..40).map(|it| format!("#define M{} M{it} M{it}\n", it + 1));
     let doubling = doubling.collect::<String>() + "init { M40 }";
-    assert!(output(&doubling, &[], 150).contains("limit of 2000000 tokens"));
+    assert!(output(&doubling, &[], 150).contains("limit of 1000000 tokens"));
 }

@@ -1,4 +1,4 @@
-//! Compiles locations to nodes and edges to transitions, fusing the statements that nothing can part.
+//! Compiles locations to nodes and edges to transitions, fusing what nothing can part.
 
 use std::sync::atomic::AtomicBool;
 

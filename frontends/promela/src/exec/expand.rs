@@ -240,26 +240,32 @@ impl<S: Sink> Outlet<'_, S> {
             return self.send_one(machine, atoms);
         }
         let code = &*self.system.code;
-        let with = |atom, is_true: bool| {
-            let mut atoms = atoms.clone();
-            if is_true {
-                atoms.insert(atom);
-            }
-            atoms
-        };
         if let Some((conditions, (letter, accepts))) =
             code.claim_conditions.as_ref().zip(claim.waiting)
         {
             let is_unchanged = claim::letter(conditions, machine) == letter;
             machine.check()?;
             if is_unchanged {
-                return self.send_one(machine, &with(ACCEPTS_WAITING, accepts));
+                return self.send_marked(machine, atoms, accepts.then_some(ACCEPTS_WAITING));
             }
         }
         claim.targets.iter().try_for_each(|&(target, passes)| {
             machine.set_location_at(code.layout.claim, target);
-            self.send_one(machine, &with(PASSES_ACCEPT, passes))
+            self.send_marked(machine, atoms, passes.then_some(PASSES_ACCEPT))
         })
+    }
+
+    #[inline]
+    fn send_marked(&mut self, machine: &Machine, atoms: &AtomSet, mark: Option<Atom>) -> Flow {
+        let Some(mark) = mark else {
+            return self.send_one(machine, atoms);
+        };
+        let mut marked = AtomSet::new();
+        marked.insert(mark);
+        if !atoms.is_empty() {
+            marked = marked.union(atoms);
+        }
+        self.send_one(machine, &marked)
     }
 
     #[inline(always)]

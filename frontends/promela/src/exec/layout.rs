@@ -1,9 +1,9 @@
 //! Where each value lies among the bits of a state.
 //!
 //! A state is the hidden globals, padded to whole words; the other globals; and one frame for each
-//! process, oldest first. A frame starts with the process's location, which also tells its type, and
-//! location 0 ends the list. Every width is a power of two and every value is aligned to its width,
-//! so none straddles two words.
+//! process, oldest first. A frame starts with the process's location, which also tells its type,
+//! and location 0 ends the list. Every width is a power of two and every value is aligned to its
+//! width, so none straddles two words.
 
 use std::collections::BTreeMap;
 

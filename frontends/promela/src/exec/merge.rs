@@ -5,8 +5,8 @@ use super::stepper::{Flow, Stepper, Stop};
 use crate::program::Continuation;
 
 impl<Emit: FnMut(&mut Machine, Pid) -> Flow> Stepper<'_, Emit> {
-    /// Goes on while some process has exactly one move, and that move is safe. Each process goes round
-    /// a loop at most twice, so this ends.
+    /// Goes on while some process has exactly one move, and that move is safe. Each process goes
+    /// round a loop at most twice, so this ends.
     pub fn merge_safe_steps(&mut self) -> Flow {
         let (mover, holder) = (self.scratch.mover, self.machine.pid);
         self.machine.timeout = false;

@@ -110,8 +110,8 @@ impl Ownership {
         }
     }
 
-    /// A contradicted search still finishes its level, so that what it has learnt does not depend on
-    /// the number of workers.
+    /// A contradicted search still finishes its level, so that what it has learnt does not depend
+    /// on the number of workers.
     #[inline]
     pub fn is_abandoned_at(&self, level: u32) -> bool {
         level > self.last_level.load(Relaxed)

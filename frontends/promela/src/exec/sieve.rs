@@ -1,6 +1,6 @@
 //! Most guards are false, and most start by comparing variables with small constants. Those
-//! comparisons are worked out beforehand, so that one look-up for each variable decides them for all
-//! the transitions of a location, with no call and no branch.
+//! comparisons are worked out beforehand, so that one look-up for each variable decides them for
+//! all the transitions of a location, with no call and no branch.
 
 use std::cmp::Reverse;
 
@@ -81,8 +81,8 @@ impl<'a> Sifting<'a> {
         }
     }
 
-    /// Takes a guard's leading comparisons, and gives whatever is left to evaluate. Later ones stay,
-    /// since what comes before them may have an error to report.
+    /// Takes a guard's leading comparisons, and gives whatever is left to evaluate. Later ones
+    /// stay, since what comes before them may have an error to report.
     pub fn sift(&mut self, position: usize, guard: &'a Expr) -> Option<Value> {
         // The conjuncts that are left, the first on top.
         let mut pending = vec![guard];

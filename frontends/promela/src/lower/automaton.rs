@@ -130,11 +130,11 @@ impl Builder<'_> {
             let in_d_step = self.nodes[node].d_step.is_some();
             let mut gathering = Gathering {
                 drafts: Vec::new(),
-                escapes: BTreeMap::new(),
+                escapes: FxHashSet::default(),
                 in_d_step,
                 size,
             };
-            self.gather(node, Marks::default(), &mut gathering)?;
+            self.gather(node, &mut gathering)?;
             size = gathering.size;
             pending.extend(gathering.drafts.iter().map(|draft| draft.target));
             reached.insert(node, gathering.drafts);
@@ -148,75 +148,66 @@ impl Builder<'_> {
             || matches!(self.nodes[node].kind, Kind::Block(first) if self.opens_with(first, wanted))
     }
 
-    fn gather(
+    /// The statements that can come first from this node on, each with the marks of its options.
+    fn openers(
         &self,
         node: NodeId,
         inherited: Marks,
-        gathering: &mut Gathering,
-    ) -> Result<(), Problem> {
+        found: &mut Vec<(NodeId, StatementId, Marks)>,
+    ) {
         match &self.nodes[node].kind {
             &(Kind::Step(statement) | Kind::Jump(statement)) => {
-                let yields_to = self.rivals(node, gathering)?;
-                gathering.count(&yields_to, self.nodes[node].span)?;
-                let (target, then) = self.follow(node)?;
-                let draft = Draft {
-                    statement,
-                    source: node,
-                    target,
-                    then,
-                    yields_to,
-                    inherited,
-                };
-                gathering.drafts.push(draft);
+                found.push((node, statement, inherited))
             }
             Kind::Choice(options) => {
                 for &option in options {
                     let mut inherited = inherited;
                     inherited |= self.nodes[option].marks;
-                    self.gather(option, inherited, gathering)?;
+                    self.openers(option, inherited, found);
                 }
             }
             &(Kind::Block(first) | Kind::Unless { main: first }) => {
-                self.gather(first, inherited, gathering)?;
+                self.openers(first, inherited, found)
             }
             Kind::Leave | Kind::Final => {}
         }
-        Ok(())
     }
 
-    /// The edges that win over this node's: its escapes, and earlier options of its `d_step`.
-    fn rivals(&self, node: NodeId, gathering: &mut Gathering) -> Result<Vec<u32>, Problem> {
-        let mut rivals = Vec::new();
-        if gathering.in_d_step {
-            return Ok(rivals);
-        }
-        let Node {
-            escapes, d_step, ..
-        } = &self.nodes[node];
-        for &escape in escapes
-            .iter()
-            .rev()
-            .filter(|&&escape| self.nodes[escape].d_step.is_none())
-        {
-            if !gathering.escapes.contains_key(&escape) {
-                let first = gathering.drafts.len() as u32;
-                self.gather(escape, Marks::default(), gathering)?;
-                gathering
-                    .escapes
-                    .insert(escape, first..gathering.drafts.len() as u32);
+    /// Adds the node's edges, after those of the escapes that win over them. As in Spin, an escape
+    /// of one option wins over all options, and over the escapes of earlier ones.
+    fn gather(&self, node: NodeId, gathering: &mut Gathering) -> Result<(), Problem> {
+        let mut openers = Vec::new();
+        self.openers(node, Marks::default(), &mut openers);
+        for &(opener, ..) in openers.iter().rev() {
+            for &escape in self.nodes[opener].escapes.iter().rev() {
+                let is_tested = !gathering.in_d_step && self.nodes[escape].d_step.is_none();
+                if is_tested && gathering.escapes.insert(escape) {
+                    self.gather(escape, gathering)?;
+                }
             }
         }
-        // As in Spin, an escape also wins over the later options of a choice around its `unless`.
-        rivals.extend(gathering.escapes.values().cloned().flatten());
-        if d_step.is_some() {
-            let earlier = (0..).zip(&gathering.drafts);
-            rivals.extend(
-                earlier
-                    .filter(|(_, it)| self.nodes[it.source].d_step == *d_step)
-                    .map(|it| it.0),
-            );
+        let escapes = gathering.drafts.len() as u32;
+        for (source, statement, inherited) in openers {
+            let mut yields_to: Vec<u32> = (0..escapes).collect();
+            // Of the options that open a `d_step`, the first that can be taken is.
+            let d_step = self.nodes[source].d_step;
+            if d_step.is_some() && !gathering.in_d_step {
+                let earlier = (0..).zip(&gathering.drafts).skip(escapes as usize);
+                let rivals = earlier.filter(|(_, it)| self.nodes[it.source].d_step == d_step);
+                yields_to.extend(rivals.map(|(position, _)| position));
+            }
+            gathering.count(&yields_to, self.nodes[source].span)?;
+            let (target, then) = self.follow(source)?;
+            gathering.drafts.push(Draft {
+                statement,
+                source,
+                target,
+                then,
+                yields_to,
+                inherited,
+            });
         }
-        Ok(rivals)
+        Ok(())
     }
 
     /// Where the step of this node leads, and who moves next.
@@ -290,8 +281,8 @@ impl Builder<'_> {
 /// The edges of one location so far.
 struct Gathering {
     drafts: Vec<Draft>,
-    /// Which of them belong to the escape with this entry.
-    escapes: BTreeMap<NodeId, std::ops::Range<u32>>,
+    /// The entries of the escapes among them.
+    escapes: FxHashSet<NodeId>,
     in_d_step: bool,
     /// Of the whole program so far.
     size: usize,

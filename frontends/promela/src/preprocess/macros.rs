@@ -9,7 +9,7 @@ use super::PREPROCESS;
 use super::lexer::{self, Gap, Kind, Token, join, spell};
 
 /// Substitution can grow a text exponentially.
-pub const MAX_TOKENS: usize = 2_000_000;
+pub const MAX_TOKENS: usize = 1_000_000;
 const MAX_DEPTH: usize = 200;
 
 struct Macro {

@@ -16,6 +16,7 @@ struct Context {
     depth: u32,
     in_loop: bool,
     in_atomic: bool,
+    in_unless: bool,
 }
 
 /// Each model draws on a few features only, since most of them switch some reduction off.
@@ -71,6 +72,15 @@ pub fn model(mut random: SmallRng) -> String {
     .model()
 }
 
+/// Spin refuses a `goto` or a `break` that leads to a `d_step`.
+fn jump_target(text: String) -> String {
+    if text.trim_start_matches(['{', ' ']).starts_with("d_step") {
+        format!("skip; {text}")
+    } else {
+        text
+    }
+}
+
 impl Generator {
     fn chance(&mut self, chance: f64) -> bool {
         self.random.random_bool(chance)
@@ -124,7 +134,7 @@ impl Generator {
             head += &format!("\nrun child(b, c{any});");
         }
         let context = Context::default();
-        let (first, second) = (self.sequence(context), self.sequence(context));
+        let [first, second] = [(); 2].map(|()| jump_target(self.sequence(context)));
         let body = format!("start: {first};\nmiddle: {second};\n");
         let tail = if self.chance(0.4) {
             "skip; goto start"
@@ -153,6 +163,12 @@ impl Generator {
                 );
             }
             let statement = self.statement(context);
+            let follows_loop = text.ends_with("od") || text.ends_with('}');
+            let statement = if follows_loop {
+                jump_target(statement)
+            } else {
+                statement
+            };
             text += &format!("; {label}{statement}");
         }
         text
@@ -183,11 +199,14 @@ impl Generator {
             ),
             3 if atomic => self.d_step(),
             4 if unless => {
-                let (main, guard) = (self.sequence(inner), self.guard());
-                format!(
-                    "{{ {{ {main} }} unless {{ {guard}; {} }} }}",
-                    self.assignment()
-                )
+                let main = self.sequence(Context {
+                    in_unless: true,
+                    ..inner
+                });
+                let escape = format!("{}; {}", self.guard(), self.assignment());
+                // Spin confuses the order of nested escapes where the inner one opens a block.
+                let opener = if context.in_unless { "skip; " } else { "" };
+                format!("{{ {opener}{{ {main} }} unless {{ {escape} }} }}")
             }
             5 if self.chance(0.2) => format!("{{ for (a : 0 .. 1) {{ g = {} }} }}", self.value()),
             5 if self.chance(0.3) => format!("{{ {} }}", self.sequence(inner)),
@@ -198,7 +217,7 @@ impl Generator {
     fn options(&mut self, context: Context) -> String {
         let mut text = String::new();
         for _ in 0..self.random.random_range(1..=2) {
-            let guard = if self.features.unless && self.chance(0.2) {
+            let guard = if self.features.unless && !context.in_unless && self.chance(0.2) {
                 format!("{{ {} }} unless {{ {} }}", self.guard(), self.condition())
             } else if self.chance(0.7) {
                 self.guard()
@@ -269,7 +288,9 @@ impl Generator {
                 let probe = self.pick(&["len(#) == 1", "len(#) == 0", "#?[1]", "#??[0]"]);
                 probe.replace('#', &channel)
             }
-            6 if self.features.spies => self.pick(&["_nr_pr > 2", "p0[0]@middle", "!p0[0]@finish"]),
+            6 if self.features.spies && self.process > 0 => {
+                self.pick(&["_nr_pr > 2", "p0[0]@middle", "!p0[0]@finish"])
+            }
             5 if timeout => "timeout".to_owned(),
             _ => self.condition(),
         }
