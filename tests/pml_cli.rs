@@ -82,7 +82,10 @@ fn one_run_gives_a_verdict_for_each_property() {
 #[test]
 fn a_flag_that_picks_a_property_checks_assertions_but_not_end_states() {
     let text = output(SERVER, &["--ltl", "all"], 0);
-    assert!(text.contains("assertions: ok\nltl all: ok\n"), "{text}");
+    assert!(
+        text.contains("assertions  holds\n  ltl all     holds\n"),
+        "{text}"
+    );
     assert!(!text.contains("end states"), "{text}");
     output(SERVER, &["--safety"], 11);
     output(SERVER, &["--safety", "--no-deadlock"], 0);
@@ -97,8 +100,8 @@ fn a_flag_that_picks_a_property_checks_assertions_but_not_end_states() {
 #[test]
 fn an_endless_model_with_an_error_gets_no_verdict_on_the_rest() {
     let text = output("init { int n; do :: n++ :: assert(n < 3) od }", &[], 14);
-    assert!(text.contains("assertions: VIOLATED\n"), "{text}");
-    assert!(text.contains("end states: not decided"), "{text}");
+    assert!(text.contains("assertions  violated\n"), "{text}");
+    assert!(text.contains("end states  not decided"), "{text}");
 }
 
 #[test]
@@ -120,10 +123,10 @@ fn labels_ask_for_their_own_checks() {
     let model = "bit x;
         active proctype work() { do :: x = 0; progress: x = 1 od }
         active proctype idle() { bit y; do :: y = !y od }";
-    assert!(output(model, &[], 13).contains("progress labels: VIOLATED"));
+    assert!(output(model, &[], 13).contains("progress labels  violated"));
     output(model, &["--non-progress", "--fair", "weak"], 0);
     let accepting = model.replace("progress", "accept");
-    assert!(output(&accepting, &[], 13).contains("accept labels: VIOLATED"));
+    assert!(output(&accepting, &[], 13).contains("accept labels  violated"));
     output(model, &["--accept"], 0);
 }
 
@@ -233,8 +236,8 @@ fn defines_and_include_folders_reach_the_preprocessor() {
 #[test]
 fn files_are_read_as_editors_save_them() {
     let utf16 = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect();
-    let with = |bytes: Vec<u8>| run_files(&[("model.pml", &bytes)], &[]);
-    let clean = run(SERVER, &[]);
+    let with = |bytes: Vec<u8>| run_files(&[("model.pml", &bytes)], &["--no-warnings"]);
+    let clean = run(SERVER, &["--no-warnings"]);
     let windows = format!("\u{feff}{}", SERVER.replace('\n', "\r\n"));
     assert_eq!(with(utf16(&windows)), clean);
     assert_eq!(with(windows.into()), clean);
@@ -249,7 +252,7 @@ fn files_are_read_as_editors_save_them() {
 fn passing_a_limit_is_no_verdict() {
     let text = output("active proctype p() { run p(); end: false }", &[], 152);
     assert!(text.contains("limit of 255 processes"), "{text}");
-    assert!(text.contains("assertions: not decided"), "{text}");
+    assert!(text.contains("assertions  not decided"), "{text}");
     let nested = format!("init {{\n{}1{}}}", "(\n".repeat(5_000), ")\n".repeat(5_000));
     assert!(output(&nested, &[], 150).contains("limit of 1000 levels"));
     let doubling = (0..40).map(|it| format!("#define M{} M{it} M{it}\n", it + 1));

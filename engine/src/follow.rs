@@ -26,7 +26,13 @@ pub struct Script<'a> {
     /// If false, the step that closes the loop need only lead to the same key.
     pub is_exact: bool,
     pub fits: &'a (dyn Fn(usize, &[Word]) -> bool + Sync),
+    pub advances: &'a Advances<'a>,
 }
+
+/// A saved step may be several of the model's, merged by a reduction. This is given how many saved
+/// states lie behind, how far the step after them has got, and one of the model's steps. If that
+/// is a further part of the saved step, but not its last, it says how far that has got then.
+pub type Advances<'a> = dyn Fn(usize, usize, &[Word], ActionId) -> Option<usize> + Sync + 'a;
 
 #[derive(Debug)]
 pub enum Followed<R> {
@@ -94,7 +100,7 @@ fn drop_positions(trace: &mut Trace) {
     }
 }
 
-/// The model's states, each behind a word that says how many saved states lead up to it.
+/// The model's states, each behind a word that holds its [`Place`].
 struct Guided<'a, M> {
     model: &'a M,
     script: &'a Script<'a>,
@@ -108,8 +114,24 @@ struct Notes {
     entries: Vec<Listed>,
 }
 
-fn positioned(position: usize, words: &[Word]) -> Vec<Word> {
-    [&[position as Word + 1], words].concat()
+/// How many saved states lie behind, and how far the next step has got.
+type Place = (usize, usize);
+
+fn positioned((fitting, done): Place, words: &[Word]) -> Vec<Word> {
+    [&[fitting as Word | (done as Word) << 32], words].concat()
+}
+
+fn place_of(state: &[Word]) -> Place {
+    (state[0] as u32 as usize, (state[0] >> 32) as usize)
+}
+
+fn send(sink: &mut impl Sink, place: Place, words: &[Word], action: ActionId, atoms: &AtomSet) {
+    sink.step(Step {
+        target: &positioned(place, words),
+        key: None,
+        action,
+        atoms,
+    });
 }
 
 impl<M: Model> Guided<'_, M> {
@@ -117,56 +139,43 @@ impl<M: Model> Guided<'_, M> {
         self.notes.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Sends on the steps that fit what comes after `fitting` saved states.
+    /// Sends on the steps that keep to the trace.
     fn forward(
         &self,
-        fitting: usize,
+        place: Place,
         source: Option<&[Word]>,
         listing: Listing,
         sink: &mut impl Sink,
     ) {
-        let script = self.script;
-        let closes = fitting == script.length;
-        let mut notes = self.notes();
-        let next = if closes {
-            script.loop_start
-        } else {
-            Some(fitting)
-        };
+        let (script, (fitting, done)) = (self.script, place);
+        let next = Some(fitting)
+            .filter(|&it| it < script.length)
+            .or(script.loop_start);
         let mut has_fit = false;
-        if let Some(next) = next {
-            let mut send = |words: &[Word], action, atoms: &AtomSet| {
-                has_fit = true;
-                let target = &positioned(next, words);
-                sink.step(Step {
-                    target,
-                    key: None,
-                    action,
-                    atoms,
-                });
-            };
-            for step in &listing.steps {
-                if (script.fits)(next, &step.words) {
-                    send(&step.words, step.action, &step.atoms);
-                    if !closes && script.loop_start == Some(next) {
-                        notes.entries.push(step.clone());
-                    }
-                } else if closes && !script.is_exact {
-                    let mut entries = notes.entries.iter();
-                    let entry = entries.find(|entry| same_state(entry.key(), step.key()));
-                    entry.inspect(|entry| send(&entry.words, step.action, &step.atoms));
-                }
+        for step in &listing.steps {
+            let further = source.and_then(|it| (script.advances)(fitting, done, it, step.action));
+            if let Some(done) = further {
+                send(sink, (fitting, done), &step.words, step.action, &step.atoms);
             }
-            match source.filter(|source| listing.stutters && (script.fits)(next, source)) {
-                Some(_) if next + 1 == fitting => {
-                    has_fit = true;
-                    sink.stutter();
-                }
-                Some(source) => send(source, STUTTER, &AtomSet::new()),
-                None => {}
+            if let Some(next) = next
+                && let Some(words) = self.arrival(fitting, next, step)
+            {
+                has_fit = true;
+                send(sink, (next + 1, 0), &words, step.action, &step.atoms);
             }
         }
-        let fitting = fitting + usize::from(has_fit);
+        if let Some((source, next)) = source.zip(next)
+            && listing.stutters
+            && (script.fits)(next, source)
+        {
+            has_fit = true;
+            if (next + 1, 0) == place {
+                sink.stutter();
+            } else {
+                send(sink, (next + 1, 0), source, STUTTER, &AtomSet::new());
+            }
+        }
+        let (fitting, mut notes) = (fitting + usize::from(has_fit), self.notes());
         if fitting >= notes.furthest.fitting {
             notes.furthest = Misfit {
                 fitting,
@@ -175,11 +184,26 @@ impl<M: Model> Guided<'_, M> {
             };
         }
     }
+
+    /// The state at position `next`, if the step leads there.
+    fn arrival(&self, fitting: usize, next: usize, step: &Listed) -> Option<Vec<Word>> {
+        let (script, mut notes) = (self.script, self.notes());
+        let closes = fitting == script.length;
+        if (script.fits)(next, &step.words) {
+            if !closes && script.loop_start == Some(next) {
+                notes.entries.push(step.clone());
+            }
+            return Some(step.words.clone());
+        }
+        let mut entries = notes.entries.iter().filter(|_| closes && !script.is_exact);
+        let entry = entries.find(|entry| same_state(entry.key(), step.key()))?;
+        Some(entry.words.clone())
+    }
 }
 
-fn position_step<R>(mut fault: Fault<R>, position: usize) -> Fault<R> {
+fn position_step<R>(mut fault: Fault<R>) -> Fault<R> {
     if let Some((_, words)) = &mut fault.step {
-        *words = positioned(position, words);
+        *words = positioned((0, 0), words);
     }
     fault
 }
@@ -203,8 +227,8 @@ impl<M: Model> Model for Guided<'_, M> {
     ) -> Result<(), Fault<M::Reason>> {
         let mut listing = Listing::default();
         let result = self.model.initial(worker, &mut listing);
-        self.forward(0, None, listing, sink);
-        result.map_err(|fault| position_step(fault, 0))
+        self.forward((0, 0), None, listing, sink);
+        result.map_err(position_step)
     }
 
     fn inspect(&self, worker: &mut M::Worker, state: &[Word], level: u32) -> Result<(), M::Reason> {
@@ -217,14 +241,14 @@ impl<M: Model> Model for Guided<'_, M> {
         state: &[Word],
         sink: &mut impl Sink,
     ) -> Result<(), Fault<M::Reason>> {
-        let (fitting, source) = (state[0] as usize, &state[1..]);
+        let source = &state[1..];
         let mut listing = Listing {
             level: sink.level(),
             ..Listing::default()
         };
         let result = self.model.expand(worker, source, &mut listing);
         sink.label(&listing.atoms);
-        self.forward(fitting, Some(source), listing, sink);
-        result.map_err(|fault| position_step(fault, fitting))
+        self.forward(place_of(state), Some(source), listing, sink);
+        result.map_err(position_step)
     }
 }

@@ -109,3 +109,10 @@ pub fn list_states<M: Model>(model: &M, most: usize) -> Vec<Node> {
     }
     nodes.into_values().collect()
 }
+
+/// The steps out of a state, as far as any fault.
+pub fn steps_from<M: Model>(model: &M, state: &[Word]) -> Vec<Listed> {
+    let mut listing = Listing::default();
+    let _ = model.expand(&mut model.plain_worker(), state, &mut listing);
+    listing.steps
+}

@@ -115,7 +115,7 @@ test("a Promela run has a message sequence chart", async () => {
   await withPage("tests/page/Relay.pml", ["--fair", "weak"], async (page) => {
     const processes = await texts(page, "#chart .names text");
     assert.deepEqual(processes, ["client[0]", "link[1]", "server[2]"]);
-    const payloads = await texts(page, "#chart .payload");
+    const payloads = (await texts(page, "#chart .payload")).filter((text) => text !== "loop");
     assert.deepEqual(payloads.slice(0, 2), ["up!(request, 0)", "up?(request, 0)"]);
     const receives = payloads.filter((text) => text.includes("?"));
     assert.equal(await page.locator("#chart .message:not(.unread)").count(), receives.length);

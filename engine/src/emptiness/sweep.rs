@@ -86,4 +86,19 @@ mod tests {
         }
         assert_eq!(round_trips(&graph, &[0], (1..7).collect(), &[1]), [1, 2, 3]);
     }
+
+    #[test]
+    fn an_edge_to_the_first_unexplored_node_does_not_count() {
+        const NODES: u32 = u64::BITS;
+        let edge = |target| MarkedEdge { target, row: 0 };
+        let graph = StoredGraph {
+            first_edge: (0..=NODES as usize).map(|node| 2 * node).collect(),
+            edges: (0..NODES)
+                .flat_map(|node| [edge(node + 1), edge(0)])
+                .collect(),
+            rows: Rows::new(1, 1),
+        };
+        let others = Vec::from_iter(1..NODES);
+        assert_eq!(round_trips(&graph, &[0], others.clone(), &[0]), others);
+    }
 }

@@ -31,6 +31,23 @@ pub struct Quote {
     pub bindings: Vec<(String, String)>,
 }
 
+impl Quote {
+    /// The text without a pair of parentheses that encloses all of it.
+    pub fn bare(&self) -> &str {
+        let inner = self
+            .text
+            .strip_prefix('(')
+            .and_then(|it| it.strip_suffix(')'));
+        let depth_after = |depth: usize, character| match character {
+            '(' => Some(depth + 1),
+            ')' => depth.checked_sub(1),
+            _ => Some(depth),
+        };
+        let is_balanced = |inner: &&str| inner.chars().try_fold(0, depth_after) == Some(0);
+        inner.filter(is_balanced).map_or(&self.text, str::trim)
+    }
+}
+
 impl Datum {
     /// The one form of all those that stand for the same value.
     pub fn normalised(self) -> Datum {

@@ -70,6 +70,8 @@ pub struct NamedFormula {
     pub atoms: Vec<Expr>,
     /// Where each atom is first written.
     pub spans: Vec<Span>,
+    /// Where each subformula is written, and its text if that is inside a macro.
+    pub origins: Vec<(Formula, Span, Option<String>)>,
     pub has_next: bool,
 }
 

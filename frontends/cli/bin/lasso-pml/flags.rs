@@ -2,10 +2,15 @@
 
 use std::path::PathBuf;
 
-use clap::{Parser, ValueEnum};
-use lasso_cli::{Exit, SearchFlags};
+use clap::Parser;
+use lasso_cli::{Exit, ResultFlags, SearchFlags};
 use lasso_diagnostics::Problem;
-use lasso_promela::{FORMULA_NAME, Fairness, Goal, Input, Program, Question, Reduction};
+use lasso_promela::{FORMULA_NAME, Fairness, Goal, Input, Program, Question, Reduction, System};
+
+use crate::fairness::Fair;
+
+pub const ASSERTIONS: &str = "assertions";
+const END_STATES: &str = "end states";
 
 const USAGE: &str = "lasso::promela::usage";
 
@@ -58,9 +63,12 @@ pub struct Flags {
     #[arg(long, help_heading = "Properties")]
     non_progress: bool,
 
-    /// Consider only the runs that are fair to each process
-    #[arg(long, value_name = "KIND", help_heading = "Properties")]
-    fair: Option<Fair>,
+    /// Consider only the runs that are fair to each process, or to those with these pids
+    ///
+    /// `weak`: a process that can always move does move. `strong`: a process that can move again
+    /// and again does move. May be repeated, as in `--fair weak --fair strong:1,2`.
+    #[arg(long, value_name = "weak|strong[:PIDS]", help_heading = "Properties")]
+    pub fair: Vec<Fair>,
 
     /// Ignore the assertions of processes
     #[arg(long, help_heading = "Properties")]
@@ -77,11 +85,15 @@ pub struct Flags {
     #[command(flatten, next_help_heading = "Search")]
     pub search: SearchFlags,
 
+    #[command(flatten)]
+    pub results: ResultFlags,
+
     /// Show one random run, and verify nothing
     #[arg(
         long,
         help_heading = "Simulation",
-        conflicts_with_all = ["ltl", "formula", "never", "accept", "non_progress", "fair"]
+        conflicts_with_all = ["ltl", "formula", "never", "accept", "non_progress", "fair"],
+        conflicts_with_all = ["html", "trace_out"]
     )]
     pub simulate: bool,
 
@@ -105,14 +117,6 @@ pub struct Flags {
     pub depth: usize,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum Fair {
-    /// A process that can always move does move
-    Weak,
-    /// A process that can move again and again does move
-    Strong,
-}
-
 /// One search, and what to call its goal.
 pub struct Search {
     pub title: String,
@@ -122,23 +126,44 @@ pub struct Search {
 }
 
 impl Search {
-    /// A search for safety stops at its first error. This one decides the half that was left open.
-    pub fn sequel(&self, exit: Exit) -> Option<Self> {
-        let mut question = self.question;
-        if !(question.checks_assertions && question.checks_end_states) {
-            return None;
+    /// The properties that it decides.
+    pub fn subjects(&self) -> impl Iterator<Item = &str> {
+        let question = self.question;
+        let subjects = [
+            question.checks_assertions.then_some(ASSERTIONS),
+            question.checks_end_states.then_some(END_STATES),
+            (question.goal != Goal::Safety).then_some(self.title.as_str()),
+        ];
+        subjects.into_iter().flatten()
+    }
+
+    /// The property that is violated if it ends like this.
+    pub fn subject_of(&self, exit: Exit) -> Option<&str> {
+        match exit {
+            Exit::Assertion => Some(ASSERTIONS),
+            Exit::Deadlock => Some(END_STATES),
+            Exit::Property => Some(&self.title),
+            _ => None,
         }
-        question.checks_assertions = exit == Exit::Deadlock;
-        question.checks_end_states = exit == Exit::Assertion;
+    }
+
+    /// A search stops at its first error. This one decides what that left open.
+    pub fn sequel(&self, exit: Exit, is_unbounded: bool) -> Option<Self> {
+        let mut question = self.question;
         let title = match exit {
-            Exit::Deadlock => "assertions alone",
-            Exit::Assertion => "end states alone",
+            Exit::Deadlock if question.checks_assertions => "assertions alone",
+            Exit::Assertion if question.checks_end_states => "end states alone",
+            Exit::Assertion if question.checks_assertions && question.goal != Goal::Safety => {
+                &self.title
+            }
             _ => return None,
         };
+        question.checks_assertions &= exit != Exit::Assertion;
+        question.checks_end_states &= exit != Exit::Deadlock;
         Some(Self {
             title: title.to_owned(),
             question,
-            state_limit: Some(SEQUEL_STATES),
+            state_limit: (!is_unbounded).then_some(SEQUEL_STATES),
         })
     }
 }
@@ -157,10 +182,8 @@ impl Flags {
             goal,
             checks_assertions: !self.no_assert,
             checks_end_states: goal == Goal::Safety && !self.no_deadlock,
-            fairness: self.fair.map(|fair| match fair {
-                Fair::Weak => Fairness::Weak,
-                Fair::Strong => Fairness::Strong,
-            }),
+            // This only has the moves shown. The assumption is made for each process by itself.
+            fairness: (!self.fair.is_empty()).then_some(Fairness::Weak),
             reduction: if self.no_reduce || self.simulate {
                 Reduction::None
             } else {
@@ -175,7 +198,24 @@ impl Flags {
         !picks.contains(&true) && self.ltl.is_empty() && self.formula.is_none()
     }
 
+    fn check_pids(&self, program: &Program) -> Result<(), Problem> {
+        let pids = self.fair.iter().flat_map(|fair| fair.pids.iter().flatten());
+        let Some(&highest) = pids.max() else {
+            return Ok(());
+        };
+        let count = System::new(program, self.question(Goal::Safety))
+            .actors()
+            .len();
+        if usize::from(highest) < count {
+            return Ok(());
+        }
+        let message = format!("`--fair` names pid {highest}, which no process can have");
+        Err(Problem::new(USAGE, message)
+            .help("pids start at 0, and a trace shows each in brackets"))
+    }
+
     pub fn searches(&self, program: &Program) -> Result<Vec<Search>, Problem> {
+        self.check_pids(program)?;
         let named: Vec<(&str, Goal)> = program
             .formula_goals()
             .chain(program.claim_goals())

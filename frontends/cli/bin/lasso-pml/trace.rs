@@ -1,6 +1,6 @@
 //! Prints runs: for each step the process, its source line, the statement and what it did.
 
-use lasso_cli::print_line;
+use lasso_cli::{TraceStyle, emphasised, print_line};
 use lasso_diagnostics::{Sources, Span};
 use lasso_engine::model::Word;
 use lasso_engine::replay::{Ending, Trace};
@@ -9,6 +9,15 @@ use lasso_promela::{Event, System};
 pub struct Printer<'a> {
     pub system: &'a System<'a>,
     pub sources: &'a Sources,
+    /// Whether the whole state follows each step.
+    pub is_full: bool,
+}
+
+pub fn heading(title: &str, events: &[Event]) -> String {
+    match events.first() {
+        Some(first) => format!("{title}: <{}>", first.process),
+        None => format!("{title}: Stuttering"),
+    }
 }
 
 impl Printer<'_> {
@@ -25,18 +34,20 @@ impl Printer<'_> {
             return;
         };
         self.initial_state(&first.words);
+        self.whole_state(None, &first.words);
         for (index, pair) in trace.states.windows(2).enumerate() {
             self.mark_loop(trace, index);
             let events = pair[1]
                 .action
                 .map(|action| self.system.events(&pair[0].words, Some(action)));
-            self.step(&format!("State {}", index + 2), &events.unwrap_or_default());
+            self.print_step(&format!("State {}", index + 2), &events.unwrap_or_default());
+            self.whole_state(Some(&pair[0].words), &pair[1].words);
         }
         self.mark_loop(trace, trace.states.len() - 1);
         match trace.ending {
             Ending::Finite => {}
             Ending::Stutters => {
-                self.step(&format!("State {}", trace.states.len() + 1), &[]);
+                self.print_step(&format!("State {}", trace.states.len() + 1), &[]);
                 self.processes(&last.words);
             }
             Ending::Loops {
@@ -45,7 +56,7 @@ impl Printer<'_> {
                 is_exact,
             } => {
                 let events = action.map(|action| self.system.events(&last.words, Some(action)));
-                self.step(
+                self.print_step(
                     &format!("Back to state {}", index + 1),
                     &events.unwrap_or_default(),
                 );
@@ -69,11 +80,20 @@ impl Printer<'_> {
         }
     }
 
-    pub fn step(&self, heading: &str, events: &[Event]) {
-        match events.first() {
-            Some(first) => print_line(format_args!("{heading}: <{}>", first.process)),
-            None => print_line(format_args!("{heading}: Stuttering")),
+    fn print_step(&self, title: &str, events: &[Event]) {
+        print_line(heading(title, events));
+        self.events(events);
+    }
+
+    fn whole_state(&self, before: Option<&[Word]>, state: &[Word]) {
+        if self.is_full {
+            let before = before.map(|before| self.shown(before));
+            let lines = TraceStyle::Full.lines(before.as_ref(), &self.shown(state), "    : ");
+            lines.into_iter().for_each(print_line);
         }
+    }
+
+    pub fn events(&self, events: &[Event]) {
         for Event {
             process,
             span,
@@ -81,6 +101,7 @@ impl Printer<'_> {
             changes,
             message,
             output,
+            ..
         } in events
         {
             print_line(format_args!(
@@ -96,7 +117,7 @@ impl Printer<'_> {
             let changes = changes
                 .iter()
                 .filter(|&change| change != statement)
-                .cloned();
+                .map(emphasised);
             for detail in message.chain(changes).chain(output) {
                 print_line(format_args!("      {detail}"));
             }
@@ -107,7 +128,7 @@ impl Printer<'_> {
     pub fn last_words(&self, state: &[Word], number: usize) {
         match self.system.events(state, None).as_slice() {
             [] => self.processes(state),
-            events => self.step(&format!("State {number}"), events),
+            events => self.print_step(&format!("State {number}"), events),
         }
     }
 
@@ -124,12 +145,5 @@ impl Printer<'_> {
                 self.line(waiting.span)
             ));
         }
-    }
-
-    pub fn unreached(&self) -> Vec<String> {
-        let statements = self.system.unreached().into_iter();
-        statements
-            .map(|(proctype, span, text)| format!("  {proctype} {}  {text}", self.line(span)))
-            .collect()
     }
 }

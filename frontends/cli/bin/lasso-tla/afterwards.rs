@@ -1,6 +1,6 @@
 //! What is said about a search beyond its verdict: warnings of vacuity, and advice on fairness.
 
-use lasso_cli::{Vacuity, spare_advice, suggestion_advice};
+use lasso_cli::{Vacuity, spare_advice, suggestion_advice, warn_of_untaken};
 use lasso_engine::explain::Suggestion;
 use lasso_engine::space::Space;
 use lasso_tla::Waived;
@@ -29,7 +29,11 @@ impl Search<'_> {
             vacuity.idle_premise(name, span);
             self.results.qualify(name);
         }
-        vacuity.never_taken("action", &explainer.untaken(&round.coverage));
+        warn_of_untaken(
+            "action",
+            &explainer.untaken(&round.coverage),
+            explainer.sources(),
+        );
     }
 
     /// For the round's property with this index, which is violated.

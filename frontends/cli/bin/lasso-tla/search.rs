@@ -228,7 +228,9 @@ impl<'a> Search<'a> {
 
     fn replay(&mut self, saved: &SavedTrace) -> Exit {
         let (language, waived) = (self.reporter.language, Waived::default());
-        let pass = language.model.whole_pass(&waived);
+        let mut pass = language.model.whole_pass(&waived);
+        // Only then does it offer stuttering steps, which a saved trace may have.
+        pass.is_temporal = true;
         let (task, properties) = self.task(&pass, &waived);
         let verdict = match replay(&pass, &task, language, saved) {
             Replayed::Failed(verdict) => verdict,
@@ -314,11 +316,11 @@ impl<'a> Search<'a> {
             });
             self.results.write(path, &String::from_iter(states))?;
         }
-        let write_dot = |path| {
-            self.results
-                .write(path, &state_graph(language, &nodes, "/\\ "))
+        let Some(path) = dump_dot else {
+            return Ok(());
         };
-        dump_dot.as_deref().map_or(Ok(()), write_dot)
+        let graph = state_graph(language, &nodes, |state| language.variables(state), "/\\ ");
+        self.results.write(path, &graph)
     }
 
     fn simulation_counts(&self, counts: Counts, exit: Exit) {

@@ -49,6 +49,8 @@ pub struct Event {
     pub process: String,
     pub span: Span,
     pub statement: String,
+    /// It only moves control, and is reported only where it begins a step.
+    pub is_jump: bool,
     pub transfer: Option<Transfer>,
 }
 

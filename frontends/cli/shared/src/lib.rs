@@ -17,7 +17,7 @@ mod terminal;
 
 pub use counterexample::{Counterexample, Frame};
 pub use exit::{Exit, run_main};
-pub use explain::{Advice, Vacuity, spare_advice, suggestion_advice};
+pub use explain::{Advice, Vacuity, spare_advice, suggestion_advice, warn_of_untaken};
 pub use flags::{PlanFlags, ResultFlags, SearchFlags, parse_flags};
 pub use formats::{SavedTrace, state_graph};
 pub use language::{Chance, Event, Language, Move, Transfer};

@@ -34,11 +34,24 @@ pub fn replay<M: Model>(
     let normalised = |fields: Fields| Datum::Record(fields).normalised();
     let wanted = Vec::from_iter(saved.states.iter().cloned().map(normalised));
     let fits = |at: usize, state: &[Word]| normalised(language.variables(state)) == wanted[at];
+    let advances = |step: usize, done: usize, source: &[Word], action| {
+        let statements = &saved.steps[step].statements;
+        let mut rest = statements[done..].iter().peekable();
+        rest.peek()?;
+        for event in language.step(source, action).events {
+            let is_next = |it: &&(String, String)| it.0 == event.process && it.1 == event.statement;
+            if rest.next_if(is_next).is_none() && !event.is_jump {
+                return None;
+            }
+        }
+        Some(statements.len() - rest.len()).filter(|&done| done < statements.len())
+    };
     let script = Script {
         length: wanted.len(),
         loop_start: saved.loop_start,
         is_exact: saved.is_exact,
         fits: &fits,
+        advances: &advances,
     };
     match follow(model, task, &script) {
         Followed::Failed(verdict) => Replayed::Failed(verdict),
@@ -70,10 +83,8 @@ fn print_unfairness(language: &dyn Language, task: &Task, lasso: &Trace) {
 
 fn explain_misfit(language: &dyn Language, saved: &SavedTrace, misfit: &Misfit) -> Problem {
     let fitting = misfit.fitting;
-    let (target, action) = match saved.loop_start.filter(|_| fitting == saved.states.len()) {
-        Some(loop_start) => (loop_start, &saved.closing_action),
-        None => (fitting, &saved.actions[fitting]),
-    };
+    let closing = saved.loop_start.filter(|_| fitting == saved.states.len());
+    let (target, action) = (closing.unwrap_or(fitting), &saved.steps[fitting].name);
     let wanted = &saved.states[target];
     let Some(source) = &misfit.source else {
         let problem = Problem::new(

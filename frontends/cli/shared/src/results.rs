@@ -70,10 +70,11 @@ impl Results {
         row.or_insert(Finding::Undecided(None));
     }
 
-    /// A violation stands, whatever a later search that leaves it out may find.
+    /// A verdict stands, whatever a later search that leaves something out may find.
     pub fn decide(&mut self, property: &str, finding: Finding) {
         match self.verdicts.get_mut(property) {
             None | Some(Finding::Violated) => {}
+            Some(Finding::Holds) if matches!(finding, Finding::Undecided(_)) => {}
             Some(known) => *known = finding,
         }
     }

@@ -28,6 +28,9 @@ pub struct Event {
     pub changes: Vec<String>,
     /// What was sent or received.
     pub message: Option<String>,
+    pub channel: Option<String>,
+    pub is_send: bool,
+    pub is_jump: bool,
     pub output: Option<String>,
 }
 
@@ -164,13 +167,13 @@ impl System<'_> {
             .collect()
     }
 
-    fn machine_at(&self, state: &[Word]) -> Machine {
+    pub(super) fn machine_at(&self, state: &[Word]) -> Machine {
         let mut machine = Machine::new(self.code.clone());
         machine.load(state);
         machine
     }
 
-    fn process_name(&self, proctype: ProctypeId, pid: Pid) -> String {
+    pub(super) fn process_name(&self, proctype: ProctypeId, pid: Pid) -> String {
         match &self.program.proctypes[proctype] {
             process if process.role == Role::Process => format!("{}[{pid}]", process.name),
             claim => claim.name.clone(),
@@ -189,6 +192,9 @@ impl System<'_> {
             statement: String::new(),
             changes: Vec::new(),
             message: None,
+            channel: None,
+            is_send: false,
+            is_jump: false,
             output: None,
         };
         let statement = match record.what {
@@ -211,6 +217,9 @@ impl System<'_> {
         event.message = record
             .channel
             .map(|channel| self.message(&after, channel, &record.values));
+        event.channel = record.channel.map(|it| self.channel_name(&after, it));
+        event.is_send = matches!(statement.action, Action::Send { .. });
+        event.is_jump = matches!(statement.action, Action::Jump);
         match &statement.action {
             Action::Print(format, _) => {
                 event.output = Some(printf::format(format, &record.values, self.mtype_names()));
@@ -303,7 +312,7 @@ impl System<'_> {
         values
     }
 
-    fn value(&self, machine: &Machine, scalar: Scalar, value: i32) -> String {
+    pub(super) fn value(&self, machine: &Machine, scalar: Scalar, value: i32) -> String {
         let index = (value as usize).wrapping_sub(1);
         let name = match scalar.meaning {
             Meaning::Mtype(mtype) => self.program.mtypes[mtype].get(index).cloned(),
@@ -315,7 +324,7 @@ impl System<'_> {
         name.unwrap_or_else(|| value.to_string())
     }
 
-    fn channel_name(&self, machine: &Machine, channel: ChannelIndex) -> String {
+    pub(super) fn channel_name(&self, machine: &Machine, channel: ChannelIndex) -> String {
         let buffer = machine.buffer(channel);
         let variable = &self.program.variables[buffer.variable];
         let name = variable.element_name(buffer.element);

@@ -2,8 +2,9 @@
 
 use lasso_diagnostics::{Problem, Span};
 use lasso_engine::atoms::Atom;
-use lasso_engine::ltl::Formula;
+use lasso_engine::ltl::{Formula, Operator};
 
+use super::spelling::spelt;
 use super::{Lowering, declared_twice};
 use crate::program::{Binary, Expr, NamedFormula, Unary};
 use crate::syntax::ast::{self, ExprKind, Temporal, Unit};
@@ -32,9 +33,10 @@ impl Lowering {
                 formula: Formula::constant(true),
                 atoms: Vec::new(),
                 spans: Vec::new(),
+                origins: Vec::new(),
                 has_next: false,
             };
-            named.formula = self.formula(formula, &mut named)?;
+            named.formula = self.formula(formula, None, &mut named)?;
             self.program.formulas.push(named);
         }
         Ok(())
@@ -43,13 +45,32 @@ impl Lowering {
     fn formula(
         &mut self,
         written: &ast::Expr,
+        parent: Option<&ast::Expr>,
+        named: &mut NamedFormula,
+    ) -> Result<Formula, Problem> {
+        let formula = self.operation(written, named)?;
+        note_origin(&formula, written, parent, named);
+        Ok(formula)
+    }
+
+    fn operation(
+        &mut self,
+        written: &ast::Expr,
         named: &mut NamedFormula,
     ) -> Result<Formula, Problem> {
         if !is_temporal(written) && !matches!(written.kind, ExprKind::Unary(Unary::Not, _)) {
-            return Ok(atom(self.expr(written)?, written.span, named));
+            let whole = atom(self.expr(written)?, written.span, named);
+            let ExprKind::Temporal(Temporal::Implies, operands) = &written.kind else {
+                return Ok(whole);
+            };
+            // The left side gets an atom, to show whether it is ever true. The right side gets
+            // none, since it may have no value where the left is false.
+            note_origin(&whole, &operands[1], Some(written), named);
+            let premise = self.formula(&operands[0], Some(written), named)?;
+            return Ok(Formula::implies(premise, whole));
         }
         named.has_next |= matches!(written.kind, ExprKind::Temporal(Temporal::Next, _));
-        let mut part = |part| self.formula(part, named);
+        let mut part = |part| self.formula(part, Some(written), named);
         Ok(match &written.kind {
             ExprKind::Unary(_, operand) => Formula::negation(part(operand)?),
             ExprKind::Binary(Binary::And, left, right) => Formula::and([part(left)?, part(right)?]),
@@ -70,6 +91,19 @@ impl Lowering {
             _ => unreachable!("nothing else is temporal"),
         })
     }
+}
+
+/// All that a macro expands to has the span of its use. A conjunction is never quoted, and a long
+/// chain of them would take quadratic time to spell.
+fn note_origin(
+    formula: &Formula,
+    written: &ast::Expr,
+    parent: Option<&ast::Expr>,
+    named: &mut NamedFormula,
+) {
+    let is_in_macro = parent.is_some_and(|parent| parent.span == written.span);
+    let text = (is_in_macro && formula.operator() != Operator::And).then(|| spelt(written));
+    named.origins.push((formula.clone(), written.span, text));
 }
 
 /// Whether a temporal operator lies beneath logical operators alone.

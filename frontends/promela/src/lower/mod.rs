@@ -7,6 +7,7 @@ mod flow;
 mod formulas;
 mod loops;
 mod references;
+mod spelling;
 mod statements;
 
 use lasso_diagnostics::{Problem, Span};

@@ -24,7 +24,7 @@ impl Cause {
             format!("in state {length}")
         };
         Self {
-            sentence: format!("`{}` is false {place}.", conjunct.text),
+            sentence: format!("`{}` is false {place}.", conjunct.bare()),
             conjunct,
             position: length.saturating_sub(1),
         }
@@ -36,7 +36,7 @@ impl Cause {
         let conjunct = language.quote(&blame.conjunct);
         let Some(culprit) = language.quote(&blame.culprit) else {
             return conjunct.map(|conjunct| Self {
-                sentence: format!("`{}` is false of this behavior.", conjunct.text),
+                sentence: format!("`{}` is false of this behavior.", conjunct.bare()),
                 conjunct,
                 position: 0,
             });
@@ -65,12 +65,13 @@ impl Cause {
             }
         };
         let trigger = blame.trigger.and_then(|(premise, at)| {
-            let premise = language.quote(&premise)?.text;
+            let premise = language.quote(&premise)?;
+            let premise = premise.bare();
             Some(format!("`{premise}` holds in state {}, but ", at + 1))
         });
         let trigger = trigger.unwrap_or_default();
         Some(Self {
-            sentence: format!("{trigger}`{}` {failure}.", culprit.text),
+            sentence: format!("{trigger}`{}` {failure}.", culprit.bare()),
             conjunct: conjunct.unwrap_or(culprit),
             position,
         })

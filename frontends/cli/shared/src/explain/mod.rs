@@ -10,7 +10,7 @@ use lasso_engine::explain::Strength;
 pub use advice::{Advice, spare_advice, suggestion_advice};
 pub use cause::Cause;
 pub use review::{LoopReview, Treatment};
-pub use vacuity::Vacuity;
+pub use vacuity::{Vacuity, warn_of_untaken};
 
 pub fn abbreviation(strength: Strength) -> &'static str {
     match strength {

@@ -1,6 +1,6 @@
 //! Warnings about a pass that shows less than it seems to.
 
-use lasso_diagnostics::{Problem, Quote, Span};
+use lasso_diagnostics::{Problem, Quote, Sources, Span};
 use lasso_engine::check::{Task, Undecided};
 use lasso_engine::explain::{DeadEnds, Unfair, idle_premises, unfair_part};
 use lasso_engine::model::Model;
@@ -12,6 +12,7 @@ use crate::output::show_report;
 
 /// A longer way to a state is shown by its last steps.
 const MAX_STEPS: usize = 8;
+const MAX_LABELS: usize = 6;
 
 pub struct Vacuity<'a> {
     pub language: &'a dyn Language,
@@ -132,19 +133,6 @@ impl Vacuity<'_> {
         );
     }
 
-    /// `kind` is what the language calls them, such as `action`.
-    pub fn never_taken(&self, kind: &str, untaken: &[(String, Span)]) {
-        let message = match untaken {
-            [] => return,
-            [(name, _)] => format!("the {kind} `{name}` is never taken"),
-            _ => format!("{} are never taken", counted(untaken.len(), kind)),
-        };
-        let problem = Problem::new("lasso::vacuous::never_taken", message)
-            .help("no verdict says anything about what is never taken");
-        let label = |problem: Problem, (_, span): &(String, Span)| problem.at(*span, "never taken");
-        self.warn(untaken.iter().fold(problem, label));
-    }
-
     pub fn cut_by(&self, constraints: &[Span]) {
         let message = "a constraint cut steps off while liveness was checked";
         let problem = Problem::new("lasso::vacuous::constraint", message).help(
@@ -154,4 +142,28 @@ impl Vacuity<'_> {
         let label = |problem: Problem, span: &Span| problem.at(*span, "a constraint");
         self.warn(constraints.iter().fold(problem, label));
     }
+}
+
+/// `kind` is what the language calls them, such as `action`.
+pub fn warn_of_untaken(kind: &str, untaken: &[(String, Span)], sources: &Sources) {
+    let shown = &untaken[..untaken.len().min(MAX_LABELS)];
+    let mut names = Vec::from_iter(shown.iter().map(|(name, _)| format!("`{name}`")));
+    if shown.len() < untaken.len() {
+        names.push("and more".to_owned());
+    }
+    let message = match untaken.len() {
+        0 => return,
+        1 => format!("the {kind} {} is never taken", names[0]),
+        count => format!("{count} {kind}s are never taken: {}", names.join(", ")),
+    };
+    let problem = Problem::new("lasso::vacuous::never_taken", message)
+        .help("no verdict says anything about what is never taken");
+    let label = |problem: Problem, (_, span): &(String, Span)| problem.at(*span, "never taken");
+    show_report(
+        shown
+            .iter()
+            .fold(problem, label)
+            .report(sources)
+            .into_warning(),
+    );
 }

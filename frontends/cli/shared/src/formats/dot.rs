@@ -1,7 +1,9 @@
 //! The state graph for Graphviz, laid out as TLC's is.
 
 use indexmap::IndexSet;
+use lasso_diagnostics::Fields;
 use lasso_engine::listing::Node;
+use lasso_engine::model::Word;
 
 use crate::language::Language;
 
@@ -20,10 +22,15 @@ fn quoted(text: &str) -> String {
 }
 
 /// Each line of a state with several starts with the `bullet`.
-pub fn state_graph(language: &dyn Language, nodes: &[Node], bullet: &str) -> String {
+pub fn state_graph(
+    language: &dyn Language,
+    nodes: &[Node],
+    fields: impl Fn(&[Word]) -> Fields,
+    bullet: &str,
+) -> String {
     let mut lines = vec!["strict digraph DiskGraph {\nnode [shape=box,style=rounded]".to_owned()];
     for (node, number) in nodes.iter().zip(1..) {
-        let fields = language.variables(&node.words);
+        let fields = fields(&node.words);
         let bullet = if fields.len() > 1 { bullet } else { "" };
         let text = fields
             .iter()

@@ -47,11 +47,12 @@ pub fn document(results: &Results, counterexample: &Counterexample) -> Value {
         "vars": Vec::from_iter(names.map(|(name, _)| name)),
         "states": Vec::from_iter(states),
     });
+    if let Some(closing) = &counterexample.closing {
+        document["#meta"]["lasso"]["closing"] = step(Some(closing), &results.sources).into();
+    }
     if let Some(loop_start) = counterexample.loop_start {
+        document["#meta"]["lasso"]["exact"] = json!(counterexample.is_exact);
         document["loop"] = json!(loop_start);
-        let ours = &mut document["#meta"]["lasso"];
-        ours["closing"] = step(counterexample.closing.as_ref(), &results.sources).into();
-        ours["exact"] = json!(counterexample.is_exact);
     }
     document
 }

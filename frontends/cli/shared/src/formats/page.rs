@@ -92,7 +92,11 @@ impl Page<'_> {
         let rows = fields.iter().map(|(name, value)| {
             let old = before.map_or(Some(value), |before| value_of(before, name));
             let changes = changes(name, old, value);
-            let changes = Value::from_iter(changes.iter().map(Change::to_string));
+            let note = |change: &Change<'_>| match change {
+                Change::Becomes { path, .. } if path == name => change.parts()[2].clone(),
+                _ => change.to_string(),
+            };
+            let changes = Value::from_iter(changes.iter().map(note));
             json!({ "name": name, "pieces": marked(old, value), "changes": changes })
         });
         let events = step.iter().flat_map(|step| &step.events);

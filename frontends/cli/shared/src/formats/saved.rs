@@ -14,11 +14,31 @@ pub struct SavedTrace {
     pub property: Option<String>,
     /// Never empty.
     pub(crate) states: Vec<Fields>,
-    /// For each state, the name of the step that led to it.
-    pub(crate) actions: Vec<Option<String>>,
+    /// The step into each state, and then the one out of the last.
+    pub(crate) steps: Vec<SavedStep>,
     pub(crate) loop_start: Option<usize>,
-    pub(crate) closing_action: Option<String>,
     pub(crate) is_exact: bool,
+}
+
+pub(crate) struct SavedStep {
+    pub name: Option<String>,
+    /// Each with its process.
+    pub statements: Vec<(String, String)>,
+}
+
+impl SavedStep {
+    fn of(meta: &Value) -> Self {
+        let statements = meta["statements"].as_array().into_iter().flatten();
+        let statement = |it: &Value| text(&it["process"]).zip(text(&it["statement"]));
+        Self {
+            name: text(&meta["action"]),
+            statements: statements.filter_map(statement).collect(),
+        }
+    }
+}
+
+fn text(value: &Value) -> Option<String> {
+    value.as_str().map(str::to_owned)
 }
 
 type Read<T> = Result<T, String>;
@@ -72,16 +92,15 @@ impl SavedTrace {
             let fields = fields.and_then(|fields| reader.fields(fields));
             fields.map_err(|reason| format!("in state {number}, {reason}"))
         };
-        let text = |value: &Value| value.as_str().map(str::to_owned);
+        let steps = states
+            .iter()
+            .map(|it| &it["#meta"])
+            .chain([&ours["closing"]]);
         Ok(Self {
             property: text(&ours["property"]),
             states: states.iter().zip(1..).map(state).collect::<Read<_>>()?,
-            actions: states
-                .iter()
-                .map(|it| text(&it["#meta"]["action"]))
-                .collect(),
+            steps: steps.map(SavedStep::of).collect(),
             loop_start,
-            closing_action: text(&ours["closing"]["action"]),
             is_exact: ours["exact"] != false,
         })
     }

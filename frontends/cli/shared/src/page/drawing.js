@@ -130,10 +130,13 @@ function drawTrace(trace, goTo) {
   // Of states that would overlap, only round numbers are drawn.
   const stride = hasNumbers ? 1 : roundStride(14 / gap);
   const labelStride = stride * 5;
+  const landmarks = [0, trace.loop ?? 0, trace.cause?.state ?? 0];
   trace.views.forEach((_, position) => {
     const isBlamed = position === trace.cause?.state;
-    const isLandmark = position === 0 || position === loopStart || isBlamed;
-    if (!isLandmark && (position + 1) % stride !== 0) {
+    const isLandmark = landmarks.includes(position);
+    /** @type {(other: number) => boolean} */
+    const isNear = (other) => Math.abs(distances[other] - distances[position]) < 2 * STATE_RADIUS;
+    if (!isLandmark && ((position + 1) % stride !== 0 || landmarks.some(isNear))) {
       return;
     }
     const point = along(path, distances[position]);

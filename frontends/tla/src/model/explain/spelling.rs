@@ -5,7 +5,7 @@ use lasso_diagnostics::Sources;
 use lasso_engine::explain::Strength;
 
 use super::actions::{Family, MAX_CALLS, Repertoire, Turn};
-use super::text::{Mention, as_operand, is_word, mentions, on_one_line, rewritten};
+use super::text::{Mention, as_operand, is_word, mentions, name_at, on_one_line, rewritten};
 use crate::code::{Code, Op, Program, Role};
 use crate::eval::Runtime;
 
@@ -99,7 +99,7 @@ fn fresh_name(body: &'static Code, taken: &[String], sources: &Sources) -> Strin
     let mut uses = mentions(body, sources).into_iter();
     let whole = uses.find(|it| it.local == 0 && matches!(it.code.op, Op::Local(_)));
     let mut name = whole
-        .map_or("each", |it| sources.snippet(it.code.span))
+        .map_or("each", |it| name_at(it.code.span, sources))
         .to_owned();
     while taken.contains(&name) {
         name.push('_');

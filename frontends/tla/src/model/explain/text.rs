@@ -38,7 +38,7 @@ pub fn mentions(whole: &'static Code, sources: &Sources) -> Vec<Mention> {
         let is_written = span.file == file
             && start <= span.start
             && span.end <= end
-            && is_word(sources.snippet(span));
+            && is_word(name_at(span, sources));
         if let Some(local) = index.checked_sub(depth).filter(|_| is_written) {
             found.push(Mention { code, depth, local });
         }
@@ -54,6 +54,12 @@ fn local_of(code: &Code) -> Option<u32> {
         Op::Component { .. } => local_of(&code.args[0]),
         _ => None,
     }
+}
+
+/// A span takes in the parentheses around its expression.
+pub fn name_at(span: Span, sources: &Sources) -> &str {
+    let is_wrapping = |it: char| it.is_whitespace() || "()".contains(it);
+    sources.snippet(span).trim_matches(is_wrapping)
 }
 
 pub fn is_word(text: &str) -> bool {
@@ -153,7 +159,7 @@ fn with_values(
             return Some(as_operand(text));
         }
         let value = machine.attempt(|machine| machine.eval(code, env)).ok()?;
-        let (name, value) = (sources.snippet(code.span), machine.show(value).briefly());
+        let (name, value) = (name_at(code.span, sources), machine.show(value).briefly());
         bindings.push((name.to_owned(), value.clone()));
         (value.len() <= MAX_INLINE_VALUE).then(|| as_operand(value))
     })

@@ -1,0 +1,119 @@
+//! Promela as a language whose results can be explained.
+
+use lasso_cli::{Chance, Event, Language, Move, Transfer};
+use lasso_diagnostics::{Datum, Fields, Quote, Sources, Span};
+use lasso_engine::explain::Condition;
+use lasso_engine::ltl::Formula;
+use lasso_engine::model::{ActionId, Word};
+use lasso_engine::replay::Trace;
+use lasso_promela::GROUPS;
+
+use crate::trace::Printer;
+
+impl Printer<'_> {
+    /// With no action, the step that fails. `None` if there is no such step.
+    pub fn move_of(&self, source: &[Word], action: Option<ActionId>) -> Option<Move> {
+        let events = self.system.events(source, action);
+        // A claim moves first, but the step is the process's.
+        let own = events.iter().find(|event| event.process.ends_with(']'));
+        let lead = own.or(events.first())?;
+        let event = |event: &lasso_promela::Event| Event {
+            process: event.process.clone(),
+            span: event.span,
+            statement: event.statement.clone(),
+            is_jump: event.is_jump,
+            transfer: Option::zip(event.channel.clone(), event.message.clone()).map(
+                |(channel, message)| Transfer {
+                    is_send: event.is_send,
+                    channel,
+                    message,
+                },
+            ),
+        };
+        Some(Move {
+            name: format!("{}: {}", lead.process, lead.statement),
+            span: Some(lead.span),
+            events: events.iter().map(event).collect(),
+        })
+    }
+
+    /// Each global, channel and process by itself.
+    pub fn shown(&self, state: &[Word]) -> Fields {
+        let rows = |(name, value): (String, Datum)| match value {
+            Datum::Record(members) if GROUPS.contains(&name.as_str()) => members,
+            // A channel's own variable says nothing that the channel's row does not.
+            Datum::Name(channel) if channel == name => Vec::new(),
+            value => vec![(name, value)],
+        };
+        self.variables(state).into_iter().flat_map(rows).collect()
+    }
+}
+
+impl Language for Printer<'_> {
+    fn sources(&self) -> &Sources {
+        self.sources
+    }
+
+    fn variables(&self, state: &[Word]) -> Fields {
+        self.system.variables(state, self.sources)
+    }
+
+    fn aliases(&self, trace: &Trace) -> Option<Vec<Fields>> {
+        Some(
+            trace
+                .states
+                .iter()
+                .map(|it| self.shown(&it.words))
+                .collect(),
+        )
+    }
+
+    fn initial_move(&self) -> Move {
+        Move {
+            name: "Initial state".to_owned(),
+            ..Move::default()
+        }
+    }
+
+    fn step(&self, source: &[Word], action: ActionId) -> Move {
+        self.move_of(source, Some(action)).unwrap_or_else(|| Move {
+            name: "stuttering".to_owned(),
+            ..Move::default()
+        })
+    }
+
+    fn chances(&self, source: &[Word], taken: Option<(ActionId, &[Word])>) -> Vec<Chance> {
+        let chance = |(action, pid)| {
+            Some(Chance {
+                actor: self.system.process_in(source, pid)?,
+                is_taken: taken.is_some_and(|(taken, _)| taken == action),
+            })
+        };
+        let movers = self.system.movers(source).into_iter();
+        movers.filter_map(chance).collect()
+    }
+
+    fn origin(&self, formula: &Formula) -> Option<Span> {
+        Some(self.system.origin(formula)?.0)
+    }
+
+    fn quote(&self, formula: &Formula) -> Option<Quote> {
+        let (span, expanded) = self.system.origin(formula)?;
+        let text = expanded.unwrap_or(self.sources.snippet(span));
+        let words = Vec::from_iter(text.split_whitespace());
+        Some(Quote {
+            text: words.join(" "),
+            span: Some(span),
+            bindings: Vec::new(),
+        })
+    }
+
+    fn actor(&self, condition: &Condition, state: &[Word]) -> Option<Quote> {
+        let actors = self.system.actors();
+        let pid = actors.iter().position(|&actor| actor == condition.actor)?;
+        Some(Quote {
+            text: self.system.process_in(state, pid)?,
+            ..Quote::default()
+        })
+    }
+}
