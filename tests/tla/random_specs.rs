@@ -40,6 +40,7 @@ const GUARDS: &[&str] = &[
     r"\A m \in Nodes \ {n} : pc[m] <= pc[n]",
     r"ENABLED (owner = None /\ owner' = n)",
 ];
+const SETS: &[&str] = &["Senders(#K)", r"{m \in Nodes : pc[m] # #K}"];
 const UPDATES: [(&str, &[&str]); 4] = [
     (
         "pc",
@@ -94,6 +95,13 @@ impl Writer {
                 true => self.pick(updates),
                 false => format!("UNCHANGED {variable}"),
             });
+        }
+        if self.0.random_bool(0.3) {
+            let set = self.pick(SETS);
+            return format!(
+                r"\E o \in {set} : o # n /\ {}",
+                conjuncts.join(r" /\ ").replace("[n]", "[o]")
+            );
         }
         conjuncts.join(r" /\ ")
     }

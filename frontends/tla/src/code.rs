@@ -6,6 +6,7 @@ use std::num::NonZeroU32;
 use std::sync::OnceLock;
 
 use lasso_diagnostics::{Problem, Span};
+use rustc_hash::FxHashMap;
 
 use crate::stdlib::Native;
 use crate::value::Value;
@@ -334,6 +335,8 @@ pub struct Program {
     pub variables: Vec<Variable>,
     pub root_variables: usize,
     pub site_count: usize,
+    /// The definitions that the root module can name.
+    pub by_name: FxHashMap<String, DefinitionId>,
     /// For each instance, the one in whose module it was made. The root is its own parent.
     pub instance_parents: Vec<InstanceId>,
 }

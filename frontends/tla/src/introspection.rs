@@ -38,6 +38,16 @@ pub fn publish_run(machine: &mut Machine, checks: &Checks, facts: RunFacts, chec
     }
     let config = machine.permanent_record(&fields);
     publish(machine, "config", config);
+    let [tag, nothing] =
+        [concat!("Lasso ", env!("CARGO_PKG_VERSION")), ""].map(|text| machine.string(text));
+    let revision = machine.permanent_record(&[
+        ("count", Value::count(0)),
+        ("timestamp", Value::count(0)),
+        ("date", nothing),
+        ("tag", tag),
+        ("calver", nothing),
+    ]);
+    publish(machine, "revision", revision);
     let specification = specification(machine, checks);
     publish(machine, "spec", specification);
     let none = set(machine, []);

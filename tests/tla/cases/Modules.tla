@@ -12,6 +12,7 @@ ASSUME AreConnectedIn(1, 3, G) /\ ~AreConnectedIn(3, 1, G) /\ ~HasCycle(G)
 ASSUME ToJson([a |-> <<1, "b">>]) = "{\"a\":[1,\"b\"]}"
 ASSUME TLCSet(1, 7) /\ TLCGet(1) = 7 /\ TLCGetOrDefault(2, 9) = 9
 ASSUME TLCGet("config").worker = 1
+ASSUME TLCEvalDefinition("G") = G
 ====
 ---- CONFIG Modules ----
 

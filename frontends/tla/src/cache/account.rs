@@ -3,13 +3,14 @@
 //! Learning is paid for out of what hits have saved, plus a small share of all other work. So a
 //! cache that never hits costs only that share, and one that is slow to warm up still gets there.
 
-const FIRST_CREDIT: i64 = 100_000;
+/// Small in a debug build, so that the tests' little models reach the inner caches too.
+const FIRST_CREDIT: i64 = if cfg!(debug_assertions) { 500 } else { 100_000 };
 /// Savings from long ago do not justify learning for ever.
 const MAX_CREDIT: i64 = 20 * FIRST_CREDIT;
 const ALLOWANCE_SHARE: i64 = 16;
 /// Every so often a miss is evaluated without learning, to see what that costs.
 const SAMPLING_PERIOD: u32 = 16;
-pub const LOOKUP_COST: i64 = 8;
+pub const LOOKUP_COST: i64 = 12;
 const INSERTION_COST: i64 = 24;
 /// The worth of looking up is judged after this many lookups.
 const TRIAL: u32 = 1024;

@@ -1,40 +1,22 @@
 //! Runs a list of tasks on a state, through their trees, and reports those with something to say.
 
+use std::borrow::Cow;
+
 use lasso_engine::model::Word;
 
 use super::account::Account;
+use super::choice::Choice;
+use super::task::{Task, is_loud};
 use super::tree::{Link, Place, Tree};
-use crate::eval::{Closure, Eval, Failure, Flow, Machine, Mode};
-use crate::state::{Part, Patch, Question, Slot};
-use crate::value::Value;
+use crate::eval::{Eval, Failure, Machine, Mode};
+use crate::state::{Part, Patch, Question};
 
 /// For all the trees of one group of one worker.
 const MAX_BYTES: usize = 24 << 20;
 
+/// How many choices may lie within each other.
+const MAX_DEPTH: u32 = 3;
 const BLOCK: usize = u64::BITS as usize;
-
-#[derive(Clone, Debug)]
-pub enum Task {
-    /// Loud if these conjuncts allow a step.
-    Steps(Vec<Closure>),
-    /// Unless the test comes out as wanted, the tasks up to `end` are skipped. Never reported,
-    /// except for an error.
-    Guard {
-        test: Closure,
-        wanted: bool,
-        end: usize,
-    },
-    /// Loud unless the test comes out as `usual`.
-    Test { test: Closure, usual: bool },
-    /// An error if no guard of this `CASE` holds, and otherwise quiet.
-    Covered(Closure),
-    /// One slot's share of `f \in [S -> T]`, where `f` is at the first slot. Loud if it fails.
-    Entry {
-        test: Closure,
-        slots: [Slot; 2],
-        set: Value,
-    },
-}
 
 /// What a task has to say: its steps, and the error that came after them.
 pub struct Loud<'a> {
@@ -52,6 +34,8 @@ type Complaint = (usize, Option<Box<Failure>>);
 struct Learner {
     tree: Tree<Patch>,
     account: Account,
+    /// Looked for at the first miss that is not learnt from.
+    choice: Option<Option<Box<Choice>>>,
 }
 
 /// Rules out, a word at a time, the tasks that their first question shows to be quiet.
@@ -64,7 +48,11 @@ struct Block {
 }
 
 pub struct Group {
-    tasks: &'static [Task],
+    tasks: Cow<'static, [Task]>,
+    /// How many choices it lies within.
+    depth: u32,
+    /// What its evaluations have cost.
+    pub(super) work: u64,
     mode: Mode,
     is_caching: bool,
     learners: Vec<Learner>,
@@ -73,13 +61,16 @@ pub struct Group {
     is_silent: bool,
     nibbles_seen: usize,
     bytes: usize,
+    choice_bytes: usize,
     patches: Vec<Patch>,
 }
 
 impl Group {
-    pub fn new(tasks: &'static [Task], mode: Mode, is_caching: bool) -> Self {
+    pub fn new(tasks: impl Into<Cow<'static, [Task]>>, mode: Mode, is_caching: bool) -> Self {
+        let tasks = tasks.into();
         let mut group = Self {
-            tasks,
+            depth: 0,
+            work: 0,
             mode,
             is_caching,
             learners: tasks.iter().map(|_| Learner::default()).collect(),
@@ -87,10 +78,20 @@ impl Group {
             is_silent: true,
             nibbles_seen: 0,
             bytes: 0,
+            choice_bytes: 0,
             patches: Vec::new(),
+            tasks,
         };
         (0..group.blocks.len()).for_each(|block| group.rebuild(block));
         group
+    }
+
+    pub(super) fn at_depth(self, depth: u32) -> Self {
+        Self { depth, ..self }
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        size_of_val(&self.learners[..]) + self.bytes + self.choice_bytes
     }
 
     #[inline]
@@ -183,13 +184,18 @@ impl Group {
         if self.is_idle(machine) {
             None
         } else {
-            self.find_loud(machine, states)
+            self.find_loud(machine, states[0], states[1])
         }
     }
 
     #[inline(never)]
-    fn find_loud(&mut self, machine: &mut Machine, states: [&[Word]; 2]) -> Option<Complaint> {
-        self.run(machine, states, |loud| Err((loud.task, loud.failure)))
+    fn find_loud(
+        &mut self,
+        machine: &mut Machine,
+        from: &[Word],
+        to: &[Word],
+    ) -> Option<Complaint> {
+        self.run(machine, [from, to], |loud| Err((loud.task, loud.failure)))
             .err()
     }
 
@@ -209,12 +215,17 @@ impl Group {
         states: [&[Word]; 2],
     ) -> (Link, Option<Box<Failure>>) {
         let is_learning = self.is_caching && self.learners[task].account.miss();
-        machine.begin(self.mode, states, is_learning);
-        if self.is_caching && !is_learning {
-            machine.consult_sites();
-        }
         self.patches.clear();
-        let result = is_loud(&self.tasks[task], machine, &mut self.patches);
+        let by_elements = (self.is_caching && !is_learning)
+            .then(|| self.steps_by_elements(task, machine, states[0]));
+        let result = by_elements.flatten().unwrap_or_else(|| {
+            machine.begin(self.mode, states, is_learning);
+            if self.is_caching && !is_learning {
+                machine.consult_sites();
+            }
+            is_loud(&self.tasks[task], machine, &mut self.patches)
+        });
+        self.work += machine.work;
         let leaf = if let Ok(false) = result {
             Link::QUIET
         } else {
@@ -227,6 +238,36 @@ impl Group {
             self.learn(task, leaf, machine);
         }
         (leaf, result.err())
+    }
+
+    /// `None` if the task has to be evaluated whole.
+    fn steps_by_elements(
+        &mut self,
+        task: usize,
+        machine: &mut Machine,
+        state: &[Word],
+    ) -> Option<Eval<bool>> {
+        if self.depth == MAX_DEPTH || matches!(self.learners[task].choice, Some(None)) {
+            return None;
+        }
+        if self.choice_bytes > MAX_BYTES {
+            self.learners
+                .iter_mut()
+                .for_each(|learner| learner.choice = None);
+            self.choice_bytes = 0;
+        }
+        machine.begin(Mode::State, [state, &[]], false);
+        machine.consult_sites();
+        let find = || Choice::within(&self.tasks[task], machine).map(Box::new);
+        let choice = self.learners[task]
+            .choice
+            .get_or_insert_with(find)
+            .as_mut()?;
+        self.choice_bytes -= choice.bytes;
+        let is_chosen = choice.choose(machine, self.depth + 1);
+        let result = is_chosen.then(|| choice.steps(machine, state, &mut self.patches));
+        self.choice_bytes += choice.bytes;
+        result
     }
 
     fn learn(&mut self, task: usize, leaf: Link, machine: &Machine) {
@@ -252,7 +293,6 @@ impl Group {
         let learner = &mut self.learners[task];
         let old = std::mem::take(&mut learner.tree);
         self.bytes -= old.bytes() - learner.tree.bytes();
-
         self.rebuild(task / BLOCK);
     }
 
@@ -315,28 +355,5 @@ impl Group {
             }
         }
         self.is_silent = self.blocks.iter().all(|block| block.candidates == 0);
-    }
-}
-
-fn is_loud(task: &Task, machine: &mut Machine, patches: &mut Vec<Patch>) -> Eval<bool> {
-    match *task {
-        Task::Steps(ref conjuncts) => {
-            let mut write =
-                |machine: &mut Machine| machine.write_assignment(patches).map(|()| Flow::Found);
-            Ok(machine.enumerate(conjuncts, &mut write)? != Flow::Nothing)
-        }
-        Task::Guard { test, wanted, .. } => Ok(machine.truth(test.code, test.env)? == wanted),
-        Task::Test { test, usual } => Ok(machine.truth(test.code, test.env)? != usual),
-        Task::Covered(case) => {
-            let arm = machine.chosen_arm(case.code, case.env);
-            arm.map(|_| false)
-                .map_err(|failure| failure.at(case.code.span))
-        }
-        Task::Entry { test, slots, set } => {
-            match machine.entry_is_member(test.arg(0), slots, set)? {
-                Some(is_member) => Ok(!is_member),
-                None => Ok(!machine.truth(test.code, test.env)?),
-            }
-        }
     }
 }

@@ -3,13 +3,17 @@
 //! for that, the expressions inside it are cached in the same way.
 
 mod account;
+mod choice;
 mod group;
 mod keyed;
 mod sites;
 mod split;
+mod task;
 mod tree;
 
 pub use account::LOOKUP_COST;
-pub use group::{Group, Task};
+pub use group::Group;
 pub use sites::Sites;
-pub use split::{Guard, Piece, Splitter};
+use split::{Guard, is_single};
+pub use split::{Piece, Splitter};
+pub use task::{Task, nest};

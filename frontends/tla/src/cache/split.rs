@@ -52,6 +52,11 @@ impl Branch {
     }
 }
 
+/// Whether a conjunct allows at most one way to go on.
+pub fn is_single(machine: &Machine, conjunct: Closure) -> bool {
+    machine.is_guard(conjunct) || matches!(conjunct.code.op, Op::Equal | Op::Unchanged)
+}
+
 pub struct Splitter<'a> {
     machine: &'a mut Machine,
     fuel: usize,
@@ -67,7 +72,7 @@ impl<'a> Splitter<'a> {
     }
 
     /// Each piece comes with the last operator entered by way of nothing but disjunctions.
-    pub fn action(mut self, action: Closure) -> Vec<NamedPiece> {
+    pub fn action(self, action: Closure) -> Vec<NamedPiece> {
         // Each piece would draw its own random values, or repeat a write to a register.
         if action.code.facts.effect >= Effect::Random {
             return vec![(
@@ -78,10 +83,15 @@ impl<'a> Splitter<'a> {
                 None,
             )];
         }
+        self.conjunction(vec![action])
+    }
+
+    pub(super) fn conjunction(mut self, mut conjuncts: Vec<Closure>) -> Vec<NamedPiece> {
+        conjuncts.reverse();
         let mut pieces = Vec::new();
         self.branch(
             Branch {
-                pending: vec![action],
+                pending: conjuncts,
                 ..Branch::default()
             },
             &mut pieces,
@@ -103,7 +113,7 @@ impl<'a> Splitter<'a> {
     fn branch(&mut self, mut branch: Branch, pieces: &mut Vec<NamedPiece>) {
         while let Some(conjunct) = branch.pending.pop() {
             let is_guard = self.machine.is_guard(conjunct);
-            let mut is_single = is_guard || matches!(conjunct.code.op, Op::Equal | Op::Unchanged);
+            let mut is_single = is_single(self.machine, conjunct);
             if !is_single && branch.unfoldings < MAX_UNFOLDINGS && self.has_fuel() {
                 if let Op::And = conjunct.code.op {
                     branch.pending.extend(conjunct.args().rev());

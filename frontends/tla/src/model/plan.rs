@@ -1,11 +1,13 @@
 //! The tasks that workers run: split finely for the search, or whole for a replay.
 
+use std::ops::Range;
+
 use indexmap::IndexMap;
 use lasso_engine::atoms::Atom;
 use lasso_engine::model::ActionId;
 
 use super::actions::Actions;
-use crate::cache::{Guard, Piece, Splitter, Task};
+use crate::cache::{Piece, Splitter, Task, nest};
 use crate::checks::{Checks, Named};
 use crate::code::{Effect, InstanceId, Op};
 use crate::eval::{Closure, Machine, Mode};
@@ -37,6 +39,17 @@ pub struct Purpose {
     pub action: ActionId,
     /// Indices of [`FairAction`]s.
     pub fair: Vec<usize>,
+}
+
+impl Purpose {
+    fn of_all<'a>(purposes: impl Iterator<Item = &'a Purpose>) -> Self {
+        purposes.fold(Self::default(), |mut all, purpose| {
+            all.is_next |= purpose.is_next;
+            all.action = purpose.action;
+            all.fair.extend(&purpose.fair);
+            all
+        })
+    }
 }
 
 /// A fair action whose steps are generated, which gives both of its atoms at once.
@@ -106,7 +119,14 @@ impl Plan {
             }
             fair_actions.push(fair_action);
         }
-        let (steps, purposes) = nest(pieces);
+        let with_purpose = |(task, served): (Task, Range<usize>)| {
+            (
+                task,
+                Purpose::of_all(pieces[served].iter().map(|(_, purpose)| purpose)),
+            )
+        };
+        let tasks = nest(pieces.iter().map(|(piece, _)| piece));
+        let (steps, purposes): (Vec<_>, Vec<_>) = tasks.into_iter().map(with_purpose).unzip();
         Self {
             steps: steps.leak(),
             purposes: purposes.leak(),
@@ -197,37 +217,4 @@ fn collect_slots(value: Value, slots: &mut Vec<Slot>) -> bool {
             .all(|&entry| collect_slots(entry, slots));
     }
     value.as_view().map(|(slot, _)| slots.push(slot)).is_some()
-}
-
-/// Lists the pieces, each run of them that shares a guard behind one task for it.
-fn nest(pieces: Vec<(Piece, Purpose)>) -> (Vec<Task>, Vec<Purpose>) {
-    let (mut tasks, mut purposes) = (Vec::new(), Vec::<Purpose>::new());
-    let mut open: Vec<(Guard, usize)> = Vec::new();
-    for (piece, purpose) in pieces {
-        let shared = open
-            .iter()
-            .zip(&piece.guards)
-            .take_while(|((open, _), guard)| open == *guard);
-        open.truncate(shared.count());
-        for &(test, wanted) in &piece.guards[open.len()..] {
-            open.push(((test, wanted), tasks.len()));
-            tasks.push(Task::Guard {
-                test,
-                wanted,
-                end: 0,
-            });
-            purposes.push(Purpose::default());
-        }
-        tasks.push(Task::Steps(piece.conjuncts));
-        let count = tasks.len();
-        for &(_, guard) in &open {
-            if let Task::Guard { end, .. } = &mut tasks[guard] {
-                *end = count;
-            }
-            purposes[guard].is_next |= purpose.is_next;
-            purposes[guard].fair.extend(&purpose.fair);
-        }
-        purposes.push(purpose);
-    }
-    (tasks, purposes)
 }

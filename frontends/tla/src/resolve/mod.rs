@@ -94,6 +94,19 @@ pub fn resolve(
     } = resolver;
     fold::simplify(&mut program);
     sites::mark(&mut program);
+    for definition in program
+        .definitions
+        .iter()
+        .filter(|it| names.contains_key(it.name.as_str()))
+    {
+        let name = Name {
+            text: definition.name.clone(),
+            span: definition.name_span,
+        };
+        program
+            .by_name
+            .extend(overrides::find(&names, &name).map(|id| (name.text, id)));
+    }
     Ok(Specification {
         program: Box::leak(Box::new(program)),
         assumptions,

@@ -106,6 +106,7 @@ fn get(m: &mut Machine, args: &[Value]) -> Eval<Value> {
     match key.as_str() {
         "level" => Ok(Value::count(m.level() as usize)),
         "stats" => m.record(&statistics),
+        "action" => super::files::unsupported("`TLCGet(\"action\")`"),
         "all" | "all:named" => all_registers(m, key == "all:named"),
         _ => answer
             .or(statistics

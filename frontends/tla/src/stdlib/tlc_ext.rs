@@ -21,6 +21,7 @@ pub static TLC_EXT: &[Native] = &[
         Ok(m.runtime.symbols.model(&m.text_of(args[0])?))
     }),
     native("TLCFP", 1, fingerprint),
+    native("TLCEvalDefinition", 1, definition_by_name).with_effect(Effect::Stateful),
     native("CounterExample", 0, counterexample).with_effect(Effect::Stateful),
     Native {
         level: Level::State,
@@ -47,6 +48,19 @@ fn fingerprint(m: &mut Machine, args: &[Value]) -> Eval<Value> {
     let value = m.settle(args[0])?;
     let hash = FxBuildHasher.hash_one(m.show(value).to_string());
     Ok(m.arena.integer((hash as i32).into()))
+}
+
+fn definition_by_name(m: &mut Machine, args: &[Value]) -> Eval<Value> {
+    m.note_effect()?;
+    let program = m.runtime.program;
+    let named = program
+        .by_name
+        .get(&m.text_of(args[0])?)
+        .map(|&id| program.definition(id));
+    match named.filter(|definition| definition.parameters.is_empty()) {
+        Some(definition) => m.nested(|m| m.eval(&definition.body, Value::NONE)),
+        None => Err(m.expected("the name of a definition without parameters", args[0])),
+    }
 }
 
 fn counterexample(m: &mut Machine, _: &[Value]) -> Eval<Value> {

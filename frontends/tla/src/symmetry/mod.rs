@@ -14,7 +14,7 @@ use lasso_engine::model::{Word, trimmed};
 pub use self::group::Symmetry;
 use self::sums::{Fact, Row, Sums};
 use crate::eval::{Eval, Machine, Mode};
-use crate::state::{Slot, apply_patches};
+use crate::state::{Slot, apply_patches, word_at};
 use crate::value::{Kind, Value};
 
 /// For all the rows of one worker.
@@ -85,7 +85,7 @@ impl Images {
             self.survivors.clear();
             for &first in &self.candidates {
                 for candidate in (first..first + outer_length).step_by(length) {
-                    let signature = signatures[symmetry.inverses[candidate][point]];
+                    let signature = word_at(signatures, symmetry.inverses[candidate][point]);
                     if signature < least {
                         least = signature;
                         self.survivors.clear();

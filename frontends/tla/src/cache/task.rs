@@ -1,0 +1,88 @@
+//! The small jobs that formulas are split into.
+
+use std::ops::Range;
+
+use super::{Guard, Piece};
+use crate::eval::{Closure, Eval, Flow, Machine};
+use crate::state::{Patch, Slot};
+use crate::value::Value;
+
+#[derive(Clone, Debug)]
+pub enum Task {
+    /// Loud if these conjuncts allow a step.
+    Steps(Vec<Closure>),
+    /// Unless the test comes out as wanted, the tasks up to `end` are skipped. Never reported,
+    /// except for an error.
+    Guard {
+        test: Closure,
+        wanted: bool,
+        end: usize,
+    },
+    /// Loud unless the test comes out as `usual`.
+    Test { test: Closure, usual: bool },
+    /// An error if no guard of this `CASE` holds, and otherwise quiet.
+    Covered(Closure),
+    /// One slot's share of `f \in [S -> T]`, where `f` is at the first slot. Loud if it fails.
+    Entry {
+        test: Closure,
+        slots: [Slot; 2],
+        set: Value,
+    },
+}
+
+pub fn is_loud(task: &Task, machine: &mut Machine, patches: &mut Vec<Patch>) -> Eval<bool> {
+    match *task {
+        Task::Steps(ref conjuncts) => {
+            let mut write =
+                |machine: &mut Machine| machine.write_assignment(patches).map(|()| Flow::Found);
+            Ok(machine.enumerate(conjuncts, &mut write)? != Flow::Nothing)
+        }
+        Task::Guard { test, wanted, .. } => Ok(machine.truth(test.code, test.env)? == wanted),
+        Task::Test { test, usual } => Ok(machine.truth(test.code, test.env)? != usual),
+        Task::Covered(case) => {
+            let arm = machine.chosen_arm(case.code, case.env);
+            arm.map(|_| false)
+                .map_err(|failure| failure.at(case.code.span))
+        }
+        Task::Entry { test, slots, set } => {
+            match machine.entry_is_member(test.arg(0), slots, set)? {
+                Some(is_member) => Ok(!is_member),
+                None => Ok(!machine.truth(test.code, test.env)?),
+            }
+        }
+    }
+}
+
+/// Lists the pieces, each run of them that shares a guard behind one task for it. Each task comes
+/// with the pieces that it serves.
+pub fn nest<'a>(pieces: impl Iterator<Item = &'a Piece>) -> Vec<(Task, Range<usize>)> {
+    let mut tasks: Vec<(Task, Range<usize>)> = Vec::new();
+    let mut open: Vec<(Guard, usize)> = Vec::new();
+    for (index, piece) in pieces.enumerate() {
+        let pairs = open.iter().zip(&piece.guards);
+        open.truncate(
+            pairs
+                .take_while(|((open, _), guard)| open == *guard)
+                .count(),
+        );
+        for &(test, wanted) in &piece.guards[open.len()..] {
+            open.push(((test, wanted), tasks.len()));
+            tasks.push((
+                Task::Guard {
+                    test,
+                    wanted,
+                    end: 0,
+                },
+                index..index,
+            ));
+        }
+        tasks.push((Task::Steps(piece.conjuncts.clone()), index..index + 1));
+        let count = tasks.len();
+        for &(_, guard) in &open {
+            if let (Task::Guard { end, .. }, served) = &mut tasks[guard] {
+                (*end, served.end) = (count, index + 1);
+            }
+        }
+    }
+    tasks
+}
