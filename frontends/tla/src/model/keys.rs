@@ -33,6 +33,15 @@ impl Keys {
         match (pass.model.checks.view, pass.symmetry) {
             (None, None) => {}
             (None, Some(symmetry)) => self.images.least(symmetry, machine, state, &mut self.key)?,
+            (Some(_), None) if let Some(variables) = &pass.model.viewed_variables => {
+                self.key.clear();
+                self.key.resize(state.len(), 0);
+                for &variable in variables {
+                    let parts = state.iter().zip(&machine.state.packing.slot(variable).mask);
+                    let pairs = self.key.iter_mut().zip(parts);
+                    pairs.for_each(|(key, (word, mask))| *key |= word & mask);
+                }
+            }
             (Some(view), symmetry) => {
                 machine.begin(Mode::State, [state, &[]], false);
                 if let Some(symmetry) = symmetry {

@@ -7,6 +7,7 @@ mod keys;
 mod plan;
 mod successors;
 
+mod expand;
 mod worker;
 
 use std::sync::OnceLock;
@@ -25,7 +26,7 @@ pub use self::worker::Worker;
 use crate::checks::{Checks, Named};
 use crate::code::Effect;
 use crate::eval::{Eval, Flow, Machine, Mode, Runtime};
-use crate::state::{Layout, Shape};
+use crate::state::{Layout, Shape, Slot};
 use crate::symmetry::Symmetry;
 
 #[derive(Debug)]
@@ -63,6 +64,8 @@ pub struct Model {
     layout: &'static Layout,
     settings: Settings,
     symmetry: Option<Symmetry>,
+    /// Of a `VIEW` that only picks some variables.
+    viewed_variables: Option<Vec<Slot>>,
     split: Plan,
     whole: OnceLock<Plan>,
     actions: Actions,
@@ -110,6 +113,9 @@ impl Model {
                 ..settings
             },
             symmetry: symmetry.filter(|symmetry| !symmetry.is_trivial()),
+            viewed_variables: checks
+                .view
+                .and_then(|view| plan::variables_in(view, &mut machine)),
             split: Plan::split(checks, &mut machine, &actions),
             whole: OnceLock::new(),
             actions,

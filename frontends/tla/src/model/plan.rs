@@ -193,13 +193,7 @@ fn generated(fairness: &Fairness, machine: &mut Machine) -> Option<FairAction> {
     {
         return None;
     }
-    let subscript = condition.arg(0).arg(1);
-    machine.begin(Mode::State, [&[], &[]], true);
-    let value = machine.eval_deferred(subscript.code, subscript.env).ok()?;
-    let mut slots = Vec::new();
-    if !machine.state.relied_on.is_empty() || !collect_slots(value, &mut slots) {
-        return None;
-    }
+    let slots = variables_in(condition.arg(0).arg(1), machine)?;
     let is_everything =
         (0..machine.runtime.program.root_variables as Slot).all(|slot| slots.contains(&slot));
     Some(FairAction {
@@ -207,6 +201,20 @@ fn generated(fairness: &Fairness, machine: &mut Machine) -> Option<FairAction> {
         taken,
         subscript: (!is_everything).then_some(slots),
     })
+}
+
+/// `None` unless the expression is nothing but variables, perhaps in tuples and records.
+pub fn variables_in(expression: Closure, machine: &mut Machine) -> Option<Vec<Slot>> {
+    if expression.code.facts.effect != Effect::None {
+        return None;
+    }
+    machine.begin(Mode::State, [&[], &[]], true);
+    let value = machine
+        .eval_deferred(expression.code, expression.env)
+        .ok()?;
+    let mut slots = Vec::new();
+    let has_read = !machine.state.relied_on.is_empty();
+    (!has_read && collect_slots(value, &mut slots)).then_some(slots)
 }
 
 fn collect_slots(value: Value, slots: &mut Vec<Slot>) -> bool {

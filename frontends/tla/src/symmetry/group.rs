@@ -144,6 +144,7 @@ impl Symmetry {
     ) -> Eval<Value> {
         let mut permute = |&part: &Value| self.permute(permutation, machine, part);
         match value.kind() {
+            _ if permutation == 0 => Ok(value),
             Kind::Model => {
                 let point = self.points.get_index_of(&value);
                 Ok(point.map_or(value, |point| {
@@ -170,22 +171,24 @@ impl Symmetry {
 
     /// The variables' values in the least image of the machine's state, in TLC's order.
     pub fn least_values(&self, machine: &mut Machine) -> Eval<Vec<Value>> {
-        let variables = 0..machine.runtime.program.root_variables as Slot;
-        let values: Vec<_> = variables
-            .map(|slot| machine.force(Value::view(slot, false)))
-            .collect::<Eval<_>>()?;
-        let state = machine.arena.tuple(&values);
-        let mut least = state;
-        for permutation in 1..self.permutations.len() {
-            let image = self.permute(permutation, machine, state)?;
-            if compare(image, least)
-                .map_err(|pair| machine.incomparable(pair))?
-                .is_lt()
-            {
-                least = image;
+        let mut candidates = Vec::from_iter(0..self.permutations.len());
+        let mut values = Vec::new();
+        for variable in 0..machine.runtime.program.root_variables as Slot {
+            let value = machine.force(Value::view(variable, false))?;
+            let mut least = None;
+            for permutation in std::mem::take(&mut candidates) {
+                let image = self.permute(permutation, machine, value)?;
+                let order = compare(image, *least.get_or_insert(image));
+                let order = order.map_err(|pair| machine.incomparable(pair))?;
+                if order.is_lt() {
+                    least = Some(image);
+                    candidates.clear();
+                }
+                candidates.extend(order.is_le().then_some(permutation));
             }
+            values.extend(least);
         }
-        Ok(least.entries().to_vec())
+        Ok(values)
     }
 }
 
