@@ -57,9 +57,8 @@ impl Goal {
         match self {
             Self::Safety => Vec::new(),
             Self::Formula(index) => program.formulas[index].atoms.clone(),
-            Self::Accept => vec![Expr::Builtin(Builtin::Accepting)],
             // Two more atoms are true only of steps.
-            Self::Never(_) => vec![
+            Self::Accept | Self::Never(_) => vec![
                 Expr::Builtin(Builtin::Accepting),
                 Expr::Constant(0),
                 Expr::Constant(0),

@@ -20,6 +20,7 @@ pub struct Builder<'a> {
     pub plan: &'a Plan,
     pub operations: &'a [Operation],
     pub relies_on_channels: bool,
+    pub counts_accept: bool,
     pub transitions: Vec<Transition>,
 }
 
@@ -170,6 +171,9 @@ impl<'a> Builder<'a> {
             is_lap: line
                 .iter()
                 .any(|&id| self.plan.loop_heads[self.edge(id).target.index()]),
+            enters_accept: self.counts_accept
+                && last.then != Continuation::DStep
+                && self.compiler.program.locations[last.target].marks.accept,
             is_last: last.then == Continuation::Free && !may_merge,
             is_taken: AtomicBool::new(false),
         }
@@ -234,6 +238,7 @@ fn removal() -> Transition {
         target: LocationId(0),
         then: Continuation::Free,
         is_lap: false,
+        enters_accept: false,
         is_last: true,
         is_taken: AtomicBool::new(false),
     }

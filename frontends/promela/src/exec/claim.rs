@@ -19,7 +19,7 @@ use super::stepper::{Scratch, Stepper, Stop};
 use super::values::Value;
 use crate::program::LocationId;
 
-/// True of a step on which the closure passes an `accept` label.
+/// True of a step that passes an `accept` label unseen: in the closure, or inside an `atomic`.
 pub const PASSES_ACCEPT: Atom = Atom(1);
 /// True of a step on which it waits, where the claim would accept if nothing ever changed.
 pub const ACCEPTS_WAITING: Atom = Atom(2);

@@ -79,6 +79,8 @@ pub struct Transition {
     pub then: Continuation,
     /// Whether it enters or passes the head of a loop.
     pub is_lap: bool,
+    /// Whether it leads to an `accept` label that the question is about.
+    pub enters_accept: bool,
     /// Whether the step ends with it, so that nothing goes on and nothing can be merged.
     pub is_last: bool,
     pub is_taken: AtomicBool,
@@ -144,6 +146,7 @@ impl Code {
             plan: &plan,
             operations: &operations,
             relies_on_channels,
+            counts_accept: matches!(question.goal, Goal::Accept | Goal::Never(_)),
             transitions: Vec::new(),
         };
         let ids = (0..program.locations.len() as u32).map(LocationId);

@@ -41,6 +41,7 @@ impl<'a, S: Sink> Expansion<'a, S> {
         machine.moves.clear();
         machine.timeout = false;
         machine.has_woken_others = false;
+        machine.has_passed_accept = false;
         let mut expansion = Self {
             system,
             worker,
@@ -213,7 +214,11 @@ impl<'a, S: Sink> Expansion<'a, S> {
             ..
         } = self.worker;
         let emit = |machine: &mut Machine, mover: Pid| {
-            outlet.send(machine, claim, &system.moved_atoms[mover])
+            let atoms = &system.moved_atoms[mover];
+            let accepting = machine
+                .has_passed_accept
+                .then(|| marked(atoms, PASSES_ACCEPT));
+            outlet.send(machine, claim, accepting.as_ref().unwrap_or(atoms))
         };
         Stepper {
             code: &system.code,
@@ -223,6 +228,12 @@ impl<'a, S: Sink> Expansion<'a, S> {
         }
         .take_all(0)
     }
+}
+
+fn marked(atoms: &AtomSet, mark: Atom) -> AtomSet {
+    let mut marked = atoms.clone();
+    marked.insert(mark);
+    marked
 }
 
 /// Sends steps to the sink. A step's action is its position among those of its state.
@@ -257,15 +268,10 @@ impl<S: Sink> Outlet<'_, S> {
 
     #[inline]
     fn send_marked(&mut self, machine: &Machine, atoms: &AtomSet, mark: Option<Atom>) -> Flow {
-        let Some(mark) = mark else {
-            return self.send_one(machine, atoms);
-        };
-        let mut marked = AtomSet::new();
-        marked.insert(mark);
-        if !atoms.is_empty() {
-            marked = marked.union(atoms);
+        match mark {
+            Some(mark) => self.send_one(machine, &marked(atoms, mark)),
+            None => self.send_one(machine, atoms),
         }
-        self.send_one(machine, &marked)
     }
 
     #[inline(always)]

@@ -65,6 +65,8 @@ pub struct Machine {
     pub timeout: bool,
     /// The step has used a channel or started a process, so others may have safe steps now.
     pub has_woken_others: bool,
+    /// The step has passed an `accept` label, which the state after it need not show.
+    pub has_passed_accept: bool,
     /// Code that fails notes the first reason here, and goes on harmlessly until its caller looks.
     pub fault: Option<Reason>,
     /// The message being sent or received, or the arguments of a `run`.
@@ -90,6 +92,7 @@ impl Machine {
             frame: 0,
             timeout: false,
             has_woken_others: false,
+            has_passed_accept: false,
             fault: None,
             message: Vec::new(),
             moves: Vec::new(),

@@ -162,7 +162,7 @@ impl<'a> System<'a> {
         Some(match self.code.question.goal {
             Goal::Safety => return None,
             Goal::Formula(index) => self.program.formulas[index].formula.clone(),
-            Goal::Accept => ceases(Atom(0)),
+            Goal::Accept => Formula::and([ceases(Atom(0)), ceases(claim::PASSES_ACCEPT)]),
             Goal::Never(_) => Formula::and([
                 ceases(Atom(0)),
                 ceases(claim::PASSES_ACCEPT),

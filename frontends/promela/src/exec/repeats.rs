@@ -28,6 +28,8 @@ pub struct Repeats {
     pub turns: u64,
     /// The step can go on for ever.
     pub has_cycle: bool,
+    /// It can do so on a way that passes an `accept` label.
+    pub has_accepting_cycle: bool,
 }
 
 impl Repeats {
@@ -61,14 +63,18 @@ impl Repeats {
         remembers: bool,
     ) -> bool {
         let words = &mut machine.words;
-        words.push((machine.pid as Word) << 32 | Word::from(arrival.target.0));
+        let control = (machine.pid as Word) << 32 | Word::from(arrival.target.0);
+        words.push(control << 1 | Word::from(machine.has_passed_accept));
         let earlier = self.visited.get(words.as_slice()).copied();
         if earlier.is_none() && remembers {
             self.remembered_words += words.len() + OVERHEAD_WORDS;
             self.visited.insert(words.as_slice().into(), call);
         }
         words.pop();
-        self.has_cycle |= earlier.is_some_and(|it| is_open(it, call, &self.open_calls));
+        if earlier.is_some_and(|it| is_open(it, call, &self.open_calls)) {
+            self.has_cycle = true;
+            self.has_accepting_cycle |= machine.has_passed_accept;
+        }
 
         let span = machine.code.nodes[arrival.target.index()].span;
         if earlier == Some(call) && arrival.then == Continuation::DStep {

@@ -40,6 +40,7 @@ struct Checkpoint {
     length: usize,
     processes: usize,
     events: usize,
+    has_passed_accept: bool,
 }
 
 impl Machine {
@@ -87,6 +88,7 @@ impl<'a, Emit: FnMut(&mut Machine, Pid) -> Flow> Stepper<'a, Emit> {
         }
         // Nobody sees inside the sequence, so to a property the state never changes again.
         self.restore(start);
+        self.machine.has_passed_accept = self.scratch.repeats.has_accepting_cycle;
         self.machine.record_divergence(self.scratch.mover);
         (self.emit)(self.machine, self.scratch.mover)
     }
@@ -109,6 +111,7 @@ impl<'a, Emit: FnMut(&mut Machine, Pid) -> Flow> Stepper<'a, Emit> {
             length: words.len(),
             processes: processes.len(),
             events,
+            has_passed_accept: self.machine.has_passed_accept,
         }
     }
 
@@ -121,6 +124,7 @@ impl<'a, Emit: FnMut(&mut Machine, Pid) -> Flow> Stepper<'a, Emit> {
         } else {
             self.machine.load(state);
         }
+        self.machine.has_passed_accept = checkpoint.has_passed_accept;
         if let Some(recorder) = &mut self.machine.recorder {
             recorder.records.truncate(checkpoint.events);
         }
@@ -131,8 +135,10 @@ impl<'a, Emit: FnMut(&mut Machine, Pid) -> Flow> Stepper<'a, Emit> {
         let call = self.scratch.repeats.turns;
         let mut laps = 0_u64;
         loop {
+            self.machine.has_passed_accept |= transition.enters_accept;
             if let Some(receiver) = partner {
                 transition = self.apply(receiver)?;
+                self.machine.has_passed_accept |= transition.enters_accept;
             }
             if transition.then == Continuation::Free {
                 return self.finish();

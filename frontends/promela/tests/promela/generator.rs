@@ -156,11 +156,10 @@ impl Generator {
             let mut label = String::new();
             if self.chance(0.2) {
                 self.labels += 1;
-                label = format!(
-                    "{}{}: ",
-                    self.pick(&["end", "progress", "accept"]),
-                    self.labels
-                );
+                // Spin sees an `accept` inside an `atomic` only now and then.
+                let kinds = ["end", "progress", "accept"];
+                let kind = self.pick(&kinds[..if context.in_atomic { 2 } else { 3 }]);
+                label = format!("{kind}{}: ", self.labels);
             }
             let statement = self.statement(context);
             let follows_loop = text.ends_with("od") || text.ends_with('}');

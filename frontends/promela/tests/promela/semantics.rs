@@ -1,6 +1,6 @@
 //! Small models with the results that Spin 6.5.2 gives, with its optimisations off.
 
-use lasso_promela::{Question, Reduction};
+use lasso_promela::{Goal, Question, Reduction};
 
 use crate::{ASSERTIONS, Answer, ask, load};
 
@@ -367,4 +367,22 @@ fn a_trace_assertion_follows_its_events() {
 fn a_wide_choice_inside_an_atomic_is_no_loop() {
     let text = "byte a, b; init { atomic { select (a : 1 .. 30); select (b : 0 .. 99); a = 0 } }";
     holds(201, text);
+}
+
+/// Spin misses the second cycle.
+#[test]
+fn an_accept_label_counts_inside_an_atomic_but_not_inside_a_d_step() {
+    let accepts = |body: &str| {
+        let program = load(&format!("bit x; init {{ do :: {body} od }}")).unwrap();
+        let goal = Goal::Accept;
+        ask(&program, Question { goal, ..ASSERTIONS }).0 == Answer::Property
+    };
+    assert!(accepts("atomic { x = 1; accept: x = 0 }"));
+    assert!(accepts(
+        "atomic { x = 1; if :: x = 0 :: x = 0; accept: skip fi; skip }"
+    ));
+    assert!(!accepts("d_step { x = 1; accept: x = 0 }"));
+    assert!(!accepts(
+        "atomic { skip; if :: !x -> x = 1; accept: skip :: else fi; skip }"
+    ));
 }
