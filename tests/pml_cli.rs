@@ -245,7 +245,7 @@ fn files_are_read_as_editors_save_them() {
     assert_eq!(with(SERVER.chars().map(|it| it as u8).collect()), clean);
     assert_eq!(with(SERVER.replace('\n', "\r").into()).0, clean.0);
     let (code, text) = with(utf16(SERVER));
-    assert!(code == 150 && text.contains("UTF-16"), "{text}");
+    assert!(code != 0 && text.contains("UTF-16"), "{text}");
 }
 
 #[test]

@@ -79,11 +79,6 @@ const SYMBOLS: &str = r"<-> ... :: -> -- ++ << >> <= >= == != !! ?? && || .. [] 
 const END_OF_DOS_FILE: char = '\x1a';
 
 pub fn tokens(file: FileId, text: &str) -> Result<Vec<Token>, Problem> {
-    if let Some(offset) = text.find('\0') {
-        return Err(Problem::new(SYNTAX, "the file holds a NUL character")
-            .at(Span::new(file, offset, offset + 1), "here")
-            .help("it is binary, or UTF-16 without a byte order mark: save it as UTF-8"));
-    }
     let symbols: Vec<&str> = SYMBOLS.split_whitespace().collect();
     let mut tokens = Vec::new();
     let mut gap = Gap::Line;
