@@ -31,7 +31,7 @@ pub struct Script<'a> {
 
 /// A saved step may be several of the model's, merged by a reduction. This is given how many saved
 /// states lie behind, how far the step after them has got, and one of the model's steps. If that
-/// is a further part of the saved step, but not its last, it says how far that has got then.
+/// is a further part of the saved step, it says how far that has got then.
 pub type Advances<'a> = dyn Fn(usize, usize, &[Word], ActionId) -> Option<usize> + Sync + 'a;
 
 #[derive(Debug)]
@@ -48,7 +48,9 @@ pub enum Followed<R> {
 pub struct Misfit {
     /// How many states fit. If all do, the step that closes the loop does not.
     pub fitting: usize,
-    /// The last of them, and the steps that the model has instead. With none, its initial states.
+    /// How far the next step gets.
+    pub done: usize,
+    /// The state reached, and the steps that the model has instead. With none, its initial states.
     pub source: Option<Vec<Word>>,
     pub offered: Vec<Listed>,
 }
@@ -176,9 +178,11 @@ impl<M: Model> Guided<'_, M> {
             }
         }
         let (fitting, mut notes) = (fitting + usize::from(has_fit), self.notes());
-        if fitting >= notes.furthest.fitting {
+        let done = if has_fit { 0 } else { done };
+        if (fitting, done) >= (notes.furthest.fitting, notes.furthest.done) {
             notes.furthest = Misfit {
                 fitting,
+                done,
                 source: source.map(<[Word]>::to_vec),
                 offered: listing.steps,
             };

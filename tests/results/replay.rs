@@ -10,6 +10,10 @@ active proctype first() { byte n; do :: n < 3 -> a!n; n++ :: else -> break od }
 active proctype second() { byte n; end: do :: a?n -> n++; goto on; on: b!n od }
 active proctype third() { byte n; end: do :: b?n -> n++; assert(n < 4) od }";
     folder.write("pipeline.pml", pipeline);
+    folder.write(
+        "jump.pml",
+        "byte x; init { x = 1; here: goto there; there: x == 2 }",
+    );
     for (line, exit) in [
         (WEAK_ELECTION, 13),
         ("Retransmit --config RetransmitNaive", 12),
@@ -19,6 +23,7 @@ active proctype third() { byte n; end: do :: b?n -> n++; assert(n < 4) od }";
         ("LeaseElection.pml --fair weak", 13),
         ("Relay.pml", 13),
         ("pipeline.pml", 14),
+        ("jump.pml", 11),
     ] {
         assert_eq!(
             folder.run(&format!("{line} --trace-out t.json")).exit,
@@ -100,7 +105,12 @@ fn a_promela_trace_survives_an_edit_elsewhere_but_not_one_that_matters() {
     folder.edit("Relay.pml", "bool answered;", "\n\nbool answered;");
     assert_eq!(folder.run("Relay.pml --replay relay.v1.itf.json").exit, 13);
     folder.edit("Relay.pml", "round == 1 -> skip", "round == 2 -> skip");
-    assert_eq!(folder.run("Relay.pml --replay relay.v1.itf.json").exit, 151);
+    let run = folder.run("Relay.pml --replay relay.v1.itf.json");
+    let message = "link[1] cannot execute `round == 1`";
+    assert!(
+        run.exit == 151 && run.complaint().contains(message),
+        "{run:?}"
+    );
 }
 
 #[test]

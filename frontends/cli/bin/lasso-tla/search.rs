@@ -58,8 +58,7 @@ impl<'a> Search<'a> {
         if let Some(path) = &wishes.replay {
             return Ok(SavedTrace::read(path).map_or_else(|exit| exit, |it| self.replay(&it)));
         }
-        self.safety_rows()
-            .for_each(|name| self.results.expect(name));
+        self.rows().for_each(|name| self.results.expect(name));
         let (last, mut exit) = self.rounds();
         if let Some(space) = &last.outcome.space {
             if !wishes.no_warnings {
@@ -83,8 +82,8 @@ impl<'a> Search<'a> {
         Ok(exit)
     }
 
-    /// Deadlock and each name in the configuration, all of which the search for safety has a part in.
-    fn safety_rows(&self) -> impl Iterator<Item = &'a str> + use<'a> {
+    /// Deadlock, and each name in the configuration.
+    fn rows(&self) -> impl Iterator<Item = &'a str> + use<'a> {
         let explainer = &self.reporter.language.explainer;
         let names = explainer.property_names().iter().map(String::as_str);
         let deadlock = explainer.checks_deadlock().then_some(DEADLOCK);
@@ -121,10 +120,7 @@ impl<'a> Search<'a> {
         }
         let temporal = self.reporter.loaded.temporal_properties();
         let is_only_safety = |name: &&str| temporal.iter().all(|(other, _)| other != name);
-        let safe = self
-            .safety_rows()
-            .filter(is_only_safety)
-            .filter(|_| round.is_safe);
+        let safe = self.rows().filter(is_only_safety).filter(|_| round.is_safe);
         for name in safe.chain(round.holding_properties().map(|(_, name)| name)) {
             self.results.decide(name, Finding::Holds);
         }

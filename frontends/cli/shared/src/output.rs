@@ -100,7 +100,8 @@ pub fn count_lines(counts: Counts) -> [String; 2] {
     } = counts;
     [
         format!(
-            "{generated} states generated, {distinct} distinct states found, {queued} states left on queue."
+            "{generated} states generated, {distinct} distinct states found, \
+             {queued} states left on queue."
         ),
         format!("The depth of the complete state graph search is {depth}."),
     ]

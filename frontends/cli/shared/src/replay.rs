@@ -37,14 +37,14 @@ pub fn replay<M: Model>(
     let advances = |step: usize, done: usize, source: &[Word], action| {
         let statements = &saved.steps[step].statements;
         let mut rest = statements[done..].iter().peekable();
-        rest.peek()?;
+        statements.first()?;
         for event in language.step(source, action).events {
             let is_next = |it: &&(String, String)| it.0 == event.process && it.1 == event.statement;
             if rest.next_if(is_next).is_none() && !event.is_jump {
                 return None;
             }
         }
-        Some(statements.len() - rest.len()).filter(|&done| done < statements.len())
+        Some(statements.len() - rest.len())
     };
     let script = Script {
         length: wanted.len(),
@@ -104,6 +104,16 @@ fn explain_misfit(language: &dyn Language, saved: &SavedTrace, misfit: &Misfit) 
         target + 1
     );
     let mut problem = Problem::new("lasso::replay", message);
+    match saved.steps[fitting].statements.get(misfit.done) {
+        Some((process, statement)) => {
+            return problem.help(format!("{process} cannot execute `{statement}` there"));
+        }
+        None if misfit.done > 0 => {
+            let differences = differences(wanted, &language.variables(source));
+            return problem.help(format!("after that step, {}", listed(differences, "; ")));
+        }
+        None => {}
+    }
     let moves = misfit
         .offered
         .iter()

@@ -1,7 +1,9 @@
 //! What `--suggest-fairness` says.
 
 use lasso_engine::check::{Task, Undecided};
-use lasso_engine::explain::{Condition, Spare, Strength, Suggestion, spare_fairness};
+use lasso_engine::explain::{
+    Condition, Spare, Strength, Suggestion, conditions_in, spare_fairness,
+};
 use lasso_engine::graph::{Graph, StateId};
 use lasso_engine::space::Space;
 
@@ -97,7 +99,9 @@ pub fn spare_advice(
         Some(format!("{subject} {change}"))
     };
     let lines = Vec::from_iter(spare.iter().filter_map(line));
-    let (kind, summary) = if lines.is_empty() {
+    let (kind, summary) = if conditions_in(&task.assumption).is_empty() {
+        ("tight", format!("{name} holds without any fairness."))
+    } else if lines.is_empty() {
         (
             "tight",
             format!("{name} holds, and no fairness can be dropped or weakened."),

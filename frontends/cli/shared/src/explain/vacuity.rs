@@ -46,7 +46,8 @@ impl Vacuity<'_> {
             }
             Some(Unfair::Some(dead_ends)) => {
                 let message = format!(
-                    "no fair behavior passes through {} of the {}, so liveness is not checked there",
+                    "no fair behavior passes through {} of the {}, so liveness is not \
+                     checked there",
                     dead_ends.count,
                     counted(graph.state_count(), "reachable state")
                 );

@@ -56,7 +56,12 @@ pub(super) fn verdicts(results: &Results) -> Value {
 
 pub(super) fn advice(results: &Results) -> Value {
     let advice = results.advice.iter().map(|it| {
-        json!({ "property": it.property, "kind": it.kind, "summary": it.summary, "lines": it.lines })
+        json!({
+            "property": it.property,
+            "kind": it.kind,
+            "summary": it.summary,
+            "lines": it.lines,
+        })
     });
     advice.collect()
 }
