@@ -50,9 +50,11 @@ impl AtomSet {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = Atom> + '_ {
-        (0..self.words.len() as u32 * 64)
-            .map(Atom)
-            .filter(|&atom| self.contains(atom))
+        self.words.iter().zip(0..).flat_map(|(&word, index)| {
+            let rests = std::iter::successors(Some(word), |rest| Some(rest & rest.wrapping_sub(1)));
+            let rests = rests.take_while(|&rest| rest != 0);
+            rests.map(move |rest| Atom(index * 64 + rest.trailing_zeros()))
+        })
     }
 
     pub fn union(&self, other: &AtomSet) -> AtomSet {

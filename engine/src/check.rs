@@ -112,6 +112,9 @@ fn decide<M: Model>(
     let plan = Plan::new(&task.assumption, &task.properties, task.route).map_err(limit)?;
     let (mut pause, mut checked) = (FIRST_PAUSE, 0);
     let mut result = search.start();
+    if let Some(graph) = &mut search.graph {
+        graph.is_all_reachable = true;
+    }
     let halt = loop {
         if let Err(halt) = result.and_then(|()| search.expand_up_to(pause)) {
             break halt;

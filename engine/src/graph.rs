@@ -61,6 +61,8 @@ impl Labels {
 #[derive(Clone, Debug)]
 pub struct Graph {
     pub initial: Vec<StateId>,
+    /// Set by a search, which saves finding that out again.
+    pub is_all_reachable: bool,
     pub state_labels: Labels,
     pub edge_labels: Labels,
     label_of_state: Vec<LabelId>,
@@ -72,6 +74,7 @@ impl Default for Graph {
     fn default() -> Self {
         Self {
             initial: Vec::new(),
+            is_all_reachable: false,
             state_labels: Labels::default(),
             edge_labels: Labels::default(),
             label_of_state: Vec::new(),

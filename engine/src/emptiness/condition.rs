@@ -76,6 +76,25 @@ impl Condition {
         self.evaluate(marks, false)[self.root()]
     }
 
+    /// Marks without any one of which no cycle meets the condition, as far as conjunctions say so.
+    pub(super) fn required(&self, width: usize) -> Vec<u64> {
+        let mut required = vec![0; width];
+        let mut is_needed = vec![false; self.gates.len()];
+        is_needed[self.root()] = true;
+        for (index, gate) in self.gates.iter().enumerate().rev() {
+            match gate {
+                Gate::Often(mark) if is_needed[index] => set_mark(&mut required, *mark),
+                Gate::All(operands) if is_needed[index] => {
+                    operands
+                        .iter()
+                        .for_each(|&operand| is_needed[operand] = true);
+                }
+                _ => {}
+            }
+        }
+        required
+    }
+
     /// Judges a component by its marks, looking only for cycles that make the `chosen` gates true.
     pub(super) fn judge(&self, marks: &[u64], chosen: &[usize]) -> Verdict {
         let met = self.evaluate(marks, false);

@@ -120,6 +120,7 @@ impl<'a, G: MarkedGraph> Search<'a, G> {
     fn new(graph: &'a G, condition: &'a Condition) -> Self {
         let judge = Judge {
             condition,
+            required: condition.required(graph.width()),
             chosen: Vec::new(),
             verdicts: Default::default(),
         };
@@ -187,6 +188,7 @@ impl<'a, G: MarkedGraph> Search<'a, G> {
 /// Remembers verdicts, since millions of small components share a few sets of marks.
 struct Judge<'a> {
     condition: &'a Condition,
+    required: Vec<u64>,
     chosen: Vec<usize>,
     verdicts: hashbrown::HashMap<Vec<u64>, Verdict, rustc_hash::FxBuildHasher>,
 }
@@ -194,6 +196,15 @@ struct Judge<'a> {
 impl Judge<'_> {
     #[inline]
     fn verdict(&mut self, marks: &[u64], chosen: &[usize]) -> &Verdict {
+        // Most components are one stuttering state that some weak fairness rules out.
+        if self
+            .required
+            .iter()
+            .zip(marks)
+            .any(|(required, marks)| required & !marks != 0)
+        {
+            return &Verdict::Reject;
+        }
         if !self.chosen.iter().eq(chosen) || self.verdicts.len() >= MAX_REMEMBERED_VERDICTS {
             self.chosen = chosen.to_vec();
             self.verdicts = Default::default();

@@ -61,6 +61,11 @@ impl Rows {
         &self.words[row as usize * self.width..][..self.width]
     }
 
+    /// All the rows, one after the other.
+    pub fn words_mut(&mut self) -> &mut [u64] {
+        &mut self.words
+    }
+
     pub fn get_mut(&mut self, row: usize) -> &mut [u64] {
         &mut self.words[row * self.width..][..self.width]
     }

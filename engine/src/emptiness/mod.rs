@@ -11,6 +11,6 @@ pub(crate) use components::Splitter;
 pub(crate) use condition::{Condition, Gate};
 pub(crate) use fair_cycle::{Accepting, fair_cores, find_accepting};
 pub(crate) use marks::{
-    MarkedEdge, MarkedGraph, Rows, StoredGraph, add_marks, has_mark, share_a_mark,
+    MarkedEdge, MarkedGraph, Rows, StoredGraph, add_marks, has_mark, set_mark, share_a_mark,
 };
 pub(crate) use ndfs::nested_search;

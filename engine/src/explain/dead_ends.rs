@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use super::conditions::{Condition, split};
 use crate::atoms::Atom;
 use crate::check::{Task, Undecided, limit};
-use crate::emptiness::{Rows, add_marks};
+use crate::emptiness::Rows;
 use crate::graph::{Graph, Labels, StateId};
 use crate::liveness::{TooLarge, has_behaviour, on_fair_cycles};
 use crate::ltl::Formula;
@@ -99,12 +99,15 @@ impl<'a> Demands<'a> {
     fn impossible(&self, state: StateId) -> Option<usize> {
         let enabled = self.enabled.get(self.graph.label(state).0);
         enabled.iter().enumerate().find_map(|(index, &word)| {
-            let mut taken = [0];
-            for edge in self.graph.edges(state) {
-                add_marks(&mut taken, &self.taken.get(edge.label.0)[index..=index]);
+            let mut edges = self.graph.edges(state).iter();
+            let mut missing = word;
+            while missing != 0 {
+                let Some(edge) = edges.next() else {
+                    return Some(index * 64 + missing.trailing_zeros() as usize);
+                };
+                missing &= !self.taken.get(edge.label.0)[index];
             }
-            let missing = word & !taken[0];
-            (missing != 0).then(|| index * 64 + missing.trailing_zeros() as usize)
+            None
         })
     }
 

@@ -83,7 +83,12 @@ fn remove_guesses(terms: &mut Terms, conjunction: Term) -> Term {
 
 /// The `p` and `q` of `◇(p ∧ □q)`, if they are propositional.
 pub fn as_guess(terms: &mut Terms, term: Term) -> Option<(Term, Term)> {
-    let conjuncts = terms.conjuncts(terms.as_eventually(term)?).into_iter();
+    as_stretch(terms, terms.as_eventually(term)?)
+}
+
+/// The `p` and `q` of `p ∧ □q`, if they are propositional.
+pub fn as_stretch(terms: &mut Terms, term: Term) -> Option<(Term, Term)> {
+    let conjuncts = terms.conjuncts(term).into_iter();
     let (now, later): (Vec<_>, Vec<_>) = conjuncts.partition(|&t| terms.is_propositional(t));
     let [later] = later[..] else { return None };
     let q = terms

@@ -3,5 +3,5 @@
 mod hoist;
 mod normal_form;
 
-pub(crate) use hoist::{Hoisted, as_guess, combinations, hoist, hoist_syntactic};
+pub(crate) use hoist::{Hoisted, as_guess, as_stretch, combinations, hoist, hoist_syntactic};
 pub(crate) use normal_form::{implied_condition, normalise};

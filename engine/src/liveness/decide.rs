@@ -100,10 +100,11 @@ struct Run<'a> {
 impl<'a> Run<'a> {
     fn new(plan: &'a Plan, graph: &'a Graph) -> Self {
         let model = LetteredGraph::new(graph, &plan.terms, &plan.predicates);
-        let reached = reachable(&model, &model.starts(), |_| true);
-        let mut cores: Vec<u32> = (0..reached.len() as u32)
-            .filter(|&state| reached[state as usize])
-            .collect();
+        let mut cores = Vec::from_iter(0..model.node_count() as u32);
+        if !graph.is_all_reachable {
+            let reached = reachable(&model, &model.starts(), |_| true);
+            cores.retain(|&state| reached[state as usize]);
+        }
         if plan.route.narrows() && plan.checks.len() >= MIN_CHECKS_TO_SHARE_CORES {
             cores = fair_cores(&model, &cores, &plan.condition(plan.fairness));
         }
@@ -150,7 +151,11 @@ impl<'a> Run<'a> {
         let model = &self.model;
         let [start, stop] = [stretch.start, stretch.stop].map(|p| self.plan.predicates.mark(p));
         let mut entered = Vec::new();
-        for source in 0..model.node_count() as u32 {
+        let sources = match stretch.is_initial {
+            true => model.starts(),
+            false => (0..model.node_count() as u32).collect(),
+        };
+        for source in sources {
             let starting = model
                 .edges(source)
                 .filter(|&edge| has_mark(model.marks(source, edge), start));

@@ -5,16 +5,19 @@
 
 use std::ops::Range;
 
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::conditions::Predicates;
-use crate::atoms::{Atom, AtomSet};
-use crate::emptiness::{MarkedGraph, Rows};
+use crate::atoms::Atom;
+use crate::emptiness::{MarkedGraph, Rows, set_mark};
 use crate::graph::{Graph, LabelId, StateId};
 use crate::ltl::{Node, Term, Terms};
 
 /// With this many edges for each pair of labels, numbering all pairs beats seeing which occur.
 const EDGES_PER_PAIR: usize = 32;
+const BLOCK: usize = u64::BITS as usize;
+const BLOCKS_PER_TASK: usize = 32;
 
 pub struct LetteredGraph<'a> {
     pub graph: &'a Graph,
@@ -133,37 +136,85 @@ fn evaluate(
     terms: &Terms,
     predicates: &Predicates,
 ) -> Rows {
-    let subterms = terms.subterms(predicates.iter());
+    let circuit = Circuit::new(terms, predicates);
     let mut rows = Rows::new(pairs.len(), predicates.iter().len());
-    // Bit n of a value is about the nth letter of the block.
-    let mut values: FxHashMap<Term, u64> = FxHashMap::default();
-    for (block_index, block) in pairs.chunks(64).enumerate() {
-        let labels = block.iter().map(|&(state_label, edge_label)| {
-            (
-                graph.state_labels.get(state_label),
-                graph.edge_labels.get(edge_label),
-            )
-        });
-        let labels: Vec<(&AtomSet, &AtomSet)> = labels.collect();
-        for &term in &subterms {
-            let value = match *terms.node(term) {
-                Node::Literal(atom, wanted) => labels.iter().rfold(0, |bits, (state, edge)| {
-                    bits << 1 | u64::from((state.contains(atom) || edge.contains(atom)) == wanted)
-                }),
-                Node::And(ref operands) => operands.iter().fold(!0, |bits, t| bits & values[t]),
-                Node::Or(ref operands) => operands.iter().fold(0, |bits, t| bits | values[t]),
-                Node::Constant(true) => !0,
-                Node::Constant(false) => 0,
-                _ => unreachable!("predicates are propositional"),
-            };
-            values.insert(term, value);
-        }
-        for (mark, predicate) in predicates.iter().enumerate() {
-            let bits = values[&predicate];
-            for offset in (0..block.len()).filter(|offset| bits >> offset & 1 == 1) {
-                rows.set(block_index * 64 + offset, mark);
+    let width = rows.width();
+    let blocks = rows.words_mut().par_chunks_mut(BLOCK * width);
+    let blocks = blocks
+        .zip(pairs.par_chunks(BLOCK))
+        .with_min_len(BLOCKS_PER_TASK);
+    blocks.for_each(|(rows, pairs)| {
+        let atoms = |&(state_label, edge_label): &(LabelId, LabelId)| {
+            let of_state = graph.state_labels.get(state_label).iter();
+            of_state.chain(graph.edge_labels.get(edge_label).iter())
+        };
+        for (mark, mut letters) in circuit.outputs(pairs.iter().map(atoms)).enumerate() {
+            letters &= u64::MAX >> (BLOCK - pairs.len());
+            while letters != 0 {
+                set_mark(&mut rows[letters.trailing_zeros() as usize * width..], mark);
+                letters &= letters - 1;
             }
         }
-    }
+    });
     rows
+}
+
+/// Operands are indices of earlier gates.
+enum Gate {
+    Literal(Atom, bool),
+    All(Vec<usize>),
+    Any(Vec<usize>),
+}
+
+/// The predicates, as gates on words whose nth bit is about the nth letter of a block.
+struct Circuit {
+    gates: Vec<Gate>,
+    outputs: Vec<usize>,
+    atom_count: usize,
+}
+
+impl Circuit {
+    fn new(terms: &Terms, predicates: &Predicates) -> Self {
+        let subterms = terms.subterms(predicates.iter());
+        let index = |term: &Term| subterms.partition_point(|other| other < term);
+        let mut atom_count = 0;
+        let gates = subterms.iter().map(|&term| match terms.node(term) {
+            &Node::Literal(atom, wanted) => {
+                atom_count = atom_count.max(atom.0 as usize + 1);
+                Gate::Literal(atom, wanted)
+            }
+            Node::And(operands) => Gate::All(operands.iter().map(index).collect()),
+            Node::Or(operands) => Gate::Any(operands.iter().map(index).collect()),
+            Node::Constant(true) => Gate::All(Vec::new()),
+            Node::Constant(false) => Gate::Any(Vec::new()),
+            _ => unreachable!("predicates are propositional"),
+        });
+        Self {
+            gates: gates.collect(),
+            outputs: predicates.iter().map(|term| index(&term)).collect(),
+            atom_count,
+        }
+    }
+
+    fn outputs(
+        &self,
+        letters: impl Iterator<Item: Iterator<Item = Atom>>,
+    ) -> impl Iterator<Item = u64> {
+        let mut inputs = vec![0_u64; self.atom_count];
+        for (bit, atoms) in letters.enumerate() {
+            for atom in atoms.filter(|atom| (atom.0 as usize) < self.atom_count) {
+                inputs[atom.0 as usize] |= 1 << bit;
+            }
+        }
+        let mut values: Vec<u64> = Vec::with_capacity(self.gates.len());
+        for gate in &self.gates {
+            values.push(match gate {
+                Gate::Literal(atom, true) => inputs[atom.0 as usize],
+                Gate::Literal(atom, false) => !inputs[atom.0 as usize],
+                Gate::All(operands) => operands.iter().fold(!0, |bits, &it| bits & values[it]),
+                Gate::Any(operands) => operands.iter().fold(0, |bits, &it| bits | values[it]),
+            });
+        }
+        self.outputs.iter().map(move |&gate| values[gate])
+    }
 }

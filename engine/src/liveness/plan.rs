@@ -2,7 +2,9 @@
 
 use super::conditions::Predicates;
 use super::{Route, TooLarge};
-use crate::fairness::{Hoisted, as_guess, combinations, hoist, hoist_syntactic, implied_condition};
+use crate::fairness::{
+    Hoisted, as_guess, as_stretch, combinations, hoist, hoist_syntactic, implied_condition,
+};
 use crate::ltl::{Formula, Term, Terms, simplify};
 
 /// One way for a property to fail: a behaviour that satisfies both `condition` and `kept`.
@@ -18,13 +20,15 @@ pub(super) struct Check {
     pub stretch: Option<Stretch>,
 }
 
-/// What a conjunct `◇(p ∧ □q)` of `kept` says about the way to the cycle.
+/// What `kept` says about the way to the cycle, by a conjunct `◇(p ∧ □q)` or by `p ∧ □q`.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Stretch {
     /// `p ∧ q`: an edge like this is taken.
     pub start: Term,
     /// `¬q`: no edge like this follows it.
     pub stop: Term,
+    /// Whether it starts with the first edge.
+    pub is_initial: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -84,7 +88,7 @@ impl Plan {
             .filter(|_| route == Route::Fair);
         let conditions = checks.iter().map(|check| check.necessary);
         let mut predicates = Predicates::new(&terms, conditions.chain(riders).chain([fairness]));
-        for Stretch { start, stop } in checks.iter().filter_map(|check| check.stretch) {
+        for Stretch { start, stop, .. } in checks.iter().filter_map(|check| check.stretch) {
             predicates.add(start);
             predicates.add(stop);
         }
@@ -100,13 +104,13 @@ impl Plan {
 }
 
 fn stretch(terms: &mut Terms, kept: Term) -> Option<Stretch> {
-    let (p, q) = terms
-        .conjuncts(kept)
-        .into_iter()
-        .find_map(|conjunct| as_guess(terms, conjunct))?;
+    let mut conjuncts = terms.conjuncts(kept).into_iter();
+    let guess = conjuncts.find_map(|conjunct| as_guess(terms, conjunct));
+    let (p, q) = guess.or_else(|| as_stretch(terms, kept))?;
     Some(Stretch {
         start: terms.and([p, q]),
         stop: !q,
+        is_initial: guess.is_none(),
     })
 }
 

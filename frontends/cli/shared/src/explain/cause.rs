@@ -55,6 +55,7 @@ impl Cause {
             (_, Some(_)) => {
                 "is false: its action is enabled throughout the loop, and never taken".to_owned()
             }
+            (When::At(0), _) if blame.culprit.depth() > 1 => format!("is {truth} of this behavior"),
             (When::At(_), _) => format!("is {truth} in state {state}"),
             (When::From(0), _) if blame.truth => "always holds".to_owned(),
             (When::From(0), _) => "never holds".to_owned(),

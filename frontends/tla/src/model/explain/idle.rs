@@ -15,6 +15,8 @@ use crate::model::{Action, Coverage, Model};
 
 /// How many nodes of one invariant are looked at. If it has more, nothing is said about it.
 const FUEL: usize = 20_000;
+/// The action that PlusCal adds to keep a finished algorithm from being a deadlock.
+const PLUSCAL_IDLING: &str = "Terminating";
 
 impl Explainer<'_> {
     /// The left sides of implications in invariants that hold in no state, for any value of the
@@ -52,6 +54,7 @@ impl Explainer<'_> {
     pub fn untaken(&self, coverage: &[(Action, Coverage)]) -> Vec<(String, Span)> {
         let untaken = coverage.iter().filter(|(_, counts)| counts.generated == 0);
         let untaken = untaken.filter(|(action, _)| !self.is_switched_off(action));
+        let untaken = untaken.filter(|(action, _)| action.name != PLUSCAL_IDLING);
         let named = untaken.map(|(action, _)| (action.name.clone(), action.name_span));
         named.collect()
     }
