@@ -9,8 +9,9 @@ import re
 import shlex
 import subprocess
 import sys
-import time
 from pathlib import Path
+
+from clock import children_seconds
 
 PATTERNS = ["dac", "eh", "hkrss", "p", "sb"]
 MAX_STATE_RATIO = 1.5
@@ -40,10 +41,10 @@ def cross_check(lasso: Path, title: str, formulas: list[str]) -> bool:
 
 
 def measure(command: list[str], formulas: list[str]) -> tuple[int, float]:
-    """The states of all the automata, and the seconds taken, with one process per formula."""
-    start = time.perf_counter()
+    """The states of all the automata, and the CPU seconds taken, with one process per formula."""
+    start = children_seconds()
     automata = "".join(output([*command, formula]) for formula in formulas)
-    seconds = time.perf_counter() - start
+    seconds = children_seconds() - start
     return sum(map(int, re.findall(r"^States: (\d+)", automata, re.MULTILINE))), seconds
 
 

@@ -9,8 +9,9 @@ import argparse
 import re
 import subprocess
 import tempfile
-import time
 from pathlib import Path
+
+from clock import children_seconds
 
 ROUTES = ["fair", "prune", "cross", "direct", "dijkstra", "ndfs"]
 CONDITION_COUNTS = [1, 2, 4, 6, 8, 12, 25, 100]
@@ -43,9 +44,9 @@ def formulas(conditions: int) -> str:
 def cell(lasso: Path, directory: Path, route: str) -> str:
     files = [str(directory / "system.txt"), str(directory / "formulas.txt")]
     command = [str(lasso), "check", *files, "--route", route, "--explain-plan"]
-    start = time.perf_counter()
+    start = children_seconds()
     result = subprocess.run(command, capture_output=True, text=True, check=False)
-    milliseconds = 1000 * (time.perf_counter() - start)
+    milliseconds = 1000 * (children_seconds() - start)
     if result.returncode == EXIT_LIMIT:
         return f"{milliseconds:,.0f} ms, refused"
     size = re.search(r"(\d+) product states", result.stderr)

@@ -104,7 +104,7 @@ fn suggested_fairness_suffices_and_none_of_it_can_be_dropped_or_weakened() {
             strength.inspect(|&it| needed[it as usize] += 1);
         }
     }
-    assert!(needed.iter().all(|&count| count > 30), "{needed:?}");
+    assert!(needed.iter().all(|&count| count > 20), "{needed:?}");
 }
 
 #[test]

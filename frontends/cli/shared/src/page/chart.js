@@ -5,7 +5,7 @@
 
 const ROW_HEIGHT = 22;
 const NARROWEST_COLUMN = 200;
-const FIRST_COLUMN = 110;
+const GUTTER = 80;
 // Of a long atomic step, only this many statements are shown beside those that pass messages.
 const STATEMENTS_PER_STEP = 6;
 
@@ -60,15 +60,18 @@ function messageArrow({ x, y }, receive) {
 /**
  * @param {Mark} mark
  * @param {number} room
+ * @param {boolean} isOnTheLeft
  * @returns {SVGElement[]}
  */
-function statementMarks({ event: { statement, transfer }, x, y }, room) {
+function statementMarks({ event: { statement, transfer }, x, y }, room, isOnTheLeft) {
   const operator = transfer?.isSend ? "!" : "?";
   const text = transfer === null ? statement : `${transfer.channel}${operator}${transfer.message}`;
   const kind = transfer === null ? "label" : "label payload";
+  const [offset, anchor] = isOnTheLeft ? [-10, "end"] : [10, "start"];
+  const place = { x: x + offset, y, "text-anchor": anchor };
   return [
     svg("circle", { cx: x, cy: y, r: 3 }),
-    svg("text", { class: kind, x: x + 10, y }, [shortened(text, Math.floor(room / 7.4))]),
+    svg("text", { class: kind, ...place }, [shortened(text, Math.floor(room / 7.4))]),
   ];
 }
 
@@ -84,11 +87,11 @@ function drawChart(trace, goTo) {
   const processes = [...new Set(steps.flat().map((event) => event.process))];
   byId("messages").hidden = processes.length === 0;
   const box = byId("chart");
-  const share = (box.clientWidth - FIRST_COLUMN - 20) / Math.max(processes.length, 1);
+  const share = (box.clientWidth - GUTTER - 20) / (processes.length + 1);
   const column = Math.max(NARROWEST_COLUMN, share);
-  const width = FIRST_COLUMN + column * processes.length;
+  const width = GUTTER + column * (processes.length + 1);
   /** @type {(process: string) => number} */
-  const columnOf = (process) => FIRST_COLUMN + column * processes.indexOf(process);
+  const columnOf = (process) => GUTTER + column * (processes.indexOf(process) + 1);
 
   /** @type {Mark[]} */
   const marks = [];
@@ -121,8 +124,16 @@ function drawChart(trace, goTo) {
   for (const x of processes.map(columnOf)) {
     chart.append(svg("line", { x1: x, x2: x, y1: 0, y2: height }));
   }
-  deliveries(marks).forEach((receive, send) => chart.append(messageArrow(send, receive)));
-  marks.forEach((mark) => chart.append(...statementMarks(mark, column - 16)));
+  // A label goes to the side that its arrow leaves free.
+  /** @type {Set<Mark>} */
+  const onTheLeft = new Set();
+  deliveries(marks).forEach((receive, send) => {
+    chart.append(messageArrow(send, receive));
+    if (receive !== null && receive.x !== send.x) {
+      onTheLeft.add(receive.x < send.x ? receive : send);
+    }
+  });
+  marks.forEach((mark) => chart.append(...statementMarks(mark, column - 16, onTheLeft.has(mark))));
   const names = processes.map((process) =>
     svg("text", { x: columnOf(process), y: ROW_HEIGHT / 2, "text-anchor": "middle" }, [process]),
   );

@@ -69,13 +69,14 @@ function along(path, distance) {
 }
 
 /**
- * Text on the outer side of the path.
+ * Text on the outer side of the path, except at the ends of the track, where the room is inside.
  * @param {{x: number, y: number, angle: number}} point
  * @param {string} text
  * @returns {SVGTextElement}
  */
 function labelBeside({ x, y, angle }, text) {
-  const [outX, outY] = [Math.sin(angle), -Math.cos(angle)];
+  const outwards = Math.abs(Math.sin(angle)) > 0.9 && text.length > 6 ? -1 : 1;
+  const [outX, outY] = [outwards * Math.sin(angle), -outwards * Math.cos(angle)];
   const side = outX > 0 ? "start" : "end";
   const anchor = Math.abs(outX) < 0.4 ? "middle" : side;
   const place = { x: x + 13 * outX, y: y + 20 * outY, "text-anchor": anchor };
@@ -97,7 +98,10 @@ function stepMarks(path, [start, end], name, kind) {
   const point = along(path, (start + end) / 2);
   const transform = `translate(${point.x},${point.y}) rotate(${(point.angle * 180) / Math.PI})`;
   const arrow = svg("polygon", { class: kind, points: "-4,-4 5,0 -4,4", transform });
-  const text = shortened(name, Math.floor((end - start) / CHARACTER_WIDTH) - 1);
+  const room = Math.floor((end - start) / CHARACTER_WIDTH) - 1;
+  // Of "process: statement", the process alone says more than a stump of the statement.
+  const [actor] = name.length > room ? name.split(/(?<=\]): /) : [name];
+  const text = shortened(actor, room);
   return end - start < GAP_FOR_NAMES ? [arrow] : [arrow, labelBeside(point, text)];
 }
 

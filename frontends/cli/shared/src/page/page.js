@@ -20,7 +20,7 @@ function verdictItem({ property, verdict, vacuous, reason }) {
   const text = verdict === "undecided" ? "not decided" : verdict;
   const attributes = { class: vacuous ? "vacuous" : verdict, title: reason ?? "" };
   const finding = html("b", {}, [vacuous ? "holds, but see the warning" : text]);
-  return html("li", attributes, [`${property} `, finding]);
+  return html("li", attributes, [`${property}: `, finding]);
 }
 
 /**
