@@ -2,11 +2,13 @@
 
 use std::num::NonZeroUsize;
 
+use crate::budget::Stop;
 use crate::explore::{Counts, Halt, Phase, Progress, Search};
+use crate::graph::Graph;
 use crate::liveness::{Plan, Route};
 use crate::ltl::Formula;
 use crate::model::Model;
-use crate::replay::{Replay, ReplayFailed, Trace};
+use crate::replay::{Replay, ReplayFailed, Trace, Visited};
 use crate::space::Space;
 
 /// Liveness is checked on the part explored so far, so a lasso is found even in an infinite space.
@@ -48,6 +50,9 @@ pub enum Verdict<R> {
 pub enum Undecided {
     #[error("{0}")]
     Limit(String),
+    /// No fault lies in the states that were expanded, and no counterexample among them.
+    #[error("{cause}")]
+    Stopped { cause: Stop, counts: Counts },
     #[error("cannot start the worker threads: {0}")]
     Threads(#[from] rayon::ThreadPoolBuildError),
     #[error(transparent)]
@@ -128,12 +133,10 @@ fn decide<M: Model>(
             .filter(|_| search.is_finished() || is_far_from_done || is_overdue)
         {
             checked = pause;
-            progress.enter(Phase::Liveness);
-            if let Some((property, lasso)) = plan.find_violation(graph).map_err(limit)? {
-                progress.enter(Phase::Replaying);
-                let violation = task.violation(property);
-                let trace = Replay::new(model, &search.store).lasso(graph, &lasso, &violation)?;
-                return Ok(Verdict::Violated { property, trace });
+            if let Some(violated) =
+                find_violation(model, task, (&plan, graph), &search.store, progress)?
+            {
+                return Ok(violated);
             }
         }
         if search.is_finished() {
@@ -143,13 +146,39 @@ fn decide<M: Model>(
         result = Ok(());
     };
     match halt {
-        Halt::Full(full) => Err(limit(full)),
+        Halt::Stopped(cause) => {
+            let counts = search.counts();
+            let graph = search
+                .graph
+                .as_ref()
+                .filter(|graph| graph.state_count() > 0);
+            let check =
+                |graph| find_violation(model, task, (&plan, graph), &search.store, progress);
+            let violated = graph.map(check).transpose()?.flatten();
+            violated.ok_or(Undecided::Stopped { cause, counts })
+        }
         Halt::Fault(site, fault) => {
             progress.enter(Phase::Replaying);
             let (reason, trace) = Replay::new(model, &search.store).fault(site, fault)?;
             Ok(Verdict::Fault { reason, trace })
         }
     }
+}
+
+fn find_violation<M: Model>(
+    model: &M,
+    task: &Task,
+    (plan, graph): (&Plan, &Graph),
+    states: &dyn Visited,
+    progress: &Progress,
+) -> Result<Option<Verdict<M::Reason>>, Undecided> {
+    progress.enter(Phase::Liveness);
+    let Some((property, lasso)) = plan.find_violation(graph).map_err(limit)? else {
+        return Ok(None);
+    };
+    progress.enter(Phase::Replaying);
+    let trace = Replay::new(model, states).lasso(graph, &lasso, &task.violation(property))?;
+    Ok(Some(Verdict::Violated { property, trace }))
 }
 
 pub(crate) fn limit(error: impl std::error::Error) -> Undecided {

@@ -4,17 +4,22 @@
 //! under way an edge may lead to a state that has not been added yet; such a state has no edges.
 
 use std::ops::Range;
+use std::sync::Arc;
 
+use bytemuck::{Pod, Zeroable};
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
 use crate::atoms::AtomSet;
+use crate::budget::{Scratch, Shelf};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
+#[repr(transparent)]
 pub struct StateId(pub u32);
 
 /// An interned [`AtomSet`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Pod, Zeroable)]
+#[repr(transparent)]
 pub struct LabelId(pub u32);
 
 impl LabelId {
@@ -22,7 +27,8 @@ impl LabelId {
 }
 
 /// The letter that an edge shows is its source's state atoms together with its own edge atoms.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C)]
 pub struct Edge {
     pub target: StateId,
     pub label: LabelId,
@@ -65,9 +71,9 @@ pub struct Graph {
     pub is_all_reachable: bool,
     pub state_labels: Labels,
     pub edge_labels: Labels,
-    label_of_state: Vec<LabelId>,
-    first_edge: Vec<usize>,
-    edges: Vec<Edge>,
+    label_of_state: Shelf<LabelId>,
+    first_edge: Shelf<usize>,
+    edges: Shelf<Edge>,
 }
 
 impl Default for Graph {
@@ -77,9 +83,9 @@ impl Default for Graph {
             is_all_reachable: false,
             state_labels: Labels::default(),
             edge_labels: Labels::default(),
-            label_of_state: Vec::new(),
-            first_edge: vec![0],
-            edges: Vec::new(),
+            label_of_state: Shelf::default(),
+            first_edge: Shelf::Memory(vec![0]),
+            edges: Shelf::default(),
         }
     }
 }
@@ -92,6 +98,12 @@ impl Graph {
         self.edges.extend(edges);
         self.first_edge.push(self.edges.len());
         StateId(self.label_of_state.len() as u32 - 1)
+    }
+
+    pub(crate) fn move_to(&mut self, scratch: &Arc<Scratch>) {
+        self.edges.move_to(scratch);
+        self.first_edge.move_to(scratch);
+        self.label_of_state.move_to(scratch);
     }
 
     /// How many states have been added.

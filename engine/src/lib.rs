@@ -5,6 +5,7 @@
 
 pub mod atoms;
 pub mod automata;
+pub mod budget;
 pub mod check;
 mod emptiness;
 pub mod explain;

@@ -72,6 +72,11 @@ pub trait Model: Sync {
         false
     }
 
+    /// False if it never calls [`Sink::needs_all_steps`].
+    fn may_offer_ample_steps(&self) -> bool {
+        true
+    }
+
     /// False if what the model does depends on what it did before, as through a register. Its
     /// traces then rest on the search's own records wherever a replay would differ.
     fn is_repeatable(&self) -> bool {

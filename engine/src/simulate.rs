@@ -98,6 +98,9 @@ impl<M: Model> Simulator<'_, M> {
         counts.initial = initial.steps.len() as u64;
         progress.enter(Phase::Simulating);
         while counts.distinct < self.simulation.walks && !initial.steps.is_empty() {
+            if let Some(cause) = progress.budget.cause_to_stop() {
+                return Err(Undecided::Limit(cause.to_string()));
+            }
             let batch =
                 counts.distinct..self.simulation.walks.min(counts.distinct + WALKS_PER_BATCH);
             let walk = |number| {

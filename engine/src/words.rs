@@ -45,13 +45,15 @@ fn same_but_for_zeros(left: &[Word], right: &[Word]) -> bool {
     left.iter().zip(right).all(|(left, right)| left == right) && surplus.all(|&word| word == 0)
 }
 
+#[inline(always)]
+fn fold(value: u64, odd: u64) -> u64 {
+    let product = u128::from(value) * u128::from(odd);
+    (product >> 64) as u64 ^ product as u64
+}
+
 /// Goes from the last word to the first and keeps zero as it is, so padding changes nothing.
 #[inline(always)]
 pub fn hash_state(words: &[Word]) -> u64 {
-    let fold = |value: u64, odd: u64| {
-        let product = u128::from(value) * u128::from(odd);
-        (product >> 64) as u64 ^ product as u64
-    };
     let absorb = |hash: u64, word: &Word| fold(hash ^ word, 0x9e37_79b9_7f4a_7c15);
     let hash = with_width(
         words.len(),
@@ -59,6 +61,19 @@ pub fn hash_state(words: &[Word]) -> u64 {
         |width| words[..width].iter().rfold(0, absorb),
     );
     fold(hash ^ 0x2545_f491_4f6c_dd1d, 0xd6e8_feb8_6659_fd93)
+}
+
+/// 32 bits that have nothing to do with [`hash_state`], and like it ignore padding.
+#[inline]
+pub fn check_bits(words: &[Word]) -> u32 {
+    let absorb = |hash: u64, word: &Word| {
+        fold(
+            fold(hash, 0xa076_1d64_78bd_642f) ^ word,
+            0xe703_7ed1_a0b4_28db,
+        )
+    };
+    let hash = words.iter().rfold(0, absorb);
+    (fold(hash ^ 0x8ebc_6af0_9c88_c6e3, 0x5899_65cc_7537_4cc3) >> 32) as u32
 }
 
 #[cfg(test)]

@@ -1,5 +1,6 @@
 //! `lasso-tla`, as a user runs it.
 
+mod budget;
 mod cases;
 mod collections;
 mod flags;

@@ -6,6 +6,7 @@
 
 mod chunk;
 mod memory;
+mod numbering;
 mod progress;
 mod records;
 mod shard;
@@ -14,6 +15,7 @@ mod store;
 mod table;
 
 use std::ops::Range;
+use std::sync::atomic::Ordering;
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
@@ -24,7 +26,8 @@ pub use self::memory::HugePages;
 pub use self::progress::{Counts, Phase, Progress, Status};
 
 use self::sinks::{InitialSink, Level, StepSink};
-use self::store::{Store, StoreFull};
+use self::store::Store;
+use crate::budget::Stop;
 use crate::graph::{Graph, StateId};
 use crate::model::{Fault, Model};
 use crate::replay::Visited;
@@ -37,6 +40,7 @@ const BATCH_TIME: Duration = Duration::from_millis(200);
 /// A batch expected to take less than this runs on one thread.
 const PARALLEL_TIME: Duration = Duration::from_micros(100);
 const CHUNKS_PER_WORKER: usize = 12;
+const STREAMED_STATES: u32 = 1 << 19;
 
 /// Where the model stopped the search.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -50,7 +54,7 @@ type SitedFault<M> = (Site, Fault<<M as Model>::Reason>);
 
 pub(crate) enum Halt<R> {
     Fault(Site, Fault<R>),
-    Full(StoreFull),
+    Stopped(Stop),
 }
 
 pub(crate) struct Search<'a, M: Model> {
@@ -65,6 +69,8 @@ pub(crate) struct Search<'a, M: Model> {
     expanded: u32,
     generated: u64,
     initial: u32,
+    /// How many states there were when their pages were last released.
+    released: u32,
     batch_states: usize,
     time_per_state: Duration,
 }
@@ -76,13 +82,19 @@ impl<'a, M: Model> Search<'a, M> {
             model,
             progress,
             workers: (0..threads).map(|_| Mutex::new(None)).collect(),
-            store: Store::new(threads, model.has_keys()),
+            store: Store::new(
+                threads,
+                model.has_keys(),
+                keep_edges || model.may_offer_ample_steps(),
+                progress.budget.clone(),
+            ),
             graph: keep_edges.then(Graph::default),
             chunks: Vec::new(),
             level: Level::default(),
             expanded: 0,
             generated: 0,
             initial: 0,
+            released: 0,
             batch_states: threads * CHUNKS_PER_WORKER,
             time_per_state: Duration::ZERO,
         }
@@ -108,7 +120,7 @@ impl<'a, M: Model> Search<'a, M> {
         let result = with_worker(self.model, &self.workers, |worker| {
             self.model.initial(worker, &mut sink)
         });
-        self.generated = sink.finish().map_err(Halt::Full)?;
+        self.generated = sink.finish().map_err(Halt::Stopped)?;
         self.initial = self.store.len();
         self.progress.update(|status| status.counts = self.counts());
         if let Some(graph) = &mut self.graph {
@@ -120,18 +132,52 @@ impl<'a, M: Model> Search<'a, M> {
     /// Goes on until `limit` states have been expanded, or all of them.
     pub fn expand_up_to(&mut self, limit: u32) -> Result<(), Halt<M::Reason>> {
         self.progress.enter(Phase::Exploring);
+        let most = self.progress.budget.allowance.states.unwrap_or(u32::MAX);
         while !self.is_finished() && self.expanded < limit {
+            if self.expanded == most {
+                return Err(Halt::Stopped(Stop::States));
+            }
+            self.heed_budget().map_err(Halt::Stopped)?;
             if self.expanded == self.level.end {
                 self.level = Level {
                     number: self.level.number + 1,
                     end: self.store.len(),
                 };
             }
-            let size = (self.level.end.min(limit) - self.expanded).min(self.batch_states as u32);
+            let size =
+                (self.level.end.min(limit).min(most) - self.expanded).min(self.batch_states as u32);
             self.run_batch(self.expanded..self.expanded + size)?;
-            self.progress.update(|status| status.counts = self.counts());
+            self.publish_counts();
         }
         Ok(())
+    }
+
+    fn publish_counts(&self) {
+        self.progress.update(|status| status.counts = self.counts());
+        let budget = &self.progress.budget;
+        if budget.allowance.uses_fingerprints {
+            budget
+                .fingerprints
+                .fetch_max(self.store.len(), Ordering::Relaxed);
+        }
+    }
+
+    fn heed_budget(&mut self) -> Result<(), Stop> {
+        let budget = &self.progress.budget;
+        // With fingerprints, only the queue's two ends are ever read or written.
+        let is_streaming = budget.allowance.uses_fingerprints
+            && self.store.len() - self.released >= STREAMED_STATES;
+        if budget.is_tight() || is_streaming {
+            self.graph
+                .iter_mut()
+                .for_each(|graph| graph.move_to(&budget.scratch));
+            self.store.move_to_disk();
+        }
+        if is_streaming {
+            budget.scratch.release_pages();
+            self.released = self.store.len();
+        }
+        budget.cause_to_stop().map_or(Ok(()), Err)
     }
 
     fn run_batch(&mut self, states: Range<u32>) -> Result<(), Halt<M::Reason>> {
@@ -140,7 +186,7 @@ impl<'a, M: Model> Search<'a, M> {
         let chunks = &mut self.chunks[..used];
         self.store
             .absorb(chunks, self.graph.is_some())
-            .map_err(Halt::Full)?;
+            .map_err(Halt::Stopped)?;
         if let Some(graph) = &mut self.graph {
             self.store.record_edges(chunks, graph);
         }

@@ -1,6 +1,8 @@
-//! How far a check has come, for another thread to show.
+//! How far a check has come, for another thread to show, and how far it may go.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use crate::budget::Budget;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Counts {
@@ -31,15 +33,25 @@ pub struct Status {
 }
 
 #[derive(Debug, Default)]
-pub struct Progress(Mutex<Status>);
+pub struct Progress {
+    status: Mutex<Status>,
+    pub(crate) budget: Arc<Budget>,
+}
 
 impl Progress {
+    pub fn within(budget: Arc<Budget>) -> Self {
+        Self {
+            status: Mutex::default(),
+            budget,
+        }
+    }
+
     pub fn status(&self) -> Status {
-        *self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        *self.status.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub(crate) fn update(&self, change: impl FnOnce(&mut Status)) {
-        change(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner));
+        change(&mut self.status.lock().unwrap_or_else(PoisonError::into_inner));
     }
 
     pub(crate) fn enter(&self, phase: Phase) {

@@ -1,5 +1,8 @@
 //! Word slices stored side by side, each padded with zeros to the length of the longest.
 
+use std::sync::Arc;
+
+use crate::budget::{Scratch, Shelf};
 use crate::model::{Word, trimmed};
 use crate::words::copy_padded;
 
@@ -8,7 +11,7 @@ const SPARE_RECORDS: usize = 64;
 #[derive(Debug)]
 pub struct Records {
     /// May go on past the last record.
-    words: Vec<Word>,
+    words: Shelf<Word>,
     stride: usize,
     len: usize,
 }
@@ -16,7 +19,7 @@ pub struct Records {
 impl Default for Records {
     fn default() -> Self {
         Self {
-            words: Vec::new(),
+            words: Shelf::default(),
             stride: 1,
             len: 0,
         }
@@ -37,6 +40,10 @@ impl Records {
     #[inline]
     pub fn words(&self) -> &[Word] {
         &self.words[..self.len * self.stride]
+    }
+
+    pub fn move_to(&mut self, scratch: &Arc<Scratch>) {
+        self.words.move_to(scratch);
     }
 
     pub fn clear(&mut self) {

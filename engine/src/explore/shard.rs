@@ -1,14 +1,24 @@
 //! Deduplicates the share of a batch whose hashes fall to one owner, so it needs no lock.
 
-use super::chunk::{Candidate, Chunk, Parcel};
+use super::chunk::{Candidate, Parcel};
 use super::memory::prefetch;
 use super::records::Records;
 use super::table::{Position, Probe, Table};
 use crate::model::Word;
-use crate::words::{same_state, with_width};
+use crate::words::{check_bits, same_state, with_width};
 
 /// A candidate's bucket is fetched twice this far ahead, and the state that it may equal this far.
 const LOOKAHEAD: usize = 12;
+
+/// What tells apart the states that have one tag.
+#[derive(Clone, Copy)]
+pub enum Evidence<'a> {
+    Keys,
+    /// The check bits of each state's key.
+    Checks(&'a [u32]),
+    /// The same, but held by the table in place of the states' numbers, which nobody needs.
+    ChecksInTable,
+}
 
 /// A state seen for the first time in this batch.
 #[derive(Clone, Copy)]
@@ -23,7 +33,7 @@ pub struct Fresh {
 #[derive(Default)]
 #[repr(align(128))]
 pub struct Shard {
-    table: Table,
+    pub table: Table,
     pub fresh: Vec<Fresh>,
     /// Their keys, as wide as the store's.
     pub fresh_keys: Vec<Word>,
@@ -33,27 +43,46 @@ pub struct Shard {
 }
 
 impl Shard {
-    pub fn find(&self, candidate: Candidate<'_>, keys: &Records) -> Option<u32> {
-        let is_match = |number| same_state(keys.get(number as usize), candidate.key);
+    pub fn find(
+        &self,
+        candidate: Candidate<'_>,
+        keys: &Records,
+        evidence: Evidence<'_>,
+    ) -> Option<u32> {
+        let is_match = |number| match evidence {
+            Evidence::Keys => same_state(keys.get(number as usize), candidate.key),
+            Evidence::Checks(checks) => checks[number as usize] == check_bits(candidate.key),
+            Evidence::ChecksInTable => unreachable!("a model with ample steps gets numbers"),
+        };
         match self.table.probe(candidate.tag, is_match) {
             Probe::Found(number) => Some(number),
             Probe::Vacant(_) => None,
         }
     }
 
-    /// The parcels' keys must be as wide as the store's.
-    pub fn deduplicate(&mut self, shard: usize, chunks: &[Chunk], keys: &Records, edges: bool) {
+    /// The parcels' keys must be as wide as the store's, and the table must have room for them.
+    pub fn deduplicate<'a>(
+        &mut self,
+        parcels: impl Iterator<Item = &'a Parcel>,
+        keys: &Records,
+        evidence: Evidence<'_>,
+        keeps_numbers: bool,
+    ) {
         self.fresh.clear();
         self.fresh_keys.clear();
         self.numbers.clear();
-        self.table
-            .reserve(chunks.iter().map(|chunk| chunk.parcels[shard].len()).sum());
-        for (chunk, parcel) in (0..).zip(chunks.iter().map(|chunk| &chunk.parcels[shard])) {
-            with_width(
-                keys.stride(),
-                #[inline(always)]
-                |width| self.take_in((chunk, parcel), (keys, width), edges),
-            );
+        for parcel in (0..).zip(parcels) {
+            match evidence {
+                Evidence::Keys => with_width(
+                    keys.stride(),
+                    #[inline(always)]
+                    |width| self.take_in(parcel, (keys, width), keeps_numbers),
+                ),
+                Evidence::Checks(checks) => {
+                    self.take_in_fingerprints(parcel, Some(checks), keeps_numbers)
+                }
+                Evidence::ChecksInTable => self.take_in_fingerprints(parcel, None, false),
+            }
         }
     }
 
@@ -99,6 +128,46 @@ impl Shard {
             if keeps_numbers {
                 self.numbers.push(number);
             }
+        }
+    }
+
+    fn take_in_fingerprints(
+        &mut self,
+        (chunk, parcel): (u32, &Parcel),
+        checks: Option<&[u32]>,
+        keeps_numbers: bool,
+    ) {
+        let width = parcel.keys.stride();
+        for index in 0..parcel.len() {
+            if let Some(&(later, _)) = parcel.heads.get(index + 2 * LOOKAHEAD) {
+                self.table.prefetch(later);
+            }
+            let Candidate { tag, ordinal, key } = parcel.get(index);
+            let check = check_bits(key);
+            let check_of = |lane: u32| {
+                let Some(checks) = checks else {
+                    return lane;
+                };
+                let of_fresh = |nth: usize| check_bits(&self.fresh_keys[nth * width..][..width]);
+                let nth_fresh = (lane as usize).checked_sub(checks.len());
+                nth_fresh.map_or_else(|| checks[lane as usize], of_fresh)
+            };
+            let lane = match self.table.probe(tag, |lane| check_of(lane) == check) {
+                Probe::Found(lane) => lane,
+                Probe::Vacant(position) => {
+                    let lane =
+                        checks.map_or(check, |known| (known.len() + self.fresh.len()) as u32);
+                    self.table.insert(position, tag, lane);
+                    self.fresh.push(Fresh {
+                        chunk,
+                        ordinal,
+                        position,
+                    });
+                    self.fresh_keys.extend_from_slice(key);
+                    lane
+                }
+            };
+            self.numbers.extend(keeps_numbers.then_some(lane));
         }
     }
 

@@ -2,8 +2,9 @@
 
 use super::chunk::{Chunk, Expansion};
 use super::progress::Progress;
-use super::store::{Store, StoreFull};
+use super::store::Store;
 use crate::atoms::AtomSet;
+use crate::budget::Stop;
 use crate::model::{Sink, Step};
 
 /// Initial states are absorbed in batches of this size, since there may be millions.
@@ -88,7 +89,7 @@ pub struct InitialSink<'a> {
     store: &'a mut Store,
     progress: &'a Progress,
     generated: u64,
-    is_full: bool,
+    stop: Option<Stop>,
 }
 
 impl<'a> InitialSink<'a> {
@@ -100,25 +101,26 @@ impl<'a> InitialSink<'a> {
             store,
             progress,
             generated: 0,
-            is_full: false,
+            stop: None,
         }
     }
 
     /// Returns how many states were generated.
-    pub fn finish(mut self) -> Result<u64, StoreFull> {
+    pub fn finish(mut self) -> Result<u64, Stop> {
         self.flush();
-        if self.is_full {
-            Err(StoreFull)
-        } else {
-            Ok(self.generated)
-        }
+        self.stop.map_or(Ok(self.generated), Err)
     }
 
     fn flush(&mut self) {
-        self.is_full |= self
-            .store
-            .absorb(std::slice::from_mut(&mut self.chunk), false)
-            .is_err();
+        if self.stop.is_none() {
+            if self.progress.budget.is_tight() {
+                self.store.move_to_disk();
+            }
+            self.stop = self
+                .store
+                .absorb(std::slice::from_mut(&mut self.chunk), false)
+                .err();
+        }
         self.chunk.reset(0..0, self.store.shard_count());
         self.progress.update(|status| {
             status.counts.generated = self.generated;

@@ -1,45 +1,85 @@
-//! The exact set of visited states, with the parent of each.
+//! The set of visited states, with the parent of each.
 //!
 //! Invariant: states are numbered by least (parent, step ordinal), as one worker would find them.
+
+use std::sync::Arc;
 
 use rayon::prelude::*;
 
 use super::chunk::{Candidate, Chunk};
+use super::numbering::Numbering;
 use super::records::Records;
-use super::shard::{Fresh, Shard};
+use super::shard::{Evidence, Shard};
+use super::table::Load;
+use crate::budget::{Budget, Shelf, Stop};
 use crate::graph::{Edge, Graph, LabelId, StateId};
 use crate::model::{ActionId, Word};
 use crate::replay::Visited;
+use crate::words::check_bits;
 
 const NO_PARENT: u32 = u32::MAX;
 
 /// Below this many steps, waking other threads costs more than it saves.
 const PARALLEL_STEPS: usize = 4096;
+/// A table smaller than this grows without a look at the budget.
+const NOTABLE_BYTES: usize = 1 << 20;
 
-/// State numbers have 32 bits.
-#[derive(Debug, thiserror::Error)]
-#[error("the search reached the limit of {} states", u32::MAX)]
-pub struct StoreFull;
+/// How a state is known to have been seen.
+enum Comparison {
+    Exact,
+    /// With the check bits of each state.
+    NumberedFingerprints(Vec<u32>),
+    Fingerprints,
+}
+
+impl Comparison {
+    fn evidence(&self) -> Evidence<'_> {
+        match self {
+            Self::Exact => Evidence::Keys,
+            Self::NumberedFingerprints(checks) => Evidence::Checks(checks),
+            Self::Fingerprints => Evidence::ChecksInTable,
+        }
+    }
+}
 
 pub struct Store {
     shards: Vec<Shard>,
     keys: Records,
     /// The first concrete state found for each key, if the model has keys.
     concrete: Option<Records>,
-    parents: Vec<u32>,
+    parents: Shelf<u32>,
     numbering: Numbering,
+    comparison: Comparison,
+    budget: Arc<Budget>,
 }
 
 impl Store {
-    pub fn new(workers: usize, has_keys: bool) -> Self {
+    /// `needs_numbers` if anyone will ask which state a step leads to.
+    pub fn new(workers: usize, has_keys: bool, needs_numbers: bool, budget: Arc<Budget>) -> Self {
+        let comparison = match (budget.allowance.uses_fingerprints, needs_numbers) {
+            (false, _) => Comparison::Exact,
+            (true, true) => Comparison::NumberedFingerprints(Vec::new()),
+            (true, false) => Comparison::Fingerprints,
+        };
         let shards = (workers * 2).next_power_of_two().clamp(4, 256);
         Self {
             shards: (0..shards).map(|_| Shard::default()).collect(),
             keys: Records::default(),
             concrete: has_keys.then(Records::default),
-            parents: Vec::new(),
+            parents: Shelf::default(),
             numbering: Numbering::default(),
+            comparison,
+            budget,
         }
+    }
+
+    pub fn move_to_disk(&mut self) {
+        let scratch = &self.budget.scratch;
+        self.keys.move_to(scratch);
+        self.concrete
+            .iter_mut()
+            .for_each(|states| states.move_to(scratch));
+        self.parents.move_to(scratch);
     }
 
     pub fn len(&self) -> u32 {
@@ -51,26 +91,72 @@ impl Store {
     }
 
     pub fn find(&self, shard: usize, candidate: Candidate<'_>) -> Option<StateId> {
-        self.shards[shard].find(candidate, &self.keys).map(StateId)
+        self.shards[shard]
+            .find(candidate, &self.keys, self.comparison.evidence())
+            .map(StateId)
     }
 
     /// Adds the batch's new states. A chunk without expansions holds initial states.
-    pub fn absorb(&mut self, chunks: &mut [Chunk], keep_edges: bool) -> Result<(), StoreFull> {
+    pub fn absorb(&mut self, chunks: &mut [Chunk], keep_edges: bool) -> Result<(), Stop> {
         let steps: usize = chunks.iter().map(Chunk::step_count).sum();
         if self.keys.len() + steps >= u32::MAX as usize {
-            return Err(StoreFull);
+            return Err(Stop::States);
         }
+        self.reserve(chunks, steps)?;
         self.agree_on_width(chunks);
         let (known, keys, chunks) = (self.len(), &self.keys, &*chunks);
+        let evidence = self.comparison.evidence();
         for_each_shard(&mut self.shards, steps, |index, shard| {
-            shard.deduplicate(index, chunks, keys, keep_edges);
+            let parcels = chunks.iter().map(|chunk| &chunk.parcels[index]);
+            shard.deduplicate(parcels, keys, evidence, keep_edges);
         });
         self.numbering.assign(known, chunks, &self.shards);
         self.copy_fresh_states(chunks);
+        match &mut self.comparison {
+            Comparison::Exact => {}
+            Comparison::NumberedFingerprints(checks) => {
+                let fresh = known as usize..self.keys.len();
+                checks.extend(fresh.map(|state| check_bits(self.keys.get(state))));
+            }
+            Comparison::Fingerprints => return Ok(()),
+        }
         let numbering = &self.numbering;
         for_each_shard(&mut self.shards, steps, |_, shard| {
             shard.renumber(known, |fresh| numbering.number_of(fresh));
         });
+        Ok(())
+    }
+
+    /// Makes room in the tables: all at once, or one by one if memory is tight.
+    fn reserve(&mut self, chunks: &[Chunk], steps: usize) -> Result<(), Stop> {
+        let is_frugal = self.budget.is_tight() || self.budget.allowance.uses_fingerprints;
+        let load = if is_frugal { Load::FRUGAL } else { Load::FAST };
+        let arriving = |shard: usize| chunks.iter().map(|chunk| chunk.parcels[shard].len()).sum();
+        let bytes = |index, shard: &Shard| shard.table.bytes_to_reserve(arriving(index), load);
+        let shards = self.shards.iter().enumerate();
+        let total: usize = shards
+            .filter_map(|(index, shard)| bytes(index, shard))
+            .sum();
+        if total == 0 {
+            return Ok(());
+        }
+        let fits = |bytes| bytes < NOTABLE_BYTES || self.budget.has_room_for(bytes);
+        if fits(total) && !self.budget.is_tight() {
+            for_each_shard(&mut self.shards, steps, |index, shard| {
+                shard.table.reserve(arriving(index), load)
+            });
+            return Ok(());
+        }
+        for (index, shard) in self.shards.iter_mut().enumerate() {
+            if !shard
+                .table
+                .bytes_to_reserve(arriving(index), Load::FRUGAL)
+                .is_none_or(fits)
+            {
+                return Err(Stop::Memory);
+            }
+            shard.table.reserve(arriving(index), Load::FRUGAL);
+        }
         Ok(())
     }
 
@@ -185,61 +271,5 @@ fn for_each_shard(shards: &mut [Shard], steps: usize, work: impl Fn(usize, &mut 
             .par_iter_mut()
             .enumerate()
             .for_each(|(index, shard)| work(index, shard));
-    }
-}
-
-/// One bit for each step of a batch, set where it found a new state. A state's number is its rank.
-#[derive(Default)]
-struct Numbering {
-    bits: Vec<u64>,
-    first_word_of_chunk: Vec<usize>,
-    first_number_in_word: Vec<u32>,
-}
-
-impl Numbering {
-    fn assign(&mut self, known: u32, chunks: &[Chunk], shards: &[Shard]) {
-        self.bits.clear();
-        self.first_word_of_chunk.clear();
-        self.first_word_of_chunk.push(0);
-        for chunk in chunks {
-            self.bits
-                .resize(self.bits.len() + chunk.step_count().div_ceil(64), 0);
-            self.first_word_of_chunk.push(self.bits.len());
-        }
-        for fresh in shards.iter().flat_map(|shard| &shard.fresh) {
-            let word = self.word_of(fresh);
-            self.bits[word] |= 1 << (fresh.ordinal % 64);
-        }
-        self.first_number_in_word.clear();
-        let mut next = known;
-        for word in &self.bits {
-            self.first_number_in_word.push(next);
-            next += word.count_ones();
-        }
-    }
-
-    #[inline]
-    fn word_of(&self, fresh: &Fresh) -> usize {
-        self.first_word_of_chunk[fresh.chunk as usize] + fresh.ordinal as usize / 64
-    }
-
-    #[inline]
-    fn number_of(&self, fresh: &Fresh) -> u32 {
-        let word = self.word_of(fresh);
-        let earlier = self.bits[word] & ((1 << (fresh.ordinal % 64)) - 1);
-        self.first_number_in_word[word] + earlier.count_ones()
-    }
-
-    fn fresh_ordinals(&self, chunk: usize) -> impl Iterator<Item = u32> {
-        let words = self.first_word_of_chunk[chunk]..self.first_word_of_chunk[chunk + 1];
-        self.bits[words]
-            .iter()
-            .enumerate()
-            .flat_map(|(index, &word)| {
-                let without_lowest = |bits: &u64| Some(bits & bits.wrapping_sub(1));
-                std::iter::successors(Some(word), without_lowest)
-                    .take_while(|&bits| bits != 0)
-                    .map(move |bits| index as u32 * 64 + bits.trailing_zeros())
-            })
     }
 }

@@ -9,9 +9,24 @@ use super::memory::prefetch;
 
 const LANES: usize = 8;
 const EMPTY: u32 = 0;
-/// The table grows when it is this full, in percent, until it is this full.
-const FULLEST: usize = 80;
-const EMPTIEST: usize = 48;
+
+/// A table grows when it is `fullest`, in percent, until it is `emptiest`.
+#[derive(Clone, Copy)]
+pub struct Load {
+    fullest: usize,
+    emptiest: usize,
+}
+
+impl Load {
+    pub const FAST: Self = Self {
+        fullest: 80,
+        emptiest: 48,
+    };
+    pub const FRUGAL: Self = Self {
+        fullest: 90,
+        emptiest: 75,
+    };
+}
 
 #[inline]
 pub fn tag_of(hash: u64) -> u32 {
@@ -115,13 +130,20 @@ impl Table {
         self.buckets[position / LANES].numbers[position % LANES] = number;
     }
 
-    /// Positions stay valid until the next call.
-    pub fn reserve(&mut self, additional: usize) {
+    /// The size of the table that [`Table::reserve`] would replace this one with.
+    pub fn bytes_to_reserve(&self, additional: usize, load: Load) -> Option<usize> {
         let needed = (self.len + additional) * 100;
-        if needed <= self.buckets.len() * LANES * FULLEST {
+        let buckets = needed.div_ceil(LANES * load.emptiest);
+        (needed > self.buckets.len() * LANES * load.fullest)
+            .then_some(buckets * size_of::<Bucket>())
+    }
+
+    /// Positions stay valid until the next call.
+    pub fn reserve(&mut self, additional: usize, load: Load) {
+        let Some(bytes) = self.bytes_to_reserve(additional, load) else {
             return;
-        }
-        let larger = vec![Bucket::default(); needed.div_ceil(LANES * EMPTIEST)];
+        };
+        let larger = vec![Bucket::default(); bytes / size_of::<Bucket>()];
         self.len = 0;
         for bucket in std::mem::replace(&mut self.buckets, larger) {
             let entries = bucket.tags.into_iter().zip(bucket.numbers);

@@ -9,7 +9,6 @@ use lasso_cli::{
 use lasso_diagnostics::{Sources, Span};
 use lasso_engine::check::{Task, Verdict};
 use lasso_engine::explain::{Suggestion, suggest_fairness};
-use lasso_engine::explore::Progress;
 use lasso_engine::listing::list_states;
 use lasso_engine::space::Space;
 use lasso_promela::{Fairness, Goal, Program, Question, Reduction, System};
@@ -101,7 +100,7 @@ impl<'a> Verifier<'a> {
         if self.flags.search.plan.explain_plan && goal != Goal::Safety {
             explain_plan(&task, &|atom| system.atom_name(atom, self.sources));
         }
-        let progress = Progress::default();
+        let progress = self.flags.search.limits.progress();
         let outcome = watch(&progress, || system.check(&task, &progress));
         if system.has_false_exclusion {
             warn(
@@ -173,7 +172,10 @@ impl<'a> Verifier<'a> {
             question.reduction = question.reduction.min(Reduction::Variables);
         }
         let system = System::new(self.program, question);
-        let (task, progress) = (self.task(&system, question.goal), Progress::default());
+        let (task, progress) = (
+            self.task(&system, question.goal),
+            self.flags.search.limits.progress(),
+        );
         let families = Vec::from_iter(system.actors().into_iter().map(|actor| vec![actor]));
         let suggest = || suggest_fairness(&system, &task, 0, &families, &progress);
         let suggestion = watch(&progress, suggest);

@@ -60,7 +60,7 @@ fn run(flags: &Flags, results: &mut Results) -> Exit {
         );
     }
     messages.begin(flags.simulate, flags.seed(), flags.search.workers.get());
-    let progress = Arc::new(Progress::default());
+    let progress = Arc::new(flags.search.limits.progress());
     let exit = match lasso_tla::load(options(flags, &progress)) {
         Ok(loaded) => {
             messages.parsed(loaded.file_names(), None);

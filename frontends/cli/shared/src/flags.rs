@@ -9,6 +9,7 @@ use clap::{Arg, Args, Command, Parser, value_parser};
 use clap_complete::Shell;
 use lasso_engine::liveness::Route;
 
+use crate::limits::LimitFlags;
 use crate::{Exit, print_line};
 
 const MAX_WORKERS: usize = 1024;
@@ -30,6 +31,8 @@ pub struct SearchFlags {
     pub workers: NonZeroUsize,
     #[command(flatten)]
     pub plan: PlanFlags,
+    #[command(flatten)]
+    pub limits: LimitFlags,
 }
 
 #[derive(Args, Clone, Debug)]

@@ -9,6 +9,7 @@ mod explain;
 mod flags;
 mod formats;
 mod language;
+mod limits;
 mod output;
 mod progress;
 mod replay;

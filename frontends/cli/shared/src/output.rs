@@ -15,6 +15,7 @@ use lasso_engine::liveness::Plan;
 use miette::{Diagnostic, Severity};
 
 use crate::Exit;
+use crate::limits::remedy;
 
 /// What a shell reports for a process that a closed pipe has ended.
 const CLOSED_PIPE_EXIT: i32 = 141;
@@ -109,7 +110,20 @@ pub fn count_lines(counts: Counts) -> [String; 2] {
 
 /// Says why there is no verdict.
 pub fn show_undecided(undecided: &Undecided) -> Exit {
+    let known;
     let (code, help, exit) = match undecided {
+        Undecided::Stopped { cause, counts } => {
+            let Counts {
+                distinct, queued, ..
+            } = counts;
+            known = format!(
+                "the first {} states, breadth first, hold no counterexample; nothing is known of \
+                 the {queued} that wait, or of those beyond\n{}",
+                distinct - queued,
+                remedy(cause)
+            );
+            ("lasso::limit", known.trim_end(), Exit::Limit)
+        }
         Undecided::Limit(_) => (
             "lasso::limit",
             "the search did not finish, so nothing is known",

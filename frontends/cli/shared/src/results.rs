@@ -8,6 +8,7 @@ use lasso_engine::explore::Counts;
 
 use crate::explain::Advice;
 use crate::formats::{itf, json, page};
+use crate::limits::chance_of_collision;
 use crate::output::{print_document, print_line, reserve_stdout, shown_warnings, tell};
 use crate::terminal::{BAD, GOOD, HEADING, NEW, columns, forgo_colour, paint};
 use crate::{Counterexample, Exit, ResultFlags, show_report};
@@ -134,6 +135,11 @@ impl Results {
         if !rows.is_empty() {
             print_line(paint(HEADING, "Verdicts:"));
             columns(&rows).into_iter().for_each(print_line);
+        }
+        if let Some(chance) = chance_of_collision() {
+            print_line(format_args!(
+                "States were compared by fingerprint. The chance that one was missed is {chance:.1e}."
+            ));
         }
     }
 

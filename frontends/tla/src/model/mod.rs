@@ -236,6 +236,10 @@ impl lasso_engine::model::Model for Pass<'_> {
         self.symmetry.is_some() || self.model.checks.view.is_some()
     }
 
+    fn may_offer_ample_steps(&self) -> bool {
+        false
+    }
+
     fn counts_discoveries(&self) -> bool {
         self.model.settings.counts_coverage
     }

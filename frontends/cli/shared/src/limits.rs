@@ -1,0 +1,147 @@
+//! The limits of a run, and the thread that watches over them.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
+
+use bytesize::ByteSize;
+use clap::{Args, ValueEnum};
+use lasso_diagnostics::{Problem, Sources};
+use lasso_engine::budget::{Allowance, Budget, Pressure, Stop};
+use lasso_engine::explore::Progress;
+
+use crate::{Exit, show_report};
+
+const DEFAULT_MEMORY_PERCENT: u64 = 85;
+const CALM_PERIOD: Duration = Duration::from_millis(20);
+const TENSE_PERIOD: Duration = Duration::from_millis(2);
+/// After a stop, the last check of liveness gets this long, or half the time so far.
+const LEAST_GRACE: Duration = Duration::from_secs(3);
+
+/// Memory, time and signals belong to the process, so all its searches share one budget.
+static BUDGET: OnceLock<Arc<Budget>> = OnceLock::new();
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+enum StoreKind {
+    /// Compare whole states
+    Exact,
+    /// Compare 63-bit hashes, and keep the states on disk
+    Fingerprint,
+}
+
+#[derive(Args, Clone, Debug)]
+#[command(next_help_heading = "Limits")]
+pub struct LimitFlags {
+    /// Such as `2G` or `500MiB` [default: 85% of what the machine or its cgroup has]
+    #[arg(long, value_name = "SIZE")]
+    max_memory: Option<ByteSize>,
+    /// Stop a search after it has checked this many states
+    #[arg(long, value_name = "N")]
+    max_states: Option<u32>,
+    /// Stop after this long, such as `90`, `90s` or `2h30m`
+    #[arg(long, value_name = "TIME", value_parser = parse_time)]
+    timeout: Option<Duration>,
+    /// Where states and edges go when memory is short [default: /var/tmp]
+    #[arg(long, value_name = "DIR")]
+    scratch: Option<PathBuf>,
+    /// How to tell whether a state has been seen
+    #[arg(long, value_enum, default_value = "exact")]
+    store: StoreKind,
+}
+
+fn parse_time(text: &str) -> Result<Duration, humantime::DurationError> {
+    text.parse()
+        .map(Duration::from_secs)
+        .or_else(|_| humantime::parse_duration(text))
+}
+
+impl LimitFlags {
+    /// For one search. The first call starts the clock.
+    pub fn progress(&self) -> Progress {
+        Progress::within(BUDGET.get_or_init(|| self.start()).clone())
+    }
+
+    fn start(&self) -> Arc<Budget> {
+        let budget = Arc::new(Budget::new(Allowance {
+            states: self.max_states,
+            memory: self.max_memory.map(|size| size.0).or_else(default_memory),
+            scratch: self.scratch.clone().unwrap_or_else(default_scratch),
+            uses_fingerprints: self.store == StoreKind::Fingerprint,
+        }));
+        let (interrupted, guarded, timeout) = (budget.clone(), budget.clone(), self.timeout);
+        // Without a handler Ctrl-C still ends the process, only with less to say.
+        let _ = ctrlc::set_handler(move || match interrupted.cause_to_stop() {
+            None => interrupted.stop(Stop::Interrupt),
+            Some(_) => abandon(&Stop::Interrupt),
+        });
+        std::thread::spawn(move || guard(&guarded, timeout));
+        budget
+    }
+}
+
+fn default_memory() -> Option<u64> {
+    let mut system = sysinfo::System::new();
+    system.refresh_memory();
+    let of_machine = Some(system.total_memory()).filter(|&bytes| bytes > 0)?;
+    let of_cgroup = system
+        .cgroup_limits()
+        .map_or(of_machine, |limits| limits.total_memory);
+    Some(of_machine.min(of_cgroup) / 100 * DEFAULT_MEMORY_PERCENT)
+}
+
+/// `/tmp` is often held in memory, which would defeat the purpose.
+fn default_scratch() -> PathBuf {
+    let on_disk = Path::new("/var/tmp");
+    if on_disk.is_dir() {
+        on_disk.to_owned()
+    } else {
+        std::env::temp_dir()
+    }
+}
+
+fn guard(budget: &Budget, timeout: Option<Duration>) {
+    let (started, mut deadline) = (Instant::now(), None);
+    loop {
+        let pressure = budget.review_memory();
+        if pressure == Pressure::Exceeded {
+            abandon(&Stop::Memory);
+        }
+        if timeout.is_some_and(|timeout| started.elapsed() >= timeout) {
+            budget.stop(Stop::Time);
+        }
+        if let Some(cause) = budget.cause_to_stop() {
+            let elapsed = started.elapsed();
+            if elapsed >= *deadline.get_or_insert(elapsed + LEAST_GRACE.max(elapsed / 2)) {
+                abandon(&cause);
+            }
+        }
+        std::thread::sleep(if pressure == Pressure::Low {
+            CALM_PERIOD
+        } else {
+            TENSE_PERIOD
+        });
+    }
+}
+
+/// Ends the process, whatever it is in the middle of.
+fn abandon(cause: &Stop) -> ! {
+    let help = format!(
+        "the run could not be wound up, so nothing more is known\n{}",
+        remedy(cause)
+    );
+    let problem = Problem::new("lasso::limit", cause.to_string()).help(help.trim_end());
+    show_report(problem.report(&Sources::default()));
+    std::process::exit(Exit::Limit as i32)
+}
+
+pub(crate) fn remedy(cause: &Stop) -> &'static str {
+    match cause {
+        Stop::Memory => "raise `--max-memory`, try `--store fingerprint`, or use smaller constants",
+        Stop::Disk(_) => "give `--scratch` a folder with room",
+        Stop::States | Stop::Time | Stop::Interrupt => "",
+    }
+}
+
+pub(crate) fn chance_of_collision() -> Option<f64> {
+    BUDGET.get()?.chance_of_collision()
+}
