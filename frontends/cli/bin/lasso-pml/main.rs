@@ -48,7 +48,7 @@ fn run(
                 "lasso::promela::file",
                 format!("cannot read `{name}`: {error}"),
             ),
-            Exit::Other,
+            Exit::BadModel,
         )
     })?;
     let file = sources.add(name, text);
