@@ -120,7 +120,7 @@ fn fingerprints_give_the_same_results_and_their_risk() {
         "{run:?}"
     );
     assert!(
-        run.stdout.contains("one was missed is 3.7e-7"),
+        run.stdout.contains("a missed one is 3.7e-7"),
         "{}",
         run.stdout
     );

@@ -4,7 +4,8 @@ EXTENDS Naturals, Sequences
 CONSTANT None
 VARIABLES list, bag
 Init == list = <<0>> /\ bag = {}
-Next == \/ list # None /\ list' = (IF Len(list) < 2 THEN Append(list, Len(list)) ELSE None) /\ bag' = bag
+Next == \/ /\ list # None /\ bag' = bag
+           /\ list' = IF Len(list) < 2 THEN Append(list, Len(list)) ELSE None
         \/ list = None /\ list' = <<>> /\ bag' = IF bag = {} THEN {1} ELSE {}
 ====
 ---- CONFIG ChangingShape ----

@@ -138,7 +138,7 @@ impl Results {
         }
         if let Some(chance) = chance_of_collision() {
             print_line(format_args!(
-                "States were compared by fingerprint. The chance that one was missed is {chance:.1e}."
+                "States were compared by fingerprint: the chance of a missed one is {chance:.1e}."
             ));
         }
     }

@@ -4,7 +4,7 @@ use lasso_diagnostics::{Sources, Span};
 use lasso_engine::model::Word;
 use rustc_hash::FxHashMap;
 
-use super::environment::Memo;
+use super::memo::Memo;
 use super::{Env, Eval, Failure};
 use crate::cache::Sites;
 use crate::code::{DefinitionId, InstanceId, Program};

@@ -1,7 +1,7 @@
 //! `\in` and `\subseteq`, which never list the set on the right.
 
-use super::elements::bounds;
 use super::functions::{as_domain, has_domain};
+use super::size::bounds;
 use super::write::is_listed;
 use super::{Eval, Failure, Machine, Size, Visit};
 use crate::value::{Kind, Value, position_in};

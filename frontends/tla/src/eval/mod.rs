@@ -5,6 +5,7 @@
 //! only on the slots that it really looks at. [`Machine::eval`] never returns such a deferred
 //! value; [`Machine::eval_deferred`] may.
 
+mod cursor;
 mod elements;
 mod enumerate;
 mod environment;
@@ -13,15 +14,18 @@ mod expression;
 mod functions;
 mod machine;
 mod membership;
+mod memo;
 mod primes;
 mod remember;
 mod sets;
+mod size;
 mod truth;
 mod views;
 mod write;
 
-pub use elements::{Size, Visit};
+pub use elements::Visit;
 pub use enumerate::Flow;
 pub use environment::{Closure, Env};
 pub use error::{Eval, Failure};
 pub use machine::{Machine, Mode, Runtime, Trail};
+pub use size::Size;
