@@ -8,11 +8,12 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use crate::atoms::AtomSet;
 use crate::check::{Task, Verdict, check};
-use crate::explore::{Progress, same_state};
+use crate::explore::Progress;
 use crate::listing::{Listed, Listing};
 use crate::ltl::Formula;
 use crate::model::{ActionId, Fault, Model, Sink, Step, Word};
 use crate::replay::{Ending, Trace};
+use crate::words::same_state;
 
 /// Stands for a stuttering step that moves on to the next saved state.
 const STUTTER: ActionId = ActionId(u32::MAX);

@@ -4,11 +4,12 @@
 //! the liveness check shows as an internal error and not as a false alarm.
 
 use crate::atoms::AtomSet;
-use crate::explore::{Site, same_state};
+use crate::explore::Site;
 use crate::graph::{Edge, Graph, Lasso, StateId};
 use crate::ltl::Formula;
 use crate::model::{ActionId, Fault, Model, Sink, Step, Word};
 use crate::witness::holds_on;
+use crate::words::same_state;
 
 /// Under keys, how often a loop is gone round in the hope that the concrete states repeat too.
 const MAX_ROUNDS: usize = 32;

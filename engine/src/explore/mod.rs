@@ -24,14 +24,12 @@ use rayon::prelude::*;
 use self::chunk::{Chunk, Expansion};
 pub use self::memory::HugePages;
 pub use self::progress::{Counts, Phase, Progress, Status};
-
 use self::sinks::{InitialSink, Level, StepSink};
 use self::store::Store;
 use crate::budget::Stop;
 use crate::graph::{Graph, StateId};
 use crate::model::{Fault, Model};
 use crate::replay::Visited;
-pub(crate) use crate::words::same_state;
 
 /// A batch aims at this many steps for each worker, so that its candidates stay in the cache...
 const BATCH_STEPS: usize = 1 << 15;

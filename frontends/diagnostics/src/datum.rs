@@ -131,7 +131,8 @@ impl Display for Datum {
     }
 }
 
-fn write_string(f: &mut Formatter<'_>, text: &str) -> fmt::Result {
+/// As a TLA+ string literal.
+pub fn write_string(f: &mut Formatter<'_>, text: &str) -> fmt::Result {
     f.write_char('"')?;
     for character in text.chars() {
         match character {

@@ -6,6 +6,6 @@ mod datum;
 mod problem;
 mod sources;
 
-pub use datum::{Datum, Fields, Quote};
+pub use datum::{Datum, Fields, Quote, write_string};
 pub use problem::{Place, Problem, Report, closest};
 pub use sources::{FileId, Location, Sources, Span, read_text};

@@ -1,6 +1,8 @@
 //! Writes values as TLA+ expressions, in TLC's style.
 
-use std::fmt::{self, Display, Formatter, Write};
+use std::fmt::{self, Display, Formatter};
+
+use lasso_diagnostics::write_string;
 
 use super::{Kind, Symbols, Value};
 
@@ -72,7 +74,7 @@ impl Display for Shown<'_> {
             } else {
                 "FALSE"
             }),
-            Kind::String => quote(f, &self.symbols.text(value).unwrap_or_default()),
+            Kind::String => write_string(f, &self.symbols.text(value).unwrap_or_default()),
             Kind::Model => f.write_str(&self.symbols.model_name(value).unwrap_or_default()),
             Kind::Set => self.list(f, value.items(), ["{", ", ", "}"]),
             Kind::Function if is_tuple() => self.list(f, value.entries(), ["<<", ", ", ">>"]),
@@ -98,19 +100,4 @@ impl Display for Shown<'_> {
             Kind::Thunk | Kind::Cell | Kind::View | Kind::Marker => f.write_str("?"),
         }
     }
-}
-
-fn quote(f: &mut Formatter<'_>, text: &str) -> fmt::Result {
-    f.write_char('"')?;
-    for character in text.chars() {
-        match character {
-            '"' | '\\' => write!(f, "\\{character}")?,
-            '\n' => f.write_str("\\n")?,
-            '\t' => f.write_str("\\t")?,
-            '\r' => f.write_str("\\r")?,
-            '\x0c' => f.write_str("\\f")?,
-            _ => f.write_char(character)?,
-        }
-    }
-    f.write_char('"')
 }
