@@ -12,6 +12,7 @@ use rustc_hash::FxBuildHasher;
 
 use crate::atoms::AtomSet;
 use crate::budget::{Scratch, Shelf};
+use crate::explore::prepare_growth;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
 #[repr(transparent)]
@@ -104,6 +105,14 @@ impl Graph {
         self.edges.move_to(scratch);
         self.first_edge.move_to(scratch);
         self.label_of_state.move_to(scratch);
+    }
+
+    /// Says that the graph has just gained this many states, and will go on growing.
+    pub(crate) fn prepare_growth(&self, gained: usize) {
+        let first_new_edge = self.first_edge[self.state_count() - gained];
+        prepare_growth(&self.edges, self.edges.len() - first_new_edge);
+        prepare_growth(&self.first_edge, gained);
+        prepare_growth(&self.label_of_state, gained);
     }
 
     /// How many states have been added.

@@ -3,6 +3,13 @@
 #![allow(unsafe_code)]
 
 use std::alloc::{GlobalAlloc, Layout, System};
+use std::ops::Range;
+
+use crate::budget::Shelf;
+
+const HUGE_PAGE: usize = 2 << 20;
+/// For a smaller array, a page in advance would be a notable waste.
+const PAGES_BEFORE_ADVANCE: usize = 2;
 
 /// Starts to load the cache line of an item. An index past the end does no harm.
 #[inline(always)]
@@ -18,6 +25,36 @@ pub fn prefetch<T>(items: &[T], index: usize) {
     let _ = address;
 }
 
+/// Has another thread fetch the pages that an array will need next, given how many items it has
+/// just gained. A fresh huge page can take milliseconds, for which all workers would else wait.
+pub fn prepare_growth<T>(shelf: &Shelf<T>, gained: usize) {
+    let Shelf::Memory(items) = shelf else {
+        return;
+    };
+    let address = |index: usize| items.as_ptr().addr() + index * size_of::<T>();
+    let horizon = |len: usize| {
+        let end_of_next_page = address(len).next_multiple_of(HUGE_PAGE) + HUGE_PAGE;
+        end_of_next_page.min(address(items.capacity()) / HUGE_PAGE * HUGE_PAGE)
+    };
+    let pages = horizon(items.len() - gained)..horizon(items.len());
+    let is_large = size_of_val(&items[..]) >= PAGES_BEFORE_ADVANCE * HUGE_PAGE;
+    if is_large && !pages.is_empty() && rayon::current_num_threads() > 1 {
+        rayon::spawn(move || populate(pages));
+    }
+}
+
+fn populate(addresses: Range<usize>) {
+    #[cfg(target_os = "linux")]
+    // SAFETY: the advice changes no contents and no permissions, so it does no harm even if the
+    // array has moved in the meantime.
+    unsafe {
+        let start = std::ptr::without_provenance_mut(addresses.start);
+        libc::madvise(start, addresses.len(), libc::MADV_POPULATE_WRITE)
+    };
+    #[cfg(not(target_os = "linux"))]
+    let _ = addresses;
+}
+
 /// The system's allocator, with huge pages for large blocks. Those are probed at random, where
 /// small pages would cost a TLB miss for each probe.
 pub struct HugePages;
@@ -25,7 +62,7 @@ pub struct HugePages;
 #[inline]
 fn advised(block: *mut u8, size: usize) -> *mut u8 {
     #[cfg(target_os = "linux")]
-    if size >= 2 << 20 && !block.is_null() {
+    if size >= HUGE_PAGE && !block.is_null() {
         // Advice for only a part of a mapping would split it, and `realloc` would have to copy.
         let head = block.addr() % 4096;
         // SAFETY: the advice changes no contents and no permissions, wherever it points.

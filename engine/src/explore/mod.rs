@@ -5,6 +5,7 @@
 //! however the batches and chunks happen to be cut.
 
 mod chunk;
+mod crew;
 mod memory;
 mod numbering;
 mod progress;
@@ -15,14 +16,14 @@ mod store;
 mod table;
 
 use std::ops::Range;
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use rayon::prelude::*;
-
 use self::chunk::{Chunk, Expansion};
+use self::crew::share;
 pub use self::memory::HugePages;
+pub(crate) use self::memory::prepare_growth;
 pub use self::progress::{Counts, Phase, Progress, Status};
 use self::sinks::{InitialSink, Level, StepSink};
 use self::store::Store;
@@ -35,8 +36,8 @@ use crate::replay::Visited;
 const BATCH_STEPS: usize = 1 << 15;
 /// ...and at no more than this long, so that slow models show progress.
 const BATCH_TIME: Duration = Duration::from_millis(200);
-/// A batch expected to take less than this runs on one thread.
-const PARALLEL_TIME: Duration = Duration::from_micros(100);
+/// A batch is cut into chunks only as far as each is expected to take this long.
+const CHUNK_TIME: Duration = Duration::from_micros(8);
 const CHUNKS_PER_WORKER: usize = 12;
 const STREAMED_STATES: u32 = 1 << 19;
 
@@ -220,19 +221,24 @@ impl<'a, M: Model> Search<'a, M> {
     /// Fills chunks, and says how many of them count: all, or those up to the first fault.
     fn generate(&mut self, states: Range<u32>) -> (usize, Option<SitedFault<M>>) {
         let threads = self.workers.len();
-        let is_wide = threads > 1 && self.time_per_state * states.len() as u32 >= PARALLEL_TIME;
-        let size = states.len().div_ceil(if is_wide {
+        let most = if threads > 1 {
             threads * CHUNKS_PER_WORKER
         } else {
             1
-        });
+        };
+        let worthwhile = (self.time_per_state * states.len() as u32).div_duration_f32(CHUNK_TIME);
+        let size = states.len().div_ceil((worthwhile as usize).clamp(1, most));
         let count = states.len().div_ceil(size);
         if self.chunks.len() < count {
             self.chunks.resize_with(count, Chunk::default);
         }
         let (model, store, level) = (self.model, &self.store, self.level);
         let keep_edges = self.graph.is_some();
-        let fill = |(index, chunk): (usize, &mut Chunk)| {
+        let (first_faulty, faults) = (AtomicUsize::new(count), Mutex::new(Vec::new()));
+        let fill = |index: usize, chunk: &mut Chunk| {
+            if index > first_faulty.load(Ordering::Relaxed) {
+                return;
+            }
             let start = states.start + (index * size) as u32;
             chunk.reset(
                 start..states.end.min(start + size as u32),
@@ -248,16 +254,18 @@ impl<'a, M: Model> Search<'a, M> {
                 expansion,
             };
             let result = with_worker(model, &self.workers, |worker| expand(model, worker, sink));
-            result.err().map(|fault| (index, fault))
+            if let Err(fault) = result {
+                first_faulty.fetch_min(index, Ordering::Relaxed);
+                let mut faults = faults.lock().unwrap_or_else(PoisonError::into_inner);
+                faults.push((index, fault));
+            }
         };
-        let first_fault = match &mut self.chunks[..count] {
-            [only] => fill((0, only)),
-            many => many
-                .par_iter_mut()
-                .enumerate()
-                .with_max_len(1)
-                .find_map_first(fill),
-        };
+        match &mut self.chunks[..count] {
+            [only] => fill(0, only),
+            many => share(many, fill),
+        }
+        let faults = faults.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let first_fault = faults.into_iter().min_by_key(|&(index, _)| index);
         first_fault.map_or((count, None), |(index, fault)| (index + 1, Some(fault)))
     }
 

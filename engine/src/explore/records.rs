@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::memory::prepare_growth;
 use crate::budget::{Scratch, Shelf};
 use crate::model::{Word, trimmed};
 use crate::words::copy_padded;
@@ -44,6 +45,10 @@ impl Records {
 
     pub fn move_to(&mut self, scratch: &Arc<Scratch>) {
         self.words.move_to(scratch);
+    }
+
+    pub fn prepare_growth(&self, gained: usize) {
+        prepare_growth(&self.words, gained * self.stride);
     }
 
     pub fn clear(&mut self) {

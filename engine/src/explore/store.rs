@@ -4,9 +4,9 @@
 
 use std::sync::Arc;
 
-use rayon::prelude::*;
-
 use super::chunk::{Candidate, Chunk};
+use super::crew::share;
+use super::memory::prepare_growth;
 use super::numbering::Numbering;
 use super::records::Records;
 use super::shard::{Evidence, Shard};
@@ -19,8 +19,8 @@ use crate::words::check_bits;
 
 const NO_PARENT: u32 = u32::MAX;
 
-/// Below this many steps, waking other threads costs more than it saves.
-const PARALLEL_STEPS: usize = 4096;
+/// Below this many steps for each shard, sharing the work costs more than it saves.
+const PARALLEL_STEPS: usize = 48;
 /// A table smaller than this grows without a look at the budget.
 const NOTABLE_BYTES: usize = 1 << 20;
 
@@ -102,7 +102,7 @@ impl Store {
         if self.keys.len() + steps >= u32::MAX as usize {
             return Err(Stop::States);
         }
-        self.reserve(chunks, steps)?;
+        self.reserve(chunks)?;
         self.agree_on_width(chunks);
         let (known, keys, chunks) = (self.len(), &self.keys, &*chunks);
         let evidence = self.comparison.evidence();
@@ -112,6 +112,7 @@ impl Store {
         });
         self.numbering.assign(known, chunks, &self.shards);
         self.copy_fresh_states(chunks);
+        self.prepare_growth((self.len() - known) as usize);
         match &mut self.comparison {
             Comparison::Exact => {}
             Comparison::NumberedFingerprints(checks) => {
@@ -128,36 +129,47 @@ impl Store {
     }
 
     /// Makes room in the tables: all at once, or one by one if memory is tight.
-    fn reserve(&mut self, chunks: &[Chunk], steps: usize) -> Result<(), Stop> {
+    fn reserve(&mut self, chunks: &[Chunk]) -> Result<(), Stop> {
         let is_frugal = self.budget.is_tight() || self.budget.allowance.uses_fingerprints;
         let load = if is_frugal { Load::FRUGAL } else { Load::FAST };
-        let arriving = |shard: usize| chunks.iter().map(|chunk| chunk.parcels[shard].len()).sum();
-        let bytes = |index, shard: &Shard| shard.table.bytes_to_reserve(arriving(index), load);
-        let shards = self.shards.iter().enumerate();
-        let total: usize = shards
-            .filter_map(|(index, shard)| bytes(index, shard))
-            .sum();
+        let needed = |(index, shard): (usize, &Shard)| {
+            let arriving = chunks.iter().map(|chunk| chunk.parcels[index].len());
+            shard.table.len() + arriving.sum::<usize>()
+        };
+        // All follow the fullest, so that they grow in the same batch, side by side.
+        let entries = self
+            .shards
+            .iter()
+            .enumerate()
+            .map(needed)
+            .fold(0, usize::max);
+        let bytes = |shard: &Shard, load| shard.table.bytes_to_reserve(entries, load);
+        let total: usize = self.shards.iter().filter_map(|it| bytes(it, load)).sum();
         if total == 0 {
             return Ok(());
         }
         let fits = |bytes| bytes < NOTABLE_BYTES || self.budget.has_room_for(bytes);
         if fits(total) && !self.budget.is_tight() {
-            for_each_shard(&mut self.shards, steps, |index, shard| {
-                shard.table.reserve(arriving(index), load)
+            for_each_shard(&mut self.shards, entries, |_, shard| {
+                shard.table.reserve(entries, load)
             });
             return Ok(());
         }
-        for (index, shard) in self.shards.iter_mut().enumerate() {
-            if !shard
-                .table
-                .bytes_to_reserve(arriving(index), Load::FRUGAL)
-                .is_none_or(fits)
-            {
+        for shard in &mut self.shards {
+            if !bytes(shard, Load::FRUGAL).is_none_or(fits) {
                 return Err(Stop::Memory);
             }
-            shard.table.reserve(arriving(index), Load::FRUGAL);
+            shard.table.reserve(entries, Load::FRUGAL);
         }
         Ok(())
+    }
+
+    fn prepare_growth(&self, gained: usize) {
+        self.keys.prepare_growth(gained);
+        if let Some(concrete) = &self.concrete {
+            concrete.prepare_growth(gained);
+        }
+        prepare_growth(&self.parents, gained);
     }
 
     fn agree_on_width(&mut self, chunks: &mut [Chunk]) {
@@ -215,6 +227,7 @@ impl Store {
             .iter()
             .map(|shard| shard.numbers.iter())
             .collect();
+        let known = graph.state_count();
         for chunk in chunks {
             chunk.state_labels.publish(&mut graph.state_labels);
             chunk.edge_labels.publish(&mut graph.edge_labels);
@@ -237,6 +250,7 @@ impl Store {
                 graph.push_state(label, edges.chain(expansion.stutters.then_some(stutter)));
             }
         }
+        graph.prepare_growth(graph.state_count() - known);
     }
 }
 
@@ -261,15 +275,12 @@ impl Visited for Store {
 }
 
 fn for_each_shard(shards: &mut [Shard], steps: usize, work: impl Fn(usize, &mut Shard) + Sync) {
-    if steps < PARALLEL_STEPS {
+    if steps < PARALLEL_STEPS * shards.len() {
         shards
             .iter_mut()
             .enumerate()
             .for_each(|(index, shard)| work(index, shard));
     } else {
-        shards
-            .par_iter_mut()
-            .enumerate()
-            .for_each(|(index, shard)| work(index, shard));
+        share(shards, work);
     }
 }

@@ -130,17 +130,21 @@ impl Table {
         self.buckets[position / LANES].numbers[position % LANES] = number;
     }
 
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
     /// The size of the table that [`Table::reserve`] would replace this one with.
-    pub fn bytes_to_reserve(&self, additional: usize, load: Load) -> Option<usize> {
-        let needed = (self.len + additional) * 100;
+    pub fn bytes_to_reserve(&self, entries: usize, load: Load) -> Option<usize> {
+        let needed = entries * 100;
         let buckets = needed.div_ceil(LANES * load.emptiest);
         (needed > self.buckets.len() * LANES * load.fullest)
             .then_some(buckets * size_of::<Bucket>())
     }
 
-    /// Positions stay valid until the next call.
-    pub fn reserve(&mut self, additional: usize, load: Load) {
-        let Some(bytes) = self.bytes_to_reserve(additional, load) else {
+    /// Makes room for this many entries in all. Positions stay valid until the next call.
+    pub fn reserve(&mut self, entries: usize, load: Load) {
+        let Some(bytes) = self.bytes_to_reserve(entries, load) else {
             return;
         };
         let larger = vec![Bucket::default(); bytes / size_of::<Bucket>()];
