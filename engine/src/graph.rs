@@ -101,6 +101,33 @@ impl Graph {
         StateId(self.label_of_state.len() as u32 - 1)
     }
 
+    /// Adds runs with these numbers of states and edges, which can then be filled side by side.
+    pub(crate) fn extend(
+        &mut self,
+        sizes: impl Iterator<Item = (usize, usize)> + Clone,
+    ) -> impl Iterator<Item = Extension<'_>> {
+        let (first_state, mut next_edge) = (self.state_count(), self.edges.len());
+        let state_count = first_state + sizes.clone().map(|size| size.0).sum::<usize>();
+        let edge_count = next_edge + sizes.clone().map(|size| size.1).sum::<usize>();
+        self.label_of_state.resize(state_count, LabelId::EMPTY);
+        self.first_edge.resize(state_count + 1, 0);
+        self.edges.resize(edge_count, Edge::zeroed());
+        let mut labels = &mut self.label_of_state[first_state..];
+        let mut ends = &mut self.first_edge[first_state + 1..];
+        let mut edges = &mut self.edges[next_edge..];
+        sizes.map_while(move |(state_count, edge_count)| {
+            next_edge += edge_count;
+            Some(Extension {
+                labels: labels.split_off_mut(..state_count)?,
+                ends: ends.split_off_mut(..state_count)?,
+                edges: edges.split_off_mut(..edge_count)?,
+                first_edge: next_edge - edge_count,
+                state_count: 0,
+                edge_count: 0,
+            })
+        })
+    }
+
     pub(crate) fn move_to(&mut self, scratch: &Arc<Scratch>) {
         self.edges.move_to(scratch);
         self.first_edge.move_to(scratch);
@@ -176,6 +203,32 @@ impl Graph {
     pub fn letter(&self, source: StateId, edge: Edge) -> AtomSet {
         let state_atoms = self.state_labels.get(self.label(source));
         state_atoms.union(self.edge_labels.get(edge.label))
+    }
+}
+
+/// Consecutive states of a graph, to be filled in order.
+pub(crate) struct Extension<'a> {
+    labels: &'a mut [LabelId],
+    /// Where each state's edges end among those of the whole graph.
+    ends: &'a mut [usize],
+    edges: &'a mut [Edge],
+    first_edge: usize,
+    state_count: usize,
+    edge_count: usize,
+}
+
+impl Extension<'_> {
+    #[inline]
+    pub fn push_edge(&mut self, edge: Edge) {
+        self.edges[self.edge_count] = edge;
+        self.edge_count += 1;
+    }
+
+    #[inline]
+    pub fn finish_state(&mut self, label: LabelId) {
+        self.labels[self.state_count] = label;
+        self.ends[self.state_count] = self.first_edge + self.edge_count;
+        self.state_count += 1;
     }
 }
 

@@ -7,6 +7,7 @@ pub mod atoms;
 pub mod automata;
 pub mod budget;
 pub mod check;
+mod crew;
 mod emptiness;
 pub mod explain;
 pub mod explore;

@@ -6,8 +6,10 @@
 //!
 //! In a giant component a depth-first search misses the cache at every step. So once a partial
 //! component has grown large, most of the rest is found by sweeping over the nodes in order.
+//! And once the search has strayed through many nodes on no cycle, such nodes are peeled off.
 
 use super::marks::{MarkedGraph, add_marks, share_a_mark};
+use super::peel::peel;
 use super::sweep::round_trips;
 
 /// Outside the part being split, or in a component that is complete.
@@ -56,6 +58,8 @@ pub struct Splitter<'g, G> {
     path: Vec<Frame>,
     roots: Vec<Root<'g>>,
     root_marks: Vec<u64>,
+    /// How many nodes the search went down to, only to find each a component of its own.
+    strays: usize,
 }
 
 impl<'g, G: MarkedGraph> Splitter<'g, G> {
@@ -70,6 +74,7 @@ impl<'g, G: MarkedGraph> Splitter<'g, G> {
             path,
             roots,
             root_marks,
+            strays: 0,
         }
     }
 
@@ -89,6 +94,8 @@ impl<'g, G: MarkedGraph> Splitter<'g, G> {
         for &node in nodes {
             self.places[node as usize] = UNSEEN;
         }
+        self.strays = 0;
+        let mut has_peeled = false;
         // Most edges lead to higher numbers, so from the back the search stays shallow and local.
         for &node in nodes.iter().rev() {
             if self.places[node as usize] != UNSEEN {
@@ -106,6 +113,21 @@ impl<'g, G: MarkedGraph> Splitter<'g, G> {
                 }
                 let frame = self.path.pop().expect("each root is on the path");
                 self.advance(frame, avoided, &mut visit);
+            }
+            if !has_peeled && self.strays >= large {
+                has_peeled = true;
+                self.peel(nodes, avoided, &mut visit);
+            }
+        }
+    }
+
+    /// Closes the unseen nodes that no cycle leads to. No node may be live.
+    #[cold]
+    fn peel(&mut self, nodes: &[u32], avoided: &[u64], visit: impl FnMut(Component<'_>)) {
+        peel(self.graph, nodes, avoided, &mut self.places, visit);
+        for &node in nodes {
+            if self.places[node as usize] != CLOSED {
+                self.places[node as usize] = UNSEEN;
             }
         }
     }
@@ -239,6 +261,7 @@ impl<'g, G: MarkedGraph> Splitter<'g, G> {
                 is_single_loop: root.edge_count == 1,
             });
         }
+        self.strays += usize::from(first_node > 0 && first_node + 1 == self.live.len());
         for member in self.live.drain(first_node..) {
             self.places[member as usize] = CLOSED;
         }
@@ -264,6 +287,15 @@ mod tests {
 
     fn as_number(row: &[u64]) -> u128 {
         u128::from(row[0]) | u128::from(row[1]) << 64
+    }
+
+    fn summary(component: Component<'_>) -> Summary {
+        let members = component.nodes.iter().copied().collect();
+        (
+            members,
+            as_number(component.marks),
+            component.is_single_loop,
+        )
     }
 
     /// Each edge has one mark, and some lead out of the graph.
@@ -325,7 +357,43 @@ mod tests {
     }
 
     #[test]
-    fn components_agree_with_the_transitive_closure_with_and_without_sweeps() {
+    fn peeling_removes_just_the_nodes_that_no_cycle_leads_to() {
+        for seed in 0..2_000 {
+            let mut random = SmallRng::seed_from_u64(seed);
+            let graph = random_graph(&mut random);
+            let all = Vec::from_iter(0..graph.node_count() as u32);
+            let mut left: BTreeSet<u32> = all.iter().copied().collect();
+            left.retain(|_| random.random_ratio(3, 4));
+            let nodes = Vec::from_iter(left.iter().copied());
+            let mut counts = Vec::from_iter(all.iter().map(|it| u32::from(left.contains(it))));
+            let mut found = BTreeSet::new();
+            peel(&graph, &all, &AVOIDED, &mut counts, |component| {
+                assert!(found.insert(summary(component)), "seed {seed}");
+            });
+
+            let leads = |from: u32, to: u32| {
+                let is_usable = |&edge: &usize| !share_a_mark(graph.marks(from, edge), &AVOIDED);
+                let mut usable = graph.edges(from).filter(is_usable);
+                from != to && usable.any(|edge| graph.target(edge) == to)
+            };
+            while let Some(&free) = left
+                .iter()
+                .find(|&&to| !left.iter().any(|&it| leads(it, to)))
+            {
+                left.remove(&free);
+            }
+            let kept = all
+                .into_iter()
+                .filter(|&node| counts[node as usize] != CLOSED);
+            assert_eq!(BTreeSet::from_iter(kept), left, "seed {seed}");
+            let mut removed = by_transitive_closure(&graph, &nodes);
+            removed.retain(|component| component.0.is_disjoint(&left));
+            assert_eq!(found, removed, "seed {seed}");
+        }
+    }
+
+    #[test]
+    fn components_agree_with_the_transitive_closure_with_and_without_short_cuts() {
         for seed in 0..2_000 {
             let mut random = SmallRng::seed_from_u64(seed);
             let graph = random_graph(&mut random);
@@ -335,12 +403,7 @@ mod tests {
                 let nodes: Vec<u32> = nodes.collect();
                 let mut found = BTreeSet::new();
                 splitter.split_sweeping_from(large, &nodes, &AVOIDED, |component| {
-                    let members = component.nodes.iter().copied().collect();
-                    found.insert((
-                        members,
-                        as_number(component.marks),
-                        component.is_single_loop,
-                    ));
+                    assert!(found.insert(summary(component)), "seed {seed}");
                 });
                 assert_eq!(found, by_transitive_closure(&graph, &nodes), "seed {seed}");
             }

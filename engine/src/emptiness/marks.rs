@@ -77,7 +77,7 @@ impl Rows {
 }
 
 /// Nodes are numbered from 0, and the lower the number, the nearer the start a node should be.
-pub trait MarkedGraph {
+pub trait MarkedGraph: Sync {
     fn node_count(&self) -> usize;
     /// How many words a set of marks has.
     fn width(&self) -> usize;

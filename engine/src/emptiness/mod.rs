@@ -5,6 +5,7 @@ mod condition;
 mod fair_cycle;
 mod marks;
 mod ndfs;
+mod peel;
 mod sweep;
 
 pub(crate) use components::Splitter;

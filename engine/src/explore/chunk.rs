@@ -80,6 +80,7 @@ pub struct Chunk {
     pub action_of_step: Vec<ActionId>,
     pub state_labels: LocalLabels,
     pub edge_labels: LocalLabels,
+    pub stutter_count: usize,
     pub withheld: u64,
 }
 
@@ -96,6 +97,7 @@ impl Chunk {
         self.targets.clear();
         self.label_of_step.clear();
         self.action_of_step.clear();
+        self.stutter_count = 0;
         self.withheld = 0;
     }
 

@@ -7,7 +7,10 @@ use std::ops::Range;
 
 use crate::budget::Shelf;
 
-const HUGE_PAGE: usize = 2 << 20;
+const PAGE: usize = 4096;
+pub const HUGE_PAGE: usize = 2 << 20;
+/// A page is fetched when an array has come this near to it.
+const ADVANCE_BYTES: usize = HUGE_PAGE / 2;
 /// For a smaller array, a page in advance would be a notable waste.
 const PAGES_BEFORE_ADVANCE: usize = 2;
 
@@ -33,8 +36,8 @@ pub fn prepare_growth<T>(shelf: &Shelf<T>, gained: usize) {
     };
     let address = |index: usize| items.as_ptr().addr() + index * size_of::<T>();
     let horizon = |len: usize| {
-        let end_of_next_page = address(len).next_multiple_of(HUGE_PAGE) + HUGE_PAGE;
-        end_of_next_page.min(address(items.capacity()) / HUGE_PAGE * HUGE_PAGE)
+        let end_of_page = (address(len) + ADVANCE_BYTES).next_multiple_of(HUGE_PAGE);
+        end_of_page.min(address(items.capacity()) / HUGE_PAGE * HUGE_PAGE)
     };
     let pages = horizon(items.len() - gained)..horizon(items.len());
     let is_large = size_of_val(&items[..]) >= PAGES_BEFORE_ADVANCE * HUGE_PAGE;
@@ -43,16 +46,30 @@ pub fn prepare_growth<T>(shelf: &Shelf<T>, gained: usize) {
     }
 }
 
-fn populate(addresses: Range<usize>) {
+pub fn populate(addresses: Range<usize>) {
     #[cfg(target_os = "linux")]
     // SAFETY: the advice changes no contents and no permissions, so it does no harm even if the
     // array has moved in the meantime.
     unsafe {
-        let start = std::ptr::without_provenance_mut(addresses.start);
-        libc::madvise(start, addresses.len(), libc::MADV_POPULATE_WRITE)
+        let head = addresses.start % PAGE;
+        let start = std::ptr::without_provenance_mut(addresses.start - head);
+        libc::madvise(start, head + addresses.len(), libc::MADV_POPULATE_WRITE)
     };
     #[cfg(not(target_os = "linux"))]
     let _ = addresses;
+}
+
+/// Hands back the whole huge pages among bytes that will not be read again.
+pub fn discard(bytes: &mut [u8]) {
+    #[cfg(target_os = "linux")]
+    // SAFETY: the length is a whole number of pages of any size up to a huge one, and a start
+    // that is not aligned is refused. So only bytes that are ours to write can become zero.
+    unsafe {
+        let length = bytes.len() / HUGE_PAGE * HUGE_PAGE;
+        libc::madvise(bytes.as_mut_ptr().cast(), length, libc::MADV_DONTNEED)
+    };
+    #[cfg(not(target_os = "linux"))]
+    let _ = bytes;
 }
 
 /// The system's allocator, with huge pages for large blocks. Those are probed at random, where
@@ -60,11 +77,11 @@ fn populate(addresses: Range<usize>) {
 pub struct HugePages;
 
 #[inline]
-fn advised(block: *mut u8, size: usize) -> *mut u8 {
+pub fn advised(block: *mut u8, size: usize) -> *mut u8 {
     #[cfg(target_os = "linux")]
     if size >= HUGE_PAGE && !block.is_null() {
         // Advice for only a part of a mapping would split it, and `realloc` would have to copy.
-        let head = block.addr() % 4096;
+        let head = block.addr() % PAGE;
         // SAFETY: the advice changes no contents and no permissions, wherever it points.
         unsafe {
             libc::madvise(

@@ -4,10 +4,12 @@
 //! owner. Invariant: the numbering, the counts and the fault that wins are those of one worker,
 //! however the batches and chunks happen to be cut.
 
+mod arrivals;
 mod chunk;
-mod crew;
+mod edges;
 mod memory;
 mod numbering;
+mod pages;
 mod progress;
 mod records;
 mod shard;
@@ -21,13 +23,13 @@ use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 use self::chunk::{Chunk, Expansion};
-use self::crew::share;
 pub use self::memory::HugePages;
 pub(crate) use self::memory::prepare_growth;
 pub use self::progress::{Counts, Phase, Progress, Status};
 use self::sinks::{InitialSink, Level, StepSink};
 use self::store::Store;
 use crate::budget::Stop;
+use crate::crew::share_if;
 use crate::graph::{Graph, StateId};
 use crate::model::{Fault, Model};
 use crate::replay::Visited;
@@ -260,10 +262,7 @@ impl<'a, M: Model> Search<'a, M> {
                 faults.push((index, fault));
             }
         };
-        match &mut self.chunks[..count] {
-            [only] => fill(0, only),
-            many => share(many, fill),
-        }
+        share_if(count > 1, &mut self.chunks[..count], fill);
         let faults = faults.into_inner().unwrap_or_else(PoisonError::into_inner);
         let first_fault = faults.into_iter().min_by_key(|&(index, _)| index);
         first_fault.map_or((count, None), |(index, fault)| (index + 1, Some(fault)))

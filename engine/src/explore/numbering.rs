@@ -1,5 +1,7 @@
 //! Numbers the new states of a batch in the order of the steps that found them.
 
+use std::ops::Range;
+
 use super::chunk::Chunk;
 use super::shard::{Fresh, Shard};
 
@@ -31,6 +33,13 @@ impl Numbering {
             self.first_number_in_word.push(next);
             next += word.count_ones();
         }
+        self.first_number_in_word.push(next);
+    }
+
+    /// The numbers of the states that a chunk found.
+    pub fn numbers_in(&self, chunk: usize) -> Range<u32> {
+        let first = |chunk: usize| self.first_number_in_word[self.first_word_of_chunk[chunk]];
+        first(chunk)..first(chunk + 1)
     }
 
     #[inline]

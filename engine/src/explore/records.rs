@@ -71,19 +71,12 @@ impl Records {
         self.len += 1;
     }
 
-    /// Appends records, to be filled by [`Records::set`].
-    pub fn grow(&mut self, count: usize) {
+    /// Appends records, and returns their words to be filled.
+    pub fn grow(&mut self, count: usize) -> &mut [Word] {
+        let start = self.len * self.stride;
         self.len += count;
         self.words.resize(self.len * self.stride, 0);
-    }
-
-    #[inline]
-    pub fn set(&mut self, index: usize, record: &[Word]) {
-        self.fit_record(record);
-        copy_padded(
-            &mut self.words[index * self.stride..][..self.stride],
-            record,
-        );
+        &mut self.words[start..]
     }
 
     #[inline(always)]
@@ -122,9 +115,9 @@ mod tests {
         let mut records = Records::default();
         records.push(&[1]);
         records.push(&[2, 3, 0, 0]);
-        records.grow(1);
-        records.set(2, &[4, 5, 6]);
+        records.grow(1).copy_from_slice(&[4, 5]);
+        records.fit(3);
         let all: Vec<_> = (0..records.len()).map(|index| records.get(index)).collect();
-        assert_eq!(all, [[1, 0, 0], [2, 3, 0], [4, 5, 6]]);
+        assert_eq!(all, [[1, 0, 0], [2, 3, 0], [4, 5, 0]]);
     }
 }

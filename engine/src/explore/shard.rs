@@ -24,7 +24,6 @@ pub enum Evidence<'a> {
 #[derive(Clone, Copy)]
 pub struct Fresh {
     pub chunk: u32,
-
     pub ordinal: u32,
     position: Position,
 }
@@ -36,9 +35,11 @@ pub struct Shard {
     pub table: Table,
     pub fresh: Vec<Fresh>,
     /// Their keys, as wide as the store's.
-    pub fresh_keys: Vec<Word>,
+    fresh_keys: Vec<Word>,
     /// The number of every candidate of the batch, if edges are kept.
-    pub numbers: Vec<u32>,
+    numbers: Vec<u32>,
+    /// For each chunk and for the end, the lengths of `fresh` and `numbers` before it.
+    starts: Vec<(usize, usize)>,
     final_numbers: Vec<u32>,
 }
 
@@ -71,6 +72,8 @@ impl Shard {
         self.fresh.clear();
         self.fresh_keys.clear();
         self.numbers.clear();
+        self.starts.clear();
+        self.starts.push((0, 0));
         for parcel in (0..).zip(parcels) {
             match evidence {
                 Evidence::Keys => with_width(
@@ -83,7 +86,20 @@ impl Shard {
                 }
                 Evidence::ChecksInTable => self.take_in_fingerprints(parcel, None, false),
             }
+            self.starts.push((self.fresh.len(), self.numbers.len()));
         }
+    }
+
+    /// The fresh states that a chunk found, with their keys.
+    #[inline]
+    pub fn fresh_in(&self, chunk: usize, width: usize) -> impl Iterator<Item = (&Fresh, &[Word])> {
+        let range = self.starts[chunk].0..self.starts[chunk + 1].0;
+        range.map(move |nth| (&self.fresh[nth], &self.fresh_keys[nth * width..][..width]))
+    }
+
+    /// The numbers of the candidates from a chunk on.
+    pub fn numbers_from(&self, chunk: usize) -> &[u32] {
+        &self.numbers[self.starts[chunk].1..]
     }
 
     #[inline(always)]

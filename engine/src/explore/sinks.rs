@@ -31,6 +31,7 @@ impl StepSink<'_> {
     #[inline]
     pub fn finish_state(&mut self) {
         let end = self.chunk.step_count() as u32;
+        self.chunk.stutter_count += usize::from(self.expansion.stutters);
         self.chunk.expansions.push(Expansion {
             end,
             ..std::mem::take(&mut self.expansion)

@@ -4,20 +4,20 @@
 
 use std::sync::Arc;
 
+use super::arrivals::{NO_PARENT, Places};
 use super::chunk::{Candidate, Chunk};
-use super::crew::share;
+use super::edges;
 use super::memory::prepare_growth;
 use super::numbering::Numbering;
 use super::records::Records;
 use super::shard::{Evidence, Shard};
 use super::table::Load;
 use crate::budget::{Budget, Shelf, Stop};
-use crate::graph::{Edge, Graph, LabelId, StateId};
+use crate::crew::share_if;
+use crate::graph::{Graph, StateId};
 use crate::model::{ActionId, Word};
 use crate::replay::Visited;
 use crate::words::check_bits;
-
-const NO_PARENT: u32 = u32::MAX;
 
 /// Below this many steps for each shard, sharing the work costs more than it saves.
 const PARALLEL_STEPS: usize = 48;
@@ -104,14 +104,15 @@ impl Store {
         }
         self.reserve(chunks)?;
         self.agree_on_width(chunks);
+        let is_wide = self.is_wide(steps);
         let (known, keys, chunks) = (self.len(), &self.keys, &*chunks);
         let evidence = self.comparison.evidence();
-        for_each_shard(&mut self.shards, steps, |index, shard| {
+        share_if(is_wide, &mut self.shards, |index, shard| {
             let parcels = chunks.iter().map(|chunk| &chunk.parcels[index]);
             shard.deduplicate(parcels, keys, evidence, keep_edges);
         });
         self.numbering.assign(known, chunks, &self.shards);
-        self.copy_fresh_states(chunks);
+        self.copy_fresh_states(chunks, is_wide);
         self.prepare_growth((self.len() - known) as usize);
         match &mut self.comparison {
             Comparison::Exact => {}
@@ -122,10 +123,14 @@ impl Store {
             Comparison::Fingerprints => return Ok(()),
         }
         let numbering = &self.numbering;
-        for_each_shard(&mut self.shards, steps, |_, shard| {
+        share_if(is_wide, &mut self.shards, |_, shard| {
             shard.renumber(known, |fresh| numbering.number_of(fresh));
         });
         Ok(())
+    }
+
+    fn is_wide(&self, steps: usize) -> bool {
+        steps >= PARALLEL_STEPS * self.shards.len()
     }
 
     /// Makes room in the tables: all at once, or one by one if memory is tight.
@@ -150,7 +155,7 @@ impl Store {
         }
         let fits = |bytes| bytes < NOTABLE_BYTES || self.budget.has_room_for(bytes);
         if fits(total) && !self.budget.is_tight() {
-            for_each_shard(&mut self.shards, entries, |_, shard| {
+            share_if(self.is_wide(entries), &mut self.shards, |_, shard| {
                 shard.table.reserve(entries, load)
             });
             return Ok(());
@@ -179,36 +184,34 @@ impl Store {
         for parcel in chunks.iter_mut().flat_map(|chunk| &mut chunk.parcels) {
             parcel.keys.fit(self.keys.stride());
         }
+        if let Some(concrete) = &mut self.concrete {
+            chunks
+                .iter()
+                .for_each(|it| concrete.fit(it.targets.stride()));
+        }
     }
 
-    fn copy_fresh_states(&mut self, chunks: &[Chunk]) {
-        self.keys
-            .grow(self.shards.iter().map(|shard| shard.fresh.len()).sum());
-        for shard in &self.shards {
-            let keys = shard.fresh_keys.chunks_exact(self.keys.stride());
-            for (fresh, key) in shard.fresh.iter().zip(keys) {
-                self.keys.set(self.numbering.number_of(fresh) as usize, key);
-            }
-        }
-        for (index, chunk) in chunks.iter().enumerate() {
-            let mut source = 0;
-            for ordinal in self.numbering.fresh_ordinals(index) {
-                while chunk
-                    .expansions
-                    .get(source)
-                    .is_some_and(|done| done.end <= ordinal)
-                {
-                    source += 1;
-                }
-                let is_initial = chunk.expansions.is_empty();
-                let parent = chunk.sources.start + source as u32;
-                self.parents
-                    .push(if is_initial { NO_PARENT } else { parent });
-                if let Some(concrete) = &mut self.concrete {
-                    concrete.push(chunk.targets.get(ordinal as usize));
-                }
-            }
-        }
+    fn copy_fresh_states(&mut self, chunks: &[Chunk], is_wide: bool) {
+        let known = self.keys.len();
+        let count = self.shards.iter().map(|shard| shard.fresh.len()).sum();
+        let (key_width, mut keys) = (self.keys.stride(), self.keys.grow(count));
+        let (concrete_width, mut concrete) = match &mut self.concrete {
+            Some(states) => (states.stride(), states.grow(count)),
+            None => (0, Default::default()),
+        };
+        self.parents.resize(known + count, NO_PARENT);
+        let mut parents = &mut self.parents[known..];
+        let places = (0..chunks.len()).map_while(|chunk| {
+            let count = self.numbering.numbers_in(chunk).len();
+            Some(Places {
+                keys: keys.split_off_mut(..count * key_width)?,
+                concrete: concrete.split_off_mut(..count * concrete_width)?,
+                parents: parents.split_off_mut(..count)?,
+            })
+        });
+        share_if(is_wide, places, |index, places| {
+            places.fill(index, &chunks[index], &self.shards, &self.numbering);
+        });
     }
 
     /// For each new state of the batch that was just absorbed, the action that found it.
@@ -222,35 +225,8 @@ impl Store {
 
     /// Adds the states and edges of the batch that was just absorbed with `keep_edges`.
     pub fn record_edges(&self, chunks: &mut [Chunk], graph: &mut Graph) {
-        let mut numbers: Vec<_> = self
-            .shards
-            .iter()
-            .map(|shard| shard.numbers.iter())
-            .collect();
-        let known = graph.state_count();
-        for chunk in chunks {
-            chunk.state_labels.publish(&mut graph.state_labels);
-            chunk.edge_labels.publish(&mut graph.edge_labels);
-            let mut start = 0;
-            for (source, expansion) in chunk.sources.clone().zip(&chunk.expansions) {
-                let steps = start..expansion.end as usize;
-                start = steps.end;
-                let edges = steps.map(|step| {
-                    let number = numbers[chunk.shard_of_step[step] as usize].next();
-                    Edge {
-                        target: StateId(*number.expect("every step was given a number")),
-                        label: chunk.edge_labels.global[chunk.label_of_step[step].0 as usize],
-                    }
-                });
-                let stutter = Edge {
-                    target: StateId(source),
-                    label: LabelId::EMPTY,
-                };
-                let label = chunk.state_labels.global[expansion.label.0 as usize];
-                graph.push_state(label, edges.chain(expansion.stutters.then_some(stutter)));
-            }
-        }
-        graph.prepare_growth(graph.state_count() - known);
+        let is_wide = self.is_wide(chunks.iter().map(Chunk::step_count).sum());
+        edges::record(chunks, &self.shards, graph, is_wide);
     }
 }
 
@@ -271,16 +247,5 @@ impl Visited for Store {
         Some(self.parents[state.0 as usize])
             .filter(|&parent| parent != NO_PARENT)
             .map(StateId)
-    }
-}
-
-fn for_each_shard(shards: &mut [Shard], steps: usize, work: impl Fn(usize, &mut Shard) + Sync) {
-    if steps < PARALLEL_STEPS * shards.len() {
-        shards
-            .iter_mut()
-            .enumerate()
-            .for_each(|(index, shard)| work(index, shard));
-    } else {
-        share(shards, work);
     }
 }

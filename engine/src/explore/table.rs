@@ -3,9 +3,11 @@
 //! A tag is 32 bits of the state's hash. It also fixes the home bucket, so the table grows without
 //! looking at a state. A bucket is one cache line, and is searched without a branch.
 
+use bytemuck::{Pod, Zeroable};
 use wide::u32x8;
 
 use super::memory::prefetch;
+use super::pages::Pages;
 
 const LANES: usize = 8;
 const EMPTY: u32 = 0;
@@ -20,7 +22,7 @@ pub struct Load {
 impl Load {
     pub const FAST: Self = Self {
         fullest: 80,
-        emptiest: 48,
+        emptiest: 52,
     };
     pub const FRUGAL: Self = Self {
         fullest: 90,
@@ -33,7 +35,7 @@ pub fn tag_of(hash: u64) -> u32 {
     (hash >> 32) as u32 | 1
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C, align(64))]
 struct Bucket {
     tags: [u32; LANES],
@@ -52,7 +54,7 @@ impl Bucket {
 
 #[derive(Debug)]
 pub struct Table {
-    buckets: Vec<Bucket>,
+    buckets: Pages<Bucket>,
     len: usize,
 }
 
@@ -67,7 +69,7 @@ pub enum Probe {
 impl Default for Table {
     fn default() -> Self {
         Self {
-            buckets: vec![Bucket::default()],
+            buckets: Pages::zeroed(1),
             len: 0,
         }
     }
@@ -147,15 +149,50 @@ impl Table {
         let Some(bytes) = self.bytes_to_reserve(entries, load) else {
             return;
         };
-        let larger = vec![Bucket::default(); bytes / size_of::<Bucket>()];
+        let larger = Pages::zeroed(bytes / size_of::<Bucket>());
+        let smaller = std::mem::replace(&mut self.buckets, larger);
         self.len = 0;
-        for bucket in std::mem::replace(&mut self.buckets, larger) {
-            let entries = bucket.tags.into_iter().zip(bucket.numbers);
-            for (tag, number) in entries.take_while(|&(tag, _)| tag != EMPTY) {
-                if let Probe::Vacant(position) = self.probe(tag, |_| false) {
-                    self.insert(position, tag, number);
-                }
+        // Both tables are roughly in the order of the tags, so one fills as the other is freed.
+        let (total, mut moved, mut populated) = (smaller.len(), 0, 0);
+        smaller.drain(|piece| {
+            moved += piece.len();
+            let reached = moved * self.buckets.len() / total;
+            self.buckets.populate(populated..reached);
+            populated = reached;
+            piece.iter().for_each(|bucket| self.take_over(bucket));
+        });
+    }
+
+    #[inline(always)]
+    fn take_over(&mut self, bucket: &Bucket) {
+        let entries = bucket.tags.into_iter().zip(bucket.numbers);
+        for (tag, number) in entries.take_while(|&(tag, _)| tag != EMPTY) {
+            if let Probe::Vacant(position) = self.probe(tag, |_| false) {
+                self.insert(position, tag, number);
             }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::words::hash_state;
+
+    #[test]
+    fn a_table_of_many_huge_pages_keeps_its_entries_as_it_grows() {
+        let tag = |number: u32| tag_of(hash_state(&[number.into()]));
+        let mut table = Table::default();
+        for number in 0..1_500_000 {
+            table.reserve(table.len() + 1, Load::FAST);
+            if let Probe::Vacant(position) = table.probe(tag(number), |_| false) {
+                table.insert(position, tag(number), number);
+            }
+        }
+        assert_eq!(table.len(), 1_500_000);
+        for number in 0..1_500_000 {
+            let probe = table.probe(tag(number), |found| found == number);
+            assert!(matches!(probe, Probe::Found(_)), "{number} is lost");
         }
     }
 }

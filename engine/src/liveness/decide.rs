@@ -1,5 +1,7 @@
 //! Runs a plan's checks on a graph.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use rayon::prelude::*;
 
 use super::conditions::Conjunction;
@@ -20,6 +22,8 @@ const MIN_CHECKS_TO_SHARE_CORES: usize = 3;
 
 /// The cores are few if they have less than one in this many states.
 const FEW_CORES_SHARE: usize = 4;
+
+const STATES_PER_TASK: usize = 1 << 14;
 
 /// How much was built, summed over the checks up to the first that found a violation.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -150,21 +154,33 @@ impl<'a> Run<'a> {
     fn within(&self, stretch: Stretch) -> Vec<bool> {
         let model = &self.model;
         let [start, stop] = [stretch.start, stretch.stop].map(|p| self.plan.predicates.mark(p));
-        let mut entered = Vec::new();
         let sources = match stretch.is_initial {
             true => model.starts(),
             false => (0..model.node_count() as u32).collect(),
         };
-        for source in sources {
-            let starting = model
-                .edges(source)
-                .filter(|&edge| has_mark(model.marks(source, edge), start));
-            let targets = starting.map(|edge| model.target(edge));
-            entered.extend(targets.filter(|&target| (target as usize) < model.node_count()));
-        }
-        reachable(model, &entered, |hop| {
+        reachable(model, &self.entered_by(start, sources), |hop| {
             !has_mark(model.marks(hop.source, hop.edge), stop)
         })
+    }
+
+    /// The targets of the edges with this mark out of the `sources`.
+    fn entered_by(&self, mark: usize, sources: Vec<u32>) -> Vec<u32> {
+        let model = &self.model;
+        let states = 0..model.node_count() as u32;
+        let is_entered = Vec::from_iter(states.clone().map(|_| AtomicBool::new(false)));
+        let sources = sources.into_par_iter().with_min_len(STATES_PER_TASK);
+        sources.for_each(|source| {
+            for edge in model.edges(source) {
+                if has_mark(model.marks(source, edge), mark)
+                    && let Some(flag) = is_entered.get(model.target(edge) as usize)
+                {
+                    flag.store(true, Ordering::Relaxed);
+                }
+            }
+        });
+        states
+            .filter(|&state| is_entered[state as usize].load(Ordering::Relaxed))
+            .collect()
     }
 
     fn search_graph(&self, check: &Check) -> Result<Option<Lasso>, TooLarge> {

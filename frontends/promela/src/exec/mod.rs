@@ -13,6 +13,7 @@ mod explain;
 mod layout;
 mod machine;
 mod merge;
+mod met;
 mod monitor;
 mod moves;
 mod operations;

@@ -4,10 +4,10 @@
 //! still open closes a cycle. One met by a finished call only saves work, and may be forgotten.
 
 use lasso_engine::model::Word;
-use rustc_hash::FxHashMap;
 
 use super::code::Transition;
 use super::machine::{Machine, Reason, run_time_problem};
+use super::met::Met;
 use crate::program::Continuation;
 
 /// States are looked at only after this many loop rounds and choices.
@@ -15,14 +15,11 @@ const UNWATCHED_TURNS: u64 = 256;
 const MAX_TURNS: u64 = 1 << 26;
 const MAX_OPEN_CALLS: usize = 1 << 18;
 const MAX_REMEMBERED_WORDS: usize = 1 << 24;
-/// What the table spends on a state, beside its words.
-const OVERHEAD_WORDS: usize = 8;
 
 #[derive(Default)]
 pub struct Repeats {
     /// Each state, followed by who is in control and where, and the call that met it.
-    visited: FxHashMap<Box<[Word]>, u64>,
-    remembered_words: usize,
+    visited: Met,
     /// A call is named by the number of turns before it, so these ascend.
     pub open_calls: Vec<u64>,
     pub turns: u64,
@@ -65,10 +62,9 @@ impl Repeats {
         let words = &mut machine.words;
         let control = (machine.pid as Word) << 32 | Word::from(arrival.target.0);
         words.push(control << 1 | Word::from(machine.has_passed_accept));
-        let earlier = self.visited.get(words.as_slice()).copied();
+        let earlier = self.visited.call_that_met(words);
         if earlier.is_none() && remembers {
-            self.remembered_words += words.len() + OVERHEAD_WORDS;
-            self.visited.insert(words.as_slice().into(), call);
+            self.visited.insert(words, call);
         }
         words.pop();
         if earlier.is_some_and(|it| is_open(it, call, &self.open_calls)) {
@@ -95,17 +91,12 @@ impl Repeats {
         if self.open_calls.len() > MAX_OPEN_CALLS {
             return Some(format!("{MAX_OPEN_CALLS} choices in a row"));
         }
-        if self.remembered_words <= MAX_REMEMBERED_WORDS {
+        if self.visited.size_in_words() <= MAX_REMEMBERED_WORDS {
             return None;
         }
         self.visited
-            .retain(|_, it| is_open(*it, call, &self.open_calls));
-        self.remembered_words = self
-            .visited
-            .keys()
-            .map(|it| it.len() + OVERHEAD_WORDS)
-            .sum();
-        let is_full = self.remembered_words > MAX_REMEMBERED_WORDS / 2;
+            .retain_calls(|it| is_open(it, call, &self.open_calls));
+        let is_full = self.visited.size_in_words() > MAX_REMEMBERED_WORDS / 2;
         is_full.then(|| format!("{} MiB", (MAX_REMEMBERED_WORDS * size_of::<Word>()) >> 20))
     }
 }

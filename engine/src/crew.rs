@@ -11,20 +11,39 @@ use std::time::{Duration, Instant};
 /// How long a thread with nothing to do stays awake.
 const PATIENCE: Duration = Duration::from_micros(500);
 
-/// Calls `work` with each item and its index. Each thread starts at a place of its own, so from
-/// call to call it mostly gets the same items, which are still in its cache.
-pub fn share<T: Send>(items: impl IntoIterator<Item = T>, work: impl Fn(usize, T) + Sync) {
+/// Calls `work` with each item and its index: on all threads if that is worthwhile.
+#[inline]
+pub fn share_if<T: Send>(
+    is_worthwhile: bool,
+    items: impl IntoIterator<Item = T>,
+    work: impl Fn(usize, T) + Sync,
+) {
+    if is_worthwhile && rayon::current_num_threads() > 1 {
+        return share(items, &work);
+    }
+    for (index, item) in items.into_iter().enumerate() {
+        work(index, item);
+    }
+}
+
+/// Each thread starts at a place of its own, so from call to call it mostly gets the same items,
+/// which are still in its cache.
+fn share<T: Send>(items: impl IntoIterator<Item = T>, work: impl Fn(usize, T) + Sync) {
     let slots = Vec::from_iter(items.into_iter().map(|item| Mutex::new(Some(item))));
     let threads = rayon::current_num_threads();
     let helpers = threads.min(slots.len()).saturating_sub(1);
-    let unfinished = AtomicUsize::new(slots.len());
+    let [untaken, unfinished] = [slots.len(); 2].map(AtomicUsize::new);
     let take_part = || {
         let first = rayon::current_thread_index().unwrap_or(0) * slots.len() / threads;
         let mut finished = 0;
         for index in (first..slots.len()).chain(0..first) {
+            if untaken.load(Ordering::Relaxed) == 0 {
+                break;
+            }
             let slot = &slots[index];
             let item = slot.lock().unwrap_or_else(PoisonError::into_inner).take();
             if let Some(item) = item {
+                untaken.fetch_sub(1, Ordering::Relaxed);
                 work(index, item);
                 finished += 1;
             }
