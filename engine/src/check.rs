@@ -2,19 +2,19 @@
 
 use std::num::NonZeroUsize;
 
+use std::sync::Arc;
+
 use crate::budget::Stop;
-use crate::explore::{Counts, Halt, Phase, Progress, Search};
-use crate::graph::Graph;
-use crate::liveness::{Plan, Route};
+use crate::checkpoint::{Archivist, Checkpoints, Unusable};
+use crate::cluster::{Cluster, SharedSearch, Trouble};
+use crate::course::{Archive, Exploration, decide};
+use crate::explore::{Counts, Progress, Search};
+use crate::liveness::Route;
 use crate::ltl::Formula;
 use crate::model::Model;
-use crate::replay::{Replay, ReplayFailed, Trace, Visited};
+use crate::portable::{Portable, to_bytes};
+use crate::replay::{ReplayFailed, Trace};
 use crate::space::Space;
-
-/// Liveness is checked on the part explored so far, so a lasso is found even in an infinite space.
-/// The search pauses at this many states, and again each time that has grown by the factor.
-const FIRST_PAUSE: u32 = 1 << 12;
-const PAUSE_GROWTH: u32 = 4;
 
 /// Only the pages that a deeply nested model touches are ever backed by memory.
 pub const STACK_BYTES: usize = 1 << 30;
@@ -27,6 +27,15 @@ pub struct Task {
     pub properties: Vec<Formula>,
     pub route: Route,
     pub workers: NonZeroUsize,
+    /// For a question that is not worth a long wait: how many states to expand before giving up.
+    pub state_limit: Option<u64>,
+}
+
+/// What a search may use beyond the memory and the threads of its process.
+#[derive(Clone, Default)]
+pub struct Venue {
+    pub cluster: Option<Arc<Cluster>>,
+    pub checkpoints: Option<Arc<Checkpoints>>,
 }
 
 #[derive(Debug)]
@@ -56,6 +65,10 @@ pub enum Undecided {
     #[error("cannot start the worker threads: {0}")]
     Threads(#[from] rayon::ThreadPoolBuildError),
     #[error(transparent)]
+    Cluster(#[from] Trouble),
+    #[error(transparent)]
+    Checkpoint(#[from] Unusable),
+    #[error(transparent)]
     Internal(#[from] ReplayFailed),
 }
 
@@ -63,7 +76,9 @@ pub enum Undecided {
 pub struct Outcome<R> {
     pub verdict: Verdict<R>,
     pub counts: Counts,
-    /// Present if every reachable state was searched.
+    /// Whether every reachable state was searched, and held no fault.
+    pub is_exhaustive: bool,
+    /// Present if so, unless a cluster has the states.
     pub space: Option<Space>,
 }
 
@@ -85,100 +100,68 @@ impl Task {
     }
 }
 
+/// Checks a model within this process.
 pub fn check<M: Model>(model: &M, task: &Task, progress: &Progress) -> Outcome<M::Reason> {
-    let (mut counts, mut space) = (Counts::default(), None);
-    let verdict = task.in_pool(|| {
+    check_alone(model, task, progress, &mut ())
+}
+
+/// In a cluster, every process must call this alike, and each gets the same outcome.
+pub fn check_at<M: Portable>(
+    venue: &Venue,
+    model: &M,
+    task: &Task,
+    progress: &Progress,
+) -> Outcome<M::Reason> {
+    let variant = to_bytes(&(model.variant(), task.properties.is_empty()));
+    let mut archivist = Archivist {
+        keeper: venue.checkpoints.as_ref().map(|all| all.keeper(&variant)),
+        budget: &progress.budget,
+        saved: None,
+    };
+    let Some(cluster) = &venue.cluster else {
+        return check_alone(model, task, progress, &mut archivist);
+    };
+    Outcome::of(task, || {
+        let mut search = SharedSearch::new(model, !task.properties.is_empty(), progress, cluster);
+        let verdict = decide(&mut search, task, &mut archivist);
+        let counts = search.position().counts();
+        match (verdict, search.close()) {
+            (Ok(_), Err(trouble)) => Outcome::new(Err(trouble.into()), counts),
+            (verdict, _) => Outcome::new(verdict, counts),
+        }
+    })
+}
+
+fn check_alone<'a, M: Model>(
+    model: &'a M,
+    task: &Task,
+    progress: &'a Progress,
+    archive: &mut (impl Archive<Search<'a, M>> + Send),
+) -> Outcome<M::Reason> {
+    Outcome::of(task, || {
         let mut search = Search::new(model, !task.properties.is_empty(), progress);
-        let verdict = decide(model, task, &mut search, progress);
-        counts = search.counts();
-        if search.is_finished() && matches!(verdict, Ok(Verdict::Holds | Verdict::Violated { .. }))
-        {
-            space = Some(Space {
-                state_count: search.store.len(),
-                states: Box::new(search.store),
-                graph: search.graph,
-            });
-        }
-        verdict
-    });
-    Outcome {
-        verdict: verdict.unwrap_or_else(Verdict::Undecided),
-        counts,
-        space,
-    }
+        let verdict = decide(&mut search, task, archive);
+        let mut outcome = Outcome::new(verdict, search.position().counts());
+        outcome.space = outcome.is_exhaustive.then(|| search.into_space());
+        outcome
+    })
 }
 
-fn decide<M: Model>(
-    model: &M,
-    task: &Task,
-    search: &mut Search<'_, M>,
-    progress: &Progress,
-) -> Result<Verdict<M::Reason>, Undecided> {
-    let plan = Plan::new(&task.assumption, &task.properties, task.route).map_err(limit)?;
-    let (mut pause, mut checked) = (FIRST_PAUSE, 0);
-    let mut result = search.start();
-    if let Some(graph) = &mut search.graph {
-        graph.is_all_reachable = true;
-    }
-    let halt = loop {
-        if let Err(halt) = result.and_then(|()| search.expand_up_to(pause)) {
-            break halt;
-        }
-        // A short queue suggests that the end is near, and a check now would be mostly repeated.
-        let is_far_from_done = search.counts().queued * 2 >= u64::from(pause);
-        let is_overdue = pause / PAUSE_GROWTH.pow(3) >= checked;
-        if let Some(graph) = search
-            .graph
-            .as_ref()
-            .filter(|_| search.is_finished() || is_far_from_done || is_overdue)
-        {
-            checked = pause;
-            if let Some(violated) =
-                find_violation(model, task, (&plan, graph), &search.store, progress)?
-            {
-                return Ok(violated);
-            }
-        }
-        if search.is_finished() {
-            return Ok(Verdict::Holds);
-        }
-        pause = pause.saturating_mul(PAUSE_GROWTH);
-        result = Ok(());
-    };
-    match halt {
-        Halt::Stopped(cause) => {
-            let counts = search.counts();
-            let graph = search
-                .graph
-                .as_ref()
-                .filter(|graph| graph.state_count() > 0);
-            let check =
-                |graph| find_violation(model, task, (&plan, graph), &search.store, progress);
-            let violated = graph.map(check).transpose()?.flatten();
-            violated.ok_or(Undecided::Stopped { cause, counts })
-        }
-        Halt::Fault(site, fault) => {
-            progress.enter(Phase::Replaying);
-            let (reason, trace) = Replay::new(model, &search.store).fault(site, fault)?;
-            Ok(Verdict::Fault { reason, trace })
+impl<R: Send> Outcome<R> {
+    fn new(verdict: Result<Verdict<R>, Undecided>, counts: Counts) -> Self {
+        let has_no_fault = matches!(verdict, Ok(Verdict::Holds | Verdict::Violated { .. }));
+        Self {
+            verdict: verdict.unwrap_or_else(Verdict::Undecided),
+            counts,
+            is_exhaustive: has_no_fault && counts.queued == 0,
+            space: None,
         }
     }
-}
 
-fn find_violation<M: Model>(
-    model: &M,
-    task: &Task,
-    (plan, graph): (&Plan, &Graph),
-    states: &dyn Visited,
-    progress: &Progress,
-) -> Result<Option<Verdict<M::Reason>>, Undecided> {
-    progress.enter(Phase::Liveness);
-    let Some((property, lasso)) = plan.find_violation(graph).map_err(limit)? else {
-        return Ok(None);
-    };
-    progress.enter(Phase::Replaying);
-    let trace = Replay::new(model, states).lasso(graph, &lasso, &task.violation(property))?;
-    Ok(Some(Verdict::Violated { property, trace }))
+    fn of(task: &Task, search: impl FnOnce() -> Self + Send) -> Self {
+        let outcome = task.in_pool(|| Ok(search()));
+        outcome.unwrap_or_else(|undecided| Self::new(Err(undecided), Counts::default()))
+    }
 }
 
 pub(crate) fn limit(error: impl std::error::Error) -> Undecided {

@@ -66,6 +66,7 @@ pub fn follow<M: Model>(model: &M, task: &Task, script: &Script<'_>) -> Followed
         let task = Task {
             assumption: assumption.clone(),
             properties: properties.to_vec(),
+            state_limit: None,
             workers: NonZeroUsize::MIN,
             ..*task
         };

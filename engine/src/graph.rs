@@ -92,6 +92,13 @@ impl Default for Graph {
 }
 
 impl Graph {
+    pub(crate) fn of_a_search() -> Self {
+        Self {
+            is_all_reachable: true,
+            ..Self::default()
+        }
+    }
+
     /// Adds the next state. Stuttering is an ordinary loop with the empty label.
     #[inline]
     pub fn push_state(&mut self, label: LabelId, edges: impl IntoIterator<Item = Edge>) -> StateId {

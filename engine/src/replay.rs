@@ -167,18 +167,18 @@ impl<'a, M: Model> Replay<'a, M> {
     pub fn fault(
         &mut self,
         site: Site,
-        first: Fault<M::Reason>,
+        first: Option<Fault<M::Reason>>,
     ) -> Result<(M::Reason, Trace), ReplayFailed> {
         let mut states = match site {
             Site::Initial => Vec::new(),
             Site::Inspecting(state) | Site::Expanding(state) => self.path_to(state)?,
         };
-        let fault = if self.model.is_repeatable() {
-            self.run_again(site, states.len())
+        let fault = match first.filter(|_| !self.model.is_repeatable()) {
+            Some(first) => first,
+            None => self
+                .run_again(site, states.len())
                 .err()
-                .ok_or(ReplayFailed("the error is gone"))?
-        } else {
-            first
+                .ok_or(ReplayFailed("the error is gone"))?,
         };
         states.extend(fault.step.map(|(action, words)| TraceState {
             action: Some(action),

@@ -50,6 +50,7 @@ pub fn simulate<M: Model>(
     Outcome {
         verdict: verdict.unwrap_or_else(Verdict::Undecided),
         counts,
+        is_exhaustive: false,
         space: None,
     }
 }
@@ -176,7 +177,7 @@ impl<M: Model> Simulator<'_, M> {
         site: Site,
         fault: Fault<M::Reason>,
     ) -> Result<Verdict<M::Reason>, Undecided> {
-        let (reason, trace) = Replay::new(self.model, walk).fault(site, fault)?;
+        let (reason, trace) = Replay::new(self.model, walk).fault(site, Some(fault))?;
         Ok(Verdict::Fault { reason, trace })
     }
 

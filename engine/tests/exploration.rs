@@ -135,6 +135,7 @@ fn run<M: Model>(model: &M, properties: Vec<Formula>, workers: usize) -> Outcome
             properties,
             route: Route::Fair,
             workers,
+            state_limit: None,
         },
         &Progress::default(),
     )

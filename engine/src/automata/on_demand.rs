@@ -60,6 +60,11 @@ impl<'a> OnDemand<'a> {
         }
     }
 
+    /// The atoms that transitions depend on.
+    pub fn atoms(&self) -> &[Atom] {
+        &self.atoms
+    }
+
     pub fn state_count(&self) -> usize {
         self.states.len()
     }

@@ -5,7 +5,7 @@ mod scratch;
 mod shelf;
 
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicBool, AtomicU32, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 
 pub(crate) use self::scratch::Scratch;
@@ -17,7 +17,7 @@ const TIGHT: u64 = 60;
 const CROWDED: u64 = 80;
 const FULL: u64 = 92;
 
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error, serde::Serialize, serde::Deserialize)]
 pub enum Stop {
     #[error("the limit on states was reached")]
     States,
@@ -42,7 +42,7 @@ pub enum Pressure {
 #[derive(Clone, Debug, Default)]
 pub struct Allowance {
     /// How many states a search may expand.
-    pub states: Option<u32>,
+    pub states: Option<u64>,
     /// Resident bytes of the whole process.
     pub memory: Option<u64>,
     pub scratch: PathBuf,
@@ -57,7 +57,8 @@ pub struct Budget {
     stop: OnceLock<Stop>,
     is_tight: AtomicBool,
     /// The most states that one search has told apart by fingerprints.
-    pub(crate) fingerprints: AtomicU32,
+    fingerprints: AtomicU64,
+    is_saving: AtomicBool,
 }
 
 fn resident_bytes() -> u64 {
@@ -134,9 +135,27 @@ impl Budget {
         self.allowance.memory.map_or(0, percent)
     }
 
+    /// Runs `save`, which is not to be cut short for taking long.
+    pub(crate) fn undisturbed<T>(&self, save: impl FnOnce() -> T) -> T {
+        self.is_saving.store(true, Ordering::Relaxed);
+        let result = save();
+        self.is_saving.store(false, Ordering::Relaxed);
+        result
+    }
+
+    pub fn is_saving(&self) -> bool {
+        self.is_saving.load(Ordering::Relaxed)
+    }
+
+    pub(crate) fn count_fingerprints(&self, states: u64) {
+        if self.allowance.uses_fingerprints {
+            self.fingerprints.fetch_max(states, Ordering::Relaxed);
+        }
+    }
+
     /// An upper bound on the chance that two states shared one of the 2⁶³ fingerprints.
     pub fn chance_of_collision(&self) -> Option<f64> {
-        let states = f64::from(self.fingerprints.load(Ordering::Relaxed));
+        let states = self.fingerprints.load(Ordering::Relaxed) as f64;
         (states > 0.0).then(|| states * states / 2_f64.powi(64))
     }
 }

@@ -76,6 +76,17 @@ impl Condition {
         self.evaluate(marks, false)[self.root()]
     }
 
+    /// The marks that any gate is about.
+    pub(super) fn mentioned(&self, width: usize) -> Vec<u64> {
+        let mut mentioned = vec![0; width];
+        for gate in &self.gates {
+            if let Gate::Often(mark) | Gate::Never(mark) = gate {
+                set_mark(&mut mentioned, *mark);
+            }
+        }
+        mentioned
+    }
+
     /// Marks without any one of which no cycle meets the condition, as far as conjunctions say so.
     pub(super) fn required(&self, width: usize) -> Vec<u64> {
         let mut required = vec![0; width];

@@ -118,15 +118,9 @@ struct Search<'a, G> {
 
 impl<'a, G: MarkedGraph> Search<'a, G> {
     fn new(graph: &'a G, condition: &'a Condition) -> Self {
-        let judge = Judge {
-            condition,
-            required: condition.required(graph.width()),
-            chosen: Vec::new(),
-            verdicts: Default::default(),
-        };
         Self {
             splitter: Splitter::new(graph),
-            judge,
+            judge: Judge::new(condition, graph.width()),
             pending: Vec::new(),
         }
     }
@@ -186,16 +180,25 @@ impl<'a, G: MarkedGraph> Search<'a, G> {
 }
 
 /// Remembers verdicts, since millions of small components share a few sets of marks.
-struct Judge<'a> {
+pub(super) struct Judge<'a> {
     condition: &'a Condition,
     required: Vec<u64>,
     chosen: Vec<usize>,
     verdicts: hashbrown::HashMap<Vec<u64>, Verdict, rustc_hash::FxBuildHasher>,
 }
 
-impl Judge<'_> {
+impl<'a> Judge<'a> {
+    pub fn new(condition: &'a Condition, width: usize) -> Self {
+        Self {
+            condition,
+            required: condition.required(width),
+            chosen: Vec::new(),
+            verdicts: Default::default(),
+        }
+    }
+
     #[inline]
-    fn verdict(&mut self, marks: &[u64], chosen: &[usize]) -> &Verdict {
+    pub fn verdict(&mut self, marks: &[u64], chosen: &[usize]) -> &Verdict {
         // Most components are one stuttering state that some weak fairness rules out.
         if self
             .required

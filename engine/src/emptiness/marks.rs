@@ -101,6 +101,13 @@ pub struct StoredGraph {
     pub rows: Rows,
 }
 
+impl StoredGraph {
+    pub fn nodes_with_edges(&self) -> Vec<u32> {
+        let nodes = 0..self.node_count() as u32;
+        nodes.filter(|&node| !self.edges(node).is_empty()).collect()
+    }
+}
+
 impl MarkedGraph for StoredGraph {
     fn node_count(&self) -> usize {
         self.first_edge.len() - 1

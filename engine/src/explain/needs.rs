@@ -49,6 +49,7 @@ pub fn suggest_fairness(
         properties: vec![property.clone()],
         route: Route::default(),
         workers: task.workers,
+        state_limit: None,
     };
     let outcome = check(model, &fairest, progress);
     let graph = match (outcome.verdict, outcome.space.and_then(|space| space.graph)) {

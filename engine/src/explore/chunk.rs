@@ -8,6 +8,13 @@ use crate::graph::{LabelId, Labels};
 use crate::model::{ActionId, Step, Word};
 use crate::words::hash_state;
 
+/// A key's shard, of a number that is a power of two, and its tag there.
+#[inline(always)]
+pub fn route(key: &[Word], shards: usize) -> (usize, u32) {
+    let hash = hash_state(key);
+    (hash as usize & (shards - 1), tag_of(hash))
+}
+
 /// A generated state on its way to the store.
 #[derive(Clone, Copy)]
 pub struct Candidate<'a> {
@@ -109,10 +116,8 @@ impl Chunk {
     #[inline(always)]
     pub fn push(&mut self, step: Step<'_>) {
         let key = step.key.unwrap_or(step.target);
-        let hash = hash_state(key);
-        // The shard count is a power of two.
-        let shard = hash as usize & (self.parcels.len() - 1);
-        let head = (tag_of(hash), self.step_count() as u32);
+        let (shard, tag) = route(key, self.parcels.len());
+        let head = (tag, self.step_count() as u32);
         let parcel = &mut self.parcels[shard];
         parcel.heads.push(head);
         parcel.keys.push(key);

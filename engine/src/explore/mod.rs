@@ -12,27 +12,37 @@ mod numbering;
 mod pages;
 mod progress;
 mod records;
+mod saving;
 mod shard;
 mod sinks;
 mod store;
 mod table;
+mod workers;
 
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use self::chunk::{Chunk, Expansion};
+use self::chunk::Expansion;
+pub(crate) use self::chunk::{Chunk, LocalLabels};
 pub use self::memory::HugePages;
 pub(crate) use self::memory::prepare_growth;
 pub use self::progress::{Counts, Phase, Progress, Status};
+pub(crate) use self::records::Records;
 use self::sinks::{InitialSink, Level, StepSink};
-use self::store::Store;
+pub(crate) use self::store::Store;
+pub(crate) use self::workers::Workers;
 use crate::budget::Stop;
+use crate::check::{Task, Undecided, Verdict, limit};
+use crate::checkpoint::contents::Position;
+use crate::course::{Break, Exploration};
 use crate::crew::share_if;
 use crate::graph::{Graph, StateId};
+use crate::liveness::Plan;
 use crate::model::{Fault, Model};
-use crate::replay::Visited;
+use crate::replay::{Replay, Visited};
+use crate::space::Space;
 
 /// A batch aims at this many steps for each worker, so that its candidates stay in the cache...
 const BATCH_STEPS: usize = 1 << 15;
@@ -41,7 +51,6 @@ const BATCH_TIME: Duration = Duration::from_millis(200);
 /// A batch is cut into chunks only as far as each is expected to take this long.
 const CHUNK_TIME: Duration = Duration::from_micros(8);
 const CHUNKS_PER_WORKER: usize = 12;
-const STREAMED_STATES: u32 = 1 << 19;
 
 /// Where the model stopped the search.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -53,25 +62,18 @@ pub(crate) enum Site {
 
 type SitedFault<M> = (Site, Fault<<M as Model>::Reason>);
 
-pub(crate) enum Halt<R> {
-    Fault(Site, Fault<R>),
-    Stopped(Stop),
-}
-
 pub(crate) struct Search<'a, M: Model> {
     model: &'a M,
     progress: &'a Progress,
-    /// One for each thread of the pool, made when it is first needed.
-    workers: Vec<Mutex<Option<M::Worker>>>,
-    pub store: Store,
-    pub graph: Option<Graph>,
+    workers: Workers<'a, M>,
+    store: Store,
+    graph: Option<Graph>,
     chunks: Vec<Chunk>,
     level: Level,
     expanded: u32,
     generated: u64,
     initial: u32,
-    /// How many states there were when their pages were last released.
-    released: u32,
+
     batch_states: usize,
     time_per_state: Duration,
 }
@@ -82,112 +84,53 @@ impl<'a, M: Model> Search<'a, M> {
         Self {
             model,
             progress,
-            workers: (0..threads).map(|_| Mutex::new(None)).collect(),
-            store: Store::new(
-                threads,
-                model.has_keys(),
-                keep_edges || model.may_offer_ample_steps(),
-                progress.budget.clone(),
-            ),
-            graph: keep_edges.then(Graph::default),
+            workers: Workers::new(model),
+            store: Store::for_model(model, keep_edges, progress.budget.clone()),
+            graph: keep_edges.then(Graph::of_a_search),
             chunks: Vec::new(),
             level: Level::default(),
             expanded: 0,
             generated: 0,
             initial: 0,
-            released: 0,
+
             batch_states: threads * CHUNKS_PER_WORKER,
             time_per_state: Duration::ZERO,
         }
     }
 
-    pub fn is_finished(&self) -> bool {
-        self.expanded == self.store.len()
-    }
-
-    pub fn counts(&self) -> Counts {
-        Counts {
-            generated: self.generated,
-            initial: self.initial.into(),
-            distinct: self.store.len().into(),
-            queued: (self.store.len() - self.expanded).into(),
-            depth: self.level.number + u32::from(self.store.len() > self.level.end),
+    pub fn into_space(self) -> Space {
+        Space {
+            state_count: self.store.len(),
+            states: Box::new(self.store),
+            graph: self.graph,
         }
-    }
-
-    pub fn start(&mut self) -> Result<(), Halt<M::Reason>> {
-        self.progress.enter(Phase::Initial);
-        let mut sink = InitialSink::new(&mut self.store, self.progress);
-        let result = with_worker(self.model, &self.workers, |worker| {
-            self.model.initial(worker, &mut sink)
-        });
-        self.generated = sink.finish().map_err(Halt::Stopped)?;
-        self.initial = self.store.len();
-        self.progress.update(|status| status.counts = self.counts());
-        if let Some(graph) = &mut self.graph {
-            graph.initial = (0..self.store.len()).map(StateId).collect();
-        }
-        result.map_err(|fault| self.earliest_fault(Site::Initial, fault))
-    }
-
-    /// Goes on until `limit` states have been expanded, or all of them.
-    pub fn expand_up_to(&mut self, limit: u32) -> Result<(), Halt<M::Reason>> {
-        self.progress.enter(Phase::Exploring);
-        let most = self.progress.budget.allowance.states.unwrap_or(u32::MAX);
-        while !self.is_finished() && self.expanded < limit {
-            if self.expanded == most {
-                return Err(Halt::Stopped(Stop::States));
-            }
-            self.heed_budget().map_err(Halt::Stopped)?;
-            if self.expanded == self.level.end {
-                self.level = Level {
-                    number: self.level.number + 1,
-                    end: self.store.len(),
-                };
-            }
-            let size =
-                (self.level.end.min(limit).min(most) - self.expanded).min(self.batch_states as u32);
-            self.run_batch(self.expanded..self.expanded + size)?;
-            self.publish_counts();
-        }
-        Ok(())
     }
 
     fn publish_counts(&self) {
-        self.progress.update(|status| status.counts = self.counts());
-        let budget = &self.progress.budget;
-        if budget.allowance.uses_fingerprints {
-            budget
-                .fingerprints
-                .fetch_max(self.store.len(), Ordering::Relaxed);
-        }
+        self.progress
+            .update(|status| status.counts = self.position().counts());
+        self.progress
+            .budget
+            .count_fingerprints(self.store.len().into());
     }
 
     fn heed_budget(&mut self) -> Result<(), Stop> {
         let budget = &self.progress.budget;
-        // With fingerprints, only the queue's two ends are ever read or written.
-        let is_streaming = budget.allowance.uses_fingerprints
-            && self.store.len() - self.released >= STREAMED_STATES;
-        if budget.is_tight() || is_streaming {
-            self.graph
-                .iter_mut()
-                .for_each(|graph| graph.move_to(&budget.scratch));
-            self.store.move_to_disk();
-        }
-        if is_streaming {
-            budget.scratch.release_pages();
-            self.released = self.store.len();
+        if self.store.mind_memory()
+            && let Some(graph) = &mut self.graph
+        {
+            graph.move_to(&budget.scratch);
         }
         budget.cause_to_stop().map_or(Ok(()), Err)
     }
 
-    fn run_batch(&mut self, states: Range<u32>) -> Result<(), Halt<M::Reason>> {
+    fn run_batch(&mut self, states: Range<u32>) -> Result<(), Break<M::Reason>> {
         let started = Instant::now();
         let (used, fault) = self.generate(states.clone());
         let chunks = &mut self.chunks[..used];
         self.store
             .absorb(chunks, self.graph.is_some())
-            .map_err(Halt::Stopped)?;
+            .map_err(Break::Stopped)?;
         if let Some(graph) = &mut self.graph {
             self.store.record_edges(chunks, graph);
         }
@@ -203,10 +146,7 @@ impl<'a, M: Model> Search<'a, M> {
             .map(|chunk| chunk.expansions.len() as u32)
             .sum::<u32>();
         self.size_next_batch(states.len(), steps, started.elapsed());
-        fault.map_or(
-            Ok(()),
-            |(site, fault)| Err(self.earliest_fault(site, fault)),
-        )
+        fault.map_or(Ok(()), |fault| Err(self.break_at(fault)))
     }
 
     fn size_next_batch(&mut self, states: usize, steps: usize, time: Duration) {
@@ -255,7 +195,7 @@ impl<'a, M: Model> Search<'a, M> {
                 keep_actions: model.counts_discoveries(),
                 expansion,
             };
-            let result = with_worker(model, &self.workers, |worker| expand(model, worker, sink));
+            let result = self.workers.with_own(|worker| expand(model, worker, sink));
             if let Err(fault) = result {
                 first_faulty.fetch_min(index, Ordering::Relaxed);
                 let mut faults = faults.lock().unwrap_or_else(PoisonError::into_inner);
@@ -269,11 +209,11 @@ impl<'a, M: Model> Search<'a, M> {
     }
 
     /// States are inspected late, so one that waits in the queue may hold an earlier fault.
-    fn earliest_fault(&self, site: Site, fault: Fault<M::Reason>) -> Halt<M::Reason> {
-        if let Site::Inspecting(_) = site {
-            return Halt::Fault(site, fault);
+    fn earliest_fault(&self, found: SitedFault<M>) -> SitedFault<M> {
+        if let Site::Inspecting(_) = found.0 {
+            return found;
         }
-        let earlier = with_worker(self.model, &self.workers, |worker| {
+        let earlier = self.workers.with_own(|worker| {
             (self.expanded..self.store.len())
                 .map(StateId)
                 .find_map(|state| {
@@ -282,10 +222,103 @@ impl<'a, M: Model> Search<'a, M> {
                         .model
                         .inspect(worker, self.store.state(state), level)
                         .err()?;
-                    Some(Halt::Fault(Site::Inspecting(state), reason.into()))
+                    Some((Site::Inspecting(state), reason.into()))
                 })
         });
-        earlier.unwrap_or(Halt::Fault(site, fault))
+        earlier.unwrap_or(found)
+    }
+
+    fn break_at(&self, found: SitedFault<M>) -> Break<M::Reason> {
+        let (site, fault) = self.earliest_fault(found);
+        self.progress.enter(Phase::Replaying);
+        match Replay::new(self.model, &self.store).fault(site, Some(fault)) {
+            Ok((reason, trace)) => Break::Decided(Ok(Verdict::Fault { reason, trace })),
+            Err(failure) => failure.into(),
+        }
+    }
+}
+
+impl<M: Model> Exploration for Search<'_, M> {
+    type Reason = M::Reason;
+
+    fn position(&self) -> Position {
+        Position {
+            generated: self.generated,
+            initial: self.initial.into(),
+            distinct: self.store.len().into(),
+            expanded: self.expanded.into(),
+            level: self.level.number,
+            level_end: self.level.end.into(),
+            ..Position::default()
+        }
+    }
+
+    fn start(&mut self) -> Result<(), Break<M::Reason>> {
+        self.progress.enter(Phase::Initial);
+        let mut sink = InitialSink::new(&mut self.store, self.progress);
+        let result = self
+            .workers
+            .with_own(|worker| self.model.initial(worker, &mut sink));
+        self.generated = sink.finish().map_err(Break::Stopped)?;
+        self.initial = self.store.len();
+        self.publish_counts();
+        if let Some(graph) = &mut self.graph {
+            graph.initial = (0..self.store.len()).map(StateId).collect();
+        }
+        result.map_err(|fault| self.break_at((Site::Initial, fault)))
+    }
+
+    fn expand_up_to(
+        &mut self,
+        limit: u64,
+        deadline: Option<Instant>,
+    ) -> Result<(), Break<M::Reason>> {
+        self.progress.enter(Phase::Exploring);
+        let narrow = |count: u64| u32::try_from(count).unwrap_or(u32::MAX);
+        let limit = narrow(limit);
+        let most = self
+            .progress
+            .budget
+            .allowance
+            .states
+            .map_or(u32::MAX, narrow);
+        while self.expanded < limit.min(self.store.len()) {
+            if self.expanded >= most {
+                return Err(Break::Stopped(Stop::States));
+            }
+            self.heed_budget().map_err(Break::Stopped)?;
+            if self.expanded == self.level.end {
+                self.level = Level {
+                    number: self.level.number + 1,
+                    end: self.store.len(),
+                };
+            }
+            let room = self.level.end.min(limit).min(most) - self.expanded;
+            self.run_batch(self.expanded..self.expanded + room.min(self.batch_states as u32))?;
+            self.publish_counts();
+            if deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    fn find_violation(
+        &self,
+        task: &Task,
+        plan: &Plan,
+    ) -> Result<Option<Verdict<M::Reason>>, Undecided> {
+        let Some(graph) = self.graph.as_ref().filter(|graph| graph.state_count() > 0) else {
+            return Ok(None);
+        };
+        self.progress.enter(Phase::Liveness);
+        let Some((property, lasso)) = plan.find_violation(graph).map_err(limit)? else {
+            return Ok(None);
+        };
+        self.progress.enter(Phase::Replaying);
+        let violation = task.violation(property);
+        let trace = Replay::new(self.model, &self.store).lasso(graph, &lasso, &violation)?;
+        Ok(Some(Verdict::Violated { property, trace }))
     }
 }
 
@@ -303,14 +336,4 @@ fn expand<M: Model>(
         expansion.map_err(|fault| (Site::Expanding(id), fault))?;
     }
     Ok(())
-}
-
-fn with_worker<M: Model, T>(
-    model: &M,
-    workers: &[Mutex<Option<M::Worker>>],
-    work: impl FnOnce(&mut M::Worker) -> T,
-) -> T {
-    let own = &workers[rayon::current_thread_index().unwrap_or(0)];
-    let mut worker = own.lock().unwrap_or_else(PoisonError::into_inner);
-    work(worker.get_or_insert_with(|| model.worker()))
 }

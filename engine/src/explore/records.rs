@@ -71,6 +71,14 @@ impl Records {
         self.len += 1;
     }
 
+    pub fn set(&mut self, index: usize, record: &[Word]) {
+        self.fit_record(record);
+        copy_padded(
+            &mut self.words[index * self.stride..][..self.stride],
+            record,
+        );
+    }
+
     /// Appends records, and returns their words to be filled.
     pub fn grow(&mut self, count: usize) -> &mut [Word] {
         let start = self.len * self.stride;

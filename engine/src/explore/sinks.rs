@@ -114,9 +114,7 @@ impl<'a> InitialSink<'a> {
 
     fn flush(&mut self) {
         if self.stop.is_none() {
-            if self.progress.budget.is_tight() {
-                self.store.move_to_disk();
-            }
+            self.store.mind_memory();
             self.stop = self
                 .store
                 .absorb(std::slice::from_mut(&mut self.chunk), false)

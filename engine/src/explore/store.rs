@@ -5,17 +5,21 @@
 use std::sync::Arc;
 
 use super::arrivals::{NO_PARENT, Places};
-use super::chunk::{Candidate, Chunk};
+use super::chunk::{Candidate, Chunk, route};
 use super::edges;
 use super::memory::prepare_growth;
 use super::numbering::Numbering;
 use super::records::Records;
 use super::shard::{Evidence, Shard};
 use super::table::Load;
+use crate::atoms::AtomSet;
 use crate::budget::{Budget, Shelf, Stop};
+use crate::checkpoint::Flaw;
+use crate::checkpoint::contents::StateBlock;
 use crate::crew::share_if;
 use crate::graph::{Graph, StateId};
-use crate::model::{ActionId, Word};
+use crate::model::{ActionId, Model, Step, Word};
+use crate::portable::Misfit;
 use crate::replay::Visited;
 use crate::words::check_bits;
 
@@ -23,6 +27,8 @@ use crate::words::check_bits;
 const PARALLEL_STEPS: usize = 48;
 /// A table smaller than this grows without a look at the budget.
 const NOTABLE_BYTES: usize = 1 << 20;
+
+const STREAMED_STATES: u32 = 1 << 19;
 
 /// How a state is known to have been seen.
 enum Comparison {
@@ -51,35 +57,53 @@ pub struct Store {
     numbering: Numbering,
     comparison: Comparison,
     budget: Arc<Budget>,
+    /// How many states there were when their pages were last released.
+    released: u32,
 }
 
 impl Store {
-    /// `needs_numbers` if anyone will ask which state a step leads to.
-    pub fn new(workers: usize, has_keys: bool, needs_numbers: bool, budget: Arc<Budget>) -> Self {
+    pub fn for_model(model: &impl Model, keep_edges: bool, budget: Arc<Budget>) -> Self {
+        // Whether anyone will ask which state a step leads to.
+        let needs_numbers = keep_edges || model.may_offer_ample_steps();
         let comparison = match (budget.allowance.uses_fingerprints, needs_numbers) {
             (false, _) => Comparison::Exact,
             (true, true) => Comparison::NumberedFingerprints(Vec::new()),
             (true, false) => Comparison::Fingerprints,
         };
-        let shards = (workers * 2).next_power_of_two().clamp(4, 256);
+        let shards = (rayon::current_num_threads() * 2)
+            .next_power_of_two()
+            .clamp(4, 256);
         Self {
             shards: (0..shards).map(|_| Shard::default()).collect(),
             keys: Records::default(),
-            concrete: has_keys.then(Records::default),
+            concrete: model.has_keys().then(Records::default),
             parents: Shelf::default(),
             numbering: Numbering::default(),
             comparison,
             budget,
+            released: 0,
         }
     }
 
-    pub fn move_to_disk(&mut self) {
+    /// Moves the states to disk if they belong there, and says whether they do.
+    pub fn mind_memory(&mut self) -> bool {
+        // With fingerprints, only the queue's two ends are ever read or written.
+        let is_streaming = self.budget.allowance.uses_fingerprints
+            && self.len() - self.released >= STREAMED_STATES;
+        if !is_streaming && !self.budget.is_tight() {
+            return false;
+        }
         let scratch = &self.budget.scratch;
         self.keys.move_to(scratch);
         self.concrete
             .iter_mut()
             .for_each(|states| states.move_to(scratch));
         self.parents.move_to(scratch);
+        if is_streaming {
+            scratch.release_pages();
+            self.released = self.len();
+        }
+        true
     }
 
     pub fn len(&self) -> u32 {
@@ -94,6 +118,48 @@ impl Store {
         self.shards[shard]
             .find(candidate, &self.keys, self.comparison.evidence())
             .map(StateId)
+    }
+
+    pub fn find_key(&self, key: &[Word]) -> Option<StateId> {
+        let (shard, tag) = route(key, self.shards.len());
+        self.find(
+            shard,
+            Candidate {
+                tag,
+                ordinal: 0,
+                key,
+            },
+        )
+    }
+
+    /// Adds saved states, which must all be new.
+    pub fn restore(&mut self, block: &StateBlock) -> Result<(), Flaw> {
+        let (mut chunk, atoms) = (Chunk::default(), AtomSet::new());
+        chunk.reset(0..0, self.shards.len());
+        for (index, target) in block.states.iter().enumerate() {
+            let key = block.keys.get(index).map(Vec::as_slice);
+            chunk.push(Step {
+                target,
+                key,
+                action: ActionId::default(),
+                atoms: &atoms,
+            });
+        }
+        let known = self.keys.len();
+        self.absorb(&mut [chunk], false).map_err(Flaw::Size)?;
+        if self.keys.len() - known != block.parents.len() {
+            return Err(Misfit::Garbled.into());
+        }
+        self.set_latest_parents(&block.parents);
+        Ok(())
+    }
+
+    /// For states that came in chunks without expansions.
+    pub fn set_latest_parents(&mut self, parents: &[Option<u32>]) {
+        let first = self.parents.len() - parents.len();
+        for (place, parent) in self.parents[first..].iter_mut().zip(parents) {
+            *place = parent.unwrap_or(NO_PARENT);
+        }
     }
 
     /// Adds the batch's new states. A chunk without expansions holds initial states.
@@ -221,6 +287,18 @@ impl Store {
                 .fresh_ordinals(index)
                 .map(|ordinal| chunk.action_of_step[ordinal as usize])
         })
+    }
+
+    /// Which steps of a chunk of the batch that was just absorbed found new states.
+    pub fn fresh_steps(&self, chunk: usize) -> impl Iterator<Item = u32> {
+        self.numbering.fresh_ordinals(chunk)
+    }
+
+    /// Where each step of the batch that was just absorbed with `keep_edges` leads.
+    pub fn targets<'a>(&'a self, chunks: &'a [Chunk]) -> impl Iterator<Item = StateId> {
+        let mut numbers = Vec::from_iter(self.shards.iter().map(|it| it.numbers_from(0).iter()));
+        let shards = chunks.iter().flat_map(|chunk| &chunk.shard_of_step);
+        shards.map_while(move |&shard| numbers[usize::from(shard)].next().copied().map(StateId))
     }
 
     /// Adds the states and edges of the batch that was just absorbed with `keep_edges`.

@@ -84,7 +84,7 @@ impl Plan {
         OnDemand::new(&self.terms, check.kept, self.route == Route::Fair)
     }
 
-    fn conjunction(&self, first: Term) -> Conjunction<'_> {
+    pub(super) fn conjunction(&self, first: Term) -> Conjunction<'_> {
         Conjunction::new(&self.terms, &self.predicates, first)
     }
 
@@ -203,7 +203,7 @@ impl<'a> Run<'a> {
         sizes: &mut Sizes,
     ) -> Result<Option<Lasso>, TooLarge> {
         let mut product = Product::new(&self.model, self.plan.automaton(check), cores)?;
-        sizes.automaton_states = product.automaton.state_count();
+        sizes.automaton_states = product.steps.state_count();
         sizes.product_states = product.pairs.len();
         sizes.product_edges = product.edge_count;
 

@@ -98,10 +98,10 @@ impl Plan {
                 "Automaton of check {}, as far as it is reached:\n",
                 index + 1
             );
-            for state in 0..product.automaton.state_count() as u32 {
+            for state in 0..product.steps.state_count() as u32 {
                 text += &format!(
                     "  q{state}: {}\n",
-                    product.automaton.meaning(state).text(names)
+                    product.steps.automaton.meaning(state).text(names)
                 );
             }
             text += &format!("Product of check {}:\n", index + 1);

@@ -12,6 +12,8 @@ mod limits;
 mod plan;
 mod product;
 mod route;
+mod spread;
+mod steps;
 mod table;
 
 pub(crate) use behaviours::{has_behaviour, on_fair_cycles};
@@ -19,3 +21,4 @@ pub use decide::{Decision, Sizes};
 pub use limits::{Limit, TooLarge};
 pub use plan::Plan;
 pub use route::Route;
+pub(crate) use spread::{Link, Share, SharedLasso};

@@ -65,6 +65,7 @@ fn task(assumption: Formula, property: Formula) -> Task {
         properties: vec![property],
         route: Route::default(),
         workers: NonZeroUsize::MIN,
+        state_limit: None,
     }
 }
 

@@ -102,7 +102,7 @@ fn every_route_agrees_with_the_semantics_on_a_word() {
 }
 
 /// Conjuncts that make the default route branch, ride, share cores or remove guesses.
-fn awkward_conjunct(random: &mut Random, kind: u32) -> Formula {
+pub fn awkward_conjunct(random: &mut Random, kind: u32) -> Formula {
     let (p, q) = (random.proposition(), random.proposition());
     match kind {
         0 => not(leads_to(p, Formula::and([q, random.proposition()]))),

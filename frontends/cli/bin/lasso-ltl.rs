@@ -202,7 +202,7 @@ fn write(file: Option<&Path>, text: &str) -> Result<(), Failure> {
 }
 
 fn main() -> ExitCode {
-    run_main(|| {
+    run_main(|_| {
         let mut inputs = Inputs::default();
         match parse_flags::<Cli>(std::env::args_os()).map(|cli| inputs.run(cli.command)) {
             Ok(Ok(())) => Exit::Success,

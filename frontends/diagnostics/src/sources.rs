@@ -83,6 +83,13 @@ impl Sources {
         &self.files[file.0 as usize].0
     }
 
+    /// Each file's name and text.
+    pub fn texts(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.files
+            .iter()
+            .map(|(name, text)| (name.as_str(), &**text))
+    }
+
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.files.iter().map(|(name, _)| name.as_str())
     }

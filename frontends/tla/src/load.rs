@@ -238,8 +238,9 @@ impl Loaded {
         problem.report(&self.runtime.sources)
     }
 
-    pub fn check_assumptions(&self) -> Result<(), Box<Refusal>> {
-        self.check_all(self.assumptions.iter().copied(), "an assumption")
+    /// When muted, they print and write nothing.
+    pub fn check_assumptions(&self, is_muted: bool) -> Result<(), Box<Refusal>> {
+        self.check_all(self.assumptions.iter().copied(), "an assumption", is_muted)
     }
 
     /// After a search that found nothing: `_POSSIBLE`, and the postconditions.
@@ -266,6 +267,7 @@ impl Loaded {
         self.check_all(
             self.checks.postconditions.iter().map(|named| named.formula),
             "a postcondition",
+            false,
         )
     }
 
@@ -273,8 +275,10 @@ impl Loaded {
         &self,
         formulas: impl Iterator<Item = Closure>,
         what: &str,
+        is_muted: bool,
     ) -> Result<(), Box<Refusal>> {
         let mut machine = stateless(self.runtime);
+        machine.is_muted = is_muted;
         for formula in formulas {
             machine.begin_constant();
             let problem = match machine.truth(formula.code, formula.env) {

@@ -118,6 +118,7 @@ pub struct Flags {
 }
 
 /// One search, and what to call its goal.
+#[derive(Debug)]
 pub struct Search {
     pub title: String,
     pub question: Question,

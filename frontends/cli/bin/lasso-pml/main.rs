@@ -11,9 +11,11 @@ use std::hash::{BuildHasher, RandomState};
 use std::process::ExitCode;
 
 use lasso_cli::{
-    Exit, Results, SavedTrace, parse_flags, print_line, print_running, run_main, show_report,
+    Company, Exit, Results, SavedTrace, parse_flags, print_line, print_running, run_main,
+    show_report,
 };
 use lasso_diagnostics::{Problem, Sources, read_text};
+use lasso_engine::identity::Identity;
 use lasso_promela::{Goal, Program, Simulation, System};
 
 use crate::flags::Flags;
@@ -21,23 +23,28 @@ use crate::trace::{Printer, heading};
 use crate::verify::Verifier;
 
 fn main() -> ExitCode {
-    run_main(|| {
+    run_main(|company| {
         let flags: Flags = match parse_flags(std::env::args_os()) {
             Ok(flags) => flags,
             Err(exit) => return exit,
         };
         let mut sources = Sources::default();
         let mut results = Results::new("lasso-pml", &flags.model, &flags.results);
-        let exit = run(&flags, &mut sources, &mut results).unwrap_or_else(|(problem, exit)| {
-            show_report(problem.report(&sources));
-            exit
-        });
+        if let Err(exit) = company.join(&flags.search) {
+            return results.publish(exit);
+        }
+        let exit =
+            run(&flags, company, &mut sources, &mut results).unwrap_or_else(|(problem, exit)| {
+                show_report(problem.report(&sources));
+                exit
+            });
         results.publish(exit)
     })
 }
 
 fn run(
     flags: &Flags,
+    company: &Company,
     sources: &mut Sources,
     results: &mut Results,
 ) -> Result<Exit, (Problem, Exit)> {
@@ -63,7 +70,21 @@ fn run(
     let searches = flags
         .searches(&program)
         .map_err(|problem| (problem, Exit::BadConfig))?;
-    let verifier = Verifier::new(flags, &program, sources, results);
+    let mut identity = Identity::default();
+    for (name, text) in sources.texts() {
+        identity.add(format!("the text of `{name}`"), text);
+    }
+    let settings = (
+        &searches,
+        &flags.fair,
+        flags.results.continues,
+        flags.checks_everything(),
+    );
+    let venue = match company.venue(&flags.search, identity, settings) {
+        Ok(venue) => venue,
+        Err(exit) => return Ok(exit),
+    };
+    let verifier = Verifier::new(flags, &venue, &program, sources, results);
     Ok(
         match flags.results.replay.as_deref().map(SavedTrace::read) {
             None => verifier.verify(searches),

@@ -2,7 +2,7 @@
 
 use lasso_cli::{Counterexample, Exit, count_lines, print_line, show_report, show_undecided};
 use lasso_diagnostics::Sources;
-use lasso_engine::check::{Task, Verdict};
+use lasso_engine::check::{Task, Undecided, Verdict};
 use lasso_engine::explore::Counts;
 use lasso_engine::replay::Trace;
 use lasso_promela::{Goal, Reason};
@@ -18,7 +18,9 @@ pub fn verdict(
 ) -> (Exit, Option<Counterexample>) {
     match verdict {
         Verdict::Holds => (Exit::Success, None),
-        Verdict::Undecided(undecided) if search.state_limit.is_some() => {
+        Verdict::Undecided(undecided @ (Undecided::Limit(_) | Undecided::Stopped { .. }))
+            if search.state_limit.is_some() =>
+        {
             print_line(format_args!("No verdict: {undecided}."));
             (Exit::Limit, None)
         }

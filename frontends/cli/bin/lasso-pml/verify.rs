@@ -7,7 +7,7 @@ use lasso_cli::{
     spare_advice, state_graph, suggestion_advice, warn, warn_of_untaken, watch,
 };
 use lasso_diagnostics::{Sources, Span};
-use lasso_engine::check::{Task, Verdict};
+use lasso_engine::check::{Task, Venue, Verdict};
 use lasso_engine::explain::{Suggestion, suggest_fairness};
 use lasso_engine::listing::list_states;
 use lasso_engine::space::Space;
@@ -23,6 +23,7 @@ const MAX_DRAWN_STATES: usize = 100_000;
 
 pub struct Verifier<'a> {
     flags: &'a Flags,
+    venue: &'a Venue,
     program: &'a Program,
     sources: &'a Sources,
     results: &'a mut Results,
@@ -35,6 +36,7 @@ pub struct Verifier<'a> {
 impl<'a> Verifier<'a> {
     pub fn new(
         flags: &'a Flags,
+        venue: &'a Venue,
         program: &'a Program,
         sources: &'a Sources,
         results: &'a mut Results,
@@ -42,6 +44,7 @@ impl<'a> Verifier<'a> {
         results.sources = sources.clone();
         Self {
             flags,
+            venue,
             program,
             sources,
             results,
@@ -62,7 +65,7 @@ impl<'a> Verifier<'a> {
     }
 
     fn task(&self, system: &System<'_>, goal: Goal) -> Task {
-        let mut task = system.task(self.flags.search.workers);
+        let mut task = system.task(self.flags.search.workers());
         task.route = self.flags.search.plan.route;
         if goal != Goal::Safety {
             task.assumption = fairness::assumption(&self.flags.fair, &system.actors());
@@ -84,8 +87,9 @@ impl<'a> Verifier<'a> {
             is_done_with_assertions |=
                 search.question.goal == Goal::Safety || exit == Exit::Assertion;
             let sequel = search.sequel(exit, continues);
-            if let Some(sequel) = sequel.filter(|_| continues || self.flags.checks_everything()) {
-                self.search(&sequel);
+            let sequel = sequel.filter(|_| continues || self.flags.checks_everything());
+            if sequel.is_some_and(|sequel| self.search(&sequel) == Exit::System) {
+                break;
             }
         }
         self.close()
@@ -95,13 +99,15 @@ impl<'a> Verifier<'a> {
         let (goal, wishes) = (search.question.goal, &self.flags.results);
         print_line(format_args!("Checking {}.", search.title));
         let mut system = System::new(self.program, search.question);
-        system.state_limit = search.state_limit;
-        let task = self.task(&system, goal);
+        let task = Task {
+            state_limit: search.state_limit,
+            ..self.task(&system, goal)
+        };
         if self.flags.search.plan.explain_plan && goal != Goal::Safety {
             explain_plan(&task, &|atom| system.atom_name(atom, self.sources));
         }
-        let progress = self.flags.search.limits.progress();
-        let outcome = watch(&progress, || system.check(&task, &progress));
+        let progress = self.flags.search.progress();
+        let outcome = watch(&progress, || system.check(self.venue, &task, &progress));
         if system.has_false_exclusion {
             warn(
                 "two processes use a channel that an `xr` or `xs` gives to one: these are ignored",
@@ -114,6 +120,9 @@ impl<'a> Verifier<'a> {
         self.results.count(&search.title, outcome.counts);
         self.results.counterexamples.extend(counterexample);
         self.note(search, exit);
+        if exit == Exit::Success {
+            self.note_unreached(goal, &system);
+        }
         if let Some(space) = outcome.space.filter(|_| exit == Exit::Success) {
             self.review_pass(search, &printer, &task, &space);
         }
@@ -142,14 +151,17 @@ impl<'a> Verifier<'a> {
         }
     }
 
-    fn review_pass(&mut self, search: &Search, printer: &Printer<'_>, task: &Task, space: &Space) {
-        let (title, wishes) = (&search.title, &self.flags.results);
+    fn note_unreached(&mut self, goal: Goal, system: &System<'_>) {
         // A claim cuts runs off, so what it leaves unreached says little about the model.
-        if !matches!(search.question.goal, Goal::Never(_)) && self.unreached.is_none() {
+        if !matches!(goal, Goal::Never(_)) && self.unreached.is_none() {
             let own =
                 |(proctype, span, text): (&str, _, &str)| (proctype.into(), span, text.into());
-            self.unreached = Some(printer.system.unreached().into_iter().map(own).collect());
+            self.unreached = Some(system.unreached().into_iter().map(own).collect());
         }
+    }
+
+    fn review_pass(&mut self, search: &Search, printer: &Printer<'_>, task: &Task, space: &Space) {
+        let (title, wishes) = (&search.title, &self.flags.results);
         let vacuity = Vacuity { language: printer };
         if !wishes.no_warnings && vacuity.check_premises(task, space, 0, title) {
             self.results.qualify(title);
@@ -174,7 +186,7 @@ impl<'a> Verifier<'a> {
         let system = System::new(self.program, question);
         let (task, progress) = (
             self.task(&system, question.goal),
-            self.flags.search.limits.progress(),
+            self.flags.search.progress(),
         );
         let families = Vec::from_iter(system.actors().into_iter().map(|actor| vec![actor]));
         let suggest = || suggest_fairness(&system, &task, 0, &families, &progress);

@@ -8,14 +8,26 @@ use lasso_tla::Waived;
 use crate::search::{Round, Search};
 
 impl Search<'_> {
-    pub fn warn_of_vacuity(&mut self, round: &Round<'_>, space: &Space) {
+    pub fn warn_of_vacuity(&mut self, round: &Round<'_>) {
+        let language = self.reporter.language;
+        let explainer = &language.explainer;
+        if !round.properties.is_empty()
+            && let Some(constraints) = explainer.cutting_constraints()
+        {
+            Vacuity { language }.cut_by(&constraints);
+        }
+        if let Some(space) = &round.outcome.space {
+            self.warn_of_premises(round, space);
+        }
+        let untaken = explainer.untaken(&round.coverage);
+        warn_of_untaken("action", &untaken, explainer.sources());
+    }
+
+    fn warn_of_premises(&mut self, round: &Round<'_>, space: &Space) {
         let language = self.reporter.language;
         let (vacuity, explainer) = (Vacuity { language }, &language.explainer);
         let task = &round.task;
         if !task.properties.is_empty() {
-            if let Some(constraints) = explainer.cutting_constraints() {
-                vacuity.cut_by(&constraints);
-            }
             let waived = Waived::default();
             let pass = language.model.whole_pass(&waived);
             let is_empty = vacuity.check_fairness(&pass, task, space);
@@ -29,11 +41,6 @@ impl Search<'_> {
             vacuity.idle_premise(name, span);
             self.results.qualify(name);
         }
-        warn_of_untaken(
-            "action",
-            &explainer.untaken(&round.coverage),
-            explainer.sources(),
-        );
     }
 
     /// For the round's property with this index, which is violated.

@@ -14,10 +14,11 @@ use std::sync::Arc;
 use clap::CommandFactory;
 use clap::error::ErrorKind;
 use lasso_cli::{
-    Exit, Results, forgo_colour, parse_flags, print_line, print_running, run_main, show_report,
+    Company, Exit, Results, forgo_colour, parse_flags, print_line, print_running, run_main,
+    show_report,
 };
 use lasso_diagnostics::Problem;
-use lasso_engine::explore::{Counts, Progress};
+use lasso_engine::explore::{Counts, Phase, Progress};
 use lasso_tla::{Blame, Loaded, Options, Refusal, RunFacts};
 
 use crate::flags::Flags;
@@ -27,7 +28,7 @@ use crate::report::Reporter;
 use crate::search::Search;
 
 fn main() -> ExitCode {
-    run_main(|| {
+    run_main(|company| {
         let words = tlc_flags::translate(std::env::args_os().collect()).map_err(|message| {
             let _ = Flags::command()
                 .error(ErrorKind::UnknownArgument, message)
@@ -39,12 +40,13 @@ fn main() -> ExitCode {
             Err(exit) => return exit,
         };
         let mut results = Results::new("lasso-tla", &flags.specification(), &flags.results);
-        let exit = run(&flags, &mut results);
+        let joined = company.join(&flags.search);
+        let exit = joined.map_or_else(|exit| exit, |()| run(&flags, company, &mut results));
         results.publish(exit)
     })
 }
 
-fn run(flags: &Flags, results: &mut Results) -> Exit {
+fn run(flags: &Flags, company: &Company, results: &mut Results) -> Exit {
     if flags.tool {
         forgo_colour();
     }
@@ -59,12 +61,12 @@ fn run(flags: &Flags, results: &mut Results) -> Exit {
             },
         );
     }
-    messages.begin(flags.simulate, flags.seed(), flags.search.workers.get());
-    let progress = Arc::new(flags.search.limits.progress());
-    let exit = match lasso_tla::load(options(flags, &progress)) {
+    messages.begin(flags.simulate, flags.seed(), flags.search.workers().get());
+    let progress = Arc::new(flags.search.progress());
+    let exit = match lasso_tla::load(options(flags, company, &progress)) {
         Ok(loaded) => {
             messages.parsed(loaded.file_names(), None);
-            check(flags, &loaded, &messages, &progress, results)
+            check(flags, company, &loaded, &messages, &progress, results)
                 .unwrap_or_else(|refusal| refuse(*refusal, &messages))
         }
         Err(refusal) if refusal.blame == Blame::Model && flags.tool => {
@@ -82,7 +84,14 @@ fn run(flags: &Flags, results: &mut Results) -> Exit {
     exit
 }
 
-fn options(flags: &Flags, progress: &Arc<Progress>) -> Options {
+fn options(flags: &Flags, company: &Company, progress: &Arc<Progress>) -> Options {
+    let (is_leader, watched) = (company.is_leader(), progress.clone());
+    // Only while exploring does a process evaluate what the leader does not.
+    let printer = move |line: &str| {
+        if is_leader || watched.status().phase == Phase::Exploring {
+            print_running(line);
+        }
+    };
     Options {
         specification: flags.specification(),
         config: flags.config(),
@@ -97,20 +106,28 @@ fn options(flags: &Flags, progress: &Arc<Progress>) -> Options {
             seed: flags.seed(),
             simulation: flags.simulation(),
         },
-        printer: Box::new(|line| print_running(line)),
+        printer: Box::new(printer),
         progress: progress.clone(),
     }
 }
 
 fn check(
     flags: &Flags,
+    company: &Company,
     loaded: &Loaded,
     messages: &Messages,
     progress: &Progress,
     results: &mut Results,
 ) -> Result<Exit, Box<Refusal>> {
-    let prepare = || loaded.check_assumptions().and_then(|()| loaded.model());
+    let prepare = || {
+        loaded
+            .check_assumptions(!company.is_leader())
+            .and_then(|()| loaded.model())
+    };
     let Some(model) = &messages.watch(progress, prepare)? else {
+        if !company.is_leader() {
+            return Ok(Exit::Success);
+        }
         if flags.results.replay.is_some() {
             let message = "the configuration names no behavior to replay the trace against";
             messages.problem(loaded.report(Problem::new("lasso::replay", message)));
@@ -124,6 +141,18 @@ fn check(
         messages.counts(Counts::default());
         return Ok(Exit::Success);
     };
+    let mut venue = match company.venue(&flags.search, model.identity(), flags.results.continues) {
+        Ok(venue) => venue,
+        Err(exit) => return Ok(exit),
+    };
+    if model.is_sequential() && venue.cluster.take().is_some() {
+        if !company.is_leader() {
+            return Ok(Exit::Success);
+        }
+        let note =
+            "The order of evaluation matters to this specification, so one process searches.";
+        messages.say(Code::General, note);
+    }
     let reporter = Reporter {
         messages,
         loaded,
@@ -136,6 +165,8 @@ fn check(
     };
     Search {
         flags,
+        venue,
+        is_leader: company.is_leader(),
         progress,
         reporter,
         results,

@@ -5,7 +5,7 @@ use std::num::NonZeroUsize;
 use lasso_cli::{
     Exit, Finding, Language, Replayed, Results, SavedTrace, explain_plan, replay, state_graph,
 };
-use lasso_engine::check::{Outcome, Task, Verdict, check};
+use lasso_engine::check::{Outcome, Task, Venue, Verdict, check_at};
 use lasso_engine::explore::{Counts, Progress};
 use lasso_engine::simulate::simulate;
 use lasso_tla::{Action, Coverage, Pass, Reason, Refusal, Waived};
@@ -16,6 +16,8 @@ use crate::report::{DEADLOCK, Reporter, bullet, violated_name};
 
 pub struct Search<'a> {
     pub flags: &'a Flags,
+    pub venue: Venue,
+    pub is_leader: bool,
     pub progress: &'a Progress,
     pub reporter: Reporter<'a>,
     pub results: &'a mut Results,
@@ -35,9 +37,9 @@ pub struct Round<'a> {
 impl<'a> Round<'a> {
     /// The temporal properties that are known to hold, each with its index.
     pub fn holding_properties(&self) -> impl Iterator<Item = (usize, &'a str)> {
-        let count = match (&self.outcome.verdict, &self.outcome.space) {
-            (Verdict::Holds, Some(_)) => self.properties.len(),
-            (Verdict::Violated { property, .. }, Some(_)) => *property,
+        let count = match (&self.outcome.verdict, self.outcome.is_exhaustive) {
+            (Verdict::Holds, true) => self.properties.len(),
+            (Verdict::Violated { property, .. }, true) => *property,
             _ => 0,
         };
         self.properties.iter().copied().enumerate().take(count)
@@ -60,13 +62,19 @@ impl<'a> Search<'a> {
         }
         self.rows().for_each(|name| self.results.expect(name));
         let (last, mut exit) = self.rounds();
-        if let Some(space) = &last.outcome.space {
-            if !wishes.no_warnings {
-                self.warn_of_vacuity(&last, space);
-            }
-            if wishes.suggest_fairness {
-                self.find_spare_fairness(&last, space);
-            }
+        if !self.is_leader {
+            return Ok(exit);
+        }
+        if last.outcome.is_exhaustive && !wishes.no_warnings {
+            self.warn_of_vacuity(&last);
+        }
+        if let Some(space) = last
+            .outcome
+            .space
+            .as_ref()
+            .filter(|_| wishes.suggest_fairness)
+        {
+            self.find_spare_fairness(&last, space);
         }
         let counts = last.outcome.counts;
         if let (Err(failure), Exit::Success) = (self.dump(counts), exit) {
@@ -166,13 +174,14 @@ impl<'a> Search<'a> {
         let workers = if model.is_sequential() {
             NonZeroUsize::MIN
         } else {
-            search.workers
+            search.workers()
         };
         let task = Task {
             assumption: loaded.assumption(),
             properties,
             route: search.plan.route,
             workers,
+            state_limit: None,
         };
         if search.plan.explain_plan && pass.is_temporal {
             explain_plan(&task, &|atom| model.atom_name(atom));
@@ -187,10 +196,10 @@ impl<'a> Search<'a> {
             let (task, properties) = self.task(pass, waived);
             let outcome = messages.watch(self.progress, || match simulation {
                 Some(simulation) => simulate(pass, &task, simulation, self.progress),
-                None => check(pass, &task, self.progress),
+                None => check_at(&self.venue, pass, &task, self.progress),
             });
             Round {
-                is_safe: outcome.space.is_some(),
+                is_safe: outcome.is_exhaustive,
                 outcome,
                 task,
                 properties,
@@ -236,6 +245,7 @@ impl<'a> Search<'a> {
             outcome: Outcome {
                 verdict,
                 counts: Counts::default(),
+                is_exhaustive: false,
                 space: None,
             },
             task,

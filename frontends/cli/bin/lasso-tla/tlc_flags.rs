@@ -15,6 +15,7 @@ const RENAMED: &[(&str, &str)] = &[
     ("-nowarning", "--no-warnings"),
     ("-tool", "--tool"),
     ("-inv", "--invariant"),
+    ("-recover", "--resume"),
     ("-help", "--help"),
 ];
 
@@ -36,21 +37,25 @@ const IGNORED: &[(&str, usize)] = &[
     ("-fp", 1),
     ("-fpbits", 1),
     ("-fpmem", 1),
-    ("-metadir", 1),
-    ("-checkpoint", 1),
     ("-maxsetsize", 1),
     ("-tespecoutdir", 1),
 ];
 
+const TLC_METADIR: &str = "states";
+
 struct Translation {
     given: std::iter::Peekable<std::vec::IntoIter<OsString>>,
     ours: Vec<OsString>,
+    metadir: Option<String>,
+    checkpoint_minutes: Option<u32>,
 }
 
 pub fn translate(words: Vec<OsString>) -> Result<Vec<OsString>, String> {
     let mut translation = Translation {
         given: words.into_iter().peekable(),
         ours: Vec::new(),
+        metadir: None,
+        checkpoint_minutes: None,
     };
     translation.ours.extend(translation.given.next());
     while let Some(word) = translation.given.next() {
@@ -59,6 +64,7 @@ pub fn translate(words: Vec<OsString>) -> Result<Vec<OsString>, String> {
             None => translation.ours.push(word),
         }
     }
+    translation.checkpoints();
     Ok(translation.ours)
 }
 
@@ -94,6 +100,12 @@ impl Translation {
             "-simulate" | "-generate" => self.simulation()?,
             "-coverage" => self.value(word).map(|_| self.push("--coverage"))?,
             "-dump" => self.dump()?,
+            "-metadir" => self.metadir = Some(self.value(word)?),
+            "-checkpoint" => {
+                let minutes = self.value(word)?.parse();
+                self.checkpoint_minutes =
+                    Some(minutes.map_err(|_| format!("`{word}` takes minutes"))?);
+            }
             "-dumptrace" => match (self.value(word)?.as_str(), self.value(word)?) {
                 ("json", file) => self.push(format!("--dump-trace={file}")),
                 // The editor always asks for this, and copes with its absence.
@@ -126,6 +138,21 @@ impl Translation {
             return Err(format!("`{word}` is not a flag that Lasso supports"));
         }
         Ok(())
+    }
+
+    /// They go first, so that our own flags win.
+    fn checkpoints(&mut self) {
+        let has_folder = |word: &OsString| word.to_string_lossy().starts_with("--resume");
+        let default = (!self.ours.iter().any(has_folder)).then(|| TLC_METADIR.to_owned());
+        let (folder, period) = match (self.metadir.take(), self.checkpoint_minutes) {
+            (_, Some(0)) => return,
+            (folder, None) => (folder, None),
+            (folder, minutes) => (folder.or(default), minutes),
+        };
+        let folder = folder.map(|folder| format!("--checkpoint-dir={folder}"));
+        let period = period.map(|minutes| format!("--checkpoint-every={minutes}m"));
+        self.ours
+            .splice(1..1, folder.into_iter().chain(period).map(OsString::from));
     }
 
     fn libraries(&mut self, paths: &str) {

@@ -5,7 +5,7 @@ use std::process::ExitCode;
 use lasso_diagnostics::{Problem, Sources};
 use lasso_engine::check::STACK_BYTES;
 
-use crate::show_report;
+use crate::{Company, show_report};
 
 /// TLC's exit codes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,17 +28,21 @@ pub enum Exit {
 }
 
 /// Runs a binary's work on a stack deep enough for deeply nested models.
-pub fn run_main(work: impl FnOnce() -> Exit + Send + 'static) -> ExitCode {
-    let exit = match std::thread::Builder::new()
+pub fn run_main(work: impl FnOnce(&mut Company) -> Exit + Send + 'static) -> ExitCode {
+    let in_company = || {
+        let mut company = Company::default();
+        let exit = work(&mut company);
+        company.part(exit)
+    };
+    match std::thread::Builder::new()
         .stack_size(STACK_BYTES)
-        .spawn(work)
+        .spawn(in_company)
     {
-        Ok(thread) => thread.join().unwrap_or(Exit::Other),
+        Ok(thread) => thread.join().unwrap_or(ExitCode::from(Exit::Other as u8)),
         Err(error) => {
             let problem = Problem::new("lasso::system", format!("cannot start a thread: {error}"));
             show_report(problem.report(&Sources::default()));
-            Exit::System
+            ExitCode::from(Exit::System as u8)
         }
-    };
-    ExitCode::from(exit as u8)
+    }
 }

@@ -7,8 +7,11 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Arg, Args, Command, Parser, value_parser};
 use clap_complete::Shell;
+use lasso_engine::explore::Progress;
 use lasso_engine::liveness::Route;
 
+use crate::checkpoints::CheckpointFlags;
+use crate::hosts::HostFlags;
 use crate::limits::LimitFlags;
 use crate::{Exit, print_line};
 
@@ -28,11 +31,36 @@ pub struct PlanFlags {
 pub struct SearchFlags {
     /// How many threads to search with; `auto` is one for each core
     #[arg(long, value_name = "N", default_value = "auto", value_parser = parse_workers)]
-    pub workers: NonZeroUsize,
+    workers: Workers,
     #[command(flatten)]
     pub plan: PlanFlags,
     #[command(flatten)]
-    pub limits: LimitFlags,
+    pub(crate) limits: LimitFlags,
+    #[command(flatten)]
+    pub(crate) checkpoints: CheckpointFlags,
+    #[command(flatten)]
+    pub(crate) hosts: HostFlags,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Workers {
+    Auto,
+    Exactly(NonZeroUsize),
+}
+
+impl SearchFlags {
+    pub fn workers(&self) -> NonZeroUsize {
+        if let Workers::Exactly(count) = self.workers {
+            return count;
+        }
+        let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
+        NonZeroUsize::new(cores / self.hosts.local_processes()).unwrap_or(NonZeroUsize::MIN)
+    }
+
+    /// For one search. The first call starts the clock.
+    pub fn progress(&self) -> Progress {
+        self.limits.progress(self.hosts.local_processes())
+    }
 }
 
 #[derive(Args, Clone, Debug)]
@@ -80,15 +108,17 @@ fn route_parser() -> impl TypedValueParser<Value = Route> {
         .map(move |name| by_name(name).unwrap_or_default())
 }
 
-fn parse_workers(text: &str) -> Result<NonZeroUsize, String> {
+fn parse_workers(text: &str) -> Result<Workers, String> {
     if text.eq_ignore_ascii_case("auto") {
-        return Ok(std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN));
+        return Ok(Workers::Auto);
     }
     let count = text
         .parse::<NonZeroUsize>()
         .ok()
         .filter(|count| count.get() <= MAX_WORKERS);
-    count.ok_or_else(|| format!("expected `auto` or a number from 1 to {MAX_WORKERS}"))
+    count
+        .map(Workers::Exactly)
+        .ok_or_else(|| format!("expected `auto` or a number from 1 to {MAX_WORKERS}"))
 }
 
 /// The flags, or the exit after help, the version, completions or a usage error has been printed.

@@ -3,11 +3,14 @@
 //! Internal to `lasso-mc`: nothing here is a stable API.
 
 mod changes;
+mod checkpoints;
+mod company;
 mod counterexample;
 mod exit;
 mod explain;
 mod flags;
 mod formats;
+mod hosts;
 mod language;
 mod limits;
 mod output;
@@ -16,6 +19,7 @@ mod replay;
 mod results;
 mod terminal;
 
+pub use company::Company;
 pub use counterexample::{Counterexample, Frame};
 pub use exit::{Exit, run_main};
 pub use explain::{Advice, Vacuity, spare_advice, suggestion_advice, warn_of_untaken};

@@ -10,6 +10,7 @@ use lasso_diagnostics::{Problem, Sources};
 use lasso_engine::budget::{Allowance, Budget, Pressure, Stop};
 use lasso_engine::explore::Progress;
 
+use crate::output::unmute;
 use crate::{Exit, show_report};
 
 const DEFAULT_MEMORY_PERCENT: u64 = 85;
@@ -32,12 +33,12 @@ enum StoreKind {
 #[derive(Args, Clone, Debug)]
 #[command(next_help_heading = "Limits")]
 pub struct LimitFlags {
-    /// Such as `2G` or `500MiB` [default: 85% of what the machine or its cgroup has]
+    /// For each process, such as `2G` [default: a share of 85% of the machine or its cgroup]
     #[arg(long, value_name = "SIZE")]
     max_memory: Option<ByteSize>,
     /// Stop a search after it has checked this many states
     #[arg(long, value_name = "N")]
-    max_states: Option<u32>,
+    max_states: Option<u64>,
     /// Stop after this long, such as `90`, `90s` or `2h30m`
     #[arg(long, value_name = "TIME", value_parser = parse_time)]
     timeout: Option<Duration>,
@@ -49,22 +50,27 @@ pub struct LimitFlags {
     store: StoreKind,
 }
 
-fn parse_time(text: &str) -> Result<Duration, humantime::DurationError> {
+pub(crate) fn parse_time(text: &str) -> Result<Duration, humantime::DurationError> {
     text.parse()
         .map(Duration::from_secs)
         .or_else(|_| humantime::parse_duration(text))
 }
 
 impl LimitFlags {
-    /// For one search. The first call starts the clock.
-    pub fn progress(&self) -> Progress {
-        Progress::within(BUDGET.get_or_init(|| self.start()).clone())
+    pub(crate) fn progress(&self, local_processes: usize) -> Progress {
+        Progress::within(BUDGET.get_or_init(|| self.start(local_processes)).clone())
     }
 
-    fn start(&self) -> Arc<Budget> {
+    /// What must be the same in every process of a cluster.
+    pub(crate) fn shared_terms(&self) -> String {
+        format!("{:?} {:?}", self.store, self.max_states)
+    }
+
+    fn start(&self, local_processes: usize) -> Arc<Budget> {
+        let share = || Some(default_memory()? / local_processes as u64);
         let budget = Arc::new(Budget::new(Allowance {
             states: self.max_states,
-            memory: self.max_memory.map(|size| size.0).or_else(default_memory),
+            memory: self.max_memory.map(|size| size.0).or_else(share),
             scratch: self.scratch.clone().unwrap_or_else(default_scratch),
             uses_fingerprints: self.store == StoreKind::Fingerprint,
         }));
@@ -109,7 +115,9 @@ fn guard(budget: &Budget, timeout: Option<Duration>) {
         if timeout.is_some_and(|timeout| started.elapsed() >= timeout) {
             budget.stop(Stop::Time);
         }
-        if let Some(cause) = budget.cause_to_stop() {
+        if budget.is_saving() {
+            deadline = None;
+        } else if let Some(cause) = budget.cause_to_stop() {
             let elapsed = started.elapsed();
             if elapsed >= *deadline.get_or_insert(elapsed + LEAST_GRACE.max(elapsed / 2)) {
                 abandon(&cause);
@@ -125,6 +133,7 @@ fn guard(budget: &Budget, timeout: Option<Duration>) {
 
 /// Ends the process, whatever it is in the middle of.
 fn abandon(cause: &Stop) -> ! {
+    unmute();
     let help = format!(
         "the run could not be wound up, so nothing more is known\n{}",
         remedy(cause)
@@ -136,7 +145,7 @@ fn abandon(cause: &Stop) -> ! {
 
 pub(crate) fn remedy(cause: &Stop) -> &'static str {
     match cause {
-        Stop::Memory => "raise `--max-memory`, try `--store fingerprint`, or use smaller constants",
+        Stop::Memory => "raise `--max-memory`, try `--store fingerprint`, or use more machines",
         Stop::Disk(_) => "give `--scratch` a folder with room",
         Stop::States | Stop::Time | Stop::Interrupt => "",
     }

@@ -10,6 +10,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use lasso_diagnostics::{Place, Problem, Report, Sources};
 use lasso_engine::atoms::Atom;
 use lasso_engine::check::{Task, Undecided};
+use lasso_engine::cluster::Trouble;
 use lasso_engine::explore::Counts;
 use lasso_engine::liveness::Plan;
 use miette::{Diagnostic, Severity};
@@ -21,6 +22,9 @@ use crate::limits::remedy;
 const CLOSED_PIPE_EXIT: i32 = 141;
 
 static IS_STDOUT_RESERVED: AtomicBool = AtomicBool::new(false);
+static IS_MUTED: AtomicBool = AtomicBool::new(false);
+/// The first error that was not shown for that reason.
+static WITHHELD: Mutex<Option<String>> = Mutex::new(None);
 static SHOWN: Mutex<Vec<Shown>> = Mutex::new(Vec::new());
 
 /// A diagnostic that went to standard error, kept for the JSON and the page.
@@ -45,6 +49,27 @@ pub(crate) fn reserve_stdout() {
     IS_STDOUT_RESERVED.store(true, Ordering::Relaxed);
 }
 
+/// From now on another process reports, and writes the files.
+pub(crate) fn mute() {
+    IS_MUTED.store(true, Ordering::Relaxed);
+}
+
+pub(crate) fn is_muted() -> bool {
+    IS_MUTED.load(Ordering::Relaxed)
+}
+
+fn withheld() -> MutexGuard<'static, Option<String>> {
+    WITHHELD.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// For when the other process may not know what went wrong here.
+pub(crate) fn unmute() {
+    IS_MUTED.store(false, Ordering::Relaxed);
+    if let Some(error) = withheld().take() {
+        tell(error.trim_end());
+    }
+}
+
 pub(crate) fn print_document(text: impl Display) {
     let mut output = io::BufWriter::new(io::stdout().lock());
     let _ = writeln!(output, "{text}").and_then(|()| output.flush());
@@ -59,7 +84,9 @@ fn write_line(line: impl Display) -> io::Result<()> {
 }
 
 pub fn print_line(line: impl Display) {
-    let _ = write_line(line);
+    if !is_muted() {
+        let _ = write_line(line);
+    }
 }
 
 /// For output that may go on for ever, and so ends the process once nobody reads it.
@@ -70,19 +97,27 @@ pub fn print_running(line: impl Display) {
 }
 
 pub(crate) fn tell(note: impl Display) {
-    let _ = writeln!(io::stderr().lock(), "{note}");
+    if !is_muted() {
+        let _ = writeln!(io::stderr().lock(), "{note}");
+    }
 }
 
 pub fn show_report(mut report: Report) {
     let place = report.place.take();
+    let is_warning = report.severity() == Some(Severity::Warning);
     shown().push(Shown {
-        is_warning: report.severity() == Some(Severity::Warning),
+        is_warning,
         code: report.code().map(|code| code.to_string()),
         message: report.to_string(),
         help: report.help().map(|help| help.to_string()),
         place,
     });
-    let _ = write!(io::stderr().lock(), "{:?}", miette::Report::new(report));
+    let text = format!("{:?}", miette::Report::new(report));
+    if !is_muted() {
+        let _ = write!(io::stderr().lock(), "{text}");
+    } else if !is_warning {
+        withheld().get_or_insert(text);
+    }
 }
 
 pub fn warn(message: &str) {
@@ -130,6 +165,21 @@ pub fn show_undecided(undecided: &Undecided) -> Exit {
             Exit::Limit,
         ),
         Undecided::Threads(_) => ("lasso::system", "try fewer `--workers`", Exit::System),
+        Undecided::Cluster(Trouble::Differs(..) | Trouble::Input(_)) => (
+            "lasso::cluster",
+            "give every process the same files, flags and version of Lasso",
+            Exit::System,
+        ),
+        Undecided::Cluster(_) => (
+            "lasso::cluster",
+            "there is no verdict; `--resume` goes on from the last checkpoint, if there is one",
+            Exit::System,
+        ),
+        Undecided::Checkpoint(_) => (
+            "lasso::checkpoint",
+            "name another folder, or leave out `--resume` to start anew",
+            Exit::System,
+        ),
         Undecided::Internal(_) => (
             "lasso::internal",
             "this is a bug in Lasso: please report it",
@@ -147,6 +197,6 @@ pub fn show_undecided(undecided: &Undecided) -> Exit {
 /// A plan that is too large is left to the search to report.
 pub fn explain_plan(task: &Task, atom_name: &dyn Fn(Atom) -> String) {
     if let Ok(plan) = Plan::new(&task.assumption, &task.properties, task.route) {
-        let _ = write!(io::stderr().lock(), "{}", plan.explain(atom_name));
+        tell(plan.explain(atom_name).trim_end());
     }
 }

@@ -8,11 +8,16 @@ use bytesize::ByteSize;
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 use lasso_engine::explore::{Phase, Progress, Status};
 
+use crate::output::is_muted;
+
 const LIVE_PERIOD: Duration = Duration::from_millis(200);
 const PLAIN_PERIOD: Duration = Duration::from_secs(10);
 
 /// Runs `work`, and meanwhile shows its progress on standard error.
 pub fn watch<T>(progress: &Progress, work: impl FnOnce() -> T) -> T {
+    if is_muted() {
+        return work();
+    }
     if !io::stderr().is_terminal() {
         let show =
             |status, rate| _ = writeln!(io::stderr(), "Progress: {}", progress_line(status, rate));

@@ -9,7 +9,7 @@ use lasso_engine::explore::Counts;
 use crate::explain::Advice;
 use crate::formats::{itf, json, page};
 use crate::limits::chance_of_collision;
-use crate::output::{print_document, print_line, reserve_stdout, shown_warnings, tell};
+use crate::output::{is_muted, print_document, print_line, reserve_stdout, shown_warnings, tell};
 use crate::terminal::{BAD, GOOD, HEADING, NEW, columns, forgo_colour, paint};
 use crate::{Counterexample, Exit, ResultFlags, show_report};
 
@@ -144,6 +144,9 @@ impl Results {
     }
 
     pub fn write(&self, path: &Path, text: &str) -> Result<(), Exit> {
+        if is_muted() {
+            return Ok(());
+        }
         std::fs::write(path, text).map_err(|error| {
             let message = format!("cannot write `{}`: {error}", path.display());
             show_report(Problem::new("lasso::io", message).report(&self.sources));
@@ -167,7 +170,7 @@ impl Results {
         if let (Exit::Success, Err(failure)) = (exit, written) {
             exit = failure;
         }
-        if self.flags.json {
+        if self.flags.json && !is_muted() {
             print_document(format_args!("{:#}", json::document(&self, exit)));
         }
         exit

@@ -3,7 +3,7 @@
 use std::collections::hash_map::Entry;
 
 use lasso_engine::atoms::{Atom, AtomSet};
-use lasso_engine::model::{ActionId, Sink, Step, Word};
+use lasso_engine::model::{ActionId, Model, Sink, Step, Word};
 
 use super::System;
 use super::claim::{self, ACCEPTS_WAITING, ClaimMoves, Closures, PASSES_ACCEPT};
@@ -129,7 +129,7 @@ impl<'a, S: Sink> Expansion<'a, S> {
     }
 
     fn processes_move(&mut self) -> Flow {
-        let ample = if self.system.code.has_ample_sets && self.system.code.has_safe_steps {
+        let ample = if self.system.may_offer_ample_steps() {
             self.take_ample_set()?
         } else {
             None

@@ -38,6 +38,7 @@ impl System<'_> {
         let naming = System {
             code: self.code.clone(),
             moved_atoms: (0..self.moved_atoms.len()).map(named).collect(),
+            shared_ends: self.shared_ends.clone(),
             ..*self
         };
         let steps = steps_from(&naming, state).into_iter();

@@ -1,7 +1,7 @@
 //! Executes a program on packed states, as a model for the engine.
 
 mod address;
-mod bounded;
+
 mod builder;
 mod channels;
 mod claim;
@@ -18,6 +18,7 @@ mod monitor;
 mod moves;
 mod operations;
 mod ownership;
+mod portable;
 mod printf;
 mod repeats;
 mod sieve;
@@ -30,7 +31,7 @@ use std::sync::Arc;
 
 use lasso_diagnostics::{Sources, Span};
 use lasso_engine::atoms::{Atom, AtomSet};
-use lasso_engine::check::{Outcome, Task, Verdict, check};
+use lasso_engine::check::{Outcome, Task, Undecided, Venue, Verdict, check_at};
 use lasso_engine::explore::Progress;
 use lasso_engine::liveness::Route;
 use lasso_engine::ltl::Formula;
@@ -57,8 +58,8 @@ pub struct System<'a> {
     code: Arc<Code>,
     /// The edge atoms of a step, by the process that begins it.
     moved_atoms: Vec<AtomSet>,
-    /// If set, a search that expands more states ends undecided.
-    pub state_limit: Option<u64>,
+    /// The ends of channels that earlier searches found to be shared.
+    shared_ends: SharedEnds,
     /// An `xr` or `xs` proved false, and was not relied on.
     pub has_false_exclusion: bool,
 }
@@ -73,7 +74,7 @@ impl<'a> System<'a> {
             program,
             code,
             moved_atoms: Vec::new(),
-            state_limit: None,
+            shared_ends: SharedEnds::default(),
             has_false_exclusion: false,
         };
         let moved = |pid| {
@@ -93,19 +94,22 @@ impl<'a> System<'a> {
             properties: self.property().into_iter().collect(),
             route: Route::default(),
             workers,
+            state_limit: None,
         }
     }
 
     /// Searches the model, and again with fewer reductions if one proves unjustified. The traces of
     /// the outcome are for this system to explain.
-    pub fn check(&mut self, task: &Task, progress: &Progress) -> Outcome<Reason> {
+    pub fn check(&mut self, venue: &Venue, task: &Task, progress: &Progress) -> Outcome<Reason> {
         let mut question = self.code.question;
-        let (mut shared_ends, mut wasted) = (SharedEnds::default(), 0);
+        let mut wasted = 0;
         loop {
-            let outcome = match self.state_limit {
-                Some(limit) => bounded::check_within(self, limit, task, progress),
-                None => check(self, task, progress),
-            };
+            let outcome = check_at(venue, self, task, progress);
+            if let Verdict::Undecided(Undecided::Cluster(_) | Undecided::Checkpoint(_)) =
+                outcome.verdict
+            {
+                return outcome;
+            }
             let is_found = matches!(
                 outcome.verdict,
                 Verdict::Fault { .. } | Verdict::Violated { .. }
@@ -117,7 +121,7 @@ impl<'a> System<'a> {
                     question.reduction = Reduction::Variables;
                 }
                 Some(ownership) if !is_found => {
-                    shared_ends.extend(ownership.shared_ends());
+                    self.shared_ends.extend(ownership.shared_ends());
                     wasted += outcome.counts.distinct;
                     if wasted > MAX_WASTED_STATES {
                         question.reduction = Reduction::Declared;
@@ -125,7 +129,7 @@ impl<'a> System<'a> {
                 }
                 _ => return outcome,
             }
-            self.code = compile(self.program, question, shared_ends.clone());
+            self.code = compile(self.program, question, self.shared_ends.clone());
         }
     }
 
@@ -261,6 +265,10 @@ impl Model for System<'_> {
 
     fn has_keys(&self) -> bool {
         self.code.layout.hidden_words > 0
+    }
+
+    fn may_offer_ample_steps(&self) -> bool {
+        self.code.has_ample_sets && self.code.has_safe_steps
     }
 
     fn initial(&self, worker: &mut Worker, sink: &mut impl Sink) -> Result<(), Fault<Reason>> {

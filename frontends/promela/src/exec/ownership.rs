@@ -40,8 +40,22 @@ pub struct Ownership {
     last_level: AtomicU32,
 }
 
+fn all_ends() -> impl Iterator<Item = (End, ChannelIndex)> {
+    ENDS.into_iter()
+        .flat_map(|end| (0..CHANNELS).map(move |channel| (end, channel)))
+}
+
 fn is_shared(record: u32) -> bool {
     record & (HAS_SECOND_USER | IS_WATCHED) != 0
+}
+
+/// The bits that a record gains from a user, if there is one.
+#[inline]
+fn with_user(record: u32, user: u32) -> u32 {
+    match record & USER {
+        first if first == 0 || first == user || user == 0 => user,
+        _ => HAS_SECOND_USER,
+    }
 }
 
 impl Ownership {
@@ -65,10 +79,8 @@ impl Ownership {
     pub fn note_use(&self, end: End, channel: ChannelIndex, pid: Pid, touch: Touch) {
         let flags = (u32::from(touch.may_go_first) * IS_RELIED_ON)
             | (u32::from(touch.is_declared) * IS_DECLARED);
-        let user = pid as u32 + 1;
-        self.update(end, channel, |record| match record & USER {
-            first if first == 0 || first == user => flags | user,
-            _ => flags | HAS_SECOND_USER,
+        self.update(end, channel, |record| {
+            flags | with_user(record, pid as u32 + 1)
         });
         if touch.watches_other_end {
             self.update(end.other(), channel, |_| IS_WATCHED);
@@ -98,6 +110,24 @@ impl Ownership {
         }
     }
 
+    /// For another process: all records, and then the last level.
+    pub fn records(&self) -> Vec<u32> {
+        let all = self.records.iter().flatten().chain([&self.last_level]);
+        all.map(|record| record.load(Relaxed)).collect()
+    }
+
+    /// Takes in the records of a process whose search is at this level.
+    pub fn merge(&self, records: &[u32], level: u32) {
+        for ((end, channel), &other) in all_ends().zip(records) {
+            self.update(end, channel, |own| {
+                other & !USER | with_user(own, other & USER)
+            });
+        }
+        self.last_level
+            .fetch_min(records.last().copied().unwrap_or(u32::MAX), Relaxed);
+        self.note_level(level);
+    }
+
     pub fn is_contradicted(&self) -> bool {
         self.is_contradicted.load(Relaxed)
     }
@@ -119,10 +149,8 @@ impl Ownership {
 
     /// The ends that this search has found to be shared.
     pub fn shared_ends(&self) -> impl Iterator<Item = (End, ChannelIndex)> {
-        let ends = ENDS
-            .into_iter()
-            .flat_map(|end| (0..CHANNELS).map(move |channel| (end, channel)));
-        ends.filter(|&(end, channel)| is_shared(self.records[end as usize][channel].load(Relaxed)))
+        all_ends()
+            .filter(|&(end, channel)| is_shared(self.records[end as usize][channel].load(Relaxed)))
     }
 
     pub fn has_false_declaration(&self) -> bool {

@@ -69,7 +69,9 @@ fn a_late_rival_gives_the_same_counts_on_any_number_of_workers() {
     let counts = |workers| {
         let mut system = System::new(&program, REDUCED);
         let task = system.task(NonZeroUsize::new(workers).unwrap());
-        let counts = system.check(&task, &Progress::default()).counts;
+        let counts = system
+            .check(&Default::default(), &task, &Progress::default())
+            .counts;
         (counts.generated, counts.distinct, counts.queued)
     };
     assert_eq!(counts(1), counts(3));

@@ -54,7 +54,11 @@ fn claim(program: &Program) -> Goal {
 /// Also gives the number of distinct states.
 fn ask(program: &Program, question: Question) -> (Answer, u64) {
     let mut system = System::new(program, question);
-    let outcome = system.check(&system.task(NonZeroUsize::MIN), &Progress::default());
+    let outcome = system.check(
+        &Default::default(),
+        &system.task(NonZeroUsize::MIN),
+        &Progress::default(),
+    );
     let answer = match outcome.verdict {
         Verdict::Holds => Answer::Holds,
         Verdict::Violated { .. } => Answer::Property,

@@ -65,7 +65,11 @@ fn reduced_and_unreduced_searches_reach_the_same_statements() {
         let (text, program) = sizing::small_model(seed, 2_000);
         let unreached = |reduction| {
             let mut system = System::new(&program, Question { reduction, ..COUNT });
-            system.check(&system.task(NonZeroUsize::MIN), &Progress::default());
+            system.check(
+                &Default::default(),
+                &system.task(NonZeroUsize::MIN),
+                &Progress::default(),
+            );
             format!("{:?}", system.unreached())
         };
         assert_eq!(

@@ -62,7 +62,7 @@ impl Action {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub struct Coverage {
     pub generated: u64,
     pub distinct: u64,
@@ -196,6 +196,18 @@ impl Actions {
     pub fn count_discovery(&self, action: ActionId) {
         if let Some(coverage) = &mut lock(&self.table)[action.0 as usize - 1] {
             coverage.distinct += 1;
+        }
+    }
+
+    /// For the action with this name whose text starts at this offset.
+    pub fn add_coverage(&self, name: &str, start: u32, more: Coverage) {
+        let mut table = lock(&self.table);
+        let named = table
+            .iter_mut()
+            .filter(|(it, _)| it.name == name && it.span.start == start);
+        if let Some(coverage) = named.filter_map(|(_, coverage)| coverage.as_mut()).next() {
+            coverage.generated += more.generated;
+            coverage.distinct += more.distinct;
         }
     }
 

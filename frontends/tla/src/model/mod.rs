@@ -4,14 +4,16 @@ mod actions;
 mod describe;
 mod explain;
 mod keys;
+mod lexicon;
 mod plan;
+mod portable;
 mod successors;
 
 mod expand;
 mod worker;
 
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use lasso_diagnostics::Problem;
 use lasso_engine::listing::{Node, list_states};
@@ -28,6 +30,7 @@ use crate::code::Effect;
 use crate::eval::{Eval, Flow, Machine, Mode, Runtime};
 use crate::state::{Layout, Shape, Slot};
 use crate::symmetry::Symmetry;
+use crate::value::Value;
 
 #[derive(Debug)]
 pub enum Reason {
@@ -61,7 +64,9 @@ pub struct Settings {
 pub struct Model {
     runtime: &'static Runtime,
     checks: &'static Checks,
-    layout: &'static Layout,
+    layout: &'static Arc<Layout>,
+    /// What the layout is shaped after.
+    first_state: Vec<Value>,
     settings: Settings,
     symmetry: Option<Symmetry>,
     /// Of a `VIEW` that only picks some variables.
@@ -96,7 +101,8 @@ impl Model {
         checks: &'static Checks,
         settings: Settings,
     ) -> Eval<Self> {
-        let layout = Layout::leaked(first_shape(runtime, checks));
+        let first_state = first_state(runtime, checks);
+        let layout = &*Box::leak(Box::new(Arc::new(Layout::new(Shape::of(&first_state)))));
         let mut machine = Machine::new(runtime, layout);
         let symmetry = checks
             .symmetry
@@ -108,6 +114,7 @@ impl Model {
             runtime,
             checks,
             layout,
+            first_state,
             settings: Settings {
                 is_caching,
                 ..settings
@@ -200,10 +207,10 @@ impl Model {
 }
 
 /// Runs `Init` as far as its first state. An error in it will come up again in the search.
-fn first_shape(runtime: &'static Runtime, checks: &Checks) -> Shape {
+fn first_state(runtime: &'static Runtime, checks: &Checks) -> Vec<Value> {
     let mut machine = Machine::new(runtime, Layout::leaked(Shape::default()));
     let untouched = runtime.host.changing().clone();
-    let mut first = vec![crate::value::Value::FALSE; runtime.program.root_variables];
+    let mut first = vec![Value::FALSE; runtime.program.root_variables];
     machine.begin(Mode::Initial, [&[], &[]], false);
     machine.is_muted = true;
     let _ = machine.enumerate(&checks.init, &mut |machine| {
@@ -211,7 +218,7 @@ fn first_shape(runtime: &'static Runtime, checks: &Checks) -> Shape {
         Ok(Flow::Stop)
     });
     *runtime.host.changing() = untouched;
-    Shape::of(&first)
+    first
 }
 
 impl lasso_engine::model::Model for Pass<'_> {

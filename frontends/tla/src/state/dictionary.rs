@@ -2,18 +2,20 @@
 
 use std::hash::BuildHasher;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::{Form, Packing, Shape, Slot};
+use super::{Form, Need, Packing, Shape, Slot};
 use crate::value::Value;
 
 const SHARDS: usize = 64;
 
+type Codes = FxHashMap<(Slot, Value), u32>;
+
 #[derive(Default)]
 #[repr(align(128))]
-struct Shard(Mutex<FxHashMap<(Slot, Value), u32>>);
+struct Shard(Mutex<Codes>);
 
 pub struct Layout {
     pub shape: Shape,
@@ -26,13 +28,17 @@ pub struct Layout {
 
 impl Layout {
     pub fn leaked(shape: Shape) -> &'static Layout {
-        Box::leak(Box::new(Layout {
+        Box::leak(Box::new(Self::new(shape)))
+    }
+
+    pub fn new(shape: Shape) -> Self {
+        Self {
             values: (0..shape.len()).map(|_| boxcar::Vec::new()).collect(),
             codes: (0..SHARDS).map(|_| Shard::default()).collect(),
             packing: Mutex::new(Arc::new(Packing::new(&shape))),
             version: AtomicUsize::new(0),
             shape,
-        }))
+        }
     }
 
     /// The value of a code other than 0.
@@ -46,10 +52,33 @@ impl Layout {
         if matches!(self.shape.form(slot), Form::Plain(first) if *first == value) {
             return 0;
         }
-        let shard = &self.codes[(FxBuildHasher.hash_one((slot, value)) >> 40) as usize % SHARDS];
-        let mut codes = shard.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut codes = self.codes_like(slot, value);
         let next = || self.values[slot as usize].push(value) as u32 + 1;
         *codes.entry((slot, value)).or_insert_with(next)
+    }
+
+    /// The same, for a value that is not the slot's first, if it has a code already.
+    pub fn known_code(&self, slot: Slot, value: Value) -> Option<u32> {
+        self.codes_like(slot, value).get(&(slot, value)).copied()
+    }
+
+    fn codes_like(&self, slot: Slot, value: Value) -> MutexGuard<'_, Codes> {
+        let shard = &self.codes[(FxBuildHasher.hash_one((slot, value)) >> 40) as usize % SHARDS];
+        shard.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn provide_for(&self, need: Need) {
+        match need {
+            Need::Member(slot, element) => {
+                self.extend(|packing| packing.admit(&self.shape, slot, element));
+            }
+            Need::Whole(slot, value) => {
+                let code = self.code(slot, value);
+                if !self.packing().holds(slot, code) {
+                    self.extend(|packing| packing.make_room(&self.shape, slot, code));
+                }
+            }
+        }
     }
 
     #[inline]

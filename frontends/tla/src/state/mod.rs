@@ -8,13 +8,17 @@
 //! Invariant: equal states have equal words.
 
 mod answers;
+mod content;
 mod dictionary;
 mod packing;
 mod reader;
 mod shape;
+mod transcode;
 
 pub use answers::{Answers, Question};
+pub use content::state_order;
 pub use dictionary::Layout;
 pub use packing::{Mask, Packing, Part, Patch, apply_patches, differs, word_at};
 pub use reader::{Asked, Reader};
 pub use shape::{Form, Shape, Slot};
+pub use transcode::{Need, Transcoder};

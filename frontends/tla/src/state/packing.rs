@@ -100,6 +100,16 @@ impl Packing {
         }
     }
 
+    /// The slot must have room for the code, and `words` for the slot.
+    #[inline]
+    pub fn set_code(&self, slot: Slot, mut code: u32, words: &mut [Word]) {
+        for &nibble in &self.slot(slot).code {
+            let (word, shift) = (&mut words[nibble as usize / 16], nibble % 16 * 4);
+            *word = *word & !(0xf << shift) | Word::from(code & 0xf) << shift;
+            code >>= 4;
+        }
+    }
+
     /// `to` is at least as long as `from`.
     #[inline]
     pub fn copy_code(&self, slot: Slot, from: &[Word], to: &mut [Word]) {
@@ -163,6 +173,13 @@ impl Packing {
         }
     }
 
+    pub fn known_bit(&self, slot: Slot, element: Value) -> Option<u32> {
+        match self.admission(slot, element) {
+            Admission::Known(index) => Some(self.member_bit(slot, index)),
+            _ => None,
+        }
+    }
+
     fn admission_of_stranger(&self, universe: &Universe, element: Value) -> Admission {
         let size = universe.sorted.len();
         let has_room = (!size.is_multiple_of(4) || self.member_nibbles < MAX_MEMBER_NIBBLES)
@@ -203,7 +220,13 @@ impl Packing {
         }
     }
 
-    pub(super) fn add_nibble(&mut self, shape: &Shape, owner: Part) {
+    pub(super) fn make_room(&mut self, shape: &Shape, slot: Slot, code: u32) {
+        while !self.holds(slot, code) {
+            self.add_nibble(shape, Part::Code(slot));
+        }
+    }
+
+    fn add_nibble(&mut self, shape: &Shape, owner: Part) {
         let nibble = self.owners.len() as u32;
         self.owners.push(owner);
         let (Part::Code(slot) | Part::Members(slot)) = owner;

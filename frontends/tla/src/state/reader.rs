@@ -256,11 +256,10 @@ impl Reader {
         }
         let code = recent.2;
         if !self.packing.holds(slot, code) {
-            self.packing = self.layout.extend(|packing| {
-                while !packing.holds(slot, code) {
-                    packing.add_nibble(&self.layout.shape, Part::Code(slot));
-                }
-            });
+            let shape = &self.layout.shape;
+            self.packing = self
+                .layout
+                .extend(|packing| packing.make_room(shape, slot, code));
         }
         code
     }

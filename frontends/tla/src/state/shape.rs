@@ -20,7 +20,7 @@ pub enum Form {
     Entries { domain: Value, slots: Range<Slot> },
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Shape {
     forms: Vec<Form>,
     parents: Vec<Option<Slot>>,

@@ -59,6 +59,7 @@ pub fn read(m: &mut Machine, path: Value) -> Eval<(PathBuf, String)> {
     m.note_effect()?;
     let path = PathBuf::from(m.text_of(path)?);
     let text = read_text(&path).map_err(|error| io_failure("read", &path, error))?;
+    m.runtime.host.inputs.note_file(&path, &text);
     Ok((path, text))
 }
 
@@ -163,6 +164,7 @@ fn count_rows(m: &mut Machine, args: &[Value]) -> Eval<Value> {
 }
 
 fn environment(m: &mut Machine, _: &[Value]) -> Eval<Value> {
+    m.runtime.host.inputs.note_environment(&m.runtime.symbols);
     let variables = std::env::vars_os().map(|(name, value)| {
         (
             m.string(&name.to_string_lossy()),

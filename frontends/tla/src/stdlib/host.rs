@@ -7,9 +7,10 @@ use indexmap::IndexMap;
 use lasso_engine::explore::Progress;
 use lasso_engine::model::Word;
 use rand::SeedableRng;
-use rand::rngs::SmallRng;
+use rand_xoshiro::Xoshiro256PlusPlus;
 use rustc_hash::FxHashMap;
 
+use super::inputs::Inputs;
 use crate::value::Value;
 
 /// Takes each line that a specification prints.
@@ -19,6 +20,8 @@ pub struct Host {
     pub printer: Printer,
     pub progress: Arc<Progress>,
     pub started: Instant,
+    pub seed: u64,
+    pub inputs: Inputs,
     changing: Mutex<Changing>,
 }
 
@@ -27,7 +30,7 @@ pub struct Host {
 pub struct Changing {
     /// Keys and values are permanent.
     pub registers: IndexMap<Value, Value>,
-    pub random: SmallRng,
+    pub random: Xoshiro256PlusPlus,
     /// What `TLCGet` answers for keys such as `"config"`.
     pub answers: IndexMap<&'static str, Value>,
     /// The state that each state was first reached from, if `Trace` is used.
@@ -39,7 +42,7 @@ pub struct Changing {
 impl Host {
     pub fn new(printer: Printer, progress: Arc<Progress>, seed: u64) -> Self {
         let (registers, answers, parents) = Default::default();
-        let random = SmallRng::seed_from_u64(seed);
+        let random = Xoshiro256PlusPlus::seed_from_u64(seed);
         let changing = Mutex::new(Changing {
             registers,
             random,
@@ -51,6 +54,8 @@ impl Host {
             printer,
             progress,
             started: Instant::now(),
+            seed,
+            inputs: Inputs::default(),
             changing,
         }
     }

@@ -6,6 +6,7 @@ mod files;
 mod folds;
 mod graphs;
 mod host;
+mod inputs;
 mod json;
 mod numbers;
 mod random;
@@ -15,6 +16,7 @@ mod tlc;
 mod tlc_ext;
 
 pub use self::host::{Host, Printer};
+pub use self::inputs::Input;
 pub use self::json::to_json;
 use crate::code::{Code, Effect, Level, Op};
 use crate::eval::{Env, Eval, Machine};

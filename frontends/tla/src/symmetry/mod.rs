@@ -14,7 +14,7 @@ use lasso_engine::model::{Word, trimmed};
 pub use self::group::Symmetry;
 use self::sums::{Fact, Row, Sums};
 use crate::eval::{Eval, Machine, Mode};
-use crate::state::{Slot, apply_patches, word_at};
+use crate::state::{Slot, apply_patches, state_order, word_at};
 use crate::value::{Kind, Value};
 
 /// For all the rows of one worker.
@@ -65,7 +65,9 @@ impl Images {
                     &whole
                 }
             });
-            if index == 0 || *image < **key {
+            // The order of the words would differ from one process to the next.
+            let (layout, packing) = (machine.state.layout, &machine.state.packing);
+            if index == 0 || image != &key[..] && state_order(layout, packing, image, key).is_lt() {
                 key.clear();
                 key.extend_from_slice(image);
             }

@@ -1,5 +1,7 @@
 //! Hashes and compares settled values by what they hold, wherever they are stored.
 
+use std::cmp::Ordering;
+
 use super::Value;
 
 /// Spreads the bits of a word, and leaves zero as it is.
@@ -48,4 +50,17 @@ fn have_identical_items(left: Value, right: Value) -> bool {
     left.kind() == right.kind()
         && left.items().len() == right.items().len()
         && pairs.all(|(&left, &right)| is_identical(left, right))
+}
+
+/// An arbitrary total order of lists of permanent values, which does not depend on where they are.
+pub fn content_order(left: &[Value], right: &[Value]) -> Ordering {
+    let Some((left, right)) = left.iter().zip(right).find(|(left, right)| left != right) else {
+        return left.len().cmp(&right.len());
+    };
+    match (left.is_object(), right.is_object()) {
+        (true, true) => (left.kind().cmp(&right.kind()))
+            .then_with(|| content_order(left.items(), right.items())),
+        (false, false) => left.bits().cmp(&right.bits()),
+        (left, right) => left.cmp(&right),
+    }
 }

@@ -100,6 +100,12 @@ impl Value {
         self.0
     }
 
+    /// Only for the bits of a permanent value of this process.
+    #[inline]
+    pub fn from_bits(bits: u64) -> Value {
+        Value(bits)
+    }
+
     #[inline]
     pub fn boolean(truth: bool) -> Value {
         Value(u64::from(truth) << ATOM_BITS | BOOLEAN)

@@ -13,11 +13,13 @@ mod handle;
 mod order;
 mod pool;
 mod symbols;
+mod table;
 
 pub use arena::{Arena, Mark};
-pub use content::{content_hash, is_identical, scramble};
+pub use content::{content_hash, content_order, is_identical, scramble};
 pub use display::Shown;
 pub use handle::{Kind, Value};
 pub use order::{Mismatch, compare, position_in, sort_set};
 pub use pool::Pool;
 pub use symbols::Symbols;
+pub use table::{Listing, ValueTable};

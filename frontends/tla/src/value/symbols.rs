@@ -24,6 +24,10 @@ impl Symbols {
         Value::symbol(known.unwrap_or_else(|| self.words.insert_full(word.to_owned()).0))
     }
 
+    pub fn is_spelled(&self, word: &str) -> bool {
+        self.words.contains(word)
+    }
+
     /// A string made during a run. One that no file spells is ranked by its characters, so that
     /// its place does not depend on which worker made it first.
     pub fn string(&self, text: &str, arena: &mut Arena) -> Value {

@@ -1,0 +1,154 @@
+//! A marked graph whose nodes are spread over a cluster, and messages that flow along its edges.
+
+use super::marks::MarkedGraph;
+use crate::cluster::{Cluster, Trouble};
+use crate::model::Word;
+use crate::witness::Hop;
+
+/// About how many messages a process sends before it looks at those that it has been sent.
+const ROUND_MESSAGES: usize = 1 << 16;
+
+/// This process's nodes. The target of an edge is a number at the edge's home.
+pub struct Spread<'a, G> {
+    pub cluster: &'a Cluster,
+    pub graph: &'a G,
+    pub homes: &'a [u8],
+    /// Nodes are numbered breadth first, and these are the first of each level.
+    pub level_starts: &'a [u32],
+}
+
+impl<G> Clone for Spread<'_, G> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<G> Copy for Spread<'_, G> {}
+
+impl<G: MarkedGraph> Spread<'_, G> {
+    #[inline(always)]
+    pub fn target(&self, edge: usize) -> (u8, u32) {
+        (self.homes[edge], self.graph.target(edge))
+    }
+
+    #[inline(always)]
+    pub fn is_loop(&self, source: u32, edge: usize) -> bool {
+        self.graph.target(edge) == source && usize::from(self.homes[edge]) == self.cluster.rank
+    }
+
+    /// For each node, whether it can be reached by an `opening` edge of one of the `sources`, and
+    /// then along `usable` edges.
+    pub fn reachable(
+        &self,
+        sources: Vec<u32>,
+        opening: impl Fn(Hop) -> bool,
+        usable: impl Fn(Hop) -> bool,
+    ) -> Result<Vec<bool>, Trouble> {
+        let mut reach = Reach {
+            spread: *self,
+            sources,
+            opening,
+            usable,
+            reached: vec![false; self.graph.node_count()],
+            pending: Vec::new(),
+        };
+        flood(self.cluster, &mut reach)?;
+        Ok(reach.reached)
+    }
+}
+
+pub struct Outbox {
+    runs: Vec<Vec<Word>>,
+    messages: usize,
+}
+
+impl Outbox {
+    pub fn new(cluster: &Cluster) -> Self {
+        Self {
+            runs: vec![Vec::new(); cluster.size],
+            messages: 0,
+        }
+    }
+
+    #[inline(always)]
+    pub fn has_room(&self) -> bool {
+        self.messages < ROUND_MESSAGES
+    }
+
+    /// Where the words of one message go.
+    #[inline(always)]
+    pub fn to(&mut self, home: u8) -> &mut Vec<Word> {
+        self.messages += 1;
+        &mut self.runs[usize::from(home)]
+    }
+
+    /// What each process has sent to this one, or `None` if nobody has sent anything.
+    pub fn post(self, cluster: &Cluster) -> Result<Option<Vec<Vec<Word>>>, Trouble> {
+        let (have_sent, runs) = cluster.swap(&(self.messages > 0), self.runs)?;
+        Ok(have_sent.contains(&true).then_some(runs))
+    }
+}
+
+pub trait Flood {
+    /// Works until the outbox is full, or nothing is left to do.
+    fn send(&mut self, outbox: &mut Outbox);
+
+    fn receive(&mut self, words: &[Word]);
+}
+
+/// Goes on until no process has anything to send.
+pub fn flood(cluster: &Cluster, work: &mut impl Flood) -> Result<(), Trouble> {
+    loop {
+        let mut outbox = Outbox::new(cluster);
+        work.send(&mut outbox);
+        let Some(runs) = outbox.post(cluster)? else {
+            return Ok(());
+        };
+        runs.iter().for_each(|words| work.receive(words));
+    }
+}
+
+struct Reach<'a, G, O, U> {
+    spread: Spread<'a, G>,
+    sources: Vec<u32>,
+    opening: O,
+    usable: U,
+    reached: Vec<bool>,
+    pending: Vec<u32>,
+}
+
+impl<G: MarkedGraph, O: Fn(Hop) -> bool, U: Fn(Hop) -> bool> Flood for Reach<'_, G, O, U> {
+    fn send(&mut self, outbox: &mut Outbox) {
+        send_along(self.spread, &mut self.sources, &self.opening, outbox);
+        send_along(self.spread, &mut self.pending, &self.usable, outbox);
+    }
+
+    fn receive(&mut self, words: &[Word]) {
+        for &node in words {
+            if let Some(is_reached @ false) = self.reached.get_mut(node as usize) {
+                *is_reached = true;
+                self.pending.push(node as u32);
+            }
+        }
+    }
+}
+
+fn send_along<G: MarkedGraph>(
+    spread: Spread<'_, G>,
+    nodes: &mut Vec<u32>,
+    is_taken: impl Fn(Hop) -> bool,
+    outbox: &mut Outbox,
+) {
+    while outbox.has_room()
+        && let Some(source) = nodes.pop()
+    {
+        for edge in spread
+            .graph
+            .edges(source)
+            .filter(|&edge| is_taken(Hop { source, edge }))
+        {
+            let (home, target) = spread.target(edge);
+            outbox.to(home).push(target.into());
+        }
+    }
+}

@@ -1,0 +1,65 @@
+//! The flags of checkpoints, and what the user is told of them.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use clap::Args;
+use lasso_engine::checkpoint::{Checkpoints, News, Policy, Unusable};
+use lasso_engine::identity::Identity;
+
+use crate::limits::parse_time;
+use crate::output::tell;
+
+#[derive(Args, Clone, Debug)]
+#[command(next_help_heading = "Checkpoints")]
+pub struct CheckpointFlags {
+    /// Save the search here, now and then and when it is stopped [default: that of `--resume`]
+    #[arg(long, value_name = "DIR")]
+    checkpoint_dir: Option<PathBuf>,
+    /// How long to search between two checkpoints
+    #[arg(long, value_name = "TIME", default_value = "30m", value_parser = parse_time)]
+    checkpoint_every: Duration,
+    /// Continue from the checkpoint in this folder
+    #[arg(long, value_name = "DIR")]
+    resume: Option<PathBuf>,
+}
+
+impl CheckpointFlags {
+    pub(crate) fn open(
+        &self,
+        identity: Identity,
+        rank: usize,
+    ) -> Result<Option<Checkpoints>, Unusable> {
+        let Some(folder) = self.checkpoint_dir.clone().or(self.resume.clone()) else {
+            return Ok(None);
+        };
+        let policy = Policy {
+            save_to: folder.clone(),
+            resume_from: self.resume.clone(),
+            period: self.checkpoint_every,
+            announce: Box::new(move |news| announce(news, &folder)),
+        };
+        Checkpoints::new(policy, identity, rank).map(Some)
+    }
+
+    pub(crate) fn shared_terms(&self) -> [u8; 2] {
+        let resumes = self.resume.is_some();
+        [resumes || self.checkpoint_dir.is_some(), resumes].map(u8::from)
+    }
+}
+
+fn announce(news: News, folder: &Path) {
+    tell(match news {
+        News::Resumed(states) => format!("Resumed from a checkpoint of {states} states."),
+        News::NotResumed => "This search has no checkpoint, so it starts anew.".to_owned(),
+        News::Saved(states) => {
+            format!(
+                "Saved a checkpoint of {states} states in `{}`.",
+                folder.display()
+            )
+        }
+        News::NotSaved(reason) => {
+            format!("Warning: cannot save a checkpoint in {reason}. Any earlier one is intact.")
+        }
+    });
+}

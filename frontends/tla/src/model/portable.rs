@@ -1,0 +1,180 @@
+//! What a checkpoint or a peer needs of a search beside its states. The types that are written
+//! are part of the format of a checkpoint.
+
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use lasso_engine::identity::Identity;
+use lasso_engine::model::Word;
+use lasso_engine::portable::{Lexicon, Misfit, Portable, from_bytes, to_bytes};
+use rand_xoshiro::Xoshiro256PlusPlus;
+use serde::{Deserialize, Serialize};
+
+use super::lexicon::SharedWords;
+use super::{Coverage, Model, Pass, Worker};
+use crate::code::Effect;
+use crate::eval::Machine;
+use crate::stdlib::{Input, is_built_in};
+use crate::value::{Listing, Value, ValueTable};
+
+#[derive(Serialize, Deserialize)]
+struct Notes {
+    /// By an action's name and the offset of its text.
+    coverage: Vec<(String, u32, Coverage)>,
+    has_cut: bool,
+    witnessed: Vec<u64>,
+    inputs: Vec<(Input, u64)>,
+    /// Of a specification whose steps can change it.
+    memory: Option<Memory>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Memory {
+    random: Xoshiro256PlusPlus,
+    values: ValueTable,
+    registers: Vec<(Saved, Saved)>,
+}
+
+#[derive(Serialize, Deserialize)]
+enum Saved {
+    Listed(u32),
+    /// As it is shown. It can be restored only where the registers have it already.
+    Unlisted(String),
+}
+
+impl Model {
+    /// What another run must have in common with this one to continue its searches.
+    pub fn identity(&self) -> Identity {
+        let mut identity = Identity::default();
+        for (name, text) in self
+            .runtime
+            .sources
+            .texts()
+            .filter(|(name, _)| !is_built_in(name))
+        {
+            identity.add(format!("the text of `{name}`"), text);
+        }
+        identity.add(
+            "the check for deadlock",
+            [self.settings.check_deadlock.into()],
+        );
+        identity.add("`--coverage`", [self.settings.counts_coverage.into()]);
+        identity.add("the seed", self.runtime.host.seed.to_le_bytes());
+        let mut listing = Listing::new(&self.runtime.symbols);
+        let first = Vec::from_iter(self.first_state.iter().map(|&value| listing.add(value)));
+        identity.add(
+            "the first initial state",
+            to_bytes(&(listing.finish(), first)),
+        );
+        identity
+    }
+
+    fn memory(&self) -> Memory {
+        let now = self.runtime.host.changing().clone();
+        let mut machine = Machine::new(self.runtime, self.layout);
+        let mut listing = Listing::new(&self.runtime.symbols);
+        machine.begin_constant();
+        let mut save = |value| match machine.attempt(|machine| machine.storable(value)) {
+            Ok(listed) => Saved::Listed(listing.add(listed)),
+            Err(_) => Saved::Unlisted(machine.show(value).to_string()),
+        };
+        let registers = now
+            .registers
+            .iter()
+            .map(|(&key, &value)| (save(key), save(value)));
+        Memory {
+            random: now.random,
+            registers: registers.collect(),
+            values: listing.finish(),
+        }
+    }
+
+    fn restore(&self, memory: Memory) -> Option<()> {
+        let values = memory
+            .values
+            .values(&self.runtime.symbols, self.runtime.pool)?;
+        let machine = Machine::new(self.runtime, self.layout);
+        let present = self.runtime.host.changing().registers.clone();
+        let value = |saved: &Saved| -> Option<Value> {
+            let mut present = present.keys().chain(present.values()).copied();
+            match saved {
+                Saved::Listed(index) => values.get(*index as usize).copied(),
+                Saved::Unlisted(text) => present.find(|&it| machine.show(it).to_string() == *text),
+            }
+        };
+        let pairs = memory
+            .registers
+            .iter()
+            .map(|(key, held)| value(key).zip(value(held)));
+        let registers = pairs.collect::<Option<_>>()?;
+        let mut now = self.runtime.host.changing();
+        (now.registers, now.random) = (registers, memory.random);
+        Some(())
+    }
+}
+
+impl Portable for Pass<'_> {
+    fn variant(&self) -> Vec<u8> {
+        let waived = (&self.waived.names, self.waived.deadlock);
+        to_bytes(&(self.symmetry.is_some(), self.is_temporal, waived))
+    }
+
+    fn lexicon(&self) -> Option<Box<dyn Lexicon + '_>> {
+        let model = self.model;
+        let picks_variables = model.viewed_variables.is_some() && self.symmetry.is_none();
+        let has_handles_in_keys = model.checks.view.is_some() && !picks_variables;
+        Some(Box::new(SharedWords::new(model, has_handles_in_keys)))
+    }
+
+    fn key_of(&self, worker: &mut Worker, state: &[Word], level: u32) -> Option<Vec<Word>> {
+        let checker = &mut worker.checker;
+        checker.machine.state.catch_up();
+        checker.machine.level = level;
+        let key = checker.keys.key(self, &mut checker.machine, state);
+        Some(key.ok()??.to_vec())
+    }
+
+    fn take_notes(&self) -> Vec<u8> {
+        let model = self.model;
+        let coverage = model.actions.take_coverage().into_iter();
+        let take = |count: &AtomicU64| count.swap(0, Ordering::Relaxed);
+        to_bytes(&Notes {
+            coverage: coverage
+                .map(|(action, it)| (action.name, action.span.start, it))
+                .collect(),
+            has_cut: model.actions.has_cut(),
+            witnessed: model.witnessed.iter().map(take).collect(),
+            inputs: model.runtime.host.inputs.all(),
+            memory: model.is_sequential().then(|| model.memory()),
+        })
+    }
+
+    fn add_notes(&self, notes: &[u8], _: u32) -> Result<(), Misfit> {
+        let (model, notes) = (self.model, from_bytes::<Notes>(notes)?);
+        for (input, digest) in notes.inputs {
+            model
+                .runtime
+                .host
+                .inputs
+                .confirm(input, digest, &model.runtime.symbols)?;
+        }
+        for (name, start, coverage) in notes.coverage {
+            model.actions.add_coverage(&name, start, coverage);
+        }
+        if notes.has_cut {
+            model.actions.note_cut();
+        }
+        for (count, more) in model.witnessed.iter().zip(notes.witnessed) {
+            count.fetch_add(more, Ordering::Relaxed);
+        }
+        let restored = notes
+            .memory
+            .map_or(Some(()), |memory| model.restore(memory));
+        restored.ok_or_else(|| Misfit::Input("a register that cannot be listed".to_owned()))
+    }
+
+    fn recall_parents(&self, pairs: &mut dyn Iterator<Item = (&[Word], Option<&[Word]>)>) {
+        if self.model.checks.effect == Effect::Historic {
+            pairs.for_each(|(state, parent)| self.model.note_parent(state, parent));
+        }
+    }
+}

@@ -1,0 +1,69 @@
+//! What a specification has read from outside its own text, so that a resumed run or a peer can
+//! confirm that it reads the same.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use lasso_diagnostics::read_text;
+use lasso_engine::identity::digest;
+use lasso_engine::portable::{Misfit, to_bytes};
+use serde::{Deserialize, Serialize};
+
+use crate::value::Symbols;
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Input {
+    File(String),
+    Environment,
+}
+
+/// Each with the digest of what it was last seen to hold.
+#[derive(Default)]
+pub struct Inputs(Mutex<BTreeMap<Input, u64>>);
+
+/// Only the variables that the specification names, since the others differ from host to host.
+fn environment_digest(symbols: &Symbols) -> u64 {
+    let variables = std::env::vars_os()
+        .map(|(name, value)| [name, value].map(|it| it.to_string_lossy().into_owned()));
+    let named = variables.filter(|[name, _]| symbols.is_spelled(name));
+    digest(&to_bytes(&BTreeSet::from_iter(named)))
+}
+
+impl Inputs {
+    fn seen(&self) -> MutexGuard<'_, BTreeMap<Input, u64>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn note_file(&self, path: &Path, text: &str) {
+        let input = Input::File(path.display().to_string());
+        self.seen().insert(input, digest(text.as_bytes()));
+    }
+
+    pub fn note_environment(&self, symbols: &Symbols) {
+        self.seen()
+            .entry(Input::Environment)
+            .or_insert_with(|| environment_digest(symbols));
+    }
+
+    pub fn all(&self) -> Vec<(Input, u64)> {
+        self.seen().clone().into_iter().collect()
+    }
+
+    pub fn confirm(&self, input: Input, expected: u64, symbols: &Symbols) -> Result<(), Misfit> {
+        match &input {
+            _ if self.seen().contains_key(&input) => {}
+            Input::Environment => self.note_environment(symbols),
+            Input::File(path) => {
+                if let Ok(text) = read_text(Path::new(path)) {
+                    self.note_file(Path::new(path), &text);
+                }
+            }
+        }
+        match input {
+            _ if self.seen().get(&input) == Some(&expected) => Ok(()),
+            Input::File(path) => Err(Misfit::Input(format!("the file `{path}`"))),
+            Input::Environment => Err(Misfit::Input("the environment".to_owned())),
+        }
+    }
+}
