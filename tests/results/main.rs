@@ -1,5 +1,7 @@
-//! Explanations, warnings, suggestions and saved results, through the binaries.
+//! Explanations, warnings, suggestions, saved results and large runs, through the binaries.
 
+mod checkpoints;
+mod cluster;
 mod formats;
 mod replay;
 mod reports;

@@ -1,8 +1,8 @@
 //! A folder of models, and runs of the binaries in it.
 
 use std::fs;
-use std::path::Path;
-use std::process::Command;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Output, Stdio};
 
 use serde_json::Value;
 use tempfile::TempDir;
@@ -21,6 +21,15 @@ impl Run {
         Vec::from_iter(words).join(" ")
     }
 
+    #[track_caller]
+    pub fn assert_refused(&self, exit: i32, complaint: &str) {
+        assert!(
+            self.exit == exit && self.complaint().contains(complaint),
+            "{self:?}"
+        );
+        assert!(!self.stdout.contains("No error"), "{self:?}");
+    }
+
     pub fn text_from(&self, start: &str) -> &str {
         let found = self.stdout.find(start);
         &self.stdout[found.unwrap_or_else(|| panic!("no `{start}` in {self:?}"))..]
@@ -34,14 +43,32 @@ impl Folder {
     pub fn new() -> Self {
         let folder = Self(tempfile::tempdir().unwrap());
         for source in ["specs", "tests/page", "tests/results/saved"] {
-            let source = Path::new(env!("CARGO_MANIFEST_DIR")).join(source);
-            for entry in fs::read_dir(source).unwrap().map(Result::unwrap) {
-                if entry.path().is_file() {
-                    fs::copy(entry.path(), folder.0.path().join(entry.file_name())).unwrap();
-                }
-            }
+            folder.copy_in(source);
         }
         folder
+    }
+
+    /// Adds the files of one of the project's folders.
+    pub fn copy_in(&self, source: &str) {
+        let source = Path::new(env!("CARGO_MANIFEST_DIR")).join(source);
+        for entry in fs::read_dir(source).unwrap().map(Result::unwrap) {
+            if entry.path().is_file() {
+                fs::copy(entry.path(), self.0.path().join(entry.file_name())).unwrap();
+            }
+        }
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.0.path().join(name)
+    }
+
+    /// The whole ones in the folder `saved`.
+    pub fn checkpoints(&self) -> Vec<PathBuf> {
+        let entries = fs::read_dir(self.path("saved")).into_iter().flatten();
+        let paths = entries.map(|entry| entry.unwrap().path());
+        paths
+            .filter(|path| path.extension().is_some_and(|it| it == "ckpt"))
+            .collect()
     }
 
     /// With the module `M` and its configuration too.
@@ -88,6 +115,12 @@ impl Folder {
         finish(&mut self.command(line))
     }
 
+    pub fn start(&self, line: &str) -> Child {
+        let mut command = self.command(line);
+        command.stdout(Stdio::piped()).stderr(Stdio::piped());
+        command.spawn().unwrap()
+    }
+
     pub fn json(&self, line: &str) -> Value {
         let run = self.run(&format!("{line} --json"));
         let document: Value =
@@ -98,7 +131,10 @@ impl Folder {
 }
 
 pub fn finish(command: &mut Command) -> Run {
-    let output = command.output().unwrap();
+    outcome(command.output().unwrap())
+}
+
+pub fn outcome(output: Output) -> Run {
     Run {
         exit: output.status.code().expect("no signal ends it"),
         stdout: String::from_utf8(output.stdout).unwrap(),
@@ -113,3 +149,23 @@ pub fn column<'a>(list: &'a Value, field: &str) -> Vec<&'a str> {
 }
 
 pub const WEAK_ELECTION: &str = "LeaseElection --config LeaseElectionWeak";
+
+/// A folder with `Mail`, whose states have sets, records, sequences, strings and model values.
+pub fn mail(checks: &str) -> Folder {
+    let folder = Folder::new();
+    folder.write("Mail.tla", include_str!("saved/checkpoints.v1/Mail.tla"));
+    folder.write(
+        "Mail.cfg",
+        &format!("CONSTANT Nodes = {{a, b, c}} SPECIFICATION Spec {checks}"),
+    );
+    folder
+}
+
+pub const MAIL_CHECKS: [&str; 6] = [
+    "INVARIANT Few",
+    "PROPERTY Drains",
+    "PROPERTY Settles",
+    "SYMMETRY Alike",
+    "VIEW Seen",
+    "SYMMETRY Alike VIEW Seen INVARIANT Few",
+];

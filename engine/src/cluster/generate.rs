@@ -62,7 +62,11 @@ impl<M: Portable> SharedSearch<'_, M> {
     /// By their own offsets: those with an ample step to a state of this level or an earlier one.
     fn sources_that_may_close_a_cycle(&mut self) -> Result<FxHashSet<u32>, Trouble> {
         let questions = self.pack(|source| source.is_tentative);
-        let (_, questions) = self.cluster.exchange(&(), questions)?;
+        let has_any = self.sources().any(|source| source.is_tentative);
+        let (have_any, questions) = self.cluster.exchange(&has_any, questions)?;
+        if !have_any.contains(&true) {
+            return Ok(FxHashSet::default());
+        }
         let (store, level_end) = (&self.store, self.level_starts[self.level_starts.len() - 1]);
         let old_steps = |parcel: &Vec<Word>| {
             let is_old = |key| store.find_key(key).is_some_and(|state| state.0 < level_end);

@@ -19,7 +19,7 @@ use timely::container::CapacityContainerBuilder;
 use timely::dataflow::channels::pact::Exchange;
 use timely::dataflow::operators::{Input, Operator, Probe};
 use timely::dataflow::{InputHandleVec, ProbeHandle};
-use timely::worker::Worker;
+use timely::worker::{Config as WorkerConfig, Worker};
 
 use super::{Bulk, Trouble};
 
@@ -109,8 +109,12 @@ impl Post {
         let network = initialize_networking_from_sockets(local, streams, self.rank, 1, hooks);
         let (mut builders, threads) = network.map_err(Trouble::system)?;
         let allocator = Allocator::Tcp(builders.remove(0).build());
+        // A worker that polls holds spin locks, and timely's other threads may be on its core.
+        let config = WorkerConfig::default().idle_spin(Duration::ZERO);
+        // Without a clock it would never sleep.
+        let clock = Some(Instant::now());
         // Timely panics when a connection fails, and would do so again while being dropped.
-        let mut worker = ManuallyDrop::new(Worker::new(Default::default(), allocator, None));
+        let mut worker = ManuallyDrop::new(Worker::new(config, allocator, clock));
         let threads = ManuallyDrop::new(threads);
         let mut lines = ManuallyDrop::new([(); 2].map(|()| Line::new(&mut worker)));
         let served = panic::catch_unwind(AssertUnwindSafe(|| self.serve(&mut worker, &mut lines)));

@@ -174,7 +174,7 @@ impl<M: Portable> SharedSearch<'_, M> {
         bulks
     }
 
-    fn sources(&self) -> impl Iterator<Item = &Source> {
+    pub(super) fn sources(&self) -> impl Iterator<Item = &Source> {
         self.slices.iter().flat_map(|slice| &slice.sources)
     }
 

@@ -58,7 +58,8 @@ impl<G: MarkedGraph> Spread<'_, G> {
 }
 
 pub struct Outbox {
-    runs: Vec<Vec<Word>>,
+    /// For each process.
+    pub runs: Vec<Vec<Word>>,
     messages: usize,
 }
 
@@ -81,12 +82,6 @@ impl Outbox {
         self.messages += 1;
         &mut self.runs[usize::from(home)]
     }
-
-    /// What each process has sent to this one, or `None` if nobody has sent anything.
-    pub fn post(self, cluster: &Cluster) -> Result<Option<Vec<Vec<Word>>>, Trouble> {
-        let (have_sent, runs) = cluster.swap(&(self.messages > 0), self.runs)?;
-        Ok(have_sent.contains(&true).then_some(runs))
-    }
 }
 
 pub trait Flood {
@@ -100,10 +95,20 @@ pub trait Flood {
 pub fn flood(cluster: &Cluster, work: &mut impl Flood) -> Result<(), Trouble> {
     loop {
         let mut outbox = Outbox::new(cluster);
-        work.send(&mut outbox);
-        let Some(runs) = outbox.post(cluster)? else {
+        loop {
+            work.send(&mut outbox);
+            // Its own messages need not wait for an exchange.
+            let own = &mut outbox.runs[cluster.rank];
+            if own.is_empty() {
+                break;
+            }
+            work.receive(own);
+            own.clear();
+        }
+        let (have_sent, runs) = cluster.swap(&(outbox.messages > 0), outbox.runs)?;
+        if !have_sent.contains(&true) {
             return Ok(());
-        };
+        }
         runs.iter().for_each(|words| work.receive(words));
     }
 }

@@ -8,6 +8,7 @@ use super::TooLarge;
 use super::conditions::Conjunction;
 use super::letters::LetteredGraph;
 use super::table::Table;
+use crate::atoms::Atom;
 use crate::automata::OnDemand;
 use crate::emptiness::{MarkedGraph, Rows};
 
@@ -75,6 +76,13 @@ impl<'a> Steps<'a> {
     pub fn known(&self, state: u32, letter: u32) -> Option<Range<u32>> {
         let index = self.layers[state as usize].steps_on_letter.get(letter)?;
         Some(self.ranges[index as usize].clone())
+    }
+
+    /// Builds the automaton for a letter that the model may not have.
+    pub fn foresee(&mut self, state: u32, is_true: impl Fn(Atom) -> bool) -> Result<(), TooLarge> {
+        self.automaton.transitions(state, is_true)?;
+        self.add_layers();
+        Ok(())
     }
 
     #[cold]

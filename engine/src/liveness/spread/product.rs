@@ -2,8 +2,10 @@
 
 use std::collections::BTreeSet;
 
+use serde::{Deserialize, Serialize};
+
 use super::{Link, Model};
-use crate::atoms::{Atom, AtomSet};
+use crate::atoms::Atom;
 use crate::automata::OnDemand;
 use crate::check::{Undecided, limit};
 use crate::cluster::{Place, Trouble};
@@ -34,6 +36,16 @@ struct Asked {
     home: u8,
 }
 
+/// Goes with a process's answers.
+#[derive(Serialize, Deserialize)]
+struct Tidings {
+    excess_edges: usize,
+    has_finished_level: bool,
+    has_nodes_left: bool,
+    /// States of the automaton, each with the atoms of a letter that a new node will have it read.
+    readings: BTreeSet<(u32, Vec<u32>)>,
+}
+
 pub struct SharedProduct<'a> {
     model: Model<'a>,
     steps: Steps<'a>,
@@ -48,6 +60,8 @@ pub struct SharedProduct<'a> {
     /// For each stored edge, which of its state's it is.
     model_edges: Vec<u32>,
     followed: usize,
+    /// How many nodes the automaton has been built for.
+    foreseen: usize,
 }
 
 fn joined(low: u32, high: u32) -> Word {
@@ -62,11 +76,10 @@ impl<'a> SharedProduct<'a> {
     /// Adds what the automaton demands to the `condition`.
     pub fn new(
         model: Model<'a>,
-        mut automaton: OnDemand<'a>,
+        automaton: OnDemand<'a>,
         cores: &[u32],
         condition: &mut Conjunction<'_>,
     ) -> Result<Self, Undecided> {
-        agree_on_states(model, &mut automaton)?;
         let (steps, states) = (Steps::new(model.graph, automaton), model.graph.node_count());
         let mut product = Self {
             model,
@@ -85,6 +98,7 @@ impl<'a> SharedProduct<'a> {
             homes: Vec::new(),
             model_edges: Vec::new(),
             followed: 0,
+            foreseen: 0,
         };
         cores
             .iter()
@@ -103,16 +117,60 @@ impl<'a> SharedProduct<'a> {
                 parent: None,
             });
         }
-        while cluster.anywhere(self.graph.node_count() < self.nodes.len())? {
-            self.level_starts.push(self.graph.node_count() as u32);
-            let level_end = self.nodes.len();
-            while self.run_round(level_end)? {}
+        let mut tidings = cluster.share(&self.tidings(0, 0))?;
+        let mut level_end = 0;
+        while tidings.iter().any(|it| it.has_nodes_left) {
+            self.build_automaton(&tidings)?;
+            if tidings.iter().all(|it| it.has_finished_level) {
+                self.level_starts.push(level_end as u32);
+                level_end = self.nodes.len();
+            }
+            tidings = self.run_round(level_end)?;
         }
         Ok(())
     }
 
-    /// Says whether any process had something to send.
-    fn run_round(&mut self, level_end: usize) -> Result<bool, Undecided> {
+    fn tidings(&mut self, expanded: usize, level_end: usize) -> Tidings {
+        let (graph, mut unknown) = (self.model.graph, BTreeSet::new());
+        for node in &self.nodes[self.foreseen..] {
+            let letters = graph
+                .edges(node.state)
+                .map(|edge| graph.letter(node.state, edge));
+            let new = letters.filter(|&it| self.steps.known(node.automaton_state, it).is_none());
+            unknown.extend(new.map(|letter| (node.automaton_state, letter)));
+        }
+        self.foreseen = self.nodes.len();
+        let atoms = |letter| {
+            let all = self.steps.automaton.atoms().iter();
+            Vec::from_iter(
+                all.filter(|&&atom| graph.has_atom(letter, atom))
+                    .map(|atom| atom.0),
+            )
+        };
+        Tidings {
+            excess_edges: self.followed.saturating_sub(free_edges(graph)),
+            has_finished_level: expanded == level_end,
+            has_nodes_left: expanded < self.nodes.len(),
+            readings: unknown
+                .into_iter()
+                .map(|(state, letter)| (state, atoms(letter)))
+                .collect(),
+        }
+    }
+
+    /// Every process builds what any of them needs, in one order, so that all number it alike.
+    fn build_automaton(&mut self, tidings: &[Tidings]) -> Result<(), Undecided> {
+        for (state, atoms) in tidings.iter().flat_map(|it| &it.readings) {
+            let is_true = |atom: Atom| atoms.contains(&atom.0);
+            self.steps.foresee(*state, is_true).map_err(limit)?;
+        }
+        let states = self.in_core.len();
+        self.node_of_state
+            .resize_with(self.steps.state_count(), || Table::new(states));
+        Ok(())
+    }
+
+    fn run_round(&mut self, level_end: usize) -> Result<Vec<Tidings>, Undecided> {
         let cluster = self.model.cluster;
         let (mut outbox, mut asked) = (Outbox::new(cluster), Vec::new());
         let mut end = self.graph.node_count();
@@ -120,29 +178,19 @@ impl<'a> SharedProduct<'a> {
             self.expand(end as u32, &mut outbox, &mut asked)?;
             end += 1;
         }
-        let Some(questions) = outbox.post(cluster)? else {
-            self.graph
-                .first_edge
-                .resize(end + 1, self.graph.edges.len());
-            return Ok(false);
-        };
-        let answers = questions
-            .iter()
-            .zip(0..)
-            .map(|(words, sender): (_, usize)| {
-                let questions = words.chunks_exact(2);
-                questions
-                    .map(|question| self.answer(sender as u8, question))
-                    .collect()
-            });
-        let answers = answers.collect();
-        let excess = self.followed.saturating_sub(free_edges(self.model.graph));
-        let (excesses, answers) = cluster.swap(&excess, answers)?;
+        let (_, questions) = cluster.swap(&(), outbox.runs)?;
+        let mut answers = Vec::new();
+        for (sender, words) in questions.iter().enumerate() {
+            let questions = words.chunks_exact(2);
+            answers.push(questions.map(|it| self.answer(sender as u8, it)).collect());
+        }
+        let (tidings, answers) = cluster.swap(&self.tidings(end, level_end), answers)?;
+        let excess = tidings.iter().map(|it| it.excess_edges).max();
         Limit::ProductEdges
-            .admit(excesses.into_iter().max().unwrap_or(0))
+            .admit(excess.unwrap_or(0))
             .map_err(limit)?;
         self.store_edges(asked, &answers, end);
-        Ok(true)
+        Ok(tidings)
     }
 
     fn expand(
@@ -280,31 +328,4 @@ impl<'a> SharedProduct<'a> {
         let source = Place { index, ..node };
         Link { source, nth }
     }
-}
-
-/// Builds the automaton for the letters of all processes, in one order, so that all number it alike.
-fn agree_on_states(model: Model<'_>, automaton: &mut OnDemand<'_>) -> Result<(), Undecided> {
-    let seen = |letter| {
-        let atoms = automaton
-            .atoms()
-            .iter()
-            .filter(|&&atom| model.graph.has_atom(letter, atom));
-        Vec::from_iter(atoms.map(|atom| atom.0))
-    };
-    let own = BTreeSet::from_iter((0..model.graph.letter_count() as u32).map(seen));
-    let all = BTreeSet::from_iter(model.cluster.share(&own)?.into_iter().flatten());
-    let letters = Vec::from_iter(
-        all.into_iter()
-            .map(|it| AtomSet::from_iter(it.into_iter().map(Atom))),
-    );
-    let mut state = 0;
-    while state < automaton.state_count() {
-        for letter in &letters {
-            automaton
-                .transitions(state as u32, |atom| letter.contains(atom))
-                .map_err(limit)?;
-        }
-        state += 1;
-    }
-    Ok(())
 }

@@ -18,6 +18,8 @@ enum Node {
     Tuple(Vec<u32>),
     /// The domain, and a value for each of its elements, in the order in which it was written.
     Function(u32, Vec<u32>),
+    /// Stands for the domain in the parts of a view that is a tuple.
+    TupleDomain,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -54,6 +56,7 @@ impl<'a> Listing<'a> {
             Kind::Function => {
                 Node::Function(self.add(value.item(0)), self.add_all(value.entries()))
             }
+            Kind::Marker if value == Value::TUPLE => Node::TupleDomain,
             kind => unreachable!("a settled value is no {kind:?}"),
         };
         self.nodes.insert_full(value, node).0 as u32
@@ -84,6 +87,7 @@ impl ValueTable {
                 pool.object(Kind::Function, &[&[domain], entries].concat())
             };
             let value = match node {
+                Node::TupleDomain => Value::TUPLE,
                 Node::Boolean(truth) => Value::boolean(*truth),
                 Node::Integer(number) => pool.integer(*number),
                 Node::String(text) => pool.intern(symbols.string(text, &mut arena)),
