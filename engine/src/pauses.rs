@@ -3,7 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
-/// The search pauses at this many expanded states, and again each time that has grown by the factor.
+/// The search pauses at this many expanded states, and whenever that has grown by the factor.
 const FIRST: u64 = 1 << 12;
 const GROWTH: u64 = 4;
 

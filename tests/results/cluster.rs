@@ -11,7 +11,7 @@ const ENDLESS: &str = "VARIABLE x\nInit == x = 0\nNext == x' = x + 1";
 
 /// A lasso may be another, so only what follows it is compared.
 fn assert_alike(folder: &Folder, line: &str) {
-    let answer = |run: Run| match run.stdout.contains("Temporal properties were violated") {
+    let answer = |run: Run| match run.stdout.contains("constitutes a counter-example") {
         true => (run.exit, run.text_from("Verdicts:").to_owned()),
         false => (run.exit, run.stdout),
     };

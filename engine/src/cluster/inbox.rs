@@ -94,7 +94,7 @@ pub struct Inbox {
 }
 
 impl Inbox {
-    /// Fills an empty chunk from one parcel of each process, with the steps of sources before `end`.
+    /// Fills an empty chunk from one parcel of each process, with the steps from before `end`.
     pub fn merge(&mut self, mut parcels: Vec<Parcel<'_>>, end: u32, chunk: &mut Chunk) {
         self.headers.clear();
         self.senders.clear();

@@ -2,9 +2,9 @@
 //!
 //! This is OWCTY (Černá and Pelánek, SPIN 2003), with two additions. Marks flow forwards, so each
 //! node learns those of all edges that lead to it; the condition then rejects the node, or names
-//! marks that its edges must avoid, which settles strong fairness. And a colour flows with them, the
-//! deepest level of any ancestor. No cycle has two colours, so marks flow only within one, and a
-//! long chain of components falls apart at once.
+//! marks that its edges must avoid, which settles strong fairness. And a colour flows with them,
+//! the deepest level of any ancestor. No cycle has two colours, so marks flow only within one, and
+//! a long chain of components falls apart at once.
 //!
 //! Invariant: the nodes and edges of an accepted cycle are never removed.
 

@@ -1,7 +1,7 @@
 //! Runs a plan's checks on a graph that is spread over a cluster.
 //!
-//! Elimination narrows the graph to the states that may lie on a check's cycle. If there are any, it
-//! narrows their product with the automaton, and what survives that is gathered by the leader.
+//! Elimination narrows the graph to the states that may lie on a check's cycle. If there are any,
+//! it narrows their product with the automaton, and what survives that is gathered by the leader.
 
 mod gather;
 mod product;

@@ -1,6 +1,7 @@
 //! The flags of checkpoints, and what the user is told of them.
 
 use std::path::{Path, PathBuf};
+use std::sync::Once;
 use std::time::Duration;
 
 use clap::Args;
@@ -49,17 +50,17 @@ impl CheckpointFlags {
 }
 
 fn announce(news: News, folder: &Path) {
-    tell(match news {
-        News::Resumed(states) => format!("Resumed from a checkpoint of {states} states."),
-        News::NotResumed => "This search has no checkpoint, so it starts anew.".to_owned(),
-        News::Saved(states) => {
-            format!(
-                "Saved a checkpoint of {states} states in `{}`.",
-                folder.display()
-            )
-        }
-        News::NotSaved(reason) => {
-            format!("Warning: cannot save a checkpoint in {reason}. Any earlier one is intact.")
-        }
-    });
+    // A Promela run makes many short searches, to learn how large its states are.
+    static ANEW: Once = Once::new();
+    let folder = folder.display();
+    match news {
+        News::Resumed(states) => tell(format!("Resumed from a checkpoint of {states} states.")),
+        News::NotResumed => ANEW.call_once(|| tell("Searches without a checkpoint start anew.")),
+        News::Saved(states) => tell(format!(
+            "Saved a checkpoint of {states} states in `{folder}`."
+        )),
+        News::NotSaved(reason) => tell(format!(
+            "Warning: cannot save a checkpoint in {reason}. Any earlier one is intact."
+        )),
+    }
 }
