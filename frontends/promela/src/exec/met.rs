@@ -60,7 +60,7 @@ impl Met {
 
 #[cfg(test)]
 mod tests {
-    use std::collections::BTreeMap;
+    use std::collections::btree_map::{BTreeMap, Entry};
 
     use rand::rngs::SmallRng;
     use rand::{Rng, SeedableRng};
@@ -75,9 +75,9 @@ mod tests {
             let length = random.random_range(1..5);
             let state = Vec::from_iter((0..length).map(|_| random.random_range(0..4)));
             assert_eq!(met.call_that_met(&state), plain.get(&state).copied());
-            if !plain.contains_key(&state) {
-                met.insert(&state, call);
-                plain.insert(state, call);
+            if let Entry::Vacant(entry) = plain.entry(state) {
+met.insert(entry.key(), call);
+entry.insert(call);
             }
             if call % 100 == 0 {
                 met.retain_calls(|call| call % 3 == 0);
