@@ -45,7 +45,7 @@ PROMELA_MODELS = [
     ("election, safety", "LeaseElection.pml", ["-DNODES=12", "-DTERM=40"]),
     ("retransmission, safety", "Retransmit.pml", ["-DCOUNT=10"]),
 ]
-SCALING_TERMS = [40, 400]
+SCALING_TERMS = [26, 270]
 
 
 @dataclass(frozen=True)
