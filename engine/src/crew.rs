@@ -66,7 +66,7 @@ fn share<T: Send>(items: impl IntoIterator<Item = T>, work: impl Fn(usize, T) + 
     }
 }
 
-fn stay_awake(deadline: Instant, mut is_over: impl FnMut() -> bool) {
+pub fn stay_awake(deadline: Instant, mut is_over: impl FnMut() -> bool) {
     while Instant::now() < deadline && !is_over() {
         std::thread::yield_now();
     }

@@ -17,7 +17,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc::{self, Receiver, Sender};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread::{self, Thread};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -25,6 +25,7 @@ use serde::{Deserialize, Serialize};
 pub use self::connect::Seat;
 use self::post::{Letter, Post};
 pub(crate) use self::search::SharedSearch;
+use crate::crew::stay_awake;
 use crate::identity::Identity;
 use crate::model::Word;
 use crate::portable::{Misfit, from_bytes, to_bytes};
@@ -32,6 +33,8 @@ use crate::portable::{Misfit, from_bytes, to_bytes};
 /// A rank is stored in a byte.
 pub const MAX_PROCESSES: usize = 256;
 const CLOSING_TIME: Duration = Duration::from_secs(3);
+/// A thread that sleeps through an exchange is often woken on a core that another is using.
+const AWAKE_TIME: Duration = Duration::from_millis(3);
 
 /// What one process sends to another beside its note.
 pub(crate) type Bulk = Vec<Vec<Word>>;
@@ -283,7 +286,13 @@ impl Cluster {
         // If the post has ended, it has left its reason.
         let _ = counter.outgoing.send(letters);
         self.post.unpark();
-        let answer = counter.incoming.recv().unwrap_or(Err(Trouble::Lost(None)));
+        let mut answer = None;
+        stay_awake(Instant::now() + AWAKE_TIME, || {
+            answer = counter.incoming.try_recv().ok();
+            answer.is_some()
+        });
+        let answer = answer.or_else(|| counter.incoming.recv().ok());
+        let answer = answer.unwrap_or(Err(Trouble::Lost(None)));
         let mut letters = answer.inspect_err(|trouble| counter.closed = Some(trouble.clone()))?;
         letters.push(own);
         letters.sort_by_key(|letter| letter.from);

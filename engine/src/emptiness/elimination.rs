@@ -6,18 +6,25 @@
 //! the deepest level of any ancestor. No cycle has two colours, so marks flow only within one, and
 //! a long chain of components falls apart at once.
 //!
+//! That flow is dear, so two cheaper steps come first, and often leave nothing: the condition
+//! judges the marks of all edges together, and the nodes that no edge leads to are trimmed.
+//!
 //! Invariant: the nodes and edges of an accepted cycle are never removed.
 
 use std::collections::BTreeMap;
 
+use smallvec::{SmallVec, smallvec};
+
 use super::condition::{Condition, Verdict};
 use super::fair_cycle::Judge;
 use super::marks::{MarkedGraph, Rows, add_marks, share_a_mark};
+use super::roster::Roster;
 use super::spread::{Flood, Outbox, Spread, flood};
 use crate::cluster::Trouble;
 use crate::model::Word;
 
 const REMOVED: u32 = 0;
+const FIRST_COLOUR: u32 = 1;
 
 pub struct Elimination<'a, G> {
     spread: Spread<'a, G>,
@@ -28,6 +35,8 @@ pub struct Elimination<'a, G> {
     forbidden: Vec<u64>,
     /// In ascending order.
     pub alive: Vec<u32>,
+    /// Has the live nodes of all processes, and perhaps some that have been removed since.
+    roster: Roster,
     colours: Vec<u32>,
     /// For each node, those that have reached it, and those of its edges that are removed.
     marks: Rows,
@@ -35,42 +44,98 @@ pub struct Elimination<'a, G> {
 }
 
 impl<'a, G: MarkedGraph> Elimination<'a, G> {
-    pub fn among(spread: Spread<'a, G>, nodes: Vec<u32>, condition: &'a Condition) -> Self {
+    pub fn among(
+        spread: Spread<'a, G>,
+        nodes: Vec<u32>,
+        condition: &'a Condition,
+    ) -> Result<Self, Trouble> {
         let (count, width) = (spread.graph.node_count(), spread.graph.width());
         let relevant = condition.mentioned(width);
         let forbidden = match condition.judge(&relevant, &[]) {
             Verdict::Avoid(marks) => marks,
             _ => vec![0; width],
         };
-        Self {
+        let mut colours = vec![REMOVED; count];
+        for &node in &nodes {
+            colours[node as usize] = FIRST_COLOUR;
+        }
+        Ok(Self {
             spread,
             judge: Judge::new(condition, width),
             relevant,
             forbidden,
+            roster: Roster::call(spread, nodes.iter().copied())?,
             alive: nodes,
-            colours: vec![REMOVED; count],
+            colours,
             marks: Rows::new(count, width * 64),
             avoided: Rows::new(count, width * 64),
+        })
+    }
+
+    /// The cheap steps alone. Says whether any process has a node left.
+    pub fn narrow(&mut self) -> Result<bool, Trouble> {
+        loop {
+            self.remove_dead_ends()?;
+            let marks = self.all_marks()?;
+            match self.judge.verdict(&marks, &[]) {
+                Verdict::Reject => {
+                    self.alive.clear();
+                    return Ok(false);
+                }
+                Verdict::Avoid(marks) => add_marks(&mut self.forbidden, marks),
+                Verdict::Accept | Verdict::Choose(_) => return self.trim(),
+            }
         }
+    }
+
+    /// Those with no edge left to a live node. It may leave new ones.
+    fn remove_dead_ends(&mut self) -> Result<(), Trouble> {
+        for &node in &self.alive {
+            if self.edges(node).next().is_none() {
+                self.colours[node as usize] = REMOVED;
+            }
+        }
+        self.forget_removed()
+    }
+
+    /// The relevant ones on the edges that are left, in all processes.
+    fn all_marks(&self) -> Result<Vec<u64>, Trouble> {
+        let mut all = vec![0; self.relevant.len()];
+        for &node in &self.alive {
+            self.edges(node)
+                .for_each(|edge| add_marks(&mut all, edge.marks));
+        }
+        for marks in self.spread.cluster.share(&all)? {
+            add_marks(&mut all, &marks);
+        }
+        self.keep_relevant(&mut all);
+        Ok(all)
+    }
+
+    #[inline(always)]
+    fn keep_relevant(&self, marks: &mut [u64]) {
+        let words = marks.iter_mut().zip(&self.relevant);
+        words.for_each(|(word, relevant)| *word &= relevant);
     }
 
     /// Goes on until nothing changes, and says whether any process has a node left. If so, some
     /// component meets the condition, unless that leaves a choice between regions.
     pub fn finish(&mut self) -> Result<bool, Trouble> {
         let cluster = self.spread.cluster;
-        while cluster.anywhere(!self.alive.is_empty())? {
+        let mut has_any = self.narrow()?;
+        while has_any {
             let before = self.alive.len();
             let has_removed_edges = self.sift()?;
-            self.trim()?;
+            has_any = self.trim()?;
             if !cluster.anywhere(has_removed_edges || self.alive.len() < before)? {
-                return Ok(true);
+                break;
             }
         }
-        Ok(false)
+        Ok(has_any)
     }
 
     /// Judges each node by the marks that reach it. Says whether that removed edges.
-    pub fn sift(&mut self) -> Result<bool, Trouble> {
+    fn sift(&mut self) -> Result<bool, Trouble> {
         let mut levels = self.spread.level_starts.iter().zip(0..).peekable();
         for &node in &self.alive {
             while levels.next_if(|&(&start, _)| start <= node).is_some() {}
@@ -102,12 +167,13 @@ impl<'a, G: MarkedGraph> Elimination<'a, G> {
                 Verdict::Accept | Verdict::Choose(_) => {}
             }
         }
-        self.forget_removed();
+        self.forget_removed()?;
         Ok(has_removed_edges)
     }
 
-    /// Removes, over and over, the nodes that no other of their colour leads to.
-    fn trim(&mut self) -> Result<(), Trouble> {
+    /// Removes, over and over, the nodes that no other of their colour leads to. Says whether
+    /// any process has a node left.
+    fn trim(&mut self) -> Result<bool, Trouble> {
         let cluster = self.spread.cluster;
         let mut trimming = Trimming {
             in_degrees: vec![0; self.colours.len()],
@@ -126,34 +192,44 @@ impl<'a, G: MarkedGraph> Elimination<'a, G> {
             .collect();
         trimming.is_removing = true;
         flood(cluster, &mut trimming)?;
-        self.forget_removed();
+        self.forget_removed()?;
+        cluster.anywhere(!self.alive.is_empty())
+    }
+
+    fn forget_removed(&mut self) -> Result<(), Trouble> {
+        self.alive
+            .retain(|&node| self.colours[node as usize] != REMOVED);
+        self.roster = Roster::call(self.spread, self.alive.iter().copied())?;
         Ok(())
     }
 
-    fn forget_removed(&mut self) {
-        self.alive
-            .retain(|&node| self.colours[node as usize] != REMOVED);
-    }
-
-    /// The edges that are left, each with its marks: the loops, or all the others.
+    /// Those that are left.
     #[inline(always)]
-    fn edges(&self, node: u32, loops: bool) -> impl Iterator<Item = (usize, &'a [u64])> {
+    fn edges(&self, node: u32) -> impl Iterator<Item = LiveEdge<'a>> {
         let (spread, avoided) = (self.spread, self.avoided.get(node));
-        let edges = spread
-            .graph
-            .edges(node)
-            .filter(move |&edge| spread.is_loop(node, edge) == loops);
-        let marked = edges.map(move |edge| (edge, spread.graph.marks(node, edge)));
-        marked.filter(|(_, marks)| {
-            !share_a_mark(marks, avoided) && !share_a_mark(marks, &self.forbidden)
-        })
+        let own = (spread.cluster.rank as u8, node);
+        spread.graph.edges(node).filter_map(
+            #[inline(always)]
+            move |edge| {
+                let (target, marks) = (spread.target(edge), spread.graph.marks(node, edge));
+                let is_left = self.roster.has(target)
+                    && !share_a_mark(marks, avoided)
+                    && !share_a_mark(marks, &self.forbidden);
+                is_left.then_some(LiveEdge {
+                    target,
+                    marks,
+                    is_loop: target == own,
+                })
+            },
+        )
     }
 
     /// Whether the node's loops by themselves might meet the condition.
     fn may_stay_at(&mut self, node: u32) -> bool {
-        let mut loops = Vec::from_iter(self.edges(node, true).map(|(_, marks)| marks));
+        let loops = self.edges(node).filter(|edge| edge.is_loop);
+        let mut loops: SmallVec<[_; 4]> = loops.map(|edge| edge.marks).collect();
         while !loops.is_empty() {
-            let mut marks = vec![0; self.relevant.len()];
+            let mut marks: SmallVec<[u64; 2]> = smallvec![0; self.relevant.len()];
             loops.iter().for_each(|more| add_marks(&mut marks, more));
             match self.judge.verdict(&marks, &[]) {
                 Verdict::Reject => break,
@@ -163,6 +239,12 @@ impl<'a, G: MarkedGraph> Elimination<'a, G> {
         }
         false
     }
+}
+
+struct LiveEdge<'a> {
+    target: (u8, u32),
+    marks: &'a [u64],
+    is_loop: bool,
 }
 
 fn address(target: u32, colour: u32) -> Word {
@@ -234,19 +316,16 @@ impl<G: MarkedGraph> Flood for Colouring<'_, '_, G> {
         {
             let graph = &mut *self.graph;
             own.copy_from_slice(graph.marks.get(node));
-            graph
-                .edges(node, true)
-                .for_each(|(_, marks)| add_marks(&mut own, marks));
-            own.iter_mut()
-                .zip(&graph.relevant)
-                .for_each(|(own, relevant)| *own &= relevant);
+            let loops = graph.edges(node).filter(|edge| edge.is_loop);
+            loops.for_each(|edge| add_marks(&mut own, edge.marks));
+            graph.keep_relevant(&mut own);
             graph.marks.get_mut(node as usize).copy_from_slice(&own);
             let colour = graph.colours[node as usize];
-            for (edge, marks) in graph.edges(node, false) {
-                let (home, target) = graph.spread.target(edge);
+            for edge in graph.edges(node).filter(|edge| !edge.is_loop) {
+                let (home, target) = edge.target;
                 let words = outbox.to(home);
                 words.push(address(target, colour));
-                let parts = own.iter().zip(marks).zip(&graph.relevant);
+                let parts = own.iter().zip(edge.marks).zip(&graph.relevant);
                 words.extend(parts.map(|((own, marks), relevant)| own | marks & relevant));
             }
         }
@@ -295,8 +374,8 @@ impl<G: MarkedGraph> Flood for Trimming<'_, '_, G> {
                 }
                 self.graph.colours[node as usize] = REMOVED;
             }
-            for (edge, _) in self.graph.edges(node, false) {
-                let (home, target) = self.graph.spread.target(edge);
+            for edge in self.graph.edges(node).filter(|edge| !edge.is_loop) {
+                let (home, target) = edge.target;
                 outbox.to(home).push(address(target, colour));
             }
         }

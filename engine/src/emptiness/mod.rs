@@ -7,6 +7,7 @@ mod fair_cycle;
 mod marks;
 mod ndfs;
 mod peel;
+mod roster;
 mod spread;
 mod sweep;
 

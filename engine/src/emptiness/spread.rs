@@ -1,12 +1,13 @@
 //! A marked graph whose nodes are spread over a cluster, and messages that flow along its edges.
 
 use super::marks::MarkedGraph;
+use super::roster::Roster;
 use crate::cluster::{Cluster, Trouble};
 use crate::model::Word;
 use crate::witness::Hop;
 
 /// About how many messages a process sends before it looks at those that it has been sent.
-const ROUND_MESSAGES: usize = 1 << 16;
+const ROUND_MESSAGES: usize = 1 << 17;
 
 /// This process's nodes. The target of an edge is a number at the edge's home.
 pub struct Spread<'a, G> {
@@ -31,11 +32,6 @@ impl<G: MarkedGraph> Spread<'_, G> {
         (self.homes[edge], self.graph.target(edge))
     }
 
-    #[inline(always)]
-    pub fn is_loop(&self, source: u32, edge: usize) -> bool {
-        self.graph.target(edge) == source && usize::from(self.homes[edge]) == self.cluster.rank
-    }
-
     /// For each node, whether it can be reached by an `opening` edge of one of the `sources`, and
     /// then along `usable` edges.
     pub fn reachable(
@@ -44,12 +40,14 @@ impl<G: MarkedGraph> Spread<'_, G> {
         opening: impl Fn(Hop) -> bool,
         usable: impl Fn(Hop) -> bool,
     ) -> Result<Vec<bool>, Trouble> {
+        let count = self.graph.node_count();
         let mut reach = Reach {
             spread: *self,
+            untold: Roster::call(*self, 0..count as u32)?,
             sources,
             opening,
             usable,
-            reached: vec![false; self.graph.node_count()],
+            reached: vec![false; count],
             pending: Vec::new(),
         };
         flood(self.cluster, &mut reach)?;
@@ -115,6 +113,8 @@ pub fn flood(cluster: &Cluster, work: &mut impl Flood) -> Result<(), Trouble> {
 
 struct Reach<'a, G, O, U> {
     spread: Spread<'a, G>,
+    /// The nodes that this process has not yet sent a message to.
+    untold: Roster,
     sources: Vec<u32>,
     opening: O,
     usable: U,
@@ -124,8 +124,9 @@ struct Reach<'a, G, O, U> {
 
 impl<G: MarkedGraph, O: Fn(Hop) -> bool, U: Fn(Hop) -> bool> Flood for Reach<'_, G, O, U> {
     fn send(&mut self, outbox: &mut Outbox) {
-        send_along(self.spread, &mut self.sources, &self.opening, outbox);
-        send_along(self.spread, &mut self.pending, &self.usable, outbox);
+        let (spread, untold) = (self.spread, &mut self.untold);
+        send_along(spread, &mut self.sources, &self.opening, untold, outbox);
+        send_along(spread, &mut self.pending, &self.usable, untold, outbox);
     }
 
     fn receive(&mut self, words: &[Word]) {
@@ -142,18 +143,18 @@ fn send_along<G: MarkedGraph>(
     spread: Spread<'_, G>,
     nodes: &mut Vec<u32>,
     is_taken: impl Fn(Hop) -> bool,
+    untold: &mut Roster,
     outbox: &mut Outbox,
 ) {
     while outbox.has_room()
         && let Some(source) = nodes.pop()
     {
-        for edge in spread
-            .graph
-            .edges(source)
-            .filter(|&edge| is_taken(Hop { source, edge }))
-        {
-            let (home, target) = spread.target(edge);
-            outbox.to(home).push(target.into());
+        for edge in spread.graph.edges(source) {
+            let target = spread.target(edge);
+            if untold.has(target) && is_taken(Hop { source, edge }) {
+                untold.remove(target);
+                outbox.to(target.0).push(target.1.into());
+            }
         }
     }
 }

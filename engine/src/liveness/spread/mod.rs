@@ -55,8 +55,8 @@ impl Plan {
         let mut cores = Vec::from_iter(0..model.graph.node_count() as u32);
         if self.checks.len() > 1 {
             let fairness = self.condition(self.fairness);
-            let mut elimination = Elimination::among(model, cores, &fairness);
-            elimination.sift()?;
+            let mut elimination = Elimination::among(model, cores, &fairness)?;
+            elimination.narrow()?;
             cores = elimination.alive;
         }
         for check in &self.checks {
@@ -84,7 +84,7 @@ impl Plan {
             states.retain(|&state| within[state as usize]);
         }
         let necessary = self.condition(check.necessary);
-        let mut elimination = Elimination::among(model, states, &necessary);
+        let mut elimination = Elimination::among(model, states, &necessary)?;
         Ok(elimination.finish()?.then_some(elimination.alive))
     }
 
@@ -108,7 +108,7 @@ impl Plan {
         let product = SharedProduct::new(model, self.automaton(check), cores, &mut conjunction)?;
         let condition = conjunction.finish();
         let mut elimination =
-            Elimination::among(product.spread(), product.nodes_with_edges(), &condition);
+            Elimination::among(product.spread(), product.nodes_with_edges(), &condition)?;
         if !elimination.finish()? {
             return Ok(None);
         }

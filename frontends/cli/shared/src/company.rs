@@ -130,6 +130,7 @@ impl Company {
 fn terms(flags: &SearchFlags, model: &Identity, settings: impl Debug) -> Identity {
     let mut terms = Identity::default();
     terms.add("its version of Lasso", env!("CARGO_PKG_VERSION"));
+    terms.add("its byte order", 1_u16.to_ne_bytes());
     terms.append(model);
     terms.add(
         "what it is asked to check",

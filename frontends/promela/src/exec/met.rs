@@ -76,8 +76,8 @@ mod tests {
             let state = Vec::from_iter((0..length).map(|_| random.random_range(0..4)));
             assert_eq!(met.call_that_met(&state), plain.get(&state).copied());
             if let Entry::Vacant(entry) = plain.entry(state) {
-met.insert(entry.key(), call);
-entry.insert(call);
+                met.insert(entry.key(), call);
+                entry.insert(call);
             }
             if call % 100 == 0 {
                 met.retain_calls(|call| call % 3 == 0);
