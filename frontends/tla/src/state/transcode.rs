@@ -35,10 +35,12 @@ impl Side {
     }
 
     #[inline]
-    fn catch_up(&mut self) {
-        if self.layout.version() != self.packing.version {
+    fn catch_up(&mut self) -> bool {
+        let has_grown = self.layout.version() != self.packing.version;
+        if has_grown {
             self.packing = self.layout.packing();
         }
+        has_grown
     }
 }
 
@@ -49,9 +51,18 @@ pub struct Transcoder {
     /// The images of each slot's codes, and of the members' bits, as far as they are known.
     codes: Vec<Vec<u32>>,
     bits: Vec<u32>,
+    /// For each value of a nibble that is a slot's whole code, the like in the image. Both are
+    /// given as [`digit`]s, and hold only until a packing grows.
+    digits: Vec<u32>,
     pub image: Vec<Word>,
     /// Why states could not be rewritten.
     pub needs: IndexSet<Need, FxBuildHasher>,
+}
+
+/// A nibble's place and its value, in one number.
+#[inline(always)]
+fn digit(nibble: u32, value: u32) -> u32 {
+    nibble << 4 | value
 }
 
 fn remember(images: &mut Vec<u32>, index: u32, image: u32) {
@@ -75,6 +86,7 @@ impl Transcoder {
             to: Side::new(to),
             pool,
             bits: Vec::new(),
+            digits: Vec::new(),
             image: Vec::new(),
             needs: IndexSet::default(),
         }
@@ -84,8 +96,9 @@ impl Transcoder {
     /// `base`, whose image is given, costs anything.
     #[inline]
     pub fn rewrite(&mut self, state: &[Word], base: &[Word], base_image: &[Word]) -> bool {
-        self.from.catch_up();
-        self.to.catch_up();
+        if self.from.catch_up() | self.to.catch_up() {
+            self.digits.clear();
+        }
         self.image.clear();
         self.image.extend(base_image.iter().copied());
         self.image.resize(self.to.packing.word_count().max(1), 0);
@@ -95,6 +108,12 @@ impl Transcoder {
             while difference != 0 {
                 let offset = difference.trailing_zeros();
                 let bit = word as u32 * 64 + offset;
+                let value = word_at(state, word) >> (offset & !3) & 0xf;
+                if let Some(image) = recall(&self.digits, digit(bit / 4, value as u32)) {
+                    self.write_digit(image);
+                    difference &= !(0xf << (offset & !3));
+                    continue;
+                }
                 let (is_written, covered) = match self.from.packing.owners[bit as usize / 4] {
                     Part::Code(slot) => (self.write_code(slot, state), 0xf << (offset & !3)),
                     Part::Members(slot) => (self.write_member(slot, bit, state), 1 << offset),
@@ -106,6 +125,13 @@ impl Transcoder {
         is_done
     }
 
+    #[inline(always)]
+    fn write_digit(&mut self, digit: u32) {
+        let (nibble, value) = (digit >> 4, Word::from(digit & 0xf));
+        let (word, shift) = (&mut self.image[nibble as usize / 16], nibble % 16 * 4);
+        *word = *word & !(0xf << shift) | value << shift;
+    }
+
     #[inline]
     fn write_code(&mut self, slot: Slot, state: &[Word]) -> Option<()> {
         if let Form::Set = self.from.layout.shape.form(slot) {
@@ -115,6 +141,10 @@ impl Transcoder {
         let image =
             recall(&self.codes[slot as usize], code).or_else(|| self.learn_code(slot, code))?;
         self.to.packing.set_code(slot, image, &mut self.image);
+        let [from, to] = [&self.from, &self.to].map(|side| &side.packing.slot(slot).code[..]);
+        if let (&[from], &[to]) = (from, to) {
+            remember(&mut self.digits, digit(from, code), digit(to, image));
+        }
         Some(())
     }
 
