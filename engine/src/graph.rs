@@ -170,7 +170,7 @@ impl Graph {
         self.first_edge[state.0 as usize]..self.first_edge[state.0 as usize + 1]
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn edges(&self, state: StateId) -> &[Edge] {
         &self.edges[self.edge_range(state)]
     }

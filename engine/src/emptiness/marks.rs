@@ -85,6 +85,9 @@ pub trait MarkedGraph: Sync {
     /// An edge whose target is not a node does not count.
     fn target(&self, edge: usize) -> u32;
     fn marks(&self, source: u32, edge: usize) -> &[u64];
+
+    /// A hint that the node's edges and their marks will soon be read.
+    fn prefetch(&self, _node: u32) {}
 }
 
 #[derive(Clone, Copy, Debug)]

@@ -1,13 +1,15 @@
 //! A marked graph whose nodes are spread over a cluster, and messages that flow along its edges.
 
-use super::marks::MarkedGraph;
+use super::marks::{MarkedGraph, has_mark};
 use super::roster::Roster;
 use crate::cluster::{Cluster, Trouble};
+use crate::explore::prefetch;
 use crate::model::Word;
-use crate::witness::Hop;
 
 /// About how many messages a process sends before it looks at those that it has been sent.
 const ROUND_MESSAGES: usize = 1 << 17;
+
+const LOOK_AHEAD: usize = 12;
 
 /// This process's nodes. The target of an edge is a number at the edge's home.
 pub struct Spread<'a, G> {
@@ -32,23 +34,32 @@ impl<G: MarkedGraph> Spread<'_, G> {
         (self.homes[edge], self.graph.target(edge))
     }
 
-    /// For each node, whether it can be reached by an `opening` edge of one of the `sources`, and
-    /// then along `usable` edges.
+    /// To be called with the nodes that come next, each time that one is taken.
+    #[inline(always)]
+    pub fn look_ahead(&self, next: &[u32]) {
+        if let Some(&node) = next.get(LOOK_AHEAD) {
+            self.graph.prefetch(node);
+            prefetch(self.homes, self.graph.edges(node).start);
+        }
+    }
+
+    /// For each node, whether it can be reached by an edge with the `opening` mark out of one of
+    /// the `sources`, and then along edges without the `closing` one.
     pub fn reachable(
         &self,
         sources: Vec<u32>,
-        opening: impl Fn(Hop) -> bool,
-        usable: impl Fn(Hop) -> bool,
+        opening: usize,
+        closing: usize,
     ) -> Result<Vec<bool>, Trouble> {
         let count = self.graph.node_count();
         let mut reach = Reach {
             spread: *self,
             untold: Roster::call(*self, 0..count as u32)?,
-            sources,
+            sources: Agenda::of(sources),
             opening,
-            usable,
+            closing,
             reached: vec![false; count],
-            pending: Vec::new(),
+            pending: Agenda::default(),
         };
         flood(self.cluster, &mut reach)?;
         Ok(reach.reached)
@@ -82,6 +93,37 @@ impl Outbox {
     }
 }
 
+/// Nodes to be worked on. They come in sorted waves, so that their edges are read in order.
+#[derive(Default)]
+pub struct Agenda {
+    wave: std::vec::IntoIter<u32>,
+    later: Vec<u32>,
+}
+
+impl Agenda {
+    pub fn of(later: Vec<u32>) -> Self {
+        Self {
+            later,
+            ..Self::default()
+        }
+    }
+
+    #[inline(always)]
+    pub fn push(&mut self, node: u32) {
+        self.later.push(node);
+    }
+
+    #[inline(always)]
+    pub fn pop(&mut self, spread: Spread<'_, impl MarkedGraph>) -> Option<u32> {
+        spread.look_ahead(self.wave.as_slice());
+        self.wave.next().or_else(|| {
+            self.later.sort_unstable();
+            self.wave = std::mem::take(&mut self.later).into_iter();
+            self.wave.next()
+        })
+    }
+}
+
 pub trait Flood {
     /// Works until the outbox is full, or nothing is left to do.
     fn send(&mut self, outbox: &mut Outbox);
@@ -111,22 +153,24 @@ pub fn flood(cluster: &Cluster, work: &mut impl Flood) -> Result<(), Trouble> {
     }
 }
 
-struct Reach<'a, G, O, U> {
+struct Reach<'a, G> {
     spread: Spread<'a, G>,
     /// The nodes that this process has not yet sent a message to.
     untold: Roster,
-    sources: Vec<u32>,
-    opening: O,
-    usable: U,
+    sources: Agenda,
+    opening: usize,
+    closing: usize,
     reached: Vec<bool>,
-    pending: Vec<u32>,
+    pending: Agenda,
 }
 
-impl<G: MarkedGraph, O: Fn(Hop) -> bool, U: Fn(Hop) -> bool> Flood for Reach<'_, G, O, U> {
+impl<G: MarkedGraph> Flood for Reach<'_, G> {
     fn send(&mut self, outbox: &mut Outbox) {
         let (spread, untold) = (self.spread, &mut self.untold);
-        send_along(spread, &mut self.sources, &self.opening, untold, outbox);
-        send_along(spread, &mut self.pending, &self.usable, untold, outbox);
+        let opens = |marks: &[u64]| has_mark(marks, self.opening);
+        send_along(spread, &mut self.sources, opens, untold, outbox);
+        let goes_on = |marks: &[u64]| !has_mark(marks, self.closing);
+        send_along(spread, &mut self.pending, goes_on, untold, outbox);
     }
 
     fn receive(&mut self, words: &[Word]) {
@@ -141,17 +185,17 @@ impl<G: MarkedGraph, O: Fn(Hop) -> bool, U: Fn(Hop) -> bool> Flood for Reach<'_,
 
 fn send_along<G: MarkedGraph>(
     spread: Spread<'_, G>,
-    nodes: &mut Vec<u32>,
-    is_taken: impl Fn(Hop) -> bool,
+    nodes: &mut Agenda,
+    is_taken: impl Fn(&[u64]) -> bool,
     untold: &mut Roster,
     outbox: &mut Outbox,
 ) {
     while outbox.has_room()
-        && let Some(source) = nodes.pop()
+        && let Some(source) = nodes.pop(spread)
     {
         for edge in spread.graph.edges(source) {
             let target = spread.target(edge);
-            if untold.has(target) && is_taken(Hop { source, edge }) {
+            if is_taken(spread.graph.marks(source, edge)) && untold.has(target) {
                 untold.remove(target);
                 outbox.to(target.0).push(target.1.into());
             }

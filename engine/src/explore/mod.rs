@@ -27,7 +27,7 @@ use std::time::{Duration, Instant};
 use self::chunk::Expansion;
 pub(crate) use self::chunk::{Chunk, LocalLabels};
 pub use self::memory::HugePages;
-pub(crate) use self::memory::prepare_growth;
+pub(crate) use self::memory::{prefetch, prepare_growth};
 pub use self::progress::{Counts, Phase, Progress, Status};
 pub(crate) use self::records::Records;
 use self::sinks::{InitialSink, Level, StepSink};

@@ -11,11 +11,14 @@ use rustc_hash::FxHashMap;
 use super::conditions::Predicates;
 use crate::atoms::Atom;
 use crate::emptiness::{MarkedGraph, Rows, set_mark};
+use crate::explore::prefetch;
 use crate::graph::{Graph, LabelId, StateId};
 use crate::ltl::{Node, Term, Terms};
 
 /// With this many edges for each pair of labels, numbering all pairs beats seeing which occur.
 const EDGES_PER_PAIR: usize = 32;
+const EDGES_PER_LINE: usize = 8;
+
 const BLOCK: usize = u64::BITS as usize;
 const BLOCKS_PER_TASK: usize = 32;
 
@@ -110,6 +113,18 @@ impl MarkedGraph for LetteredGraph<'_> {
     #[inline(always)]
     fn marks(&self, source: u32, edge: usize) -> &[u64] {
         self.rows.get(self.letter(source, edge))
+    }
+
+    #[inline(always)]
+    fn prefetch(&self, node: u32) {
+        let edges = self.graph.edges(StateId(node));
+        prefetch(edges, 0);
+        prefetch(edges, EDGES_PER_LINE);
+        if self.letter_of_edge.is_none() && !edges.is_empty() {
+            let first = self.graph.label(StateId(node)).0 * self.edge_label_count;
+            prefetch(self.rows.get(first), 0);
+            prefetch(self.rows.get(first + self.edge_label_count - 1), 0);
+        }
     }
 }
 

@@ -85,18 +85,16 @@ impl<G: MarkedGraph> Flood for Colouring<'_, '_, G> {
         {
             let graph = &mut *self.graph;
             own.copy_from_slice(graph.marks.get(node));
-            for (_, marks) in graph.edges(node, Which::Loops) {
-                add_marks(&mut own, marks);
-            }
+            graph.each_edge(node, Which::Loops, |_, marks| add_marks(&mut own, marks));
             graph.keep_relevant(&mut own);
             graph.marks.get_mut(node as usize).copy_from_slice(&own);
             let colour = graph.colours[node as usize];
-            for ((home, target), marks) in graph.edges(node, Which::Others) {
+            graph.each_edge(node, Which::Others, |(home, target), marks| {
                 let words = outbox.to(home);
                 words.push(address(target, colour));
                 let parts = own.iter().zip(marks).zip(&graph.relevant);
                 words.extend(parts.map(|((own, marks), relevant)| own | marks & relevant));
-            }
+            });
         }
     }
 

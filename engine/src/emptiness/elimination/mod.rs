@@ -91,8 +91,10 @@ impl<'a, G: MarkedGraph> Elimination<'a, G> {
 
     /// Those with no edge left to a live node. It may leave new ones.
     fn remove_dead_ends(&mut self) -> Result<(), Trouble> {
-        for &node in &self.alive {
-            if self.edges(node, Which::All).next().is_none() {
+        for (index, &node) in self.alive.iter().enumerate() {
+            self.spread.look_ahead(&self.alive[index..]);
+            let mut edges = self.spread.graph.edges(node);
+            if edges.all(|edge| self.marks_if_left(node, edge, Which::All).is_none()) {
                 self.colours[node as usize] = REMOVED;
             }
         }
@@ -102,10 +104,9 @@ impl<'a, G: MarkedGraph> Elimination<'a, G> {
     /// The relevant ones on the edges that are left, in all processes.
     fn all_marks(&self) -> Result<Vec<u64>, Trouble> {
         let mut all = vec![0; self.relevant.len()];
-        for &node in &self.alive {
-            for (_, marks) in self.edges(node, Which::All) {
-                add_marks(&mut all, marks);
-            }
+        for (index, &node) in self.alive.iter().enumerate() {
+            self.spread.look_ahead(&self.alive[index..]);
+            self.each_edge(node, Which::All, |_, marks| add_marks(&mut all, marks));
         }
         for marks in self.spread.cluster.share(&all)? {
             add_marks(&mut all, &marks);
@@ -172,34 +173,39 @@ impl<'a, G: MarkedGraph> Elimination<'a, G> {
         Ok(())
     }
 
-    /// Those that are left, each with its target and its marks.
+    /// Visits those that are left, each with its target and its marks.
     #[inline(always)]
-    fn edges(&self, node: u32, which: Which) -> impl Iterator<Item = ((u8, u32), &'a [u64])> {
-        let (spread, avoided) = (self.spread, self.avoided.get(node));
-        let own = (spread.cluster.rank as u8, node);
-        spread.graph.edges(node).filter_map(
-            #[inline(always)]
-            move |edge| {
-                let target = spread.target(edge);
-                let is_wanted = match which {
-                    Which::All => self.roster.has(target),
-                    Which::Loops => target == own,
-                    Which::Others => target != own && self.roster.has(target),
-                };
-                let marks = is_wanted.then(|| spread.graph.marks(node, edge))?;
-                let is_removed =
-                    share_a_mark(marks, avoided) || share_a_mark(marks, &self.forbidden);
-                (!is_removed).then_some((target, marks))
-            },
-        )
+    fn each_edge(&self, node: u32, which: Which, mut visit: impl FnMut((u8, u32), &'a [u64])) {
+        for edge in self.spread.graph.edges(node) {
+            if let Some(marks) = self.marks_if_left(node, edge, which) {
+                visit(self.spread.target(edge), marks);
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn marks_if_left(&self, node: u32, edge: usize, which: Which) -> Option<&'a [u64]> {
+        let target @ (home, index) = self.spread.target(edge);
+        // The home is as good as random, so no branch may depend on it.
+        let is_loop = address(index, home.into()) == address(node, self.spread.cluster.rank as u32);
+        let is_wanted = match which {
+            Which::All => self.roster.has(target),
+            Which::Loops => is_loop,
+            Which::Others => !is_loop && self.roster.has(target),
+        };
+        if !is_wanted {
+            return None;
+        }
+        let marks = self.spread.graph.marks(node, edge);
+        let is_removed =
+            share_a_mark(marks, &self.forbidden) || share_a_mark(marks, self.avoided.get(node));
+        (!is_removed).then_some(marks)
     }
 
     /// Whether the node's loops by themselves might meet the condition.
     fn may_stay_at(&mut self, node: u32) -> bool {
         let mut loops = SmallVec::<[_; 4]>::new();
-        for (_, marks) in self.edges(node, Which::Loops) {
-            loops.push(marks);
-        }
+        self.each_edge(node, Which::Loops, |_, marks| loops.push(marks));
         while !loops.is_empty() {
             let mut marks: SmallVec<[u64; 2]> = smallvec![0; self.relevant.len()];
             loops.iter().for_each(|more| add_marks(&mut marks, more));

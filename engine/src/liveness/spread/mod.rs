@@ -14,9 +14,9 @@ use super::letters::LetteredGraph;
 use super::plan::{Check, Stretch};
 use crate::check::Undecided;
 use crate::cluster::{Cluster, Place, Trouble};
-use crate::emptiness::{Elimination, MarkedGraph, Spread, has_mark};
+use crate::emptiness::{Elimination, MarkedGraph, Spread};
 use crate::graph::Graph;
-use crate::witness::{Hop, shorten};
+use crate::witness::shorten;
 
 /// This process's states. The target of an edge is a number at the edge's home.
 pub(crate) struct Share<'a> {
@@ -90,12 +90,12 @@ impl Plan {
 
     fn within_shared(&self, model: Model<'_>, stretch: Stretch) -> Result<Vec<bool>, Trouble> {
         let [start, stop] = [stretch.start, stretch.stop].map(|p| self.predicates.mark(p));
-        let has = |hop: Hop, mark| has_mark(model.graph.marks(hop.source, hop.edge), mark);
+
         let sources = match stretch.is_initial {
             true => model.graph.starts(),
             false => (0..model.graph.node_count() as u32).collect(),
         };
-        model.reachable(sources, |hop| has(hop, start), |hop| !has(hop, stop))
+        model.reachable(sources, start, stop)
     }
 
     fn search_shared_product(
