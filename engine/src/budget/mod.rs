@@ -130,6 +130,13 @@ impl Budget {
         percent < CROWDED || self.percent_used_with(bytes) < FULL
     }
 
+    /// How many allocations of this size would fit before memory gets crowded.
+    pub(crate) fn times_room_for(&self, bytes: usize) -> usize {
+        let room = |allowed: u64| (allowed / 100 * CROWDED).saturating_sub(resident_bytes());
+        let room = self.allowance.memory.map_or(u64::MAX, room);
+        (room / bytes.max(1) as u64) as usize
+    }
+
     fn percent_used_with(&self, more_bytes: usize) -> u64 {
         let percent = |allowed: u64| (resident_bytes() + more_bytes as u64) * 100 / allowed.max(1);
         self.allowance.memory.map_or(0, percent)
@@ -157,5 +164,22 @@ impl Budget {
     pub fn chance_of_collision(&self) -> Option<f64> {
         let states = self.fingerprints.load(Ordering::Relaxed) as f64;
         (states > 0.0).then(|| states * states / 2_f64.powi(64))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn room_is_counted_below_the_crowded_share() {
+        let within = |memory| {
+            Budget::new(Allowance {
+                memory: Some(memory),
+                ..Allowance::default()
+            })
+        };
+        assert_eq!(within(1 << 10).times_room_for(1), 0);
+        assert_eq!(within(9 << 40).times_room_for(1 << 40), 7);
     }
 }

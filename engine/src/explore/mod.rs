@@ -312,7 +312,8 @@ impl<M: Model> Exploration for Search<'_, M> {
             return Ok(None);
         };
         self.progress.enter(Phase::Liveness);
-        let Some((property, lasso)) = plan.find_violation(graph).map_err(limit)? else {
+        let decision = plan.decide_within(graph, &self.progress.budget);
+        let Some((property, lasso)) = decision.map_err(limit)?.violation else {
             return Ok(None);
         };
         self.progress.enter(Phase::Replaying);

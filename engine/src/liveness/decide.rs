@@ -10,6 +10,7 @@ use super::plan::{Check, Stretch};
 use super::product::Product;
 use super::{Plan, Route, TooLarge};
 use crate::automata::OnDemand;
+use crate::budget::Budget;
 use crate::emptiness::{
     Condition, MarkedGraph, fair_cores, find_accepting, has_mark, nested_search,
 };
@@ -22,6 +23,9 @@ const MIN_CHECKS_TO_SHARE_CORES: usize = 3;
 
 /// The cores are few if they have less than one in this many states.
 const FEW_CORES_SHARE: usize = 4;
+
+/// About what the working arrays of one check take for each state.
+const CHECK_BYTES: usize = 32;
 
 const STATES_PER_TASK: usize = 1 << 14;
 
@@ -51,18 +55,28 @@ impl Plan {
 
     /// Like [`Plan::find_violation`], and says how much was built.
     pub fn decide(&self, graph: &Graph) -> Result<Decision, TooLarge> {
+        self.decide_within(graph, &Budget::default())
+    }
+
+    /// Runs only as many checks at once as there is memory for.
+    pub(crate) fn decide_within(
+        &self,
+        graph: &Graph,
+        budget: &Budget,
+    ) -> Result<Decision, TooLarge> {
         let mut decision = Decision::default();
         if self.checks.is_empty() {
             return Ok(decision);
         }
         let run = Run::new(self, graph);
         let mut sizes = vec![Sizes::default(); self.checks.len()];
-        let checks = self
-            .checks
-            .par_iter()
-            .zip(&mut sizes)
-            .enumerate()
-            .with_max_len(1);
+        let lanes = budget.times_room_for(graph.state_count() * CHECK_BYTES);
+        let per_task = match lanes < rayon::current_num_threads() {
+            true => self.checks.len().div_ceil(lanes.max(1)),
+            false => 1,
+        };
+        let checks = self.checks.par_iter().zip(&mut sizes).enumerate();
+        let checks = checks.with_min_len(per_task).with_max_len(per_task);
         let first = checks.find_map_first(|(index, (check, sizes))| {
             Some((index, run.check(check, sizes).transpose()?))
         });
