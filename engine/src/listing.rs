@@ -3,6 +3,7 @@
 use indexmap::IndexMap;
 
 use crate::atoms::AtomSet;
+use crate::explore::Counts;
 use crate::model::{ActionId, Model, Sink, Step, Word, trimmed};
 
 #[derive(Clone, Debug)]
@@ -23,6 +24,7 @@ impl Listed {
 #[derive(Default)]
 pub(crate) struct Listing {
     pub level: u32,
+    pub counts: Counts,
     pub atoms: AtomSet,
     pub steps: Vec<Listed>,
     pub stutters: bool,
@@ -64,6 +66,10 @@ impl Sink for Listing {
     fn level(&self) -> u32 {
         self.level
     }
+
+    fn counts(&self) -> Counts {
+        self.counts
+    }
 }
 
 pub struct Node {
@@ -74,40 +80,83 @@ pub struct Node {
     pub edges: Vec<(ActionId, usize)>,
 }
 
+/// A graph that grows by the steps out of one state after another.
+struct Growth {
+    nodes: IndexMap<Vec<Word>, Node>,
+    most: usize,
+    /// Of the state that is being expanded.
+    level: u32,
+    edges: Vec<(ActionId, usize)>,
+    counts: Counts,
+}
+
+impl Sink for Growth {
+    fn label(&mut self, _: &AtomSet) {}
+
+    fn step(&mut self, step: Step<'_>) {
+        let key = step.key.unwrap_or(step.target);
+        if self.discovers(key) && self.nodes.len() < self.most {
+            let node = Node {
+                words: step.target.to_vec(),
+                level: self.level + 1,
+                edges: Vec::new(),
+            };
+            self.nodes.insert(trimmed(key).to_vec(), node);
+            self.counts.distinct += 1;
+            self.counts.queued += 1;
+            self.counts.depth = self.level + 1;
+        }
+        self.counts.generated += 1;
+        let target = self.nodes.get_index_of(trimmed(key));
+        self.edges.extend(target.map(|index| (step.action, index)));
+    }
+
+    fn stutter(&mut self) {}
+
+    fn withheld(&mut self, count: u64) {
+        self.counts.generated += count;
+    }
+
+    fn needs_all_steps(&mut self) -> bool {
+        true
+    }
+
+    fn level(&self) -> u32 {
+        self.level
+    }
+
+    fn counts(&self) -> Counts {
+        self.counts
+    }
+
+    fn discovers(&mut self, key: &[Word]) -> bool {
+        !self.nodes.contains_key(trimmed(key))
+    }
+}
+
 /// The first `most` states in breadth-first order, from a plain worker. Faults are passed over.
 pub fn list_states<M: Model>(model: &M, most: usize) -> Vec<Node> {
     let mut worker = model.plain_worker();
-    let mut nodes = IndexMap::<Vec<Word>, Node>::new();
-    let add = |nodes: &mut IndexMap<_, _>, listing: Listing| {
-        let mut edges = Vec::new();
-        for step in listing.steps {
-            let key = step.key().to_vec();
-            if nodes.len() < most {
-                let node = Node {
-                    words: step.words,
-                    level: listing.level + 1,
-                    edges: Vec::new(),
-                };
-                nodes.entry(key.clone()).or_insert(node);
-            }
-            edges.extend(nodes.get_index_of(&key).map(|target| (step.action, target)));
-        }
-        edges
+    let mut growth = Growth {
+        nodes: IndexMap::new(),
+        most,
+        level: 0,
+        edges: Vec::new(),
+        counts: Counts::default(),
     };
-    let mut initial = Listing::default();
-    let _ = model.initial(&mut worker, &mut initial);
-    add(&mut nodes, initial);
+    let _ = model.initial(&mut worker, &mut growth);
+    growth.counts.initial = growth.counts.distinct;
+    growth.edges.clear();
     let mut next = 0;
-    while let Some((_, node)) = nodes.get_index(next) {
-        let mut listing = Listing {
-            level: node.level,
-            ..Listing::default()
-        };
-        let _ = model.expand(&mut worker, &node.words, &mut listing);
-        nodes[next].edges = add(&mut nodes, listing);
+    while let Some((_, node)) = growth.nodes.get_index(next) {
+        let words = node.words.clone();
+        growth.level = node.level;
+        growth.counts.queued -= 1;
+        let _ = model.expand(&mut worker, &words, &mut growth);
+        growth.nodes[next].edges = std::mem::take(&mut growth.edges);
         next += 1;
     }
-    nodes.into_values().collect()
+    growth.nodes.into_values().collect()
 }
 
 /// The steps out of a state, as far as any fault.

@@ -1,6 +1,7 @@
 //! The one interface between a front end and the engine.
 
 use crate::atoms::AtomSet;
+use crate::explore::Counts;
 
 /// A state is a slice of words whose meaning only the front end knows. Equal states have equal
 /// words, and trailing zero words do not count: the engine may add or drop them.
@@ -40,6 +41,17 @@ pub trait Sink {
 
     /// The number of states on a shortest path to the state: 1 for an initial state.
     fn level(&self) -> u32;
+
+    /// If [`Model::watches_the_search`]: its counts, now that this state has left the queue.
+    fn counts(&self) -> Counts {
+        Counts::default()
+    }
+
+    /// If [`Model::watches_the_search`]: whether the step that is about to be sent, with this key,
+    /// is the first to reach its state. The model must then inspect that state itself.
+    fn discovers(&mut self, _key: &[Word]) -> bool {
+        false
+    }
 }
 
 /// Why a model stopped the search: a safety violation, a deadlock or an evaluation error.
@@ -81,6 +93,12 @@ pub trait Model: Sync {
     /// traces then rest on the search's own records wherever a replay would differ.
     fn is_repeatable(&self) -> bool {
         true
+    }
+
+    /// Whether it needs [`Sink::counts`] and [`Sink::discovers`]. A search then expands one state
+    /// at a time, on one worker of one process, and does not call [`Model::inspect`].
+    fn watches_the_search(&self) -> bool {
+        false
     }
 
     /// Whether to call [`Model::discovered_by`].

@@ -11,13 +11,14 @@ use rand::{Rng, SeedableRng};
 use rayon::prelude::*;
 use rustc_hash::FxBuildHasher;
 
+use crate::budget::Stop;
 use crate::check::{Outcome, Task, Undecided, Verdict, limit};
 use crate::explore::{Counts, Phase, Progress, Site};
 use crate::graph::{Edge, Graph, LabelId, StateId};
 use crate::listing::{Listed, Listing};
 use crate::liveness::Plan;
 use crate::model::{Fault, Model, Word, trimmed};
-use crate::replay::{Replay, Visited};
+use crate::replay::{Replay, Trace, Visited};
 
 const WALKS_PER_BATCH: u64 = 256;
 
@@ -36,6 +37,19 @@ pub fn simulate<M: Model>(
     simulation: Simulation,
     progress: &Progress,
 ) -> Outcome<M::Reason> {
+    simulate_recording(model, task, simulation, progress, None)
+}
+
+/// Takes each walk that did not fail, in order, and says whether to go on.
+pub type Recorder<'a> = &'a (dyn Fn(&Trace) -> bool + Sync);
+
+pub fn simulate_recording<M: Model>(
+    model: &M,
+    task: &Task,
+    simulation: Simulation,
+    progress: &Progress,
+    recorder: Option<Recorder<'_>>,
+) -> Outcome<M::Reason> {
     let mut counts = Counts::default();
     let verdict = task.in_pool(|| {
         let plan = Plan::new(&task.assumption, &task.properties, task.route).map_err(limit)?;
@@ -44,8 +58,10 @@ pub fn simulate<M: Model>(
             task,
             simulation,
             plan,
+            progress,
+            recorder,
         }
-        .run(&mut counts, progress)
+        .run(&mut counts)
     });
     Outcome {
         verdict: verdict.unwrap_or_else(Verdict::Undecided),
@@ -60,6 +76,8 @@ struct Simulator<'a, M> {
     task: &'a Task,
     simulation: Simulation,
     plan: Plan,
+    progress: &'a Progress,
+    recorder: Option<Recorder<'a>>,
 }
 
 /// The states of a walk, in order. Each follows the one before.
@@ -80,15 +98,12 @@ impl Visited for Walk {
     }
 }
 
-/// How a walk failed, and how many states it had.
-type Walked<R> = (Option<Result<Verdict<R>, Undecided>>, usize);
+/// How a walk failed, if it did.
+type Walked<R> = (Option<Result<Verdict<R>, Undecided>>, Walk);
 
 impl<M: Model> Simulator<'_, M> {
-    fn run(
-        &self,
-        counts: &mut Counts,
-        progress: &Progress,
-    ) -> Result<Verdict<M::Reason>, Undecided> {
+    fn run(&self, counts: &mut Counts) -> Result<Verdict<M::Reason>, Undecided> {
+        let progress = self.progress;
         progress.enter(Phase::Initial);
         let idle = Mutex::new(Vec::new());
         let idle = || idle.lock().unwrap_or_else(PoisonError::into_inner);
@@ -99,15 +114,26 @@ impl<M: Model> Simulator<'_, M> {
         counts.initial = initial.steps.len() as u64;
         progress.enter(Phase::Simulating);
         while counts.distinct < self.simulation.walks && !initial.steps.is_empty() {
-            if let Some(cause) = progress.budget.cause_to_stop() {
-                return Err(Undecided::Limit(cause.to_string()));
+            match progress.budget.cause_to_stop() {
+                None => {}
+                Some(Stop::Requested) => break,
+                // Time is then the only bound that the simulation was given.
+                Some(Stop::Time) if self.simulation.walks == u64::MAX => break,
+                Some(cause) => return Err(Undecided::Limit(cause.to_string())),
             }
-            let batch =
-                counts.distinct..self.simulation.walks.min(counts.distinct + WALKS_PER_BATCH);
+            // Such a model may read the counts, or ask to stop, in any walk.
+            let size = match self.model.watches_the_search() {
+                true => 1,
+                false => WALKS_PER_BATCH,
+            };
+            let (batch, before) = (
+                counts.distinct..self.simulation.walks.min(counts.distinct + size),
+                *counts,
+            );
             let walk = |number| {
                 let spare = idle().pop();
                 let mut worker = spare.unwrap_or_else(|| self.model.worker());
-                let walked = self.walk(&mut worker, &initial.steps, number);
+                let walked = self.walk(&mut worker, &initial.steps, number, before);
                 idle().push(worker);
                 walked
             };
@@ -122,12 +148,16 @@ impl<M: Model> Simulator<'_, M> {
                         .into_iter(),
                 ),
             };
-            for (failure, length) in results {
+            for (failure, walk) in results {
+                let length = walk.0.len();
                 counts.distinct += 1;
                 counts.generated += length as u64;
                 counts.depth = counts.depth.max(length as u32);
                 if let Some(failure) = failure {
                     return failure;
+                }
+                if !self.record(&walk)? {
+                    return Ok(Verdict::Holds);
                 }
             }
             progress.update(|status| status.counts = *counts);
@@ -135,7 +165,22 @@ impl<M: Model> Simulator<'_, M> {
         Ok(Verdict::Holds)
     }
 
-    fn walk(&self, worker: &mut M::Worker, initial: &[Listed], number: u64) -> Walked<M::Reason> {
+    fn record(&self, walk: &Walk) -> Result<bool, Undecided> {
+        let Some(recorder) = self.recorder else {
+            return Ok(true);
+        };
+        let last = StateId(walk.0.len() as u32 - 1);
+        let states = Replay::new(self.model, walk).path_to(last)?;
+        Ok(recorder(&Trace::finite(states)))
+    }
+
+    fn walk(
+        &self,
+        worker: &mut M::Worker,
+        initial: &[Listed],
+        number: u64,
+        before: Counts,
+    ) -> Walked<M::Reason> {
         let seed = self
             .simulation
             .seed
@@ -146,8 +191,14 @@ impl<M: Model> Simulator<'_, M> {
         let mut expansions = Vec::new();
         loop {
             let (last, level) = (StateId(walk.0.len() as u32 - 1), walk.0.len() as u32);
+            let counts = Counts {
+                distinct: number + 1,
+                generated: before.generated + u64::from(level),
+                ..before
+            };
             let mut listing = Listing {
                 level,
+                counts,
                 ..Listing::default()
             };
             let state = walk.state(last);
@@ -159,12 +210,13 @@ impl<M: Model> Simulator<'_, M> {
                 Err(reason) => Err((Site::Inspecting(last), reason.into())),
             };
             if let Err((site, fault)) = result {
-                return (Some(self.fault(&walk, site, fault)), walk.0.len());
+                return (Some(self.fault(&walk, site, fault)), walk);
             }
             let mut steps = std::mem::take(&mut listing.steps);
             expansions.push(listing);
-            if steps.is_empty() || level >= self.simulation.depth {
-                return (self.lasso(&walk, &expansions).transpose(), walk.0.len());
+            let is_stopped = self.progress.budget.cause_to_stop().is_some();
+            if steps.is_empty() || level >= self.simulation.depth || is_stopped {
+                return (self.lasso(&walk, &expansions).transpose(), walk);
             }
             walk.0
                 .push(steps.swap_remove(random.random_range(0..steps.len())));

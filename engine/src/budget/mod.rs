@@ -29,6 +29,9 @@ pub enum Stop {
     Interrupt,
     #[error("the scratch folder cannot be written: {0}")]
     Disk(String),
+    /// By the model or its user, who expect no verdict.
+    #[error("the search was ended on purpose")]
+    Requested,
 }
 
 /// How the memory in use compares with what is allowed.

@@ -30,7 +30,7 @@ pub use self::memory::HugePages;
 pub(crate) use self::memory::{prefetch, prepare_growth};
 pub use self::progress::{Counts, Phase, Progress, Status};
 pub(crate) use self::records::Records;
-use self::sinks::{InitialSink, Level, StepSink};
+use self::sinks::{Discoveries, InitialSink, Level, StepSink};
 pub(crate) use self::store::Store;
 pub(crate) use self::workers::Workers;
 use crate::budget::Stop;
@@ -175,7 +175,7 @@ impl<'a, M: Model> Search<'a, M> {
             self.chunks.resize_with(count, Chunk::default);
         }
         let (model, store, level) = (self.model, &self.store, self.level);
-        let keep_edges = self.graph.is_some();
+        let (keep_edges, counts) = (self.graph.is_some(), self.position().counts());
         let (first_faulty, faults) = (AtomicUsize::new(count), Mutex::new(Vec::new()));
         let fill = |index: usize, chunk: &mut Chunk| {
             if index > first_faulty.load(Ordering::Relaxed) {
@@ -194,6 +194,8 @@ impl<'a, M: Model> Search<'a, M> {
                 keep_edges,
                 keep_actions: model.counts_discoveries(),
                 expansion,
+                counts,
+                discoveries: Discoveries::default(),
             };
             let result = self.workers.with_own(|worker| expand(model, worker, sink));
             if let Err(fault) = result {
@@ -210,7 +212,7 @@ impl<'a, M: Model> Search<'a, M> {
 
     /// States are inspected late, so one that waits in the queue may hold an earlier fault.
     fn earliest_fault(&self, found: SitedFault<M>) -> SitedFault<M> {
-        if let Site::Inspecting(_) = found.0 {
+        if matches!(found.0, Site::Inspecting(_)) || self.model.watches_the_search() {
             return found;
         }
         let earlier = self.workers.with_own(|worker| {
@@ -294,7 +296,11 @@ impl<M: Model> Exploration for Search<'_, M> {
                 };
             }
             let room = self.level.end.min(limit).min(most) - self.expanded;
-            self.run_batch(self.expanded..self.expanded + room.min(self.batch_states as u32))?;
+            let size = match self.model.watches_the_search() {
+                true => 1,
+                false => room.min(self.batch_states as u32),
+            };
+            self.run_batch(self.expanded..self.expanded + size)?;
             self.publish_counts();
             if deadline.is_some_and(|deadline| Instant::now() >= deadline) {
                 break;
@@ -328,10 +334,13 @@ fn expand<M: Model>(
     worker: &mut M::Worker,
     mut sink: StepSink<'_>,
 ) -> Result<(), SitedFault<M>> {
+    let inspects = !model.watches_the_search();
     for id in sink.chunk.sources.clone().map(StateId) {
         let state = sink.store.state(id);
-        let inspection = model.inspect(worker, state, sink.level.number);
-        inspection.map_err(|reason| (Site::Inspecting(id), reason.into()))?;
+        if inspects {
+            let inspection = model.inspect(worker, state, sink.level.number);
+            inspection.map_err(|reason| (Site::Inspecting(id), reason.into()))?;
+        }
         let expansion = model.expand(worker, state, &mut sink);
         sink.finish_state();
         expansion.map_err(|fault| (Site::Expanding(id), fault))?;

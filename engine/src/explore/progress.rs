@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use crate::budget::Budget;
+use crate::budget::{Budget, Stop};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Counts {
@@ -44,6 +44,11 @@ impl Progress {
             status: Mutex::default(),
             budget,
         }
+    }
+
+    /// Searches end after the batch that they are at.
+    pub fn stop(&self, cause: Stop) {
+        self.budget.stop(cause);
     }
 
     pub fn status(&self) -> Status {

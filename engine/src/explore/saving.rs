@@ -112,6 +112,7 @@ impl<M: Portable> Search<'_, M> {
             for lesson in &block.lessons {
                 lexicon.as_ref().ok_or(Misfit::Garbled)?.learn(lesson)?;
             }
+            let mut discoveries = Discoveries::default();
             for (state, parent) in block.states.iter_mut().zip(&block.parents) {
                 if translator.is_some() {
                     *state = imported(&mut translator, state).to_vec();
@@ -121,11 +122,14 @@ impl<M: Portable> Search<'_, M> {
                     (level, level_start) = (level + 1, number);
                 }
                 if let Some(worker) = &mut worker {
-                    block.keys.push(
-                        self.model
-                            .key_of(worker, state, level)
-                            .ok_or(Misfit::Garbled)?,
-                    );
+                    let key = self.model.key_of(worker, state, level);
+                    let key = key.ok_or(Misfit::Garbled)?;
+                    // The writer's keys may have told apart states that ours do not. Each keeps
+                    // its number, but steps find only the first.
+                    block.keys.push(match discoveries.add(&key, &self.store) {
+                        true => key,
+                        false => vec![Word::MAX, number.into(), Word::MAX],
+                    });
                 }
                 number += 1;
             }

@@ -44,6 +44,7 @@ pub struct Shard {
 }
 
 impl Shard {
+    /// The state's number, if the table holds numbers, and otherwise just something.
     pub fn find(
         &self,
         candidate: Candidate<'_>,
@@ -53,7 +54,7 @@ impl Shard {
         let is_match = |number| match evidence {
             Evidence::Keys => same_state(keys.get(number as usize), candidate.key),
             Evidence::Checks(checks) => checks[number as usize] == check_bits(candidate.key),
-            Evidence::ChecksInTable => unreachable!("a model with ample steps gets numbers"),
+            Evidence::ChecksInTable => number == check_bits(candidate.key),
         };
         match self.table.probe(candidate.tag, is_match) {
             Probe::Found(number) => Some(number),

@@ -1,11 +1,13 @@
 //! Carry a model's steps into chunks.
 
+use rustc_hash::FxHashSet;
+
 use super::chunk::{Chunk, Expansion};
-use super::progress::Progress;
+use super::progress::{Counts, Progress};
 use super::store::Store;
 use crate::atoms::AtomSet;
 use crate::budget::Stop;
-use crate::model::{Sink, Step};
+use crate::model::{Sink, Step, Word, trimmed};
 
 /// Initial states are absorbed in batches of this size, since there may be millions.
 const INITIAL_BATCH: usize = 1 << 16;
@@ -18,6 +20,17 @@ pub struct Level {
     pub end: u32,
 }
 
+/// The new keys that are on their way to the store, as far as a model has asked about them.
+#[derive(Default)]
+pub struct Discoveries(FxHashSet<Vec<Word>>);
+
+impl Discoveries {
+    /// Returns whether it is new.
+    pub fn add(&mut self, key: &[Word], store: &Store) -> bool {
+        store.find_key(key).is_none() && self.0.insert(trimmed(key).to_vec())
+    }
+}
+
 pub struct StepSink<'a> {
     pub chunk: &'a mut Chunk,
     pub store: &'a Store,
@@ -25,6 +38,9 @@ pub struct StepSink<'a> {
     pub keep_edges: bool,
     pub keep_actions: bool,
     pub expansion: Expansion,
+    /// Those of the search before the chunk's first state.
+    pub counts: Counts,
+    pub discoveries: Discoveries,
 }
 
 impl StepSink<'_> {
@@ -83,6 +99,17 @@ impl Sink for StepSink<'_> {
     fn level(&self) -> u32 {
         self.level.number
     }
+
+    fn counts(&self) -> Counts {
+        Counts {
+            queued: self.counts.queued - 1,
+            ..self.counts
+        }
+    }
+
+    fn discovers(&mut self, key: &[Word]) -> bool {
+        self.discoveries.add(key, self.store)
+    }
 }
 
 pub struct InitialSink<'a> {
@@ -91,6 +118,7 @@ pub struct InitialSink<'a> {
     progress: &'a Progress,
     generated: u64,
     stop: Option<Stop>,
+    discoveries: Discoveries,
 }
 
 impl<'a> InitialSink<'a> {
@@ -103,6 +131,7 @@ impl<'a> InitialSink<'a> {
             progress,
             generated: 0,
             stop: None,
+            discoveries: Discoveries::default(),
         }
     }
 
@@ -121,6 +150,7 @@ impl<'a> InitialSink<'a> {
                 .err();
         }
         self.chunk.reset(0..0, self.store.shard_count());
+        self.discoveries.0.clear();
         self.progress.update(|status| {
             status.counts.generated = self.generated;
             status.counts.distinct = self.store.len().into();
@@ -152,5 +182,9 @@ impl Sink for InitialSink<'_> {
 
     fn level(&self) -> u32 {
         0
+    }
+
+    fn discovers(&mut self, key: &[Word]) -> bool {
+        self.discoveries.add(key, self.store)
     }
 }

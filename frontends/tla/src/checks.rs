@@ -1,9 +1,10 @@
 //! What the configuration asks for, as closures and formulas.
 
+use itertools::Itertools;
 use lasso_diagnostics::{Problem, Span};
 use lasso_engine::ltl::Formula;
 
-use crate::code::{Effect, Level};
+use crate::code::{Effect, Level, Variable, VariableId};
 use crate::config::Config;
 use crate::eval::{Closure, Eval, Machine, Mode};
 use crate::resolve::{Specification, at_most, config_problem};
@@ -47,6 +48,7 @@ pub struct Checks {
     pub possible: Vec<Named>,
     /// The strongest effect of anything that the search evaluates.
     pub effect: Effect,
+    pub warnings: Vec<Problem>,
 }
 
 struct Builder<'a> {
@@ -59,6 +61,21 @@ impl Checks {
     /// Whether the order of evaluation can change results, so that one worker must do it all.
     pub fn is_sequential(&self) -> bool {
         self.effect >= Effect::Random
+    }
+
+    /// Whether the specification could tell if a step is found once or once for each branch.
+    pub fn counts_steps(&self) -> bool {
+        let is_stateful = |named: &Named| named.formula.code.facts.effect >= Effect::Stateful;
+        self.is_sequential() || self.postconditions.iter().any(is_stateful)
+    }
+
+    /// A step that changes nothing leads to a state that has passed its checks. What else is
+    /// evaluated on it may still fail, or have an effect.
+    pub fn has_something_to_say_of_loops(&self) -> bool {
+        let has_effect = |named: &Named| named.formula.code.facts.effect != Effect::None;
+        !self.action_constraints.is_empty()
+            || !self.action_properties.is_empty()
+            || self.constraints.iter().any(has_effect)
     }
 
     pub fn new(
@@ -93,6 +110,10 @@ impl Checks {
             .iter()
             .try_for_each(|name| builder.property(name))?;
         builder.behaviour(config)?;
+        builder.require_behaviour(config)?;
+        if config.periodic.is_some() {
+            builder.checks.effect = builder.checks.effect.max(Effect::Stateful);
+        }
         // What follows is evaluated outside the search.
         let effect = builder.checks.effect;
         builder.checks.symmetry =
@@ -161,6 +182,14 @@ impl Builder<'_> {
             name: name.text.clone(),
             formula,
         };
+        let body = &self.specification.definition(name)?.body;
+        if body.facts.level == Level::State {
+            let message = format!("`{}` is checked only in the initial states", name.text);
+            let problem = Problem::new("lasso::tla::state_property", message)
+                .at(body.span, "this is a state predicate")
+                .help("to check it in every state, name it under `INVARIANT`");
+            self.checks.warnings.push(problem);
+        }
         let mut temporal = Vec::new();
         for conjunct in self.conjuncts(name)? {
             match conjunct {
@@ -182,13 +211,6 @@ impl Builder<'_> {
     }
 
     fn behaviour(&mut self, config: &Config) -> Checked<()> {
-        let needs = |span: Span, what: &str| {
-            let problem =
-                config_problem(format!("the configuration needs {what}"), span, "for this");
-            Err(problem
-                .help("give either `SPECIFICATION`, or both `INIT` and `NEXT`")
-                .into())
-        };
         match (&config.specification, &config.init, &config.next) {
             (Some(name), None, None) => self.specification(name),
             (None, Some(_), Some(_)) => {
@@ -202,10 +224,57 @@ impl Builder<'_> {
             }
             (None, Some(init), None) => needs(init.span, "`NEXT`"),
             (None, None, Some(next)) => needs(next.span, "`INIT`"),
-            (None, None, None) => match config.invariants.iter().chain(&config.properties).next() {
-                Some(unchecked) => needs(unchecked.span, "a behaviour"),
-                None => Ok(()),
-            },
+            (None, None, None) => Ok(()),
+        }
+    }
+
+    /// Only assumptions and postconditions can be checked without one.
+    fn require_behaviour(&self, config: &Config) -> Checked<()> {
+        let program = self.specification.program;
+        let names = [&config.invariants, &config.properties, &config.possible];
+        let variables = program.variables[..program.root_variables].iter();
+        let mut unchecked = (names.into_iter().flatten().map(|name| name.span))
+            .chain(variables.map(|variable| variable.span));
+        match unchecked.next() {
+            Some(span) if self.checks.next.is_none() => needs(span, "a behaviour"),
+            _ => Ok(()),
+        }
+    }
+
+    /// The variables that `[A]_v` lets change without an `A` step, as far as `v` is a tuple.
+    fn left_free_by(&mut self, square: Closure) -> Vec<&'static Variable> {
+        let named = self.machine.unknowns_in(square.arg(1), true);
+        let program = self.specification.program;
+        let variables = program.variables[..program.root_variables].iter().zip(0..);
+        let free = variables.filter(|&(_, index)| !named.contains(&VariableId(index)));
+        free.map(|(variable, _)| variable).collect()
+    }
+
+    /// Picks the `[][A]_v` whose action gives the steps, and leaves the others to filter them.
+    fn next_among(&mut self, squares: &mut Vec<Closure>) -> Checked<Option<Closure>> {
+        let whole = (squares.iter()).position(|&square| self.left_free_by(square).is_empty());
+        match (whole, &squares[..]) {
+            (Some(position), _) => Ok(Some(squares.remove(position).arg(0))),
+            (None, []) => Ok(None),
+            (None, &[only]) => {
+                let free = self.left_free_by(only);
+                let names = free.iter().map(|variable| &variable.name).join("`, `");
+                let message = format!("the subscript of the next-state action omits `{names}`");
+                let problem = Problem::new("lasso::tla::subscript", message)
+                    .at(only.code.args[1].span, "this subscript")
+                    .help(
+                        "the steps that change nothing else are not searched; add what is missing",
+                    );
+                self.checks.warnings.push(problem);
+                Ok(squares.pop().map(|only| only.arg(0)))
+            }
+            (None, [first, second, ..]) => {
+                let what = "a second `[][A]_v`, where no subscript has all the variables,";
+                let problem = Problem::unsupported(what, second.code.span)
+                    .at(first.code.span, "the first")
+                    .help("write one `[][Next]_vars` whose action allows the steps of both");
+                Err(problem.into())
+            }
         }
     }
 
@@ -214,14 +283,12 @@ impl Builder<'_> {
             name: name.text.clone(),
             formula,
         };
+        let mut squares = Vec::new();
         for conjunct in self.conjuncts(name)? {
             match conjunct {
                 Conjunct::Initially(formula) => self.checks.init.push(formula),
                 Conjunct::Always(formula) => self.checks.state_filters.push(named(formula)),
-                Conjunct::EveryStep(square) if self.checks.next.is_none() => {
-                    self.checks.next = Some(square.arg(0));
-                }
-                Conjunct::EveryStep(formula) => self.checks.step_filters.push(named(formula)),
+                Conjunct::EveryStep(square) => squares.push(square),
                 Conjunct::Other(formula) => {
                     let assumption = self.temporal(formula)?;
                     self.checks.assumptions.push(assumption);
@@ -229,6 +296,8 @@ impl Builder<'_> {
                 }
             }
         }
+        self.checks.next = self.next_among(&mut squares)?;
+        self.checks.step_filters = squares.into_iter().map(named).collect();
         let missing = match (self.checks.init.is_empty(), self.checks.next) {
             (false, Some(_)) => return Ok(()),
             (true, Some(_)) if self.specification.program.root_variables == 0 => {
@@ -248,4 +317,11 @@ impl Builder<'_> {
         .help("a specification has the form `Init /\\ [][Next]_vars /\\ Fairness`");
         Err(problem.into())
     }
+}
+
+fn needs(span: Span, what: &str) -> Checked<()> {
+    let problem = config_problem(format!("the configuration needs {what}"), span, "for this");
+    Err(problem
+        .help("give either `SPECIFICATION`, or both `INIT` and `NEXT`")
+        .into())
 }

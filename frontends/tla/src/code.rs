@@ -184,6 +184,34 @@ impl Code {
         Self::new(op, [], span)
     }
 
+    /// What a constant stands for, or else the node itself.
+    pub fn unfolded_constant(&self) -> &Code {
+        match self.op {
+            Op::Folded(_) => &self.args[0],
+            _ => self,
+        }
+    }
+
+    /// Of `\E x \in S, y \in T : P`, which is two nodes: the inner one.
+    pub fn inner_binder(&self) -> Option<&Code> {
+        let body = self.args[1].unfolded_constant();
+        (body.span == self.span && matches!(body.op, Op::Exists | Op::ForAll)).then_some(body)
+    }
+
+    /// Whether its operands are just the parameters of a definition with this many.
+    pub fn passes_on(&self, arity: usize) -> bool {
+        let is_parameter = |(index, arg): (u32, &Code)| matches!(arg.op, Op::Parameter(parameter) if parameter == index);
+        self.args.len() == arity && (0..).zip(self.args.iter().rev()).all(is_parameter)
+    }
+
+    /// Adds the definitions that it uses directly.
+    pub fn callees(&self, found: &mut Vec<DefinitionId>) {
+        if let Op::Call { callee: id, .. } | Op::Let(id) | Op::Named(_, id) = self.op {
+            found.push(id);
+        }
+        self.args.iter().for_each(|arg| arg.callees(found));
+    }
+
     /// The innermost `count` locals, outermost first, as the arguments of a call.
     pub fn parameters(count: usize, span: Span) -> Vec<Code> {
         (0..count as u32)
@@ -243,6 +271,9 @@ pub struct Facts {
     /// Whether it may be, or give a value to, an unprimed variable.
     pub may_assign_unprimed: bool,
     pub may_assign_primed: bool,
+    /// Whether, as part of an action, it may evaluate more than its truth depends on: a later
+    /// disjunct, or another instance of a quantifier.
+    pub branches: bool,
     pub free: Locals,
     /// The parameters whose level it takes on.
     pub weighted: Locals,
@@ -293,7 +324,7 @@ impl std::ops::BitOrAssign for Locals {
     }
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Definition {
     pub name: String,
     pub name_span: Span,
@@ -301,6 +332,7 @@ pub struct Definition {
     pub parameters: Vec<Signature>,
     pub body: Code,
     pub role: Role,
+    pub is_built_in: bool,
 }
 
 /// A parameter's name, and how many arguments it takes itself.
@@ -325,6 +357,7 @@ pub enum Role {
 pub struct Variable {
     pub name: String,
     pub span: Span,
+    pub module: &'static str,
     pub instance: InstanceId,
 }
 
@@ -345,6 +378,12 @@ impl Program {
     #[inline]
     pub fn definition(&self, id: DefinitionId) -> &Definition {
         &self.definitions[id.0 as usize]
+    }
+
+    /// Whether anything of the user's reads or writes the checker's own state.
+    pub fn uses_registers(&self) -> bool {
+        let is_stateful = |it: &Definition| it.body.facts.effect >= Effect::Stateful;
+        (self.definitions.iter()).any(|it| !it.is_built_in && is_stateful(it))
     }
 
     /// Whether `inner` is `outer` or was instantiated, at any depth, within it.

@@ -3,10 +3,19 @@
 use lasso_diagnostics::Span;
 
 use crate::checks::{Checks, Named};
-use crate::eval::{Closure, Machine};
+use crate::code::{Op, Variable};
+use crate::eval::{Closure, Machine, Mode};
 use crate::load::RunFacts;
 use crate::model::Action;
 use crate::value::Value;
+
+/// Specifications read the revision to demand a recent TLC. This is that of the one we follow.
+const TLC_TIMESTAMP: usize = 1_775_001_600;
+const TLC_DATE: &str = "2026-04-01T00:00:00.0Z";
+const TLC_CALVER: &str = "2026.04.01.000000";
+
+/// Beyond this, a quantifier in `Next` counts as one action.
+const MAX_ACTIONS: usize = 100_000;
 
 pub fn publish(machine: &Machine, key: &'static str, value: Value) {
     let value = machine.runtime.pool.intern(value);
@@ -14,15 +23,15 @@ pub fn publish(machine: &Machine, key: &'static str, value: Value) {
 }
 
 pub fn publish_run(machine: &mut Machine, checks: &Checks, facts: RunFacts, check_deadlock: bool) {
+    let mode = match facts.simulation {
+        None => "bfs",
+        Some(_) if facts.generates => "generate",
+        Some(_) => "simulate",
+    };
+    let program = std::env::current_exe().unwrap_or_default();
     let mut fields = vec![
-        (
-            "mode",
-            machine.string(if facts.simulation.is_some() {
-                "simulate"
-            } else {
-                "bfs"
-            }),
-        ),
+        ("mode", machine.string(mode)),
+        ("install", machine.string(&program.to_string_lossy())),
         ("deadlock", Value::boolean(check_deadlock)),
         // Results are those of one worker however many there are, and so are registers.
         ("worker", Value::count(1)),
@@ -34,22 +43,25 @@ pub fn publish_run(machine: &mut Machine, checks: &Checks, facts: RunFacts, chec
         fields.extend([
             ("depth", Value::count(simulation.depth as usize)),
             ("traces", walks),
+            ("aril", machine.string("0")),
+            ("sched", machine.string("random")),
         ]);
     }
     let config = machine.permanent_record(&fields);
     publish(machine, "config", config);
-    let [tag, nothing] =
-        [concat!("Lasso ", env!("CARGO_PKG_VERSION")), ""].map(|text| machine.string(text));
+    let tag = concat!("Lasso ", env!("CARGO_PKG_VERSION"));
+    let [tag, date, calver] = [tag, TLC_DATE, TLC_CALVER].map(|text| machine.string(text));
     let revision = machine.permanent_record(&[
-        ("count", Value::count(0)),
-        ("timestamp", Value::count(0)),
-        ("date", nothing),
+        ("timestamp", Value::count(TLC_TIMESTAMP)),
+        ("date", date),
         ("tag", tag),
-        ("calver", nothing),
+        ("calver", calver),
     ]);
     publish(machine, "revision", revision);
-    let specification = specification(machine, checks);
-    publish(machine, "spec", specification);
+    if machine.runtime.program.uses_registers() {
+        let specification = specification(machine, checks);
+        publish(machine, "spec", specification);
+    }
     let none = set(machine, []);
     let no_counterexample = machine.permanent_record(&[("action", none), ("state", none)]);
     publish(machine, "CounterExample", no_counterexample);
@@ -57,9 +69,8 @@ pub fn publish_run(machine: &mut Machine, checks: &Checks, facts: RunFacts, chec
 
 fn specification(machine: &mut Machine, checks: &Checks) -> Value {
     let formulas = |list: &[Named]| list.iter().map(|named| named.formula).collect();
-    let groups: [(&str, Vec<Closure>); 9] = [
+    let groups: [(&str, Vec<Closure>); 8] = [
         ("inits", checks.init.clone()),
-        ("actions", checks.next.into_iter().collect()),
         ("temporals", checks.assumption_texts.clone()),
         ("invariants", formulas(&checks.invariants)),
         ("impliedinits", formulas(&checks.initial_properties)),
@@ -80,10 +91,23 @@ fn specification(machine: &mut Machine, checks: &Checks) -> Value {
         let records: Vec<_> = distinct.into_values().map(record).collect();
         fields.push((name, set(machine, records)));
     }
+    let mut actions = Vec::new();
+    if let Some(next) = checks.next {
+        machine.begin(Mode::Trial, [&[], &[]], false);
+        split(
+            machine,
+            next,
+            &Action::at(next, machine.runtime),
+            &mut actions,
+        );
+    }
+    let actions = Vec::from_iter(actions.iter().map(|each| action(machine, each)));
+    fields.push(("actions", set(machine, actions)));
     let program = machine.runtime.program;
-    let variable = |variable: &crate::code::Variable| {
+    let variable = |variable: &Variable| {
         let name = machine.string(&variable.name);
-        machine.permanent_record(&[("name", name)])
+        let location = location(machine, variable.span, variable.module);
+        machine.permanent_record(&[("name", name), ("location", location)])
     };
     let variables: Vec<_> = program.variables[..program.root_variables]
         .iter()
@@ -91,6 +115,47 @@ fn specification(machine: &mut Machine, checks: &Checks) -> Value {
         .collect();
     fields.push(("variables", set(machine, variables)));
     machine.permanent_record(&fields)
+}
+
+/// TLC's actions: `Next` split at disjunctions, constant `\E`s and calls with constant arguments.
+fn split(machine: &mut Machine, formula: Closure, within: &Action, found: &mut Vec<Action>) {
+    let mut own = Action {
+        span: formula.code.span,
+        ..within.clone()
+    };
+    let parts = match formula.code.op {
+        _ if found.len() >= MAX_ACTIONS => None,
+        Op::Or => Some(formula.args().collect()),
+        Op::Exists => machine.instances(formula, MAX_ACTIONS),
+        Op::Let(_) => machine.unfold(formula.code, formula.env).map(|it| vec![it]),
+        Op::Call { callee, .. } => {
+            let definition = machine.runtime.program.definition(callee);
+            let values = formula.args().map(|arg| {
+                let value = machine.attempt(|machine| machine.eval_settled(arg.code, arg.env));
+                Some(machine.runtime.pool.intern(value.ok()?))
+            });
+            let values: Option<Vec<_>> = values.collect();
+            let names = definition.parameters.iter().map(|(name, _)| name.clone());
+            own = Action {
+                span: own.span,
+                arguments: (names.zip(values.iter().flatten().copied().map(Some))).collect(),
+                ..Action::of(definition)
+            };
+            let body = values.and_then(|_| machine.unfold(formula.code, formula.env));
+            body.map(|body| vec![body])
+        }
+        _ => None,
+    };
+    let Some(parts) = parts.filter(|parts: &Vec<Closure>| !parts.is_empty()) else {
+        return found.push(own);
+    };
+    for part in parts {
+        // A recursion that does not end is reported by the search.
+        let _ = machine.nested(|machine| {
+            split(machine, part, &own, found);
+            Ok(())
+        });
+    }
 }
 
 /// Falls back on a sequence where the elements cannot be compared, as states may not be.

@@ -3,8 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use lasso_diagnostics::{Problem, Report, Sources, read_text};
-use lasso_engine::explore::Progress;
+use lasso_diagnostics::{Problem, Report, Sources, Span, read_text};
+use lasso_engine::explore::{Counts, Progress};
 use lasso_engine::ltl::Formula;
 use lasso_engine::simulate::Simulation;
 
@@ -15,7 +15,7 @@ use crate::introspection;
 use crate::model::{Model, Settings};
 use crate::resolve::{Loader, Rejection, Specification, resolve};
 use crate::state::{Layout, Shape};
-use crate::stdlib::{Host, Printer};
+use crate::stdlib::{Host, Printer, Properties, is_built_in};
 use crate::syntax::ast::Name;
 use crate::value::Pool;
 
@@ -24,6 +24,8 @@ use crate::value::Pool;
 pub struct RunFacts {
     pub seed: u64,
     pub simulation: Option<Simulation>,
+    /// Whether the simulation was asked for as TLC's `-generate`.
+    pub generates: bool,
 }
 
 pub struct Options {
@@ -41,6 +43,8 @@ pub struct Options {
     /// Expressions to check beside those that the configuration names.
     pub invariants: Vec<String>,
     pub properties: Vec<String>,
+    pub postconditions: Vec<String>,
+    pub system_properties: Properties,
     pub facts: RunFacts,
     pub printer: Printer,
     pub progress: Arc<Progress>,
@@ -113,7 +117,13 @@ pub fn load(options: Options) -> Result<Loaded, Box<Refusal>> {
             symbols, sources, ..
         },
     ) = (specification.program, loader);
-    let host = Host::new(options.printer, options.progress, options.facts.seed);
+    let host = Host::new(
+        options.printer,
+        options.progress,
+        options.facts.seed,
+        options.facts.simulation.is_some(),
+        options.system_properties,
+    );
     let runtime = &*Box::leak(Box::new(Runtime {
         program,
         pool,
@@ -161,6 +171,11 @@ fn read(
     for (kind, expressions, names) in [
         ("Invariant", &options.invariants, &mut config.invariants),
         ("Property", &options.properties, &mut config.properties),
+        (
+            "Postcondition",
+            &options.postconditions,
+            &mut config.postconditions,
+        ),
     ] {
         for (expression, number) in expressions.iter().zip(1..) {
             let name = format!("CommandLine{kind}{number}");
@@ -199,10 +214,15 @@ fn config_path(options: &Options) -> PathBuf {
 
 fn read_config(loader: &mut Loader, options: &Options) -> Result<Config, Box<Problem>> {
     let help = "name the configuration with `--config FILE`";
-    let file = loader
-        .read(&config_path(options))
-        .map_err(|problem| problem.help(help))?;
-    let mut config = config::parse(file, loader.sources.text(file))?;
+    let path = config_path(options);
+    let file = loader.read(&path).map_err(|problem| problem.help(help))?;
+    let text = loader.sources.text(file);
+    let mut config = match path.file_stem() {
+        Some(name) if path.extension().is_some_and(|it| it == "tla") => {
+            config::parse_block(file, text, &name.to_string_lossy())?
+        }
+        _ => config::parse(file, text)?,
+    };
     for entry in &options.constants {
         let file = loader.sources.add("--const", format!("CONSTANT {entry}"));
         let Config {
@@ -238,16 +258,38 @@ impl Loaded {
         problem.report(&self.runtime.sources)
     }
 
+    /// What is suspect in the text, before anything is evaluated.
+    pub fn warnings(&self) -> impl Iterator<Item = Report> {
+        let warnings = self.checks.warnings.iter().cloned();
+        warnings.map(|problem| self.report(problem).into_warning())
+    }
+
+    /// What the evaluations since the last call have shown to be suspect.
+    pub fn take_warnings(&self) -> Vec<Report> {
+        let mut keys = Vec::from_iter(self.runtime.host.changing().idle_updates.drain(..));
+        let file_of = |span: &Span| self.runtime.sources.name(span.file);
+        keys.retain(|key| !is_built_in(file_of(key)));
+        keys.sort_by_key(|key| (file_of(key), key.start));
+        let warning = |key| {
+            let message = "this `EXCEPT` has changed nothing";
+            let problem = Problem::new("lasso::tla::except", message)
+                .at(key, "not a field or a key of the function")
+                .help("check the spelling; to add a key, write `(key :> value) @@ f`");
+            self.report(problem).into_warning()
+        };
+        keys.into_iter().map(warning).collect()
+    }
+
     /// When muted, they print and write nothing.
     pub fn check_assumptions(&self, is_muted: bool) -> Result<(), Box<Refusal>> {
         self.check_all(self.assumptions.iter().copied(), "an assumption", is_muted)
     }
 
     /// After a search that found nothing: `_POSSIBLE`, and the postconditions.
-    pub fn check_afterwards(&self, model: &Model, was_simulated: bool) -> Result<(), Box<Refusal>> {
+    pub fn check_afterwards(&self, model: &Model, counts: Counts) -> Result<(), Box<Refusal>> {
         model.publish_witnesses();
         if let Some(named) = model.impossibilities().next() {
-            let failure = if was_simulated {
+            let failure = if self.runtime.host.is_simulation {
                 "held in no simulated behavior"
             } else {
                 "never holds"
@@ -260,10 +302,15 @@ impl Loaded {
             .help("`_POSSIBLE` asks that it hold somewhere");
             return Err(refusal(Blame::Assumption, problem, &self.runtime.sources));
         }
-        self.check_postconditions()
+        self.check_postconditions(counts)
     }
 
-    pub fn check_postconditions(&self) -> Result<(), Box<Refusal>> {
+    pub fn check_postconditions(&self, counts: Counts) -> Result<(), Box<Refusal>> {
+        let mut changing = self.runtime.host.changing();
+        // TLC counts an initial state each time that it is found.
+        let initial = counts.initial.max(changing.counts.initial);
+        changing.counts = Counts { initial, ..counts };
+        drop(changing);
         self.check_all(
             self.checks.postconditions.iter().map(|named| named.formula),
             "a postcondition",

@@ -1,9 +1,11 @@
 //! The command line.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use clap::Parser;
-use lasso_cli::{ResultFlags, SearchFlags, TraceStyle};
+use lasso_cli::{ResultFlags, SearchFlags, TraceStyle, parse_time};
 use lasso_engine::simulate::Simulation;
 
 /// Checks a TLA+ specification: deadlock, invariants, refinement, and temporal properties under
@@ -40,12 +42,30 @@ pub struct Flags {
     /// Check this temporal formula too
     #[arg(long, value_name = "EXPR")]
     pub property: Vec<String>,
+    /// Check this after the search
+    #[arg(long, value_name = "EXPR")]
+    pub postcondition: Vec<String>,
+    /// Set what `TLCGet("-DNAME")` reads
+    #[arg(long = "define", value_name = "NAME=VALUE")]
+    definitions: Vec<String>,
+    /// End the search after this long, with nothing decided but the postconditions
+    #[arg(long, value_name = "TIME", value_parser = parse_time)]
+    pub stop_after: Option<Duration>,
+    /// Write what the specification prints to a file
+    #[arg(long, value_name = "FILE")]
+    pub user_file: Option<PathBuf>,
     /// Try random behaviors instead of searching all of them
     #[arg(long)]
     pub simulate: bool,
     /// How many behaviors to simulate [default: until one fails]
     #[arg(long, value_name = "N", requires = "simulate")]
     behaviors: Option<u64>,
+    /// Write each simulated behavior as a module, to PREFIX_0_0, PREFIX_0_1 and so on
+    #[arg(long, value_name = "PREFIX", requires = "behaviors")]
+    pub behavior_files: Option<PathBuf>,
+    /// Only `TLCGet("config")` tells TLC's `-generate` from its `-simulate`.
+    #[arg(long, hide = true, requires = "simulate")]
+    pub generate: bool,
     /// The most states in a simulated behavior
     #[arg(long, value_name = "N", default_value_t = 100)]
     depth: u32,
@@ -76,6 +96,14 @@ pub struct Flags {
 impl Flags {
     pub fn seed(&self) -> u64 {
         self.seed as u64
+    }
+
+    pub fn system_properties(&self) -> BTreeMap<String, String> {
+        let entry = |definition: &String| {
+            let (name, value) = definition.split_once('=').unwrap_or((definition, ""));
+            (name.to_owned(), value.to_owned())
+        };
+        self.definitions.iter().map(entry).collect()
     }
 
     pub fn trace_style(&self) -> TraceStyle {

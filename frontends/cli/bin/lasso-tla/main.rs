@@ -1,6 +1,7 @@
 //! `lasso-tla`: checks a TLA+ specification.
 
 mod afterwards;
+mod behaviors;
 mod flags;
 mod language;
 mod messages;
@@ -18,6 +19,7 @@ use lasso_cli::{
     show_report,
 };
 use lasso_diagnostics::Problem;
+use lasso_engine::budget::Stop;
 use lasso_engine::explore::{Counts, Phase, Progress};
 use lasso_tla::{Blame, Loaded, Options, Refusal, RunFacts};
 
@@ -63,6 +65,13 @@ fn run(flags: &Flags, company: &Company, results: &mut Results) -> Exit {
     }
     messages.begin(flags.simulate, flags.seed(), flags.search.workers().get());
     let progress = Arc::new(flags.search.progress());
+    if let Some(time) = flags.stop_after {
+        let progress = progress.clone();
+        std::thread::spawn(move || {
+            std::thread::sleep(time);
+            progress.stop(Stop::Requested);
+        });
+    }
     let exit = match lasso_tla::load(options(flags, company, &progress)) {
         Ok(loaded) => {
             messages.parsed(loaded.file_names(), None);
@@ -102,9 +111,12 @@ fn options(flags: &Flags, company: &Company, progress: &Arc<Progress>) -> Option
         constants: flags.constants.clone(),
         invariants: flags.invariant.clone(),
         properties: flags.property.clone(),
+        postconditions: flags.postcondition.clone(),
+        system_properties: flags.system_properties(),
         facts: RunFacts {
             seed: flags.seed(),
             simulation: flags.simulation(),
+            generates: flags.generate,
         },
         printer: Box::new(printer),
         progress: progress.clone(),
@@ -119,6 +131,9 @@ fn check(
     progress: &Progress,
     results: &mut Results,
 ) -> Result<Exit, Box<Refusal>> {
+    if !flags.results.no_warnings {
+        loaded.warnings().for_each(show_report);
+    }
     let prepare = || {
         loaded
             .check_assumptions(!company.is_leader())
@@ -133,13 +148,16 @@ fn check(
             messages.problem(loaded.report(Problem::new("lasso::replay", message)));
             return Ok(Exit::BadConfig);
         }
-        loaded.check_postconditions()?;
-        messages.say(
-            Code::Success,
-            "Model checking completed. No error has been found.",
-        );
+        loaded.check_postconditions(Counts::default())?;
+        if !flags.results.no_warnings {
+            loaded.take_warnings().into_iter().for_each(show_report);
+        }
+        let exit = results.deny_warnings(Exit::Success);
+        if exit == Exit::Success {
+            messages.success();
+        }
         messages.counts(Counts::default());
-        return Ok(Exit::Success);
+        return Ok(exit);
     };
     let mut venue = match company.venue(&flags.search, model.identity(), flags.results.continues) {
         Ok(venue) => venue,

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Once;
 use std::time::{Duration, Instant};
 
-use lasso_cli::{count_lines, print_line, show_report, watch, watch_with};
+use lasso_cli::{count_lines, print_line, relay_warnings, show_report, watch, watch_with};
 use lasso_diagnostics::{Place, Report};
 use lasso_engine::explore::{Counts, Phase, Progress};
 
@@ -21,6 +21,10 @@ pub enum Code {
     TemporalViolated = 2116,
     BehaviorUpTo = 2121,
     BackToState = 2122,
+    SubscriptLacksVariable = 2140,
+    ExceptOnUnknownField = 2144,
+    /// For the warnings that TLC lacks. The editor shows a code that it knows by its class.
+    OtherWarning = 2156,
     Starting = 2185,
     Finished = 2186,
     Searching = 2187,
@@ -52,6 +56,7 @@ pub enum Code {
 pub enum Class {
     Information = 0,
     Error = 1,
+    Warning = 3,
     State = 4,
 }
 
@@ -67,6 +72,9 @@ pub fn now() -> impl Display {
 
 impl Messages {
     pub fn new(is_tool: bool) -> Self {
+        if is_tool {
+            relay_warnings(frame_warning);
+        }
         Self {
             is_tool,
             started: Instant::now(),
@@ -75,14 +83,10 @@ impl Messages {
     }
 
     pub fn send(&self, code: Code, class: Class, text: impl Display) {
-        let (code, number) = (code as u32, class as u32);
         match class {
-            _ if self.is_tool => {
-                print_line(format_args!(
-                    "@!@!@STARTMSG {code}:{number} @!@!@\n{text}\n@!@!@ENDMSG {code} @!@!@"
-                ));
-            }
+            _ if self.is_tool => frame(code, class, text),
             Class::Error => print_line(format_args!("Error: {text}")),
+            Class::Warning => print_line(format_args!("Warning: {text}")),
             Class::Information | Class::State => print_line(text),
         }
     }
@@ -93,6 +97,11 @@ impl Messages {
 
     pub fn error(&self, code: Code, text: impl Display) {
         self.send(code, Class::Error, text);
+    }
+
+    pub fn success(&self) {
+        let text = "Model checking completed. No error has been found.";
+        self.say(Code::Success, text);
     }
 
     /// What only a tool wants to hear.
@@ -161,11 +170,7 @@ impl Messages {
     /// The drawing goes to standard error. A tool gets the gist as a message too.
     pub fn problem(&self, report: Report) {
         if self.is_tool {
-            let place = report
-                .place
-                .as_ref()
-                .map_or(String::new(), |place| format!("\n{}", link(place)));
-            self.error(Code::General, format_args!("{report}{place}"));
+            self.error(Code::General, gist(&report));
         }
         show_report(report);
     }
@@ -236,6 +241,29 @@ impl Messages {
             Code::Finished,
             format_args!("Finished in {time}ms at ({})", now()),
         );
+    }
+}
+
+fn frame(code: Code, class: Class, text: impl Display) {
+    let (code, class) = (code as u32, class as u32);
+    print_line(format_args!(
+        "@!@!@STARTMSG {code}:{class} @!@!@\n{text}\n@!@!@ENDMSG {code} @!@!@"
+    ));
+}
+
+fn frame_warning(report: &Report) {
+    let code = match report {
+        _ if report.is_coded("lasso::tla::subscript") => Code::SubscriptLacksVariable,
+        _ if report.is_coded("lasso::tla::except") => Code::ExceptOnUnknownField,
+        _ => Code::OtherWarning,
+    };
+    frame(code, Class::Warning, gist(report));
+}
+
+fn gist(report: &Report) -> String {
+    match &report.place {
+        Some(place) => format!("{report}\n{}", link(place)),
+        None => report.to_string(),
     }
 }
 

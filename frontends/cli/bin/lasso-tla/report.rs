@@ -121,10 +121,10 @@ impl Reporter<'_> {
                 "An assertion failed.".to_owned(),
                 Exit::Assertion,
             ),
-            Reason::Stopped(cause) => (
+            Reason::Periodic(name) => (
                 Code::General,
-                format!("The search was stopped by {cause}, unfinished."),
-                Exit::Limit,
+                format!("{name} is false, which stops the search unfinished."),
+                Exit::Assumption,
             ),
             Reason::Evaluation(stage, problem) => {
                 let (what, exit) = match stage {

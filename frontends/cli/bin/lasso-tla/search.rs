@@ -3,13 +3,17 @@
 use std::num::NonZeroUsize;
 
 use lasso_cli::{
-    Exit, Finding, Language, Replayed, Results, SavedTrace, explain_plan, replay, state_graph,
+    Exit, Finding, Language, Replayed, Results, SavedTrace, explain_plan, replay, show_report,
+    state_graph,
 };
-use lasso_engine::check::{Outcome, Task, Venue, Verdict, check_at};
+use lasso_engine::budget::Stop;
+use lasso_engine::check::{Outcome, Task, Undecided, Venue, Verdict, check_at};
 use lasso_engine::explore::{Counts, Progress};
-use lasso_engine::simulate::simulate;
+use lasso_engine::replay::Trace;
+use lasso_engine::simulate::{Recorder, Simulation, simulate_recording};
 use lasso_tla::{Action, Coverage, Pass, Reason, Refusal, Waived};
 
+use crate::behaviors::BehaviorFiles;
 use crate::flags::Flags;
 use crate::messages::{Code, now};
 use crate::report::{DEADLOCK, Reporter, bullet, violated_name};
@@ -32,9 +36,21 @@ pub struct Round<'a> {
     pub coverage: Vec<(Action, Coverage)>,
     /// Every state and step has been checked for safety.
     is_safe: bool,
+    /// Why a file of the simulation could not be written.
+    lost_output: Option<Exit>,
 }
 
 impl<'a> Round<'a> {
+    fn was_ended_on_purpose(&self) -> bool {
+        matches!(
+            self.outcome.verdict,
+            Verdict::Undecided(Undecided::Stopped {
+                cause: Stop::Requested,
+                ..
+            })
+        )
+    }
+
     /// The temporal properties that are known to hold, each with its index.
     pub fn holding_properties(&self) -> impl Iterator<Item = (usize, &'a str)> {
         let count = match (&self.outcome.verdict, self.outcome.is_exhaustive) {
@@ -65,6 +81,9 @@ impl<'a> Search<'a> {
         if !self.is_leader {
             return Ok(exit);
         }
+        if !wishes.no_warnings {
+            loaded.take_warnings().into_iter().for_each(show_report);
+        }
         if last.outcome.is_exhaustive && !wishes.no_warnings {
             self.warn_of_vacuity(&last);
         }
@@ -77,12 +96,14 @@ impl<'a> Search<'a> {
             self.find_spare_fairness(&last, space);
         }
         let counts = last.outcome.counts;
-        if let (Err(failure), Exit::Success) = (self.dump(counts), exit) {
+        if let (Err(failure), Exit::Success) =
+            (last.lost_output.map_or(self.dump(counts), Err), exit)
+        {
             exit = failure;
         }
         if exit == Exit::Success {
-            loaded.check_afterwards(language.model, self.flags.simulate)?;
-        } else if let Err(refusal) = loaded.check_postconditions() {
+            loaded.check_afterwards(language.model, counts)?;
+        } else if let Err(refusal) = loaded.check_postconditions(counts) {
             messages.problem(refusal.report);
         }
         let exit = self.results.deny_warnings(exit);
@@ -136,9 +157,13 @@ impl<'a> Search<'a> {
 
     fn close(&mut self, last: &Round<'_>, exit: Exit) {
         let (messages, counts) = (self.reporter.messages, last.outcome.counts);
-        if exit == Exit::Success && !self.flags.simulate {
-            let success = "Model checking completed. No error has been found.";
-            messages.say(Code::Success, success);
+        if exit == Exit::Success && matches!(last.outcome.verdict, Verdict::Holds) {
+            if !self.flags.simulate {
+                messages.success();
+            }
+        } else if last.was_ended_on_purpose() {
+            let note = "The search was ended on purpose, so no property has been shown to hold.";
+            messages.say(Code::General, note);
         }
         if self.flags.coverage {
             self.reporter.coverage(&last.coverage, counts);
@@ -151,6 +176,7 @@ impl<'a> Search<'a> {
         }
         self.results.leave_undecided(match last.outcome.verdict {
             _ if self.flags.simulate => "only random behaviors were tried",
+            _ if last.was_ended_on_purpose() => "the search was ended on purpose",
             _ if violated_name(last).is_some() => "the search stopped early; --continue goes on",
             Verdict::Fault { .. } => "an error stopped the search",
             _ => "the search did not finish",
@@ -191,33 +217,23 @@ impl<'a> Search<'a> {
 
     fn round(&self, waived: &Waived) -> Round<'a> {
         let (messages, model) = (self.reporter.messages, self.reporter.language.model);
-        let simulation = self.flags.simulation();
+        model.restart();
+        if let Some(simulation) = self.flags.simulation() {
+            return self.simulate(simulation, waived);
+        }
         let run = |pass: &Pass<'_>| {
-            let (task, properties) = self.task(pass, waived);
-            let outcome = messages.watch(self.progress, || match simulation {
-                Some(simulation) => simulate(pass, &task, simulation, self.progress),
-                None => check_at(&self.venue, pass, &task, self.progress),
-            });
-            Round {
-                is_safe: outcome.is_exhaustive,
-                outcome,
-                task,
-                properties,
-                coverage: model.take_coverage(),
-            }
+            self.run_pass(pass, waived, |task| {
+                let outcome = check_at(&self.venue, pass, task, self.progress);
+                heeding_exit(outcome, model.has_asked_to_exit())
+            })
         };
-        let passes = if simulation.is_some() {
-            vec![model.whole_pass(waived)]
-        } else {
-            model.passes(waived)
-        };
+        let passes = model.passes(waived);
         let mut first = run(&passes[0]);
-        messages.initial_states(first.outcome.counts);
         let (Verdict::Holds, Some(unreduced)) = (&first.outcome.verdict, passes.get(1)) else {
             return first;
         };
         first.outcome.space = None;
-        let mut second = run(unreduced);
+        let mut second = model.repeat(|| run(unreduced));
         let states = std::mem::replace(&mut second.outcome.counts, first.outcome.counts).distinct;
         let note = format!(
             "Temporal properties were checked without SYMMETRY, on {states} distinct states."
@@ -228,6 +244,42 @@ impl<'a> Search<'a> {
             // A property that is not symmetric may still fail here.
             is_safe: !matches!(second.outcome.verdict, Verdict::Fault { .. }),
             ..second
+        }
+    }
+
+    fn run_pass(
+        &self,
+        pass: &Pass<'_>,
+        waived: &Waived,
+        search: impl FnOnce(&Task) -> Outcome<Reason>,
+    ) -> Round<'a> {
+        let (messages, model) = (self.reporter.messages, self.reporter.language.model);
+        let (task, properties) = self.task(pass, waived);
+        let outcome = messages.watch(self.progress, || search(&task));
+        messages.initial_states(outcome.counts);
+        Round {
+            is_safe: outcome.is_exhaustive,
+            outcome,
+            task,
+            properties,
+            coverage: model.take_coverage(),
+            lost_output: None,
+        }
+    }
+
+    fn simulate(&self, simulation: Simulation, waived: &Waived) -> Round<'a> {
+        let language = self.reporter.language;
+        let prefix = self.flags.behavior_files.as_ref();
+        let files = prefix.map(|prefix| BehaviorFiles::new(prefix, language, self.results));
+        let record = files.as_ref().map(|files| |trace: &Trace| files.add(trace));
+        let recorder = record.as_ref().map(|record| record as Recorder<'_>);
+        let pass = language.model.whole_pass(waived);
+        let round = self.run_pass(&pass, waived, |task| {
+            simulate_recording(&pass, task, simulation, self.progress, recorder)
+        });
+        Round {
+            lost_output: files.as_ref().and_then(|it| it.failure.get().copied()),
+            ..round
         }
     }
 
@@ -252,6 +304,7 @@ impl<'a> Search<'a> {
             properties,
             coverage: Vec::new(),
             is_safe: false,
+            lost_output: None,
         };
         if let Some(name) = violated_name(&round) {
             self.results.expect(name);
@@ -280,6 +333,9 @@ impl<'a> Search<'a> {
                 Code::CheckingTemporal,
                 format!("Checking temporal properties for the {space} state space with {size}"),
             );
+        }
+        if round.was_ended_on_purpose() {
+            return Exit::Success;
         }
         let (exit, counterexample) = self.reporter.verdict(round);
         self.results.counterexamples.extend(counterexample);
@@ -339,6 +395,20 @@ impl<'a> Search<'a> {
             );
         }
         self.reporter.messages.say(Code::SimulationCounts, text);
+    }
+}
+
+/// Specifications ask to exit in place of failing, so even a finished search then shows nothing.
+fn heeding_exit(outcome: Outcome<Reason>, has_asked: bool) -> Outcome<Reason> {
+    if !has_asked || !matches!(outcome.verdict, Verdict::Holds) {
+        return outcome;
+    }
+    let (cause, counts) = (Stop::Requested, outcome.counts);
+    Outcome {
+        verdict: Verdict::Undecided(Undecided::Stopped { cause, counts }),
+        counts,
+        is_exhaustive: false,
+        space: None,
     }
 }
 

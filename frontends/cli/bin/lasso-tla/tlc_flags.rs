@@ -15,6 +15,7 @@ const RENAMED: &[(&str, &str)] = &[
     ("-nowarning", "--no-warnings"),
     ("-tool", "--tool"),
     ("-inv", "--invariant"),
+    ("-userfile", "--user-file"),
     ("-recover", "--resume"),
     ("-help", "--help"),
 ];
@@ -92,12 +93,15 @@ impl Translation {
             .map(|&(_, ours)| ours);
         match renamed.unwrap_or(&flag) {
             // An expression may well start with a dash.
-            ours @ ("--invariant" | "--property" | "--const" | "--seed") => {
+            ours @ ("--invariant" | "--property" | "--postcondition" | "--const" | "--seed") => {
                 let value = self.value(word)?;
                 self.push(format!("{ours}={value}"));
             }
             ours if renamed.is_some() => self.push(ours),
-            "-simulate" | "-generate" => self.simulation()?,
+            "-simulate" => self.simulation()?,
+            "-generate" => self.simulation().map(|()| self.push("--generate"))?,
+            "-postcondition" => self.postcondition()?,
+            "-invlevel" => self.level_invariant()?,
             "-coverage" => self.value(word).map(|_| self.push("--coverage"))?,
             "-dump" => self.dump()?,
             "-metadir" => self.metadir = Some(self.value(word)?),
@@ -129,14 +133,49 @@ impl Translation {
     fn other(&mut self, word: &str) -> Result<(), String> {
         let is_ours =
             !word.starts_with('-') || word.starts_with("--") || ["-h", "-V"].contains(&word);
-        let is_for_the_jvm = ["-X", "-D"].iter().any(|prefix| word.starts_with(prefix));
-        if let Some(paths) = word.strip_prefix("-DTLA-Library=") {
-            self.libraries(paths);
-        } else if is_ours {
+        if is_ours {
             self.push(word);
-        } else if !is_for_the_jvm || word.starts_with("-Dtlc2.TLC.stopAfter") {
+        } else if let Some(definition) = word.strip_prefix("-D") {
+            self.definition(definition);
+        } else if !word.starts_with("-X") {
             return Err(format!("`{word}` is not a flag that Lasso supports"));
         }
+        Ok(())
+    }
+
+    fn definition(&mut self, definition: &str) {
+        match definition.split_once('=') {
+            Some(("TLA-Library", paths)) => self.libraries(paths),
+            // TLC's default, which stands for no limit.
+            Some(("tlc2.TLC.stopAfter", "-1")) => {}
+            Some(("tlc2.TLC.stopAfter", seconds)) => self.push(format!("--stop-after={seconds}")),
+            _ => {}
+        }
+        self.push(format!("--define={definition}"));
+    }
+
+    /// `Module!Operator`, where the specification need not extend the module.
+    fn postcondition(&mut self) -> Result<(), String> {
+        let value = self.value("-postCondition")?;
+        let is_name = |name: &str| {
+            !name.is_empty() && name.chars().all(|it| it.is_alphanumeric() || it == '_')
+        };
+        let (module, operator) = (value.split_once(['!', '.']))
+            .filter(|(module, operator)| is_name(module) && is_name(operator))
+            .ok_or_else(|| format!("`-postCondition` takes `Module!Operator`, not `{value}`"))?;
+        let instance = format!("LET CommandLine == INSTANCE {module} IN CommandLine");
+        self.push(format!("--postcondition={instance}!{operator}"));
+        Ok(())
+    }
+
+    fn level_invariant(&mut self) -> Result<(), String> {
+        let level = self.value("-invlevel")?.parse::<u32>();
+        let level = level.map_err(|_| "`-invlevel` takes a number of states")?;
+        self.push(format!(
+            "--invariant=LET CommandLineTLC == INSTANCE TLC \
+             CommandLineNaturals == INSTANCE Naturals \
+             IN CommandLineNaturals!<(CommandLineTLC!TLCGet(\"level\"), {level})"
+        ));
         Ok(())
     }
 
@@ -171,10 +210,14 @@ impl Translation {
             return Ok(());
         };
         for option in options.to_string_lossy().split(',') {
-            let count = option.strip_prefix("num=");
-            let count =
-                count.ok_or_else(|| format!("`-simulate` takes `num=N`, but not `{option}`"))?;
-            self.push(format!("--behaviors={count}"));
+            match option.split_once('=') {
+                Some(("num", count)) => self.push(format!("--behaviors={count}")),
+                Some(("file", prefix)) => self.push(format!("--behavior-files={prefix}")),
+                _ => {
+                    let known = "`num=N` and `file=PREFIX`";
+                    return Err(format!("`-simulate` takes {known}, but not `{option}`"));
+                }
+            }
         }
         Ok(())
     }

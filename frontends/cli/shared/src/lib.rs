@@ -26,8 +26,10 @@ pub use explain::{Advice, Vacuity, spare_advice, suggestion_advice, warn_of_unta
 pub use flags::{PlanFlags, ResultFlags, SearchFlags, parse_flags};
 pub use formats::{SavedTrace, state_graph};
 pub use language::{Chance, Event, Language, Move, Transfer};
+pub use limits::parse_time;
 pub use output::{
-    count_lines, explain_plan, print_line, print_running, show_report, show_undecided, warn,
+    count_lines, explain_plan, print_line, print_running, relay_warnings, show_report,
+    show_undecided, warn,
 };
 pub use progress::{progress_line, watch, watch_with};
 pub use replay::{Replayed, replay};

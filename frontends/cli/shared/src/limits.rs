@@ -50,7 +50,7 @@ pub struct LimitFlags {
     store: StoreKind,
 }
 
-pub(crate) fn parse_time(text: &str) -> Result<Duration, humantime::DurationError> {
+pub fn parse_time(text: &str) -> Result<Duration, humantime::DurationError> {
     text.parse()
         .map(Duration::from_secs)
         .or_else(|_| humantime::parse_duration(text))
@@ -112,12 +112,22 @@ fn guard(budget: &Budget, timeout: Option<Duration>) {
         if pressure == Pressure::Exceeded {
             abandon(&Stop::Memory);
         }
-        if timeout.is_some_and(|timeout| started.elapsed() >= timeout) {
+        let is_late = timeout.is_some_and(|timeout| started.elapsed() >= timeout);
+        if is_late {
             budget.stop(Stop::Time);
         }
         if budget.is_saving() {
             deadline = None;
         } else if let Some(cause) = budget.cause_to_stop() {
+            // A search that was ended on purpose may take all the time that is left.
+            let cause = match cause {
+                Stop::Requested if is_late => Stop::Time,
+                Stop::Requested => {
+                    std::thread::sleep(CALM_PERIOD);
+                    continue;
+                }
+                cause => cause,
+            };
             let elapsed = started.elapsed();
             if elapsed >= *deadline.get_or_insert(elapsed + LEAST_GRACE.max(elapsed / 2)) {
                 abandon(&cause);
@@ -147,7 +157,7 @@ pub(crate) fn remedy(cause: &Stop) -> &'static str {
     match cause {
         Stop::Memory => "raise `--max-memory`, try `--store fingerprint`, or use more machines",
         Stop::Disk(_) => "give `--scratch` a folder with room",
-        Stop::States | Stop::Time | Stop::Interrupt => "",
+        Stop::States | Stop::Time | Stop::Interrupt | Stop::Requested => "",
     }
 }
 

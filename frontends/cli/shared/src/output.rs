@@ -5,7 +5,7 @@
 use std::fmt::Display;
 use std::io::{self, Write};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use lasso_diagnostics::{Place, Problem, Report, Sources};
 use lasso_engine::atoms::Atom;
@@ -26,6 +26,7 @@ static IS_MUTED: AtomicBool = AtomicBool::new(false);
 /// The first error that was not shown for that reason.
 static WITHHELD: Mutex<Option<String>> = Mutex::new(None);
 static SHOWN: Mutex<Vec<Shown>> = Mutex::new(Vec::new());
+static WARNING_RELAY: OnceLock<fn(&Report)> = OnceLock::new();
 
 /// A diagnostic that went to standard error, kept for the JSON and the page.
 pub(crate) struct Shown {
@@ -102,9 +103,17 @@ pub(crate) fn tell(note: impl Display) {
     }
 }
 
+/// From now on `relay` gets each warning too, as for an editor that reads only standard output.
+pub fn relay_warnings(relay: fn(&Report)) {
+    let _ = WARNING_RELAY.set(relay);
+}
+
 pub fn show_report(mut report: Report) {
-    let place = report.place.take();
     let is_warning = report.severity() == Some(Severity::Warning);
+    if let Some(relay) = WARNING_RELAY.get().filter(|_| is_warning) {
+        relay(&report);
+    }
+    let place = report.place.take();
     shown().push(Shown {
         is_warning,
         code: report.code().map(|code| code.to_string()),

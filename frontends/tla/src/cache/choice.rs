@@ -5,7 +5,7 @@
 use lasso_engine::model::Word;
 use rustc_hash::FxHashMap;
 
-use super::{Group, LOOKUP_COST, Splitter, Task, nest};
+use super::{Assigned, Group, LOOKUP_COST, Splitter, Task, nest};
 use crate::code::{Effect, Level, Op};
 use crate::eval::{Closure, Eval, Machine, Mode, Visit};
 use crate::state::Patch;
@@ -27,7 +27,7 @@ pub struct Choice {
 }
 
 impl Choice {
-    pub fn within(task: &Task, machine: &Machine) -> Option<Self> {
+    pub fn within(task: &Task, machine: &mut Machine) -> Option<Self> {
         let Task::Steps(conjuncts) = task else {
             return None;
         };
@@ -40,7 +40,11 @@ impl Choice {
         let exists = conjuncts[position];
         let is_choice =
             matches!(exists.code.op, Op::Exists) && exists.arg(0).level() == Level::State;
-        (is_pure && is_choice).then(|| Self {
+        let mut assigned = Assigned::default();
+        for &conjunct in &conjuncts[..position] {
+            assigned.add(machine, conjunct);
+        }
+        (is_pure && is_choice && !assigned.is_complete(machine)).then(|| Self {
             conjuncts: conjuncts.clone(),
             position,
             group_of_element: FxHashMap::default(),

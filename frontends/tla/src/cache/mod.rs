@@ -14,6 +14,6 @@ mod tree;
 pub use account::LOOKUP_COST;
 pub use group::Group;
 pub use sites::Sites;
-use split::{Guard, is_single};
+use split::{Assigned, Guard, is_single};
 pub use split::{Piece, Splitter};
 pub use task::{Task, nest};

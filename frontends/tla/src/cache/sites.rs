@@ -26,7 +26,7 @@ impl Sites {
     pub fn new(count: usize) -> Self {
         Self {
             sites: (0..count).map(|_| Site::default()).collect(),
-            arena: Arena::new(false),
+            arena: Arena::new(),
             bytes: 0,
         }
     }

@@ -2,7 +2,7 @@
 //! reads few slots. The parts keep the order in which the whole would be evaluated.
 
 use super::Task;
-use crate::code::{DefinitionId, Effect, Op};
+use crate::code::{DefinitionId, Effect, Op, VariableId};
 use crate::eval::{Closure, Machine, Mode};
 use crate::state::{Form, Slot};
 use crate::value::{Kind, Value};
@@ -14,8 +14,20 @@ const FUEL: usize = 100_000;
 /// How many definitions are unfolded on the way to one part.
 const MAX_UNFOLDINGS: usize = 200;
 
-/// A test, and how it must come out.
-pub type Guard = (Closure, bool);
+/// What must hold for a piece to have steps.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Guard {
+    Conjunct(Closure),
+    /// The condition of an `IF`, and how it must come out.
+    Condition(Closure, bool),
+}
+
+impl Guard {
+    fn test(&mut self) -> &mut Closure {
+        let (Guard::Conjunct(test) | Guard::Condition(test, _)) = self;
+        test
+    }
+}
 
 /// Some of an action's steps. The guards come first, and are shared with neighbouring pieces.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -32,6 +44,7 @@ struct Branch {
     piece: Piece,
     /// False while all its conjuncts are guards.
     has_assigned: bool,
+    assigned: Assigned,
     /// The conjuncts to come, last first.
     pending: Vec<Closure>,
     unfoldings: usize,
@@ -44,7 +57,7 @@ impl Branch {
     fn alternative(&self, guard: Option<Guard>, next: Closure) -> Branch {
         let mut branch = self.clone();
         if !branch.has_assigned {
-            let tests = branch.piece.conjuncts.drain(..).map(|test| (test, true));
+            let tests = branch.piece.conjuncts.drain(..).map(Guard::Conjunct);
             branch.piece.guards.extend(tests.chain(guard));
         }
         branch.pending.push(next);
@@ -55,6 +68,26 @@ impl Branch {
 /// Whether a conjunct allows at most one way to go on.
 pub fn is_single(machine: &Machine, conjunct: Closure) -> bool {
     machine.is_guard(conjunct) || matches!(conjunct.code.op, Op::Equal | Op::Unchanged)
+}
+
+/// The variables that a run of single conjuncts gives values to.
+#[derive(Clone, Default)]
+pub struct Assigned(Vec<VariableId>);
+
+impl Assigned {
+    pub fn add(&mut self, machine: &mut Machine, conjunct: Closure) {
+        let is_unchanged = matches!(conjunct.code.op, Op::Unchanged);
+        if is_unchanged || matches!(conjunct.code.op, Op::Equal) {
+            self.0
+                .extend(machine.unknowns_in(conjunct.arg(0), is_unchanged));
+        }
+    }
+
+    /// From then on an action no longer branches.
+    pub fn is_complete(&self, machine: &Machine) -> bool {
+        let mut roots = 0..machine.runtime.program.root_variables as u32;
+        roots.all(|variable| self.0.contains(&VariableId(variable)))
+    }
 }
 
 pub struct Splitter<'a> {
@@ -97,7 +130,7 @@ impl<'a> Splitter<'a> {
             &mut pieces,
         );
         for (piece, _) in &mut pieces {
-            let guards = piece.guards.iter_mut().map(|(test, _)| test);
+            let guards = piece.guards.iter_mut().map(Guard::test);
             guards
                 .chain(&mut piece.conjuncts)
                 .for_each(|part| *part = self.machine.share(*part));
@@ -135,10 +168,11 @@ impl<'a> Splitter<'a> {
                 }
             }
             branch.has_assigned |= !is_guard;
+            branch.assigned.add(self.machine, conjunct);
             branch.piece.conjuncts.push(conjunct);
             // A later split would repeat an effect, or reorder this conjunct's steps.
             is_single &= conjunct.code.facts.effect == Effect::None;
-            if !is_single {
+            if !is_single || branch.assigned.is_complete(self.machine) {
                 branch
                     .piece
                     .conjuncts
@@ -157,8 +191,11 @@ impl<'a> Splitter<'a> {
                 conjunct.args().map(|arg| (None, arg)).collect()
             }
             Op::Exists => match self.machine.instances(conjunct, room) {
-                Some(instances) => instances.into_iter().map(|body| (None, body)).collect(),
-                None => return false,
+                // With no piece left, the conjuncts before an empty `\E` would go unevaluated.
+                Some(instances) if !instances.is_empty() => {
+                    instances.into_iter().map(|body| (None, body)).collect()
+                }
+                _ => return false,
             },
             Op::If
                 if !branch.has_assigned && room > 1 && self.machine.is_guard(conjunct.arg(0)) =>
@@ -168,8 +205,8 @@ impl<'a> Splitter<'a> {
                     return false;
                 }
                 vec![
-                    (Some((test, true)), conjunct.arg(1)),
-                    (Some((test, false)), conjunct.arg(2)),
+                    (Some(Guard::Condition(test, true)), conjunct.arg(1)),
+                    (Some(Guard::Condition(test, false)), conjunct.arg(2)),
                 ]
             }
             _ => return false,
@@ -211,7 +248,7 @@ impl<'a> Splitter<'a> {
         let parts = match formula.code.op {
             _ if !may_split || room == 0 || !self.has_fuel() => None,
             Op::And => Some(formula.args().collect()),
-            Op::ForAll => self.machine.instances(formula, room),
+            Op::ForAll => (self.machine.instances(formula, room)).filter(|all| !all.is_empty()),
             _ => self
                 .machine
                 .unfold(formula.code, formula.env)

@@ -11,13 +11,8 @@ use crate::value::Value;
 pub enum Task {
     /// Loud if these conjuncts allow a step.
     Steps(Vec<Closure>),
-    /// Unless the test comes out as wanted, the tasks up to `end` are skipped. Never reported,
-    /// except for an error.
-    Guard {
-        test: Closure,
-        wanted: bool,
-        end: usize,
-    },
+    /// Unless it holds, the tasks up to `end` are skipped. Never reported, except for an error.
+    Guard { guard: Guard, end: usize },
     /// Loud unless the test comes out as `usual`.
     Test { test: Closure, usual: bool },
     /// An error if no guard of this `CASE` holds, and otherwise quiet.
@@ -37,7 +32,12 @@ pub fn is_loud(task: &Task, machine: &mut Machine, patches: &mut Vec<Patch>) -> 
                 |machine: &mut Machine| machine.write_assignment(patches).map(|()| Flow::Found);
             Ok(machine.enumerate(conjuncts, &mut write)? != Flow::Nothing)
         }
-        Task::Guard { test, wanted, .. } => Ok(machine.truth(test.code, test.env)? == wanted),
+        Task::Guard { guard, .. } => match guard {
+            Guard::Conjunct(test) => {
+                Ok(machine.enumerate(&[test], &mut |_| Ok(Flow::Found))? != Flow::Nothing)
+            }
+            Guard::Condition(test, wanted) => Ok(machine.truth(test.code, test.env)? == wanted),
+        },
         Task::Test { test, usual } => Ok(machine.truth(test.code, test.env)? != usual),
         Task::Covered(case) => {
             let arm = machine.chosen_arm(case.code, case.env);
@@ -65,16 +65,9 @@ pub fn nest<'a>(pieces: impl Iterator<Item = &'a Piece>) -> Vec<(Task, Range<usi
                 .take_while(|((open, _), guard)| open == *guard)
                 .count(),
         );
-        for &(test, wanted) in &piece.guards[open.len()..] {
-            open.push(((test, wanted), tasks.len()));
-            tasks.push((
-                Task::Guard {
-                    test,
-                    wanted,
-                    end: 0,
-                },
-                index..index,
-            ));
+        for &guard in &piece.guards[open.len()..] {
+            open.push((guard, tasks.len()));
+            tasks.push((Task::Guard { guard, end: 0 }, index..index));
         }
         tasks.push((Task::Steps(piece.conjuncts.clone()), index..index + 1));
         let count = tasks.len();

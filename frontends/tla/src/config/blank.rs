@@ -1,7 +1,5 @@
 //! Replaces comments, and the text around a `CONFIG` block, with spaces, so offsets are kept.
 
-use std::ops::Range;
-
 use lasso_diagnostics::{FileId, Problem, Span};
 
 use super::CONFIG;
@@ -10,12 +8,15 @@ use crate::syntax::{comment_length, string_length, undecodable_string};
 /// The parser recurses once for each level.
 const MAX_NESTING: usize = 100;
 
-pub fn all_but_settings(file: FileId, text: &str) -> Result<String, Problem> {
-    let settings = config_block(text).unwrap_or(0..text.len());
-    let mut kept = " ".repeat(settings.start);
+/// `block` is where the settings start, if they are a block that a `====` ends.
+pub fn all_but_settings(file: FileId, text: &str, block: Option<usize>) -> Result<String, Problem> {
+    let mut kept = " ".repeat(block.unwrap_or(0));
     let mut depth = 0_usize;
-    while let Some(first) = text[kept.len()..settings.end].chars().next() {
-        let rest = &text[kept.len()..settings.end];
+    while let Some(first) = text[kept.len()..].chars().next() {
+        let rest = &text[kept.len()..];
+        if block.is_some() && rest.starts_with("====") {
+            break;
+        }
         let here = Span::new(file, kept.len(), kept.len() + first.len_utf8());
         let unclosed = |what| {
             Problem::new(CONFIG, format!("this {what} is never closed")).at(here, "it starts here")
@@ -45,24 +46,4 @@ pub fn all_but_settings(file: FileId, text: &str) -> Result<String, Problem> {
         }
     }
     Ok(kept)
-}
-
-pub fn has_block(text: &str) -> bool {
-    config_block(text).is_some()
-}
-
-/// What lies between a line `---- CONFIG Name ----` and the next `====`.
-fn config_block(text: &str) -> Option<Range<usize>> {
-    let mut start = 0;
-    text.split_inclusive('\n').find(|line| {
-        start += line.len();
-        let title = line.trim_start().strip_prefix("----").unwrap_or_default();
-        title.trim_start_matches('-').split_whitespace().next() == Some("CONFIG")
-    })?;
-    Some(
-        start
-            ..text[start..]
-                .find("====")
-                .map_or(text.len(), |length| start + length),
-    )
 }

@@ -1,6 +1,7 @@
 //! The configuration file: which definitions to check, and the values of the constants.
 
 mod blank;
+mod block;
 mod explain;
 #[cfg(test)]
 mod tests;
@@ -12,7 +13,7 @@ use pest::Parser;
 use crate::syntax::ast::Name;
 use crate::syntax::string_value;
 
-pub use self::blank::has_block;
+pub use self::block::has_block;
 
 const CONFIG: &str = "lasso::tla::config";
 
@@ -73,9 +74,17 @@ struct Grammar;
 
 type Node<'a> = pest::iterators::Pair<'a, Rule>;
 
-/// Parses a configuration file, or the `---- CONFIG Name ----` block of a file that has one.
 pub fn parse(file: FileId, text: &str) -> Result<Config, Problem> {
-    let text = blank::all_but_settings(file, text)?;
+    parse_from(file, text, None)
+}
+
+/// Parses the `---- CONFIG Name ----` block of a module's file.
+pub fn parse_block(file: FileId, text: &str, name: &str) -> Result<Config, Problem> {
+    parse_from(file, text, Some(block::start_of(file, text, name)?))
+}
+
+fn parse_from(file: FileId, text: &str, block: Option<usize>) -> Result<Config, Problem> {
+    let text = blank::all_but_settings(file, text, block)?;
     let sections = Grammar::parse(Rule::file, &text)
         .map_err(|error| explain::mismatch(file, &text, &error))?;
     let reader = Reader { file };

@@ -10,6 +10,8 @@ use crate::value::{Kind, Mark, Value};
 pub const MAX_LISTED: u64 = 5_000_000;
 /// The most elements that are gone through one by one.
 const MAX_VISITED: u64 = 1 << 31;
+/// Of a larger set, this many are tried in the hope of a witness.
+const MAX_TRIED: u64 = 1 << 24;
 /// A constant set up to this size is listed once, rather than generated for each visit.
 const MAX_KEPT_LISTING: u64 = 1 << 14;
 
@@ -236,28 +238,30 @@ impl Machine {
     pub fn visit(
         &mut self,
         set: Value,
+        visit: impl FnMut(&mut Self, Value) -> Eval<Visit>,
+    ) -> Eval<Option<Value>> {
+        self.visit_some(set, false, visit)
+    }
+
+    /// If it `may_stop` early, even a set that is too large to go through is begun.
+    #[inline]
+    pub(super) fn visit_some(
+        &mut self,
+        set: Value,
+        may_stop: bool,
         mut visit: impl FnMut(&mut Self, Value) -> Eval<Visit>,
     ) -> Eval<Option<Value>> {
         if let Some((slot, primed)) = self.as_bit_set(set) {
-            let (elements, scan) = self.state.scan(slot, primed);
-            for (element, bit) in elements {
-                let mark = self.arena.mark();
-                let outer_depth = std::mem::take(&mut self.state.depth);
-                let outcome = visit(self, element)?;
-                if let Some(scan) =
-                    scan.filter(|&scan| outcome == Visit::Ignore && self.state.depth <= scan)
-                {
-                    self.state.ignore(scan, bit);
-                }
-                self.state.depth = self.state.depth.max(outer_depth);
-                if self.end_visit(mark, outcome) {
-                    return Ok(Some(element));
-                }
-            }
-            return Ok(None);
+            let (members, scan) = self.state.scan(slot, primed);
+            return self.visit_members(members.into_iter(), scan, visit);
         }
-        let mut cursor = self.cursor_for_visit(set)?;
-        loop {
+        let set = self.force(set)?;
+        let is_too_large = may_stop && set.is_lazy() && self.bound(set) > Some(MAX_VISITED);
+        let (mut cursor, most) = match is_too_large {
+            true => (self.cursor(set, u64::MAX)?, MAX_TRIED),
+            false => (self.cursor_for_visit(set)?, u64::MAX),
+        };
+        for _ in 0..most {
             let mark = self.arena.mark();
             let Some(element) = cursor.next(&mut self.arena, &mut self.stack) else {
                 self.arena.keep(mark);
@@ -268,6 +272,49 @@ impl Machine {
                 return Ok(Some(element));
             }
         }
+        let shown = self.show(set).briefly();
+        let message = format!("the first {MAX_TRIED} elements of {shown} do not settle this");
+        Err(Failure::limit(message, "use smaller constants"))
+    }
+
+    /// Goes through a set from its last element back.
+    pub(super) fn visit_backwards(
+        &mut self,
+        set: Value,
+        visit: impl FnMut(&mut Self, Value) -> Eval<Visit>,
+    ) -> Eval<Option<Value>> {
+        if let Some((slot, primed)) = self.as_bit_set(set) {
+            let (members, scan) = self.state.scan(slot, primed);
+            return self.visit_members(members.into_iter().rev(), scan, visit);
+        }
+        let set = self.force(set)?;
+        let elements = self.elements(set)?.iter().rev();
+        self.visit_members(elements.map(|&element| (element, 0)), None, visit)
+    }
+
+    /// Each member comes with its bit, by which a recorded `scan` leaves out those to be ignored.
+    #[inline]
+    fn visit_members(
+        &mut self,
+        members: impl Iterator<Item = (Value, u32)>,
+        scan: Option<u32>,
+        mut visit: impl FnMut(&mut Self, Value) -> Eval<Visit>,
+    ) -> Eval<Option<Value>> {
+        for (element, bit) in members {
+            let mark = self.arena.mark();
+            let outer_depth = std::mem::take(&mut self.state.depth);
+            let outcome = visit(self, element)?;
+            if let Some(scan) =
+                scan.filter(|&scan| outcome == Visit::Ignore && self.state.depth <= scan)
+            {
+                self.state.ignore(scan, bit);
+            }
+            self.state.depth = self.state.depth.max(outer_depth);
+            if self.end_visit(mark, outcome) {
+                return Ok(Some(element));
+            }
+        }
+        Ok(None)
     }
 
     #[inline]
@@ -281,7 +328,6 @@ impl Machine {
 
     #[inline]
     fn cursor_for_visit(&mut self, set: Value) -> Eval<Cursor> {
-        let set = self.force(set)?;
         match set.kind() {
             Kind::Set => Ok(Cursor::Listed(set.items().iter())),
             Kind::Interval => self

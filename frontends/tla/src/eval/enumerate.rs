@@ -3,9 +3,11 @@
 //!
 //! As in TLC, conjuncts are taken from left to right, and `x' = e`, `x' \in S` and
 //! `x' \subseteq S` assign if `x'` has no value yet. Anything that cannot assign is a guard.
+//! Once every variable has a value, what is left is evaluated like any other formula.
 
+use super::guards::Treatment;
 use super::{Closure, Env, Eval, Machine, Visit};
-use crate::code::{Code, Level, Op, VariableId};
+use crate::code::{Code, Op, VariableId};
 use crate::value::{Kind, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -16,15 +18,15 @@ pub enum Flow {
 }
 
 /// Called with each satisfying assignment.
-type Emit<'a> = dyn FnMut(&mut Machine) -> Eval<Flow> + 'a;
+pub(super) type Emit<'a> = dyn FnMut(&mut Machine) -> Eval<Flow> + 'a;
 
 /// What must still hold once the formula at hand does.
-enum Rest<'a> {
+pub(super) enum Rest<'a> {
     Done,
-    Closures(&'a [Closure]),
+    Closures(&'a [Closure], &'a Rest<'a>),
     Conjuncts(&'static [Code], Env, &'a Rest<'a>),
-    /// A `\A`'s body, for each of these elements.
-    Instances(Closure, &'static [Value], &'a Rest<'a>),
+    /// The parts of a pattern, each with whether it stands under a prime, and their values.
+    Matches(&'a [(Closure, bool, Value)], &'a Rest<'a>),
     Unchanged(&'static [Code], Env, &'a Rest<'a>),
     /// The subscript of `<<A>>_v`.
     Changes(Closure, &'a Rest<'a>),
@@ -34,30 +36,26 @@ impl Machine {
     pub fn enumerate(&mut self, conjuncts: &[Closure], emit: &mut Emit<'_>) -> Eval<Flow> {
         match conjuncts {
             [only] => self.satisfy(*only, &Rest::Done, emit),
-            _ => self.proceed(&Rest::Closures(conjuncts), emit),
+            _ => self.proceed(&Rest::Closures(conjuncts, &Rest::Done), emit),
         }
     }
 
-    #[inline]
-    pub fn is_guard(&self, formula: Closure) -> bool {
-        let facts = &formula.code.facts;
-        if self.primed {
-            return !facts.may_assign_unprimed;
-        }
-        !facts.may_assign_primed || facts.level < Level::Action && formula.level() < Level::Action
-    }
-
-    fn proceed(&mut self, rest: &Rest<'_>, emit: &mut Emit<'_>) -> Eval<Flow> {
+    pub(super) fn proceed(&mut self, rest: &Rest<'_>, emit: &mut Emit<'_>) -> Eval<Flow> {
         match *rest {
-            Rest::Done | Rest::Closures([]) => emit(self),
-            Rest::Closures([first, others @ ..]) => {
-                self.satisfy(*first, &Rest::Closures(others), emit)
+            Rest::Done => emit(self),
+            Rest::Closures([], rest) | Rest::Matches([], rest) | Rest::Unchanged([], _, rest) => {
+                self.proceed(rest, emit)
+            }
+            Rest::Closures([first, others @ ..], rest) => {
+                self.nested(|machine| machine.satisfy(*first, &Rest::Closures(others, rest), emit))
             }
             Rest::Conjuncts(mut conjuncts, env, rest) => {
                 while let [code, others @ ..] = conjuncts {
                     let formula = Closure { code, env };
-                    if !self.is_guard(formula) {
-                        return self.assign_by(formula, &Rest::Conjuncts(others, env, rest), emit);
+                    let treatment = self.treatment(formula);
+                    if treatment != Treatment::Test {
+                        let rest = Rest::Conjuncts(others, env, rest);
+                        return self.treat(treatment, formula, &rest, emit);
                     }
                     if !self.truth(code, env)? {
                         return Ok(Flow::Nothing);
@@ -66,15 +64,8 @@ impl Machine {
                 }
                 self.proceed(rest, emit)
             }
-            Rest::Instances(_, [], rest) | Rest::Unchanged([], _, rest) => self.proceed(rest, emit),
-            Rest::Instances(body, [element, others @ ..], rest) => {
-                let instance = Closure {
-                    env: self.bind(body.env, *element),
-                    ..body
-                };
-                self.nested(|machine| {
-                    machine.satisfy(instance, &Rest::Instances(body, others, rest), emit)
-                })
+            Rest::Matches([first, others @ ..], rest) => {
+                self.match_part(*first, &Rest::Matches(others, rest), emit)
             }
             Rest::Unchanged([code, others @ ..], env, rest) => self.keep(
                 Closure { code, env },
@@ -89,7 +80,12 @@ impl Machine {
     }
 
     #[inline]
-    fn proceed_if(&mut self, holds: bool, rest: &Rest<'_>, emit: &mut Emit<'_>) -> Eval<Flow> {
+    pub(super) fn proceed_if(
+        &mut self,
+        holds: bool,
+        rest: &Rest<'_>,
+        emit: &mut Emit<'_>,
+    ) -> Eval<Flow> {
         if holds {
             self.proceed(rest, emit)
         } else {
@@ -99,11 +95,36 @@ impl Machine {
 
     #[inline]
     fn satisfy(&mut self, formula: Closure, rest: &Rest<'_>, emit: &mut Emit<'_>) -> Eval<Flow> {
-        if self.is_guard(formula) {
-            self.test(formula, rest, emit)
-        } else {
-            self.assign_by(formula, rest, emit)
+        self.treat(self.treatment(formula), formula, rest, emit)
+    }
+
+    #[inline]
+    fn treat(
+        &mut self,
+        treatment: Treatment,
+        formula: Closure,
+        rest: &Rest<'_>,
+        emit: &mut Emit<'_>,
+    ) -> Eval<Flow> {
+        match treatment {
+            Treatment::Test => self.test(formula, rest, emit),
+            Treatment::Guard => self.guard(formula, rest, emit),
+            Treatment::Enumerate => self.assign_by(formula, rest, emit),
         }
+    }
+
+    /// Goes on once, however many of the guard's branches hold.
+    fn guard(&mut self, formula: Closure, rest: &Rest<'_>, emit: &mut Emit<'_>) -> Eval<Flow> {
+        let height = self.stack.len();
+        if let Ok(holds) = self.evaluate_branches(formula.code, formula.env) {
+            return self.proceed_if(holds, rest, emit);
+        }
+        // The steps of earlier branches come before the error, and may even rule it out.
+        self.recover(height);
+        self.repeats_steps = true;
+        let result = self.assign_by(formula, rest, emit);
+        self.repeats_steps = false;
+        result
     }
 
     fn test(&mut self, formula: Closure, rest: &Rest<'_>, emit: &mut Emit<'_>) -> Eval<Flow> {
@@ -137,6 +158,8 @@ impl Machine {
             },
             Op::Angle => self.satisfy(formula.arg(0), &Rest::Changes(formula.arg(1), rest), emit),
             Op::Compose => self.compose(formula, rest, emit),
+            Op::Folded(_) => self.satisfy(formula.arg(0), rest, emit),
+            Op::Prime | Op::Not => self.assign_boolean(formula, rest, emit),
             Op::Index => match self.applied_body(formula)? {
                 Some(body) => self.nested(|machine| machine.satisfy(body, rest, emit)),
                 None => self.test(formula, rest, emit),
@@ -169,7 +192,7 @@ impl Machine {
             _ => {
                 let mut later_failure = None;
                 let flow = self.within(call.code, call.env, |machine, body| {
-                    machine.satisfy(body, &Rest::Closures(&[]), &mut |machine| {
+                    machine.satisfy(body, &Rest::Closures(&[], &Rest::Done), &mut |machine| {
                         Ok(machine.proceed(rest, emit).unwrap_or_else(|failure| {
                             later_failure = Some(failure);
                             Flow::Stop
@@ -204,13 +227,15 @@ impl Machine {
         Ok(flow)
     }
 
-    fn for_each(
+    pub(super) fn for_each(
         &mut self,
         set: Value,
         mut each: impl FnMut(&mut Self, Value) -> Eval<Flow>,
     ) -> Eval<Flow> {
         let mut flow = Flow::Nothing;
-        self.visit(set, |machine, element| {
+        // Only `ENABLED` can be content with the first few elements.
+        let may_stop = self.open.is_some();
+        self.visit_some(set, may_stop, |machine, element| {
             let own = each(machine, element)?;
             flow = flow.max(own);
             Ok(match own {
@@ -224,7 +249,9 @@ impl Machine {
 
     fn exists(&mut self, formula: Closure, rest: &Rest<'_>, emit: &mut Emit<'_>) -> Eval<Flow> {
         let set = self.eval_deferred(&formula.code.args[0], formula.env)?;
-        self.for_each(set, |machine, element| {
+        let mut is_empty = true;
+        let flow = self.for_each(set, |machine, element| {
+            is_empty = false;
             let env = machine.bind(formula.env, element);
             machine.satisfy(
                 Closure {
@@ -234,13 +261,41 @@ impl Machine {
                 rest,
                 emit,
             )
-        })
+        })?;
+        if is_empty {
+            self.check_inner_sets(formula.code, formula.env)?;
+        }
+        Ok(flow)
     }
 
+    /// TLC takes the first instance, and then the others from the last one back.
     fn for_all(&mut self, formula: Closure, rest: &Rest<'_>, emit: &mut Emit<'_>) -> Eval<Flow> {
-        let set = self.eval(&formula.code.args[0], formula.env)?;
+        let mut instances = Vec::new();
+        self.push_instances(formula, &mut instances)?;
+        if let [_, others @ ..] = &mut instances[..] {
+            others.reverse();
+        }
+        self.proceed(&Rest::Closures(&instances, rest), emit)
+    }
+
+    fn push_instances(&mut self, quantifier: Closure, instances: &mut Vec<Closure>) -> Eval<()> {
+        let Closure { code, env } = quantifier;
+        let set = self.eval(&code.args[0], env)?;
         let elements = self.elements(set)?;
-        self.proceed(&Rest::Instances(formula.arg(1), elements, rest), emit)
+        if elements.is_empty() {
+            return self.check_inner_sets(code, env);
+        }
+        for &element in elements {
+            let env = self.bind(env, element);
+            match code.inner_binder() {
+                Some(code) => self.push_instances(Closure { code, env }, instances)?,
+                None => instances.push(Closure {
+                    code: &code.args[1],
+                    env,
+                }),
+            }
+        }
+        self.check_length(instances.len())
     }
 
     fn assign_or_test(
@@ -250,7 +305,10 @@ impl Machine {
         emit: &mut Emit<'_>,
     ) -> Eval<Flow> {
         let Some(variable) = self.unknown(formula.arg(0), self.primed) else {
-            return self.test(formula, rest, emit);
+            return match self.is_open_pattern(formula) {
+                true => self.match_pattern(formula, rest, emit),
+                false => self.test(formula, rest, emit),
+            };
         };
         let mut value = self.eval_deferred(&formula.code.args[1], formula.env)?;
         match formula.code.op {
@@ -269,8 +327,23 @@ impl Machine {
         })
     }
 
+    /// `x'` and `~x'`, each of which leaves `x'` one value.
+    fn assign_boolean(
+        &mut self,
+        formula: Closure,
+        rest: &Rest<'_>,
+        emit: &mut Emit<'_>,
+    ) -> Eval<Flow> {
+        let is_negated = matches!(formula.code.op, Op::Not);
+        let primed = if is_negated { formula.arg(0) } else { formula };
+        match self.unknown(primed, false) {
+            Some(variable) => self.assign(variable, Value::boolean(!is_negated), rest, emit),
+            None => self.test(formula, rest, emit),
+        }
+    }
+
     #[inline]
-    fn assign(
+    pub(super) fn assign(
         &mut self,
         variable: VariableId,
         value: Value,
@@ -303,7 +376,7 @@ impl Machine {
         self.proceed_if(is_unchanged, rest, emit)
     }
 
-    fn see_through(&mut self, part: Closure) -> Option<Closure> {
+    pub(super) fn see_through(&mut self, part: Closure) -> Option<Closure> {
         match part.code.op {
             Op::Mapped(variable) if !self.is_open(variable) => Some(part.arg(0)),
             _ => self.unfold(part.code, part.env),

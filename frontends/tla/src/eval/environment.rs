@@ -156,7 +156,12 @@ impl Machine {
             Op::Literal(value) => *value,
             Op::Local(index) | Op::Parameter(index) | Op::Named(index, _) => local(env, *index),
             Op::Lambda(_) => self.operator(code, env),
-            Op::Folded(cell) => cell.get().copied().unwrap_or_else(|| self.thunk(code, env)),
+            Op::Folded(cell)
+                if !code.facts.branches
+                    && let Some(&value) = cell.get() =>
+            {
+                value
+            }
             _ => self.thunk(code, env),
         }
     }
@@ -229,6 +234,9 @@ impl Machine {
             return Err(Failure::limit(message, "use smaller constants"));
         }
         let elements = self.elements(set)?;
+        if elements.is_empty() {
+            self.check_inner_sets(code, env)?;
+        }
         let instance = |&element| Closure {
             code: &code.args[1],
             env: self.bind(env, element),

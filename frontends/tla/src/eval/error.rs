@@ -19,6 +19,8 @@ pub struct Failure {
     /// Innermost first.
     calls: Vec<(DefinitionId, Span)>,
     pub is_assertion: bool,
+    /// Values of different kinds met in the very test that failed, not in code that it called.
+    pub is_mismatch: bool,
 }
 
 impl Failure {
@@ -38,7 +40,15 @@ impl Failure {
             label: "here".to_owned(),
             calls: Vec::new(),
             is_assertion: false,
+            is_mismatch: false,
         })
+    }
+
+    #[cold]
+    pub fn mismatch(message: String, label: &str, help: &str) -> Box<Self> {
+        let mut failure = Self::new(message, label, help);
+        failure.is_mismatch = true;
+        failure
     }
 
     #[cold]
@@ -48,6 +58,7 @@ impl Failure {
 
     #[cold]
     pub fn at(mut self: Box<Self>, span: Span) -> Box<Self> {
+        self.is_mismatch = false;
         if self.problem.labels.is_empty() {
             self.problem
                 .labels
@@ -113,11 +124,8 @@ impl Machine {
         let [left, right] = [left, right].map(|value| self.show(value).briefly());
         let help = "TLA+ does not say whether values of different kinds are equal; \
                     a model value can be compared with anything";
-        Failure::new(
-            format!("cannot compare {left} with {right}"),
-            "compared here",
-            help,
-        )
+        let message = format!("cannot compare {left} with {right}");
+        Failure::mismatch(message, "compared here", help)
     }
 
     #[cold]

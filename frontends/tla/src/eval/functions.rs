@@ -1,9 +1,11 @@
 //! Functions, records and tuples.
 
+use lasso_diagnostics::Span;
+
 use super::machine::Dependence;
 use super::views::is_deferred;
-use super::{Closure, Env, Eval, Failure, Machine};
-use crate::code::{Code, Op};
+use super::{Closure, Env, Eval, Failure, Machine, Mode};
+use crate::code::{Code, Level, Op};
 use crate::state::Form;
 use crate::value::{Kind, Value, compare, position_in};
 
@@ -141,11 +143,10 @@ impl Machine {
         env: Env,
     ) -> Value {
         self.depend_on(Dependence::Next);
-        self.arena.joined(
-            kind,
-            [set, Value::code(code), env, Value::boolean(self.primed)],
-            &[],
-        )
+        // The numbers of steps are even.
+        let origin = Value::count(self.step + usize::from(self.primed));
+        self.arena
+            .joined(kind, [set, Value::code(code), env, origin], &[])
     }
 
     fn body_at(&mut self, suspended: Value, argument: Value) -> Closure {
@@ -169,14 +170,23 @@ impl Machine {
         let function = self.eval_deferred(&index.code.args[0], index.env)?;
         let key = self.eval_settled(&index.code.args[1], index.env)?;
         let is_as_defined =
-            function.is(Kind::LazyFunction) && function.items()[3..] == [Value::FALSE];
+            function.is(Kind::LazyFunction) && function.items()[3..] == [Value::count(self.step)];
         Ok((is_as_defined && self.is_member(key, function.item(0))?)
             .then(|| self.body_at(function, key)))
     }
 
     pub(super) fn resume(&mut self, suspended: Value, argument: Value) -> Eval<Value> {
+        let origin = suspended.item(3).as_count();
+        let (step, primed) = (origin & !1, origin & 1 == 1);
+        let whole = Closure {
+            code: suspended.item(1).as_code(),
+            env: suspended.item(2),
+        };
+        if step != self.step && whole.level() > Level::Constant {
+            return self.in_outer_step(step, |machine| machine.resume(suspended, argument));
+        }
         let Closure { code, env } = self.body_at(suspended, argument);
-        let outer = std::mem::replace(&mut self.primed, suspended.item(3) == Value::TRUE);
+        let outer = std::mem::replace(&mut self.primed, primed);
         let result = self.nested(|machine| machine.eval(code, env));
         if std::mem::replace(&mut self.primed, outer) != outer {
             self.depend_on(Dependence::Next);
@@ -325,6 +335,10 @@ impl Machine {
         let function = self.settle(function)?;
         let key = self.eval_settled(&rest[0], env)?;
         if function.is(Kind::LazyFunction) {
+            if !self.is_member(key, function.item(0))? {
+                self.note_idle_update(rest[0].span);
+                return Ok(function);
+            }
             return self.update_lazy(function, key, &rest[1..], env);
         }
         if !function.is(Kind::Function) && !function.is(Kind::Draft) {
@@ -333,6 +347,7 @@ impl Machine {
         }
         let entries = function.entries();
         let Some(index) = position_of(function.item(0), entries.len(), key) else {
+            self.note_idle_update(rest[0].span);
             return Ok(function);
         };
         let entry = self.update(entries[index], &rest[1..], env)?;
@@ -342,6 +357,14 @@ impl Machine {
         Ok(self.pop_function(start, function.is_lazy() || is_deferred(entry)))
     }
 
+    /// An `EXCEPT` whose key is outside the domain does nothing, which is seldom meant.
+    #[cold]
+    fn note_idle_update(&mut self, key: Span) {
+        if self.mode != Mode::Trial && !self.is_muted && self.idle_updates.insert(key) {
+            self.runtime.host.changing().idle_updates.insert(key);
+        }
+    }
+
     fn update_lazy(
         &mut self,
         function: Value,
@@ -349,9 +372,6 @@ impl Machine {
         rest: &'static [Code],
         env: Env,
     ) -> Eval<Value> {
-        if !self.is_member(key, function.item(0))? {
-            return Ok(function);
-        }
         let old = self.apply_lazy(function, key)?;
         let entry = self.update(old, rest, env)?;
         let items = [function.items(), &[key, self.force(entry)?]].concat();

@@ -2,9 +2,10 @@
 
 use lasso_diagnostics::{Sources, Span};
 use lasso_engine::model::Word;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::memo::Memo;
+use super::primes::OuterStep;
 use super::{Env, Eval, Failure};
 use crate::cache::Sites;
 use crate::code::{DefinitionId, InstanceId, Program};
@@ -73,6 +74,10 @@ pub struct Machine {
     pub had_effect: bool,
     /// Whether printing is suppressed, as in a replay.
     pub is_muted: bool,
+    /// Whether a step is found again for each branch of a guard that holds, as it is in TLC.
+    pub repeats_steps: bool,
+    /// Whether `x' = e` is false, rather than an error, for values of different kinds.
+    pub is_lenient: bool,
     /// Kept only if it is set beforehand.
     pub trail: Option<Trail>,
     pub(super) current: Vec<Value>,
@@ -81,6 +86,12 @@ pub struct Machine {
     pub(super) primed: bool,
     /// The instance whose `ENABLED` is being evaluated, if any is.
     pub(super) open: Option<InstanceId>,
+    /// Whether that is the `ENABLED` of some `<<A>>_v`.
+    pub(super) is_in_fairness: bool,
+    /// The steps that `ENABLED` and `\cdot` have set aside, outermost first.
+    pub(super) outer_steps: Vec<OuterStep>,
+    /// Identifies the step that the variables now stand for. The outermost one is 0.
+    pub(super) step: usize,
     pub(super) stamps: Stamps,
     pub(super) dependence: Dependence,
     pub(super) nesting: usize,
@@ -91,6 +102,8 @@ pub struct Machine {
     pub(super) object_memos: FxHashMap<(Value, Value), Memo>,
     /// The listed forms of constant sets.
     pub(super) listings: FxHashMap<Value, Value>,
+    /// The keys of `EXCEPT` that this machine has already reported.
+    pub(super) idle_updates: FxHashSet<Span>,
     /// How many nodes this evaluation has gone through.
     pub work: u64,
     /// Empty unless a search has asked for them.
@@ -106,18 +119,23 @@ impl Machine {
         let program = runtime.program;
         Self {
             runtime,
-            arena: Arena::new(false),
+            arena: Arena::new(),
             state: Reader::new(layout),
             stack: Vec::new(),
             mode: Mode::Trial,
             level: 0,
             had_effect: false,
             is_muted: false,
+            repeats_steps: false,
+            is_lenient: false,
             trail: None,
             current: vec![Value::NONE; program.variables.len()],
             next: vec![Value::NONE; program.variables.len()],
             primed: false,
             open: None,
+            is_in_fairness: false,
+            outer_steps: Vec::new(),
+            step: 0,
             stamps: Stamps::default(),
             dependence: Dependence::Nothing,
             nesting: 0,
@@ -126,6 +144,7 @@ impl Machine {
             slot_memos: vec![[Memo::EMPTY; 2]; layout.shape.len()],
             object_memos: FxHashMap::default(),
             listings: FxHashMap::default(),
+            idle_updates: FxHashSet::default(),
             work: 0,
             sites: Sites::new(0),
             consults_sites: false,
@@ -249,7 +268,6 @@ impl Machine {
         let result = work(self);
         if result.is_err() {
             (self.current, self.next, self.stamps) = (saved.0, saved.1, saved.2);
-            self.stack.truncate(saved.3);
             (
                 self.primed,
                 self.open,
@@ -257,11 +275,16 @@ impl Machine {
                 self.mode,
                 self.is_muted,
             ) = flags;
-            // The unwinding lost track of what had been read and written.
-            self.dependence = Dependence::Next;
-            self.state.depth = self.state.path.len() as u32;
-            self.arena.pin();
+            self.recover(saved.3);
         }
         result
+    }
+
+    /// Goes on after a failure, whose unwinding lost track of what had been read and written.
+    pub(super) fn recover(&mut self, stack_height: usize) {
+        self.stack.truncate(stack_height);
+        self.dependence = Dependence::Next;
+        self.state.depth = self.state.path.len() as u32;
+        self.arena.pin();
     }
 }

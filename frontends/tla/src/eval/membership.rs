@@ -2,7 +2,6 @@
 
 use super::functions::{as_domain, has_domain};
 use super::size::bounds;
-use super::write::is_listed;
 use super::{Eval, Failure, Machine, Size, Visit};
 use crate::value::{Kind, Value, position_in};
 
@@ -17,7 +16,7 @@ impl Machine {
         if let Some((slot, primed)) = self.as_bit_set(set) {
             element = self.settle(element)?;
             let pool = self.runtime.pool;
-            if is_listed(element)
+            if element.is_listed()
                 && let Some(answer) = self.state.has(slot, primed, element, pool)
             {
                 return Ok(answer);
@@ -47,17 +46,24 @@ impl Machine {
             (Kind::Interval, None) if bounds(set).is_empty() => Ok(false),
             (Kind::Strings, _) if kind == Kind::String => Ok(true),
             (Kind::Powerset, _) if kind.is_set() => self.is_subset(element, set.item(0)),
-            (Kind::Sequences, _) if is_function => match self.settle(element)?.as_tuple() {
-                Some(entries) => self.are_members(entries, set.item(0)),
-                None => Ok(false),
-            },
+            (Kind::Sequences | Kind::FunctionSet | Kind::Product, _)
+                if kind == Kind::LazyFunction && self.has_too_many_keys(element, set) =>
+            {
+                Ok(false)
+            }
+            (Kind::Sequences, _) if is_function => {
+                match self.listed_function(element)?.as_tuple() {
+                    Some(entries) => self.are_members(entries, set.item(0)),
+                    None => Ok(false),
+                }
+            }
             (Kind::FunctionSet, _) if is_function => {
                 let function = self.listed_function(element)?;
                 Ok(self.has_as_domain(function, set.item(0))?
                     && self.are_members(function.entries(), set.item(1))?)
             }
             (Kind::Product, _) if is_function => {
-                let function = self.settle(element)?;
+                let function = self.listed_function(element)?;
                 if !has_domain(function, set.item(0), set.entries().len()) {
                     return Ok(false);
                 }
@@ -68,14 +74,7 @@ impl Machine {
                 }
                 Ok(true)
             }
-            (Kind::Union, _) => {
-                for &part in set.items() {
-                    if self.is_member(element, part)? {
-                        return Ok(true);
-                    }
-                }
-                Ok(false)
-            }
+            (Kind::Union, _) => self.is_member_of_any(element, set.items()),
             (Kind::Difference | Kind::Intersection | Kind::Filter, _) => {
                 Ok(self.is_member(element, set.item(0))? && self.passes(element, set)?)
             }
@@ -83,6 +82,12 @@ impl Machine {
             _ if element.is_untyped_model() => Ok(false),
             _ => Err(self.cannot_be_member(element, set)),
         }
+    }
+
+    /// Whether a function's domain is infinite, unlike that of every function in the set.
+    fn has_too_many_keys(&self, function: Value, set: Value) -> bool {
+        self.size(function.item(0)) == Some(Size::Infinite)
+            && (!set.is(Kind::FunctionSet) || self.bound(set.item(0)).is_some())
     }
 
     /// Whether an element of the first operand of a difference, an intersection or a filter stays.
@@ -93,6 +98,24 @@ impl Machine {
             return self.boolean_of(verdict);
         }
         Ok(self.is_member(element, set.item(1))? == set.is(Kind::Intersection))
+    }
+
+    /// One set that has it settles the matter, even if another is of a different kind.
+    fn is_member_of_any(&mut self, element: Value, sets: &[Value]) -> Eval<bool> {
+        let mut doubt = None;
+        for &set in sets {
+            let height = self.stack.len();
+            match self.is_member(element, set) {
+                Ok(true) => return Ok(true),
+                Ok(false) => {}
+                Err(failure) if failure.is_mismatch => {
+                    self.recover(height);
+                    doubt.get_or_insert(failure);
+                }
+                Err(failure) => return Err(failure),
+            }
+        }
+        doubt.map_or(Ok(false), Err)
     }
 
     fn are_members(&mut self, elements: &[Value], set: Value) -> Eval<bool> {
@@ -149,10 +172,7 @@ impl Machine {
         let [element, set] = [element, set].map(|value| self.show(value).briefly());
         let help = "it is not of the kind of that set's elements, and TLA+ leaves this open; \
                     a model value can be compared with anything";
-        Failure::new(
-            format!("cannot tell whether {element} is in {set}"),
-            "tested here",
-            help,
-        )
+        let message = format!("cannot tell whether {element} is in {set}");
+        Failure::mismatch(message, "tested here", help)
     }
 }

@@ -11,6 +11,15 @@ use crate::value::Value;
 
 type Assignment = SmallVec<[Value; 16]>;
 
+/// What the variables stood for before another step took their place.
+pub(super) struct OuterStep {
+    id: usize,
+    /// `None` if the other step starts from the same state.
+    current: Option<Assignment>,
+    next: Assignment,
+    open: Option<InstanceId>,
+}
+
 impl Machine {
     #[inline]
     pub(super) fn variable(&mut self, variable: VariableId) -> Eval<Value> {
@@ -99,12 +108,16 @@ impl Machine {
     /// about the `next` outside.
     fn in_other_step<T>(
         &mut self,
-        current: Option<&[Value]>,
-        next: Option<&[Value]>,
+        [current, next]: [Option<&[Value]>; 2],
+        open: Option<InstanceId>,
         work: impl FnOnce(&mut Self) -> Eval<T>,
     ) -> Eval<T> {
-        let saved_current = current.map(|_| Assignment::from_slice(&self.current));
-        let saved_next = Assignment::from_slice(&self.next);
+        self.outer_steps.push(OuterStep {
+            id: self.step,
+            current: current.map(|_| Assignment::from_slice(&self.current)),
+            next: Assignment::from_slice(&self.next),
+            open: std::mem::replace(&mut self.open, open),
+        });
         let saved = (self.stamps, self.primed, self.trail.take(), self.dependence);
         if let Some(current) = current {
             self.current.copy_from_slice(current);
@@ -115,12 +128,15 @@ impl Machine {
             None => self.next.fill(Value::NONE),
         }
         self.stamps.next = self.fresh_stamp();
+        self.step = self.stamps.next;
         self.primed = false;
         let result = work(self);
-        if let Some(saved_current) = saved_current {
-            self.current.copy_from_slice(&saved_current);
+        let outer = self.outer_steps.pop().expect("it was pushed above");
+        if let Some(current) = &outer.current {
+            self.current.copy_from_slice(current);
         }
-        self.next.copy_from_slice(&saved_next);
+        self.next.copy_from_slice(&outer.next);
+        (self.step, self.open) = (outer.id, outer.open);
         (self.stamps, self.primed, self.trail, self.dependence) = saved;
         self.depend_on(if current.is_some() {
             Dependence::Next
@@ -130,6 +146,29 @@ impl Machine {
         result
     }
 
+    /// Runs `work` with the variables of a step that has been set aside.
+    #[cold]
+    pub(super) fn in_outer_step<T>(
+        &mut self,
+        id: usize,
+        work: impl FnOnce(&mut Self) -> Eval<T>,
+    ) -> Eval<T> {
+        let Some(position) = self.outer_steps.iter().rposition(|outer| outer.id == id) else {
+            let message =
+                "a set or a function that cannot be listed outlives the step that made it";
+            let help = "give it a finite domain";
+            return Err(Failure::new(message, "used here", help));
+        };
+        let since = &self.outer_steps[position..];
+        let current = since.iter().find_map(|outer| outer.current.clone());
+        let current = current.unwrap_or_else(|| Assignment::from_slice(&self.current));
+        let (next, open) = (since[0].next.clone(), since[0].open);
+        self.in_other_step([Some(&current), Some(&next)], open, |machine| {
+            machine.step = id;
+            work(machine)
+        })
+    }
+
     pub(super) fn is_enabled(
         &mut self,
         instance: InstanceId,
@@ -137,11 +176,11 @@ impl Machine {
         env: Env,
     ) -> Eval<bool> {
         let source = self.primed.then(|| Assignment::from_slice(&self.next));
-        let outer = self.open.replace(instance);
-        let flow = self.in_other_step(source.as_deref(), None, |machine| {
+        let outer = std::mem::replace(&mut self.is_in_fairness, matches!(action.op, Op::Angle));
+        let flow = self.in_other_step([source.as_deref(), None], Some(instance), |machine| {
             machine.enumerate(&[Closure { code: action, env }], &mut |_| Ok(Flow::Stop))
         });
-        self.open = outer;
+        self.is_in_fairness = outer;
         Ok(flow? == Flow::Stop)
     }
 
@@ -180,7 +219,7 @@ impl Machine {
         next: Option<&[Value]>,
     ) -> Eval<Vec<Assignment>> {
         let mut found = Vec::new();
-        self.in_other_step(current, next, |machine| {
+        self.in_other_step([current, next], self.open, |machine| {
             machine.enumerate(&[action], &mut |machine| {
                 found.push(Assignment::from_slice(&machine.next));
                 machine.arena.pin();

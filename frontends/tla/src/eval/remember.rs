@@ -8,7 +8,6 @@
 use smallvec::SmallVec;
 
 use super::machine::{Dependence, Stamps};
-use super::write::is_listed;
 use super::{Closure, Env, Eval, Machine, Mode};
 use crate::cache::LOOKUP_COST;
 use crate::code::{Code, Effect, Level, Locals, SiteId};
@@ -32,6 +31,7 @@ type Evaluator = fn(&mut Machine, &'static Code, Env) -> Eval<Value>;
 #[derive(Clone, Copy)]
 pub(super) enum Manner {
     Truth,
+    Guard,
     Value,
     Deferred,
 }
@@ -59,7 +59,12 @@ impl Machine {
         evaluate: Evaluator,
     ) -> Eval<Value> {
         let mut key = Key::new();
-        let context = [manner as u8, self.primed.into(), self.mode as u8, 0];
+        let context = [
+            manner as u8,
+            self.primed.into(),
+            self.mode as u8,
+            self.is_lenient.into(),
+        ];
         key.push(Value::count(u32::from_le_bytes(context) as usize));
         self.sites.account(site).review();
         let dependence = self.dependence_if_pristine(Closure { code, env });
@@ -116,7 +121,7 @@ impl Machine {
         self.state.restart_path(true);
         let result = evaluate(self, code, env);
         if let (Ok(&value), false) = (result.as_ref(), self.had_effect)
-            && is_listed(value)
+            && value.is_listed()
         {
             self.sites.insert(site, key, &self.state, value);
         }
@@ -156,7 +161,7 @@ impl Machine {
         let text = match value.kind() {
             Kind::Thunk => match self
                 .constant_value_of(value)
-                .filter(|&known| is_listed(known))
+                .filter(|known| known.is_listed())
             {
                 Some(known) => return self.spell(known, key),
                 None => Closure::of(value),

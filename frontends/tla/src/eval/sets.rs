@@ -226,7 +226,7 @@ impl Machine {
     }
 
     pub(super) fn choose(&mut self, code: &'static Code, env: Env) -> Eval<Value> {
-        if let Some(element) = self.find(&code.args, true, env)? {
+        if let Some(element) = self.find(code, true, env)? {
             return Ok(element);
         }
         let set = self.eval(&code.args[0], env)?;

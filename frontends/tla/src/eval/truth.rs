@@ -6,6 +6,9 @@ use super::{Closure, Env, Eval, Machine, Mode, Visit};
 use crate::code::{Code, Op};
 use crate::value::{Kind, Value, compare};
 
+/// How deep a set's expression is looked into, to tell how TLC would hold it.
+const MAX_LOOK: usize = 8;
+
 impl Machine {
     #[inline]
     pub fn truth(&mut self, code: &'static Code, env: Env) -> Eval<bool> {
@@ -41,13 +44,8 @@ impl Machine {
             Op::Equivalent => self.truth(&args[0], env)? == self.truth(&args[1], env)?,
             Op::Equal => self.equation(code, env)?,
             Op::NotEqual => !self.equation(code, env)?,
-            Op::In | Op::NotIn if matches!(args[1].op, Op::Filter) => {
-                let element = self.eval_settled(&args[0], env)?;
-                let set = self.eval_deferred(&args[1].args[0], env)?;
-                let inner = self.bind(env, element);
-                let is_member = self.is_member_deferred(element, set)?
-                    && self.truth(&args[1].args[1], inner)?;
-                is_member == matches!(code.op, Op::In)
+            Op::In | Op::NotIn if matches!(args[1].unfolded_constant().op, Op::Filter) => {
+                self.is_in_filter(code, env)? == matches!(code.op, Op::In)
             }
             Op::In | Op::NotIn => {
                 let element = self.eval_deferred(&args[0], env)?;
@@ -67,8 +65,8 @@ impl Machine {
             Op::GreaterOrEqual => {
                 self.eval_integer(&args[0], env)? >= self.eval_integer(&args[1], env)?
             }
-            Op::Exists => self.find(args, true, env)?.is_some(),
-            Op::ForAll => self.find(args, false, env)?.is_none(),
+            Op::Exists => self.find(code, true, env)?.is_some(),
+            Op::ForAll => self.find(code, false, env)?.is_none(),
             Op::If | Op::Case => {
                 let arm = self.chosen_arm(code, env)?;
                 self.truth(arm, env)?
@@ -81,7 +79,8 @@ impl Machine {
                 })?
             }
             Op::Unchanged => self.is_unchanged(&args[0], env)?,
-            Op::Square => self.is_unchanged(&args[1], env)? || self.truth(&args[0], env)?,
+            // In TLC's order, so that an assertion in the action is met on any step.
+            Op::Square => self.truth(&args[0], env)? || self.is_unchanged(&args[1], env)?,
             Op::Angle => self.truth(&args[0], env)? && !self.is_unchanged(&args[1], env)?,
             Op::Enabled(instance) => self.is_enabled(instance, &args[0], env)?,
             Op::Compose => self.holds_as_action(code, env)?,
@@ -92,22 +91,55 @@ impl Machine {
         })
     }
 
+    /// As in TLC, a filter of a plain set is evaluated whole, and any other only on the element.
+    fn is_in_filter(&mut self, code: &'static Code, env: Env) -> Eval<bool> {
+        let filter = code.args[1].unfolded_constant();
+        let element = self.eval_settled(&code.args[0], env)?;
+        if self.is_plain_set(Closure { code: filter, env }, MAX_LOOK) {
+            let set = self.eval(&code.args[1], env)?;
+            return self.is_member(element, set);
+        }
+        let base = self.eval_deferred(&filter.args[0], env)?;
+        let inner = self.bind(env, element);
+        Ok(self.is_member_deferred(element, base)? && self.truth(&filter.args[1], inner)?)
+    }
+
+    /// Whether TLC is sure to hold this set as a list of elements, or as an interval.
+    fn is_plain_set(&mut self, set: Closure, depth: usize) -> bool {
+        let mut is_plain = |part| depth > 0 && self.is_plain_set(part, depth - 1);
+        match set.code.op {
+            Op::Literal(value) => value.is(Kind::Set),
+            Op::Set | Op::Map | Op::Range | Op::Domain | Op::Variable(_) => true,
+            Op::Union => set.args().all(is_plain),
+            Op::Filter | Op::Difference | Op::Intersection | Op::Index => is_plain(set.arg(0)),
+            Op::Folded(_) | Op::Prime | Op::Mapped(_) => is_plain(set.arg(0)),
+            _ => (self.unfold(set.code, set.env))
+                .is_some_and(|body| depth > 0 && self.is_plain_set(body, depth - 1)),
+        }
+    }
+
     /// The first element of a binder's set for which its body is `wanted`.
     pub(super) fn find(
         &mut self,
-        args: &'static [Code],
+        binder: &'static Code,
         wanted: bool,
         env: Env,
     ) -> Eval<Option<Value>> {
-        let set = self.eval_deferred(&args[0], env)?;
-        self.visit(set, |machine, element| {
+        let set = self.eval_deferred(&binder.args[0], env)?;
+        let mut is_empty = true;
+        let found = self.visit_some(set, true, |machine, element| {
             let inner = machine.bind(env, element);
-            Ok(if machine.truth(&args[1], inner)? == wanted {
+            is_empty = false;
+            Ok(if machine.truth(&binder.args[1], inner)? == wanted {
                 Visit::Stop
             } else {
                 Visit::Ignore
             })
-        })
+        })?;
+        if is_empty {
+            self.check_inner_sets(binder, env)?;
+        }
+        Ok(found)
     }
 
     #[inline]
@@ -124,8 +156,8 @@ impl Machine {
             self.eval_deferred(right, env)?,
         );
         // Where this would be an assignment, a value of another kind just means another step.
-        let is_strict = !matches!(code.args[0].op, Op::Prime) || !code.facts.may_assign_primed;
-        self.equal_deferred(left, right, is_strict)
+        let would_assign = matches!(code.args[0].op, Op::Prime) && code.facts.may_assign_primed;
+        self.equal_deferred(left, right, !(would_assign && self.is_lenient))
     }
 
     #[inline]

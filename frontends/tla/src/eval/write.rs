@@ -138,15 +138,11 @@ impl Machine {
     }
 
     fn check_storable(&self, value: Value) -> Eval<()> {
-        if !is_listed(value) {
+        if !value.is_listed() {
             let message = format!("{} cannot be part of a state", self.show(value).briefly());
             let help = "a variable can only hold sets and functions that can be listed";
             return Err(Failure::new(message, "too large, or infinite", help));
         }
         Ok(())
     }
-}
-
-pub(super) fn is_listed(value: Value) -> bool {
-    !value.is_lazy() && (value.is_permanent() || value.items().iter().all(|&item| is_listed(item)))
 }

@@ -7,10 +7,10 @@ use indexmap::IndexMap;
 use lasso_diagnostics::Span;
 use lasso_engine::model::{ActionId, Word};
 
-use super::successors::Successors;
 use crate::checks::Checks;
 use crate::code::{Definition, DefinitionId, Signature};
 use crate::eval::{Closure, Eval, Flow, Machine, Mode, Runtime, Trail};
+use crate::state::Patch;
 use crate::value::Value;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -138,12 +138,14 @@ impl Actions {
             .map(|(action, _)| action.clone())
     }
 
-    /// Evaluates `Next` as it is written, and names each step with its arguments.
+    /// Evaluates `Next` as it is written, and gives each step's patches, their width and its
+    /// action. That is named with its arguments, unless all steps are to have one `action`.
     pub fn steps(
         &self,
         machine: &mut Machine,
         source: &[Word],
-        successors: &mut Successors,
+        action: Option<ActionId>,
+        each: &mut dyn FnMut(&[Patch], usize, ActionId) -> Flow,
     ) -> Eval<()> {
         machine.begin(Mode::State, [source, &[]], false);
         machine.trail = Some(trail_from(self.next));
@@ -151,15 +153,8 @@ impl Actions {
         let result = machine.enumerate(&[self.next], &mut |machine| {
             patches.clear();
             machine.write_assignment(&mut patches)?;
-            let id = self.id(self.current(machine), None);
-            successors.push(
-                source,
-                &patches,
-                machine.state.packing.word_count(),
-                usize::MAX,
-                id,
-            );
-            Ok(Flow::Found)
+            let id = action.unwrap_or_else(|| self.id(self.current(machine), None));
+            Ok(each(&patches, machine.state.packing.word_count(), id))
         });
         machine.trail = None;
         result.map(|_| ())

@@ -118,9 +118,13 @@ impl Model {
             .iter()
             .map(|named| named.name.as_str())
             .zip(counts);
-        let machine = &mut self.machine();
-        let record = machine.permanent_record(&fields.collect_vec());
-        introspection::publish(machine, "_Counts", record);
+        if !self.checks.possible.is_empty() {
+            let machine = &mut self.machine();
+            let record = machine.permanent_record(&fields.collect_vec());
+            let key = machine.string("s:_possible");
+            let key = self.runtime.pool.intern(key);
+            self.runtime.host.changing().registers.insert(key, record);
+        }
     }
 
     pub fn action(&self, id: ActionId) -> Option<Action> {

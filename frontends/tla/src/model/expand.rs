@@ -11,9 +11,9 @@ use super::successors::Successors;
 use super::worker::{Checked, Checker, failed};
 use super::{Pass, Reason, Stage};
 use crate::cache::Group;
-use crate::checks::Named;
 use crate::code::Level;
-use crate::eval::{Eval, Failure, Machine};
+use crate::eval::{Eval, Failure, Flow, Machine};
+use crate::state::Patch;
 
 impl Checker {
     #[inline]
@@ -24,25 +24,36 @@ impl Checker {
         successors: &mut Successors,
         sink: &mut impl Sink,
     ) -> Result<(), Fault<Reason>> {
-        let level = sink.level();
         self.machine.state.catch_up();
-        self.machine.level = level;
-        // The steps before an error come first, as a fault among them would.
-        let generated = self.generate(pass, source, successors);
-        if pass.is_temporal {
-            self.label_state(source, successors)
-                .map_err(|failure| self.failed(Stage::Property, failure))?;
-            sink.label(&self.label);
-            sink.stutter();
+        self.machine.level = sink.level();
+        self.state_label.clear();
+        if self.is_sequential {
+            self.begin_in_order(pass, source, sink)?;
         }
-        let offered = self.offer_all(pass, source, successors, sink);
-        let has_successor = offered?;
+        if !self.possible.is_empty() {
+            self.witness(pass, [source, source], false)?;
+        }
+        // The steps before an error come first, as a fault among them would.
+        let (has_successor, generated) = if self.stepper.is_some() {
+            self.interleave(pass, source, successors, sink)?
+        } else {
+            let generated = self.generate(pass, source, successors);
+            (self.offer_all(pass, source, successors, sink)?, generated)
+        };
         generated.map_err(|failure| self.failed_in_step(failure))?;
         if !has_successor && pass.model.settings.check_deadlock && !pass.waived.deadlock {
             return Err(Reason::Deadlock.into());
         }
-        if pass.model.is_sequential() {
-            self.check_for_stop(pass)?;
+        if pass.is_temporal {
+            let (atoms, label) = (&mut self.state_atoms, &mut self.state_label);
+            let tests = self.plan.state_atoms;
+            add_atoms(atoms, tests, &mut self.machine, [source, &[]], label)
+                .map_err(|failure| self.failed(Stage::Property, failure))?;
+            sink.label(&self.state_label);
+            sink.stutter();
+        }
+        if self.is_sequential {
+            self.check_periodic(pass)?;
         }
         Ok(())
     }
@@ -51,21 +62,6 @@ impl Checker {
         match failure.is_assertion {
             true => Reason::Assertion(failure.into_problem(self.machine.runtime).into()),
             false => self.failed(Stage::Behaviour, failure),
-        }
-    }
-
-    fn check_for_stop(&mut self, pass: &Pass<'_>) -> Checked<()> {
-        if pass.model.runtime.host.changing().wants_exit {
-            return Err(Reason::Stopped("`TLCSet(\"exit\", TRUE)`".to_owned()));
-        }
-        let Some(Named { name, formula }) = &pass.model.checks.periodic else {
-            return Ok(());
-        };
-        self.machine.begin_constant();
-        match self.machine.truth(formula.code, formula.env) {
-            Ok(true) => Ok(()),
-            Ok(false) => Err(Reason::Stopped(format!("`{name}` being false"))),
-            Err(failure) => Err(self.failed(Stage::Behaviour, failure)),
         }
     }
 
@@ -78,10 +74,7 @@ impl Checker {
     ) -> Eval<()> {
         successors.clear();
         if self.is_plain {
-            return pass
-                .model
-                .actions
-                .steps(&mut self.machine, source, successors);
+            return self.generate_whole(pass, source, successors, None);
         }
         let Self {
             steps,
@@ -104,7 +97,7 @@ impl Checker {
             };
             let purpose = &plan.purposes[loud.task];
             if purpose.is_next {
-                return Err(failure);
+                return Err((loud.task, failure));
             }
             purpose.fair.iter().for_each(|&fair| abandoned[fair] = true);
             has_abandoned = true;
@@ -113,21 +106,30 @@ impl Checker {
         if has_abandoned {
             self.assign_fair_actions();
         }
-        result
+        result.map_err(|(task, failure)| {
+            // A guard that pieces share has run before steps that TLC finds ahead of its error.
+            successors.clear();
+            let was_muted = std::mem::replace(&mut self.machine.is_muted, true);
+            let in_order = self.generate_whole(pass, source, successors, Some(task));
+            self.machine.is_muted = was_muted;
+            in_order.err().unwrap_or(failure)
+        })
     }
 
-    fn label_state(&mut self, source: &[Word], successors: &mut Successors) -> Eval<()> {
-        let Self {
-            state_atoms,
-            machine,
-            plan,
-            abandoned,
-            label,
-            ..
-        } = self;
-        label.clear();
-        successors.label(source, plan, &machine.state.packing, abandoned, label);
-        add_atoms(state_atoms, plan.state_atoms, machine, [source, &[]], label)
+    /// Evaluates `Next` as it is written. Its steps get their own names, or those of a `task`.
+    fn generate_whole(
+        &mut self,
+        pass: &Pass<'_>,
+        source: &[Word],
+        successors: &mut Successors,
+        task: Option<usize>,
+    ) -> Eval<()> {
+        let action = task.map(|task| self.plan.purposes[task].action);
+        let mut push = |patches: &[Patch], width, action| {
+            successors.push(source, patches, width, task.unwrap_or(usize::MAX), action);
+            Flow::Found
+        };
+        (pass.model.actions).steps(&mut self.machine, source, action, &mut push)
     }
 
     /// Returns whether `Next` has a step.
@@ -140,8 +142,9 @@ impl Checker {
         sink: &mut impl Sink,
     ) -> Result<bool, Fault<Reason>> {
         let mut has_successor = false;
-        if !self.possible.is_empty() {
-            self.witness(pass, [source, source], false)?;
+        if pass.is_temporal {
+            let (packing, label) = (&self.machine.state.packing, &mut self.state_label);
+            successors.label(source, &self.plan, packing, &self.abandoned, label);
         }
         for index in 0..successors.list.len() {
             let successor = successors.list[index];
@@ -152,24 +155,32 @@ impl Checker {
                 std::mem::swap(&mut self.label, &mut successors.atoms[index]);
             }
             let target = successors.padded_words(successor);
-            if let Some(tally) = &mut self.tally {
-                tally.count(successor.action);
-            }
-
-            let blame_step = |reason| Fault {
-                reason,
-                step: Some((successor.action, target.to_vec())),
-            };
-            has_successor |= self
-                .offer(pass, [source, target], successor.action, sink)
-                .map_err(blame_step)?;
+            has_successor |= self.offer(pass, [source, target], successor.action, sink)?;
         }
         Ok(has_successor)
     }
 
     /// Returns whether the specification allows the step.
     #[inline(always)]
-    fn offer(
+    pub(super) fn offer(
+        &mut self,
+        pass: &Pass<'_>,
+        states: [&[Word]; 2],
+        action: ActionId,
+        sink: &mut impl Sink,
+    ) -> Result<bool, Fault<Reason>> {
+        if let Some(tally) = &mut self.tally {
+            tally.count(action);
+        }
+        self.check_step(pass, states, action, sink)
+            .map_err(|reason| Fault {
+                reason,
+                step: Some((action, states[1].to_vec())),
+            })
+    }
+
+    #[inline(always)]
+    fn check_step(
         &mut self,
         pass: &Pass<'_>,
         states: [&[Word]; 2],
@@ -177,16 +188,19 @@ impl Checker {
         sink: &mut impl Sink,
     ) -> Checked<bool> {
         let [source, target] = states;
+        if self.is_sequential {
+            pass.model.count(|counts| counts.generated += 1);
+        }
         if !self.possible.is_empty() {
             self.witness(pass, states, true)?;
         }
         // A step that changes nothing is stuttering, and worth seeing only in a picture.
-        if same_state(source, target) && !pass.keeps_loops {
+        let is_loop = same_state(source, target) && !pass.keeps_loops;
+        if is_loop && !self.checks_loops {
             sink.withheld(1);
             return Ok(true);
         }
         pass.model.note_parent(target, Some(source));
-        let level = self.machine.level;
         let is_step = passes(
             &mut self.state_filters,
             &mut self.step_filters,
@@ -202,33 +216,21 @@ impl Checker {
             &mut self.machine,
             states,
         );
-        if is_in_model.map_err(|failure| self.failed_in_step(failure))? {
-            if pass.is_temporal {
-                let Self {
-                    edge_atoms,
-                    plan,
-                    machine,
-                    label,
-                    ..
-                } = self;
-                let added = add_atoms(edge_atoms, plan.edge_atoms, machine, states, label);
-                added.map_err(|failure| self.failed(Stage::Property, failure))?;
-            }
-            self.machine.level = level + 1;
-            let key = self.keys.key(pass, &mut self.machine, target);
-            self.machine.level = level;
-            let key = key.map_err(|failure| failed(&self.machine, Stage::Behaviour, failure))?;
-            sink.step(Step {
-                target,
-                key,
-                action,
-                atoms: &self.label,
-            });
-        } else {
+        let mut is_new = false;
+        if !is_in_model.map_err(|failure| self.failed_in_step(failure))? {
             sink.withheld(1);
-            pass.model.actions.note_cut();
-            self.inspect(pass, target, level + 1)?;
-            self.machine.level = level;
+            if !is_loop {
+                pass.model.actions.note_cut();
+            }
+            self.inspect_target(pass, target)?;
+        } else if is_loop {
+            sink.withheld(1);
+        } else {
+            is_new = self.send(pass, states, action, sink)?;
+        }
+        if is_new {
+            pass.model.count_discovery(self.machine.level + 1);
+            self.inspect_target(pass, target)?;
         }
         if let Some(loud) = self.action_properties.first_loud(&mut self.machine, states) {
             let formulas = (
@@ -237,7 +239,55 @@ impl Checker {
             );
             return Err(self.blame(loud, formulas, Stage::Property, Reason::ActionProperty));
         }
+        if is_new {
+            pass.model.count(|counts| counts.queued += 1);
+        }
         Ok(true)
+    }
+
+    fn inspect_target(&mut self, pass: &Pass<'_>, target: &[Word]) -> Checked<()> {
+        let level = self.machine.level;
+        let inspected = self.inspect(pass, target, level + 1);
+        self.machine.level = level;
+        inspected
+    }
+
+    /// Returns whether the target is new, and is ours to inspect at once.
+    #[inline(always)]
+    fn send(
+        &mut self,
+        pass: &Pass<'_>,
+        states: [&[Word]; 2],
+        action: ActionId,
+        sink: &mut impl Sink,
+    ) -> Checked<bool> {
+        if pass.is_temporal {
+            let (atoms, machine) = (&mut self.edge_atoms, &mut self.machine);
+            // An action is asked about steps that other actions took, as its own steps never are.
+            machine.is_lenient = true;
+            let added = add_atoms(
+                atoms,
+                self.plan.edge_atoms,
+                machine,
+                states,
+                &mut self.label,
+            );
+            machine.is_lenient = false;
+            added.map_err(|failure| self.failed(Stage::Property, failure))?;
+        }
+        let target = states[1];
+        self.machine.level += 1;
+        let key = self.keys.key(pass, &mut self.machine, target);
+        self.machine.level -= 1;
+        let key = key.map_err(|failure| failed(&self.machine, Stage::Behaviour, failure))?;
+        let is_new = self.is_sequential && sink.discovers(key.unwrap_or(target));
+        sink.step(Step {
+            target,
+            key,
+            action,
+            atoms: &self.label,
+        });
+        Ok(is_new)
     }
 
     /// Notes the `_POSSIBLE` predicates that hold. An action counts only on a step of `Next`.

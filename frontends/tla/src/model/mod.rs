@@ -2,14 +2,14 @@
 
 mod actions;
 mod describe;
+mod expand;
 mod explain;
 mod keys;
 mod lexicon;
 mod plan;
 mod portable;
+mod sequential;
 mod successors;
-
-mod expand;
 mod worker;
 
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -42,8 +42,8 @@ pub enum Reason {
     /// `Assert` failed in an action.
     Assertion(Box<Problem>),
     Evaluation(Stage, Box<Problem>),
-    /// The specification asked for the search to end.
-    Stopped(String),
+    /// The `_PERIODIC` predicate is false.
+    Periodic(String),
 }
 
 /// What was being evaluated.
@@ -76,6 +76,10 @@ pub struct Model {
     actions: Actions,
     /// How often each `_POSSIBLE` predicate has been seen to hold.
     witnessed: Vec<AtomicU64>,
+    /// When `_PERIODIC` was last evaluated, from the start of the run.
+    last_period_ms: AtomicU64,
+    /// How many states at the head of a sequential search's queue have yet to be inspected.
+    uninspected: AtomicU64,
 }
 
 /// What a search does not check, because a violation of it has been reported already.
@@ -92,6 +96,8 @@ pub struct Pass<'a> {
     symmetry: Option<&'a Symmetry>,
     waived: &'a Waived,
     keeps_loops: bool,
+    /// Whether an earlier search has printed and written all that this one would.
+    is_repetition: bool,
     pub is_temporal: bool,
 }
 
@@ -104,6 +110,7 @@ impl Model {
         let first_state = first_state(runtime, checks);
         let layout = &*Box::leak(Box::new(Arc::new(Layout::new(Shape::of(&first_state)))));
         let mut machine = Machine::new(runtime, layout);
+        machine.repeats_steps = checks.counts_steps();
         let symmetry = checks
             .symmetry
             .map(|set| Symmetry::new(&mut machine, set))
@@ -127,7 +134,32 @@ impl Model {
             whole: OnceLock::new(),
             actions,
             witnessed: checks.possible.iter().map(|_| AtomicU64::new(0)).collect(),
+            last_period_ms: AtomicU64::new(0),
+            uninspected: AtomicU64::new(0),
         })
+    }
+
+    fn step_machine(&self, is_muted: bool) -> Machine {
+        let mut machine = Machine::new(self.runtime, self.layout);
+        machine.repeats_steps = self.checks.counts_steps();
+        machine.is_muted = is_muted;
+        machine
+    }
+
+    /// Before a search: undoes what earlier ones did to the registers and the random values.
+    pub fn restart(&self) {
+        self.runtime.host.restart();
+    }
+
+    /// Runs a further search, whose effects do not last.
+    pub fn repeat<T>(&self, search: impl FnOnce() -> T) -> T {
+        let _rewind = self.runtime.host.rewind();
+        search()
+    }
+
+    /// Whether `TLCSet("exit", TRUE)` has been evaluated.
+    pub fn has_asked_to_exit(&self) -> bool {
+        self.runtime.host.changing().wants_exit
     }
 
     /// A pass without symmetry that checks everything.
@@ -146,6 +178,7 @@ impl Model {
                 .checks
                 .view
                 .is_some_and(|view| view.code.facts.effect != Effect::None),
+            is_repetition: false,
             is_temporal,
         }
     }
@@ -161,18 +194,21 @@ impl Model {
             is_temporal: false,
             ..whole
         };
-        [reduced]
-            .into_iter()
-            .chain(whole.is_temporal.then_some(whole))
-            .collect()
+        let unreduced = whole.is_temporal.then_some(Pass {
+            is_repetition: true,
+            ..whole
+        });
+        [reduced].into_iter().chain(unreduced).collect()
     }
 
     /// The first `most` states with their steps, including those that change nothing.
     pub fn graph(&self, most: usize) -> Vec<Node> {
         let checks = self.checks;
         let safety = checks.invariants.iter().chain(&checks.action_properties);
+        // What has effects is evaluated as it was, or else the states might differ.
+        let pure = safety.filter(|named| named.formula.code.facts.effect < Effect::Random);
         let waived = Waived {
-            names: safety.map(|named| named.name.clone()).collect(),
+            names: pure.map(|named| named.name.clone()).collect(),
             deadlock: true,
         };
         list_states(
@@ -209,7 +245,7 @@ impl Model {
 /// Runs `Init` as far as its first state. An error in it will come up again in the search.
 fn first_state(runtime: &'static Runtime, checks: &Checks) -> Vec<Value> {
     let mut machine = Machine::new(runtime, Layout::leaked(Shape::default()));
-    let untouched = runtime.host.changing().clone();
+    let _rewind = runtime.host.rewind();
     let mut first = vec![Value::FALSE; runtime.program.root_variables];
     machine.begin(Mode::Initial, [&[], &[]], false);
     machine.is_muted = true;
@@ -217,7 +253,6 @@ fn first_state(runtime: &'static Runtime, checks: &Checks) -> Vec<Value> {
         first = machine.assignment()?;
         Ok(Flow::Stop)
     });
-    *runtime.host.changing() = untouched;
     first
 }
 
@@ -257,6 +292,10 @@ impl lasso_engine::model::Model for Pass<'_> {
 
     fn is_repeatable(&self) -> bool {
         !self.model.is_sequential()
+    }
+
+    fn watches_the_search(&self) -> bool {
+        self.model.is_sequential()
     }
 
     fn initial(&self, worker: &mut Worker, sink: &mut impl Sink) -> Result<(), Fault<Reason>> {

@@ -3,6 +3,7 @@
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
+use lasso_diagnostics::{FileId, Span};
 use lasso_engine::identity::Identity;
 use lasso_engine::model::Word;
 use lasso_engine::portable::{Lexicon, Misfit, Portable, from_bytes, to_bytes};
@@ -13,7 +14,7 @@ use super::lexicon::SharedWords;
 use super::{Coverage, Model, Pass, Worker};
 use crate::code::Effect;
 use crate::eval::Machine;
-use crate::stdlib::{Input, is_built_in};
+use crate::stdlib::{Input, Properties, is_built_in};
 use crate::value::{Listing, Value, ValueTable};
 
 #[derive(Serialize, Deserialize)]
@@ -25,6 +26,16 @@ struct Notes {
     inputs: Vec<(Input, u64)>,
     /// Of a specification whose steps can change it.
     memory: Option<Memory>,
+}
+
+/// Follows the [`Notes`]. A checkpoint without it comes from a search that inspected no state
+/// before expanding it.
+#[derive(Serialize, Deserialize)]
+struct Appendix {
+    uninspected: u64,
+    properties: Properties,
+    /// Each by the name of its module and its offsets there.
+    idle_updates: Vec<(String, u32, u32)>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -69,7 +80,10 @@ impl Model {
     }
 
     fn memory(&self) -> Memory {
-        let now = self.runtime.host.changing().clone();
+        let (registers, random) = {
+            let now = self.runtime.host.changing();
+            (now.registers.clone(), now.random.clone())
+        };
         let mut machine = Machine::new(self.runtime, self.layout);
         let mut listing = Listing::new(&self.runtime.symbols);
         machine.begin_constant();
@@ -77,12 +91,11 @@ impl Model {
             Ok(listed) => Saved::Listed(listing.add(listed)),
             Err(_) => Saved::Unlisted(machine.show(value).to_string()),
         };
-        let registers = now
-            .registers
+        let registers = registers
             .iter()
             .map(|(&key, &value)| (save(key), save(value)));
         Memory {
-            random: now.random,
+            random,
             registers: registers.collect(),
             values: listing.finish(),
         }
@@ -109,6 +122,41 @@ impl Model {
         let mut now = self.runtime.host.changing();
         (now.registers, now.random) = (registers, memory.random);
         Some(())
+    }
+
+    fn appendix(&self) -> Appendix {
+        let now = self.runtime.host.changing();
+        let place = |span: &Span| (self.module_at(span.file).to_owned(), span.start, span.end);
+        Appendix {
+            uninspected: self.uninspected.load(Ordering::Relaxed),
+            properties: now.properties.clone(),
+            idle_updates: now.idle_updates.iter().map(place).collect(),
+        }
+    }
+
+    fn module_at(&self, file: FileId) -> &str {
+        let mut definitions = self.runtime.program.definitions.iter();
+        let first = definitions.find(|definition| definition.name_span.file == file);
+        first.map_or("", |definition| &definition.module)
+    }
+
+    fn add_appendix(&self, appendix: Option<Appendix>) {
+        let host = &self.runtime.host;
+        let Some(appendix) = appendix else {
+            let queued = host.progress.status().counts.queued;
+            return self.uninspected.store(queued, Ordering::Relaxed);
+        };
+        self.uninspected
+            .store(appendix.uninspected, Ordering::Relaxed);
+        let mut now = host.changing();
+        now.properties.extend(appendix.properties);
+        for (module, start, end) in appendix.idle_updates {
+            let mut bodies = (self.runtime.program.definitions.iter())
+                .filter(|definition| definition.module == module)
+                .map(|definition| definition.body.span);
+            let span = bodies.next().map(|body| Span { start, end, ..body });
+            now.idle_updates.extend(span);
+        }
     }
 }
 
@@ -137,7 +185,7 @@ impl Portable for Pass<'_> {
         let model = self.model;
         let coverage = model.actions.take_coverage().into_iter();
         let take = |count: &AtomicU64| count.swap(0, Ordering::Relaxed);
-        to_bytes(&Notes {
+        let notes = Notes {
             coverage: coverage
                 .map(|(action, it)| (action.name, action.span.start, it))
                 .collect(),
@@ -145,11 +193,17 @@ impl Portable for Pass<'_> {
             witnessed: model.witnessed.iter().map(take).collect(),
             inputs: model.runtime.host.inputs.all(),
             memory: model.is_sequential().then(|| model.memory()),
-        })
+        };
+        to_bytes(&(notes, model.appendix()))
     }
 
     fn add_notes(&self, notes: &[u8], _: u32) -> Result<(), Misfit> {
-        let (model, notes) = (self.model, from_bytes::<Notes>(notes)?);
+        let model = self.model;
+        let (notes, appendix) = match from_bytes::<(Notes, Appendix)>(notes) {
+            Ok((notes, appendix)) => (notes, Some(appendix)),
+            Err(_) => (from_bytes::<Notes>(notes)?, None),
+        };
+        model.add_appendix(appendix);
         for (input, digest) in notes.inputs {
             model
                 .runtime

@@ -10,9 +10,10 @@ use super::successors::Successors;
 use super::{Pass, Reason, Stage};
 use crate::cache::{Group, Sites};
 use crate::checks::Named;
-
-use crate::eval::{Failure, Flow, Machine, Mode};
+use crate::code::Effect;
+use crate::eval::{Closure, Failure, Flow, Machine, Mode};
 use crate::state::apply_patches;
+use crate::stdlib::Rewind;
 
 pub type Checked<T> = Result<T, Reason>;
 
@@ -34,7 +35,12 @@ pub struct Checker {
     pub(super) plan: Plan,
     /// A plain worker evaluates `Next` whole, and names its steps.
     pub(super) is_plain: bool,
+    pub(super) is_sequential: bool,
+    /// Whether there is anything to evaluate on a step that changes nothing.
+    pub(super) checks_loops: bool,
     pub(super) machine: Machine,
+    /// Evaluates a `Next` that has effects, while `machine` checks its steps.
+    pub(super) stepper: Option<Box<Machine>>,
     pub(super) steps: Group,
     pub(super) state_filters: Group,
     pub(super) step_filters: Group,
@@ -50,8 +56,12 @@ pub struct Checker {
     /// open. Its atoms are then evaluated like any others.
     pub(super) abandoned: Vec<bool>,
     pub(super) keys: Keys,
+    pub(super) state_label: AtomSet,
+    /// The atoms of the step at hand.
     pub(super) label: AtomSet,
     pub(super) tally: Option<Tally>,
+    /// A plain worker goes over old ground, so its effects must not last.
+    _rewind: Option<Rewind>,
 }
 
 impl Checker {
@@ -59,10 +69,21 @@ impl Checker {
         let model = pass.model;
         let is_caching = model.settings.is_caching && !is_plain;
         let group = |tests: Tests, mode| Group::new(tests.tasks, mode, is_caching);
+        let checks = model.checks;
+        let machine = || model.step_machine(is_plain || pass.is_repetition);
+        let has_effect = |formula: Closure| formula.code.facts.effect >= Effect::Random;
+        let stepper = checks
+            .next
+            .is_some_and(has_effect)
+            .then(|| machine().into());
+        let generates_fair_steps = pass.is_temporal && stepper.is_none();
         let mut worker = Self {
             plan: *plan,
             is_plain,
-            machine: Machine::new(model.runtime, model.layout),
+            is_sequential: model.is_sequential(),
+            checks_loops: checks.has_something_to_say_of_loops(),
+            machine: machine(),
+            stepper,
             steps: Group::new(plan.steps, Mode::State, is_caching),
             state_filters: group(plan.state_filters, Mode::State),
             step_filters: group(plan.step_filters, Mode::Pair),
@@ -74,18 +95,17 @@ impl Checker {
             state_atoms: group(plan.state_atoms, Mode::State),
             edge_atoms: group(plan.edge_atoms, Mode::Pair),
             possible: group(plan.possible, Mode::Pair),
-            abandoned: vec![!pass.is_temporal; plan.fair_actions.len()],
-
+            abandoned: vec![!generates_fair_steps; plan.fair_actions.len()],
             keys: Keys::default(),
+            state_label: AtomSet::new(),
             label: AtomSet::new(),
             tally: None,
+            _rewind: (is_plain && model.is_sequential()).then(|| model.runtime.host.rewind()),
         };
-        worker.machine.is_muted = is_plain;
         if is_caching {
             worker.machine.sites = Sites::new(model.runtime.program.site_count);
         }
         worker.assign_fair_actions();
-        let checks = model.checks;
         for (group, tests, formulas) in [
             (&mut worker.invariants, plan.invariants, &checks.invariants),
             (
@@ -140,9 +160,9 @@ impl Checker {
     ) -> Result<(), Fault<Reason>> {
         let model = pass.model;
         // Another machine enumerates, since this worker's is needed for each state that it finds.
-        let mut machine = Machine::new(model.runtime, model.layout);
+        let mut machine = model.step_machine(self.machine.is_muted);
         machine.begin(Mode::Initial, [&[], &[]], false);
-        machine.is_muted = self.is_plain;
+        model.count(|counts| *counts = sink.counts());
         machine.trail = model
             .checks
             .init
@@ -174,6 +194,12 @@ impl Checker {
         self.machine.level = 1;
         let states = [state, &[]];
         pass.model.note_parent(state, None);
+        if self.is_sequential {
+            pass.model.count(|counts| {
+                counts.generated += 1;
+                counts.initial += 1;
+            });
+        }
         let is_state = self.state_filters.all_quiet(&mut self.machine, states);
         if !is_state.map_err(|failure| self.failed(Stage::Behaviour, failure))? {
             return Ok(());
@@ -186,12 +212,18 @@ impl Checker {
         }
         let key = self.keys.key(pass, &mut self.machine, state);
         let key = key.map_err(|failure| failed(&self.machine, Stage::Behaviour, failure))?;
+        let is_new = self.is_sequential && sink.discovers(key.unwrap_or(state));
         sink.step(Step {
             target: state,
             key,
             action: ActionId::default(),
             atoms: &AtomSet::new(),
         });
+        if is_new {
+            pass.model.count_discovery(1);
+            pass.model.count(|counts| counts.queued += 1);
+            return self.inspect(pass, state, 1);
+        }
         Ok(())
     }
 

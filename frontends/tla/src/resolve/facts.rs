@@ -16,7 +16,11 @@ pub fn infer(program: &mut Program) {
             let mut facts = definition.body.facts;
             if definition.role == Role::Global && definition.parameters.is_empty() {
                 facts.effect = effect_of_a_use(facts);
+                // TLC computes a constant definition beforehand, as a value.
+                facts.branches &= facts.level > Level::Constant;
             }
+            // TLC has most of these in Java, where nothing is left to branch on.
+            facts.branches &= !definition.is_built_in || facts.level == Level::Action;
             is_stable &= std::mem::replace(&mut known[index], facts) == facts;
         }
     }
@@ -151,9 +155,37 @@ fn annotate(code: &mut Code, known: &[Facts]) {
         | Op::Hiding => {
             facts.level = Level::Temporal;
         }
+        // A pattern such as `<<x', y'>>`, and a negated Boolean variable.
+        Op::Entries(_) => (0..count).for_each(|i| facts.may_assign_like(arg(i))),
+        Op::Not if matches!(code.args[0].op, Op::Prime) => {
+            facts.may_assign_primed = code.args[0].args[0].facts.may_assign_unprimed;
+        }
         _ => {}
     }
+    facts.branches |= branches(code);
     code.facts = facts;
+}
+
+/// Of a node whose operands have their facts. A call or a name has those of its definition.
+fn branches(code: &Code) -> bool {
+    let operands = || code.args.iter().map(|arg| arg.facts.branches);
+    match code.op {
+        Op::Or if code.args.len() > 1 => true,
+        Op::Exists | Op::ForAll | Op::Square | Op::Parameter(_) | Op::CallParameter(_) => true,
+        Op::And | Op::Or | Op::Let(_) | Op::Lambda(_) => operands().any(|branches| branches),
+        Op::If | Op::Case => {
+            let is_arm = |index: usize| index % 2 == 1 || index + 1 == code.args.len();
+            (operands().enumerate()).any(|(index, branches)| branches && is_arm(index))
+        }
+        Op::Implies | Op::DefinedFunction => code.args[1].facts.branches,
+        Op::Angle => code.args[0].facts.branches,
+        // Only a function that is defined as such still has a body where it is applied.
+        Op::Index => {
+            let function = &code.args[0];
+            matches!(function.op, Op::Call { .. } | Op::Named(..)) && function.facts.branches
+        }
+        _ => false,
+    }
 }
 
 fn call(body: Facts, outer: Option<u32>, args: &[Code]) -> Facts {

@@ -30,12 +30,8 @@ pub fn simplify(program: &mut Program) {
 fn summarise(definition: &Definition) -> Summary {
     let body = &definition.body;
     let arity = definition.parameters.len();
-    let passes_parameters_on = body.args.len() == arity
-        && (0..)
-            .zip(body.args.iter().rev())
-            .all(|(i, arg)| matches!(arg.op, Op::Parameter(p) if p == i));
     let inline = match &body.op {
-        Op::Native(_) | Op::Literal(_) | Op::Variable(_) if passes_parameters_on => Some(&body.op),
+        Op::Native(_) | Op::Literal(_) | Op::Variable(_) if body.passes_on(arity) => Some(&body.op),
         _ => None,
     };
     let is_closed = body.facts.free.outside(arity as u32).is_empty();
@@ -78,18 +74,11 @@ fn rewrite(code: &mut Code, summaries: &[Summary], is_repeated: bool) {
     let is_constant =
         facts.level == Level::Constant && facts.free.is_empty() && facts.effect == Effect::None;
     let count = code.args.len();
-    // Membership of a filter is tested on the one element, so the filter is not to be listed.
-    let tests_filter =
-        matches!(code.op, Op::In | Op::NotIn) && matches!(code.args[1].op, Op::Filter);
     for (index, arg) in code.args.iter_mut().enumerate() {
-        let is_repeated = !is_constant || code.op.locals_bound(index, count) > 0;
-        if tests_filter && index == 1 {
-            arg.args
-                .iter_mut()
-                .for_each(|part| rewrite(part, summaries, true));
-        } else {
-            rewrite(arg, summaries, is_repeated);
-        }
+        // Membership of a filter may be tested on one element, so its parts are used alone too.
+        let is_repeated =
+            !is_constant || code.op.locals_bound(index, count) > 0 || matches!(code.op, Op::Filter);
+        rewrite(arg, summaries, is_repeated);
     }
     if is_constant
         && is_repeated

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use lasso_diagnostics::Problem;
 use rustc_hash::FxHashMap;
 
+use super::copies::Substitutions;
 use super::loader::Found;
 use super::scope::{Binding, Entry, Names, Reach, Scope, placeholders, redefinition};
 use super::{Resolved, Resolver, failure, name_problem};
@@ -25,40 +26,31 @@ pub struct Instantiation {
 #[derive(Clone, Copy)]
 struct Declaration {
     name: &'static Name,
+    module: &'static str,
     arity: usize,
     is_variable: bool,
 }
 
 impl Resolver<'_> {
-    pub(super) fn root(
-        &mut self,
-        module: &'static Module,
-        extras: &[&'static Module],
-    ) -> Resolved<Names> {
-        let found = Found {
-            module,
-            library: None,
-        };
+    pub(super) fn root(&mut self, extras: &[&'static Module]) -> Resolved<Names> {
+        let module = self.root;
         let base = Scope {
             module: &module.name.text,
             ..Scope::default()
         };
         let mut parameters = FxHashMap::default();
-        for Declaration {
-            name,
-            arity,
-            is_variable,
-        } in self.declarations(module, &base)?
-        {
-            let binding = if is_variable {
-                Binding::Variable(self.add_variable(name, InstanceId::ROOT))
+        for declaration in self.declarations(module, &base)? {
+            let Declaration { name, arity, .. } = declaration;
+            let binding = if declaration.is_variable {
+                Binding::Variable(self.add_variable(declaration, InstanceId::ROOT))
             } else {
                 let id = self.declare(name, placeholders(arity), Role::Constant, &base)?;
                 let problem = name_problem("this constant has no value", name.span, "declared");
                 self.set_body(id, failure(problem, name.span));
                 Binding::Operator { id, depth: 0 }
             };
-            parameters.insert(name.text.as_str(), binding);
+            parameters.insert(name.text.as_str(), binding.clone());
+            self.root_parameters.push((name, binding));
         }
         self.program.root_variables = self.program.variables.len();
         let extended = FxHashMap::default();
@@ -69,7 +61,7 @@ impl Resolver<'_> {
             extended,
         };
         let mut scope = Scope {
-            names: self.module(found, &mut root)?,
+            names: self.module(Found::own(module), &mut root)?,
             ..root.base.clone()
         };
         for extra in extras {
@@ -78,10 +70,36 @@ impl Resolver<'_> {
         Ok(scope.names)
     }
 
-    fn add_variable(&mut self, name: &Name, instance: InstanceId) -> VariableId {
+    /// The root module's names, as they would be inside an instance with these substitutions.
+    pub(super) fn root_under(&mut self, substitutions: &Substitutions) -> Resolved<Names> {
+        let parameter = |(name, own): &(&'static Name, Binding)| {
+            let binding = substitutions.bindings.get(&name.span).unwrap_or(own);
+            (name.text.as_str(), binding.clone())
+        };
+        let base = Scope {
+            depth: substitutions.depth,
+            instance: substitutions.instance,
+            substitutions: Some(Rc::new(Substitutions {
+                bindings: substitutions.bindings.clone(),
+                relowerings: substitutions.relowerings + 1,
+                ..*substitutions
+            })),
+            ..Scope::default()
+        };
+        let mut instantiation = Instantiation {
+            parameters: self.root_parameters.iter().map(parameter).collect(),
+            is_root: false,
+            base,
+            extended: FxHashMap::default(),
+        };
+        self.module(Found::own(self.root), &mut instantiation)
+    }
+
+    fn add_variable(&mut self, declaration: Declaration, instance: InstanceId) -> VariableId {
         let variable = Variable {
-            name: name.text.clone(),
-            span: name.span,
+            name: declaration.name.text.clone(),
+            span: declaration.name.span,
+            module: declaration.module,
             instance,
         };
         self.program.variables.push(variable);
@@ -94,13 +112,7 @@ impl Resolver<'_> {
             Some(Entry {
                 binding: Binding::Module(module, outer),
                 ..
-            }) => (
-                Found {
-                    module,
-                    library: None,
-                },
-                Some(outer.clone()),
-            ),
+            }) => (Found::own(module), Some(outer.clone())),
             _ => (self.loader.find(name, scope.module)?, None),
         };
         let problem = |message| Problem::new("lasso::tla::module", message).at(name.span, "here");
@@ -153,6 +165,7 @@ impl Resolver<'_> {
                 Unit::Variables(names) => {
                     declarations.extend(names.iter().map(|name| Declaration {
                         name,
+                        module: scope.module,
                         arity: 0,
                         is_variable: true,
                     }))
@@ -160,6 +173,7 @@ impl Resolver<'_> {
                 Unit::Constants(constants) => {
                     declarations.extend(constants.iter().map(|constant| Declaration {
                         name: &constant.name,
+                        module: scope.module,
                         arity: constant.arity,
                         is_variable: false,
                     }))
@@ -290,10 +304,11 @@ impl Resolver<'_> {
         Ok(())
     }
 
-    /// The definitions that an instance makes available.
+    /// The definitions that an instance makes available. It `is_apart` if named or `LOCAL`.
     pub(super) fn instantiate(
         &mut self,
         instance: &'static Instance,
+        is_apart: bool,
         at: &Scope,
     ) -> Resolved<Names> {
         let (found, outer) = self.find_module(&instance.module, at)?;
@@ -321,6 +336,7 @@ impl Resolver<'_> {
             self.parameterless_module(found, false)?
         } else {
             let parameters = self.substitute(instance, &declarations, at, &mut base.instance)?;
+            base.substitutions = Some(Rc::new(substitutions(&declarations, &parameters, &base)));
             let extended = FxHashMap::default();
             self.module(
                 found,
@@ -332,10 +348,10 @@ impl Resolver<'_> {
                 },
             )?
         };
-        Ok(names
+        let members = names
             .into_iter()
-            .filter(|(_, entry)| entry.reach == Reach::All)
-            .collect())
+            .filter(|(_, entry)| entry.reach == Reach::All);
+        self.separate(members.collect(), instance.span, is_apart, at)
     }
 
     fn substitute(
@@ -354,12 +370,13 @@ impl Resolver<'_> {
             .iter()
             .any(|declaration| declaration.is_variable);
         let mut parameters = renaming.unwrap_or_default();
-        for &Declaration {
-            name,
-            arity,
-            is_variable,
-        } in declarations
-        {
+        for &declaration in declarations {
+            let Declaration {
+                name,
+                arity,
+                is_variable,
+                ..
+            } = declaration;
             if parameters.contains_key(name.text.as_str()) {
                 continue;
             }
@@ -372,7 +389,7 @@ impl Resolver<'_> {
             let body = self.substitution(instance, name, arity, at)?;
             self.set_body(id, body);
             let binding = if is_variable {
-                let variable = self.add_variable(name, *instance_id);
+                let variable = self.add_variable(declaration, *instance_id);
                 Binding::Mapped {
                     variable,
                     mapping: id,
@@ -427,6 +444,27 @@ impl Resolver<'_> {
 /// Modules have names of their own, apart from those of definitions.
 pub fn module_key(name: &Name) -> String {
     format!("MODULE {}", name.text)
+}
+
+/// Those of an instance, on top of those of the instances around it.
+fn substitutions(
+    declarations: &[Declaration],
+    parameters: &FxHashMap<&'static str, Binding>,
+    base: &Scope,
+) -> Substitutions {
+    let outer = base.substitutions.as_deref();
+    let mut bindings = outer
+        .map(|outer| outer.bindings.clone())
+        .unwrap_or_default();
+    for Declaration { name, .. } in declarations {
+        bindings.insert(name.span, parameters[name.text.as_str()].clone());
+    }
+    Substitutions {
+        bindings,
+        depth: base.depth,
+        instance: base.instance,
+        relowerings: outer.map_or(0, |outer| outer.relowerings),
+    }
 }
 
 fn substituted(instance: &'static Instance, parameter: &Name) -> Option<&'static Expr> {

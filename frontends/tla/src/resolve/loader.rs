@@ -18,6 +18,15 @@ pub struct Found {
     pub library: Option<&'static Library>,
 }
 
+impl Found {
+    pub fn own(module: &'static Module) -> Self {
+        Self {
+            module,
+            library: None,
+        }
+    }
+}
+
 #[derive(Default)]
 pub struct Loader {
     pub sources: Sources,

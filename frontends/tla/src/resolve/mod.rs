@@ -5,6 +5,8 @@
 
 mod apply;
 mod binders;
+mod citations;
+mod copies;
 mod expression;
 mod facts;
 mod fold;
@@ -17,13 +19,15 @@ mod subexpression;
 mod units;
 
 use lasso_diagnostics::{Problem, Span};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
+use self::copies::Copy;
 pub use self::facts::{at_most, bare_action};
 pub use self::loader::Loader;
 use self::scope::{Binding, Names, Scope};
 use crate::code::{Code, Definition, DefinitionId, InstanceId, Op, Program, Role, Signature};
 use crate::config::Config;
+use crate::stdlib::is_built_in;
 use crate::syntax::ast::{Expr, Module, Name};
 use crate::value::{Pool, Value};
 
@@ -45,6 +49,12 @@ struct Resolver<'a> {
     module_names: FxHashMap<&'static str, Names>,
     /// The modules that are being lowered, outermost first.
     open_modules: Vec<&'static Module>,
+    root: &'static Module,
+    /// The root module's constants and variables.
+    root_parameters: Vec<(&'static Name, Binding)>,
+    /// The names that the configuration gives values to, without their instances.
+    assigned_names: FxHashSet<&'a str>,
+    copies: FxHashMap<DefinitionId, Copy>,
 }
 
 /// A checked and optimised program, with the names of its root module.
@@ -80,8 +90,14 @@ pub fn resolve(
         parameterless: FxHashMap::default(),
         module_names: FxHashMap::default(),
         open_modules: Vec::new(),
+        root,
+        root_parameters: Vec::new(),
+        assigned_names: (config.constants.iter())
+            .filter_map(|assignment| assignment.name.text.rsplit('!').next())
+            .collect(),
+        copies: FxHashMap::default(),
     };
-    let names = resolver.root(root, extras).map_err(Rejection::Model)?;
+    let names = resolver.root(extras).map_err(Rejection::Model)?;
     facts::infer(&mut resolver.program);
     facts::check_levels(&resolver.program).map_err(Rejection::Model)?;
     resolver
@@ -167,8 +183,13 @@ impl Resolver<'_> {
             parameters,
             body: Code::leaf(Op::Literal(Value::NONE), name.span),
             role,
+            is_built_in: is_built_in(self.loader.sources.name(name.span.file)),
         });
-        Ok(DefinitionId(self.program.definitions.len() as u32 - 1))
+        let id = DefinitionId(self.program.definitions.len() as u32 - 1);
+        if role == Role::Global && self.assigned_names.contains(name.text.as_str()) {
+            self.copies.insert(id, Copy::new(scope));
+        }
+        Ok(id)
     }
 
     fn set_body(&mut self, id: DefinitionId, body: Code) {

@@ -1,21 +1,39 @@
 //! Applies the configuration's `CONSTANT` entries.
 
-use lasso_diagnostics::Span;
+use std::collections::hash_map::Entry;
+use std::rc::Rc;
 
+use lasso_diagnostics::{Problem, Span};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::copies::Substitutions;
 use super::facts::{at_most, infer};
 use super::scope::{Binding, Names};
 use super::{Resolved, Resolver, config_problem, failure};
 use crate::code::{Code, DefinitionId, Level, Op, Role};
 use crate::config::{Assigned, Assignment, Config, Literal};
 use crate::syntax::ast::Name;
-use crate::value::Value;
+use crate::value::{Kind, Value};
+
+/// How often a replacement may lead into an instance in which it is needed again.
+const MAX_RELOWERINGS: usize = 4;
+
+/// The root module's names, as each instance sees them.
+struct Roots<'a> {
+    own: &'a Names,
+    under: FxHashMap<*const Substitutions, Names>,
+}
 
 /// The definition that the configuration calls `name`, which may be a path such as `I!Spec`.
 pub fn find(names: &Names, name: &Name) -> Resolved<DefinitionId> {
+    find_with_depth(names, name).map(|(id, _)| id)
+}
+
+fn find_with_depth(names: &Names, name: &Name) -> Resolved<(DefinitionId, u32)> {
     let mut names = names;
     for part in name.text.split('!') {
         match names.get(part).map(|entry| &entry.binding) {
-            Some(Binding::Operator { id, .. }) => return Ok(*id),
+            Some(Binding::Operator { id, depth }) => return Ok((*id, *depth)),
             Some(Binding::Instance(inner)) if inner.parameters.is_empty() => names = &inner.members,
             Some(_) => break,
             None => {
@@ -38,22 +56,27 @@ pub fn find(names: &Names, name: &Name) -> Resolved<DefinitionId> {
 
 impl Resolver<'_> {
     pub(super) fn configure(&mut self, config: &Config, root: &Names) -> Resolved<()> {
-        let mut replaced = Vec::new();
-        for assignment in &config.constants {
-            // TLC lets `v = v` introduce a model value that the specification never mentions.
-            let is_idle = matches!(assignment.value, Assigned::Literal(_))
-                && assignment.module.is_none()
-                && !assignment.is_required
-                && !assignment.name.text.contains('!')
-                && !root.contains_key(assignment.name.text.as_str());
-            if is_idle {
+        let entries = self.entries(config, root)?;
+        let mut roots = Roots {
+            own: root,
+            under: FxHashMap::default(),
+        };
+        // A replacement may bring in new definitions, of which only those that it uses matter.
+        let all = 0..self.program.definitions.len() as u32;
+        let mut pending = Vec::from_iter(all.rev().map(DefinitionId));
+        let (mut seen, mut replaced) = (FxHashSet::default(), Vec::new());
+        while let Some(id) = pending.pop() {
+            if !seen.insert(id) {
                 continue;
             }
-            for id in self.targets(assignment, root)? {
-                let body = self.replacement(id, assignment, root)?;
-                self.set_body(id, body);
-                replaced.push(id);
+            for &(assignment, named) in &entries {
+                if self.is_replaced_with(id, named, assignment.module.is_some()) {
+                    let body = self.replacement(id, assignment, &mut roots)?;
+                    self.set_body(id, body);
+                    replaced.push(id);
+                }
             }
+            self.program.definition(id).body.callees(&mut pending);
         }
         self.check_constants_are_set(config, &replaced)?;
         infer(&mut self.program);
@@ -92,34 +115,84 @@ impl Resolver<'_> {
         Ok(())
     }
 
-    /// Every lowering of the definition that the entry names.
-    fn targets(&self, assignment: &Assignment, root: &Names) -> Resolved<Vec<DefinitionId>> {
-        let names = match &assignment.module {
-            None => root,
-            Some(module) => self.module_names.get(module.text.as_str()).ok_or_else(|| {
-                let message = format!("the specification does not use module `{}`", module.text);
-                config_problem(message, module.span, "unknown module")
-                    .suggest(&module.text, self.module_names.keys().copied())
-            })?,
-        };
-        let id = find(names, &assignment.name)?;
-        let named = self.program.definition(id);
-        if named.role != Role::Global || assignment.name.text.contains('!') {
-            return Ok(vec![id]);
+    /// Each entry with the definition that it names. Those for a name win over those for a text.
+    fn entries<'c>(
+        &self,
+        config: &'c Config,
+        root: &Names,
+    ) -> Resolved<Vec<(&'c Assignment, DefinitionId)>> {
+        let mut entries = Vec::new();
+        for assignment in &config.constants {
+            // TLC lets `v = v` introduce a model value that the specification never mentions.
+            let is_idle = matches!(assignment.value, Assigned::Literal(_))
+                && assignment.module.is_none()
+                && !assignment.is_required
+                && !assignment.name.text.contains('!')
+                && !root.contains_key(assignment.name.text.as_str());
+            if !is_idle {
+                let names =
+                    (assignment.module.as_ref()).map_or(Ok(root), |it| self.names_in(it))?;
+                entries.push((assignment, find(names, &assignment.name)?));
+            }
         }
-        let copies = (0..).zip(&self.program.definitions).filter(|(_, other)| {
-            other.role == Role::Global
-                && other.name_span == named.name_span
-                && other.name == named.name
-        });
-        Ok(copies.map(|(index, _)| DefinitionId(index)).collect())
+        entries.sort_by_key(|(assignment, _)| assignment.module.is_none());
+        Ok(entries)
+    }
+
+    fn names_in(&self, module: &Name) -> Resolved<&Names> {
+        self.module_names.get(module.text.as_str()).ok_or_else(|| {
+            let message = format!("the specification does not use module `{}`", module.text);
+            config_problem(message, module.span, "unknown module")
+                .suggest(&module.text, self.module_names.keys().copied())
+                .into()
+        })
+    }
+
+    /// A call of the root module's `name`, as the body of the definition that it replaces.
+    fn call_from(
+        &mut self,
+        id: DefinitionId,
+        name: &Name,
+        roots: &mut Roots<'_>,
+    ) -> Resolved<Code> {
+        let copy = self.copies.get(&id);
+        let depth = copy.map_or(0, |copy| copy.depth);
+        let substitutions = copy.and_then(|copy| copy.substitutions.clone());
+        let names = match substitutions.filter(|them| !self.changes_nothing(them)) {
+            None => roots.own,
+            Some(them) if them.relowerings == MAX_RELOWERINGS => {
+                let what = "a replacement that keeps leading back to itself through an instance";
+                return Ok(failure(Problem::unsupported(what, name.span), name.span));
+            }
+            Some(them) => match roots.under.entry(Rc::as_ptr(&them)) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(unknown) => unknown.insert(self.root_under(&them)?),
+            },
+        };
+        let (callee, callee_depth) = find_with_depth(names, name)?;
+        let arity = self.program.definition(id).parameters.len();
+        let outer = (callee_depth > 0).then(|| depth + arity as u32 - callee_depth);
+        let args = Code::parameters(arity, name.span);
+        Ok(Code::new(Op::Call { callee, outer }, args, name.span))
+    }
+
+    /// The constants of TLA+ itself, which replace an operator whatever its arguments.
+    fn predefined(&self, name: &Name) -> Option<Code> {
+        let value = match name.text.as_str() {
+            "TRUE" => Value::TRUE,
+            "FALSE" => Value::FALSE,
+            "BOOLEAN" => self.pool.object(Kind::Set, &[Value::FALSE, Value::TRUE]),
+            "STRING" => self.pool.object(Kind::Strings, &[]),
+            _ => return None,
+        };
+        Some(Code::leaf(Op::Literal(value), name.span))
     }
 
     fn replacement(
         &mut self,
         id: DefinitionId,
         assignment: &Assignment,
-        root: &Names,
+        roots: &mut Roots<'_>,
     ) -> Resolved<Code> {
         let Name { text, span } = &assignment.name;
         let old = self.program.definition(id);
@@ -133,8 +206,9 @@ impl Resolver<'_> {
                 ))
         };
         match &assignment.value {
+            Assigned::Definition(name) if let Some(value) = self.predefined(name) => Ok(value),
             Assigned::Definition(name) => {
-                let callee = find(root, name)?;
+                let callee = find(roots.own, name)?;
                 let new = &self.program.definition(callee).parameters;
                 if !new
                     .iter()
@@ -143,15 +217,7 @@ impl Resolver<'_> {
                 {
                     return Err(misfit(name.span, &format!("this takes {}", new.len())).into());
                 }
-                let args = Code::parameters(arity, name.span);
-                Ok(Code::new(
-                    Op::Call {
-                        callee,
-                        outer: None,
-                    },
-                    args,
-                    name.span,
-                ))
+                self.call_from(id, name, roots)
             }
             // As in TLC, a plain value replaces an operator whatever its arguments.
             Assigned::Literal(value) if assignment.arguments.is_empty() => {

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use lasso_diagnostics::{Problem, Span};
 
+use super::copies::Substitutions;
 use super::{Resolved, name_problem};
 use crate::code::{Code, DefinitionId, InstanceId, Op, Signature, VariableId};
 use crate::stdlib;
@@ -72,6 +73,8 @@ pub struct Scope {
     pub depth: u32,
     pub instance: InstanceId,
     pub module: &'static str,
+    /// `None` in the root module, and in one without constants or variables.
+    pub substitutions: Option<Rc<Substitutions>>,
 }
 
 impl Scope {

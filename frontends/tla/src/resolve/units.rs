@@ -5,7 +5,7 @@ use std::rc::Rc;
 use super::instance::{Instantiation, module_key};
 use super::scope::{Binding, Entry, InstanceNames, Reach, Scope, placeholders, signatures};
 use super::{Resolved, Resolver, failure, name_problem};
-use crate::code::{Code, DefinitionId, Op, Role};
+use crate::code::{Code, DefinitionId, Op, Role, Signature};
 use crate::stdlib::Library;
 use crate::syntax::ast::{Definition, DefinitionBody, Expr, Module, Name, Parameter, Unit};
 
@@ -34,7 +34,7 @@ impl Resolver<'_> {
                         .try_for_each(|constant| declare(&constant.name, scope))?;
                 }
                 Unit::Recursive(operators) => {
-                    self.announce(operators, Role::Global, scope, &mut announced)?;
+                    self.announce(operators, units, Role::Global, scope, &mut announced)?;
                 }
                 Unit::Definition { local, definition } => {
                     self.define(
@@ -46,7 +46,7 @@ impl Resolver<'_> {
                     )?;
                 }
                 Unit::Instance { local, instance } => {
-                    let members = self.instantiate(instance, scope)?.into_iter();
+                    let members = self.instantiate(instance, *local, scope)?.into_iter();
                     let reach = reach_of(*local);
                     let entries = members.map(|(name, entry)| (name, Entry { reach, ..entry }));
                     self.import(entries, &instance.module, scope)?;
@@ -66,10 +66,13 @@ impl Resolver<'_> {
                         self.assumptions.push(id);
                     }
                 }
-                Unit::Theorem { name: None, .. } => {}
-                Unit::Theorem { name, body } => {
-                    self.statement(name.as_ref(), body, Role::Theorem, scope)?;
+                Unit::Theorem { name, body, hidden } => {
+                    if name.is_some() {
+                        self.statement(name.as_ref(), body, Role::Theorem, scope)?;
+                    }
+                    self.check_hidden(hidden, scope)?;
                 }
+                Unit::Citations(citations) => self.check_citations(citations, scope)?,
                 Unit::Module(module) => {
                     let binding = Binding::Module(module, Rc::new(scope.clone()));
                     let span = module.name.span;
@@ -99,7 +102,7 @@ impl Resolver<'_> {
         for unit in units {
             match unit {
                 Unit::Recursive(operators) => {
-                    self.announce(operators, Role::Inner, scope, &mut announced)?;
+                    self.announce(operators, units, Role::Inner, scope, &mut announced)?;
                 }
                 Unit::Definition { definition, .. } => {
                     // An announced operator is called at the depth of its announcement, so no
@@ -127,12 +130,14 @@ impl Resolver<'_> {
     fn announce(
         &mut self,
         operators: &'static [Parameter],
+        units: &'static [Unit],
         role: Role,
         scope: &mut Scope,
         announced: &mut Announced,
     ) -> Resolved<()> {
         for operator in operators {
-            let id = self.declare(&operator.name, placeholders(operator.arity), role, scope)?;
+            let parameters = announced_parameters(operator, units);
+            let id = self.declare(&operator.name, parameters, role, scope)?;
             scope.define(
                 &operator.name,
                 Binding::Operator {
@@ -174,7 +179,7 @@ impl Resolver<'_> {
                 self.defined_function(name, bounds, body, &inner)?
             }
             DefinitionBody::Instance(instance) => {
-                let members = self.instantiate(instance, &inner)?;
+                let members = self.instantiate(instance, true, &inner)?;
                 let names = InstanceNames {
                     depth: scope.depth,
                     parameters,
@@ -280,9 +285,21 @@ impl Resolver<'_> {
     }
 }
 
+/// Only the definition tells which parameters are operators.
+fn announced_parameters(operator: &Parameter, units: &[Unit]) -> Vec<Signature> {
+    let defined = units.iter().find_map(|unit| match unit {
+        Unit::Definition { definition, .. } if definition.name.text == operator.name.text => {
+            Some(signatures(&definition.parameters))
+        }
+        _ => None,
+    });
+    defined
+        .filter(|parameters| parameters.len() == operator.arity)
+        .unwrap_or_else(|| placeholders(operator.arity))
+}
+
 fn check_announcement(operator: &Parameter, definition: &Definition) -> Resolved<()> {
-    let parameters = &definition.parameters;
-    if parameters.len() == operator.arity && parameters.iter().all(|each| each.arity == 0) {
+    if definition.parameters.len() == operator.arity {
         return Ok(());
     }
     let message = format!(
@@ -291,7 +308,7 @@ fn check_announcement(operator: &Parameter, definition: &Definition) -> Resolved
     );
     let problem = name_problem(message, definition.name.span, "defined here")
         .at(operator.name.span, "declared here")
-        .help("the declaration needs one `_` for each parameter, and none can be an operator");
+        .help("the declaration needs one `_` for each parameter");
     Err(problem.into())
 }
 

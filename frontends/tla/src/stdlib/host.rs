@@ -1,10 +1,12 @@
 //! What a specification can see and change of the run that checks it.
 
+use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
-use indexmap::IndexMap;
-use lasso_engine::explore::Progress;
+use indexmap::{IndexMap, IndexSet};
+use lasso_diagnostics::Span;
+use lasso_engine::explore::{Counts, Progress};
 use lasso_engine::model::Word;
 use rand::SeedableRng;
 use rand_xoshiro::Xoshiro256PlusPlus;
@@ -16,45 +18,77 @@ use crate::value::Value;
 /// Takes each line that a specification prints.
 pub type Printer = Box<dyn Fn(&str) + Send + Sync>;
 
+/// What the JVM's `-Dname=value` would set.
+pub type Properties = BTreeMap<String, String>;
+
 pub struct Host {
     pub printer: Printer,
     pub progress: Arc<Progress>,
     pub started: Instant,
     pub seed: u64,
+    pub is_simulation: bool,
     pub inputs: Inputs,
     changing: Mutex<Changing>,
 }
 
 /// A specification that changes any of this runs on one worker, so the order is its own.
-#[derive(Clone)]
 pub struct Changing {
     /// Keys and values are permanent.
     pub registers: IndexMap<Value, Value>,
     pub random: Xoshiro256PlusPlus,
+    pub properties: Properties,
+    /// As TLC would have them at this moment.
+    pub counts: Counts,
     /// What `TLCGet` answers for keys such as `"config"`.
     pub answers: IndexMap<&'static str, Value>,
     /// The state that each state was first reached from, if `Trace` is used.
     pub parents: FxHashMap<Vec<Word>, Option<Vec<Word>>>,
+    /// The keys of `EXCEPT` that have been outside their function's domain.
+    pub idle_updates: IndexSet<Span>,
     /// Set by `TLCSet("exit", TRUE)`.
     pub wants_exit: bool,
+    at_start: Option<Snapshot>,
+    /// One for each [`Rewind`] that is alive, oldest first.
+    set_aside: Vec<Snapshot>,
 }
 
+#[derive(Clone)]
+struct Snapshot {
+    registers: IndexMap<Value, Value>,
+    random: Xoshiro256PlusPlus,
+    properties: Properties,
+    counts: Counts,
+}
+
+/// While it lives, what evaluations change is only for the time being.
+pub struct Rewind(&'static Host);
+
 impl Host {
-    pub fn new(printer: Printer, progress: Arc<Progress>, seed: u64) -> Self {
-        let (registers, answers, parents) = Default::default();
-        let random = Xoshiro256PlusPlus::seed_from_u64(seed);
+    pub fn new(
+        printer: Printer,
+        progress: Arc<Progress>,
+        seed: u64,
+        is_simulation: bool,
+        properties: Properties,
+    ) -> Self {
         let changing = Mutex::new(Changing {
-            registers,
-            random,
-            answers,
-            parents,
+            registers: IndexMap::new(),
+            random: Xoshiro256PlusPlus::seed_from_u64(seed),
+            properties,
+            counts: Counts::default(),
+            answers: IndexMap::new(),
+            parents: FxHashMap::default(),
+            idle_updates: IndexSet::new(),
             wants_exit: false,
+            at_start: None,
+            set_aside: Vec::new(),
         });
         Self {
             printer,
             progress,
             started: Instant::now(),
             seed,
+            is_simulation,
             inputs: Inputs::default(),
             changing,
         }
@@ -69,5 +103,49 @@ impl Host {
 
     pub fn changing(&self) -> MutexGuard<'_, Changing> {
         self.changing.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Goes back to what the assumptions left, which is how things are at the first call.
+    pub fn restart(&self) {
+        let mut changing = self.changing();
+        match changing.at_start.clone() {
+            Some(at_start) => changing.restore(at_start),
+            None => changing.at_start = Some(changing.snapshot()),
+        }
+    }
+
+    /// Restarts, for as long as the result lives.
+    pub fn rewind(&'static self) -> Rewind {
+        let mut changing = self.changing();
+        let now = changing.snapshot();
+        changing.set_aside.push(now);
+        drop(changing);
+        self.restart();
+        Rewind(self)
+    }
+}
+
+impl Changing {
+    fn snapshot(&self) -> Snapshot {
+        Snapshot {
+            registers: self.registers.clone(),
+            random: self.random.clone(),
+            properties: self.properties.clone(),
+            counts: self.counts,
+        }
+    }
+
+    fn restore(&mut self, snapshot: Snapshot) {
+        (self.registers, self.random) = (snapshot.registers, snapshot.random);
+        (self.properties, self.counts) = (snapshot.properties, snapshot.counts);
+    }
+}
+
+impl Drop for Rewind {
+    fn drop(&mut self) {
+        let mut changing = self.0.changing();
+        if let Some(before) = changing.set_aside.pop() {
+            changing.restore(before);
+        }
     }
 }

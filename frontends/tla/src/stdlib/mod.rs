@@ -10,12 +10,13 @@ mod inputs;
 mod json;
 mod numbers;
 mod random;
+mod registers;
 mod sequences;
 mod svg;
 mod tlc;
 mod tlc_ext;
 
-pub use self::host::{Host, Printer};
+pub use self::host::{Host, Printer, Properties, Rewind};
 pub use self::inputs::Input;
 pub use self::json::to_json;
 use crate::code::{Code, Effect, Level, Op};
@@ -197,7 +198,7 @@ static LIBRARIES: &[Library] = &[
     Library::new(
         "_Possible",
         &[],
-        "LOCAL INSTANCE TLC\n_Counts == TLCGet(\"_Counts\")",
+        "LOCAL INSTANCE TLCExt\n_Counts == TLCGetOrDefault(\"s:_possible\", <<>>)",
     ),
     // The proof system's libraries. Proofs are ignored, so only what they pass on matters.
     Library::new(

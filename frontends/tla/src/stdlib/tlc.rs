@@ -14,8 +14,8 @@ pub static TLC: &[Native] = &[
     native("PrintT", 1, |m, args| print(m, args).map(|()| Value::TRUE)).with_effect(Effect::Prints),
     Native::new("Assert", &[0, 0], Run::Lazy(assert)),
     native("JavaTime", 0, time).with_effect(Effect::Stateful),
-    native("TLCGet", 1, get).with_effect(Effect::Stateful),
-    native("TLCSet", 2, set).with_effect(Effect::Stateful),
+    native("TLCGet", 1, super::registers::get).with_effect(Effect::Stateful),
+    native("TLCSet", 2, super::registers::set).with_effect(Effect::Stateful),
     native(":>", 2, single),
     native("@@", 2, merge),
     native("Permutations", 1, permutations),
@@ -83,71 +83,6 @@ pub fn register(m: &mut Machine, key: Value) -> Eval<Option<Value>> {
     m.note_effect()?;
     let key = m.storable(key)?;
     Ok(m.runtime.host.changing().registers.get(&key).copied())
-}
-
-fn get(m: &mut Machine, args: &[Value]) -> Eval<Value> {
-    if let Some(value) = register(m, args[0])? {
-        return Ok(value);
-    }
-    let host = &m.runtime.host;
-    let counts = host.progress.status().counts;
-    let statistics = [
-        ("diameter", u64::from(counts.depth)),
-        ("generated", counts.generated),
-        ("distinct", counts.distinct),
-        ("queue", counts.queued),
-        ("duration", host.started.elapsed().as_secs()),
-        ("initial", counts.initial),
-        ("worker", 0),
-    ]
-    .map(|(name, count)| (name, Value::count(count as usize)));
-    let key = m.text_of(args[0]).unwrap_or_default();
-    let answer = host.changing().answers.get(key.as_str()).copied();
-    match key.as_str() {
-        "level" => Ok(Value::count(m.level() as usize)),
-        "stats" => m.record(&statistics),
-        "action" => super::files::unsupported("`TLCGet(\"action\")`"),
-        "all" | "all:named" => all_registers(m, key == "all:named"),
-        _ => answer
-            .or(statistics
-                .iter()
-                .find(|(name, _)| *name == key)
-                .map(|pair| pair.1))
-            .ok_or_else(|| {
-                let message = format!("`TLCGet({})` has no value", m.show(args[0]).briefly());
-                Failure::new(
-                    message,
-                    "read here",
-                    "give it one with `TLCSet` first, as in an `ASSUME`",
-                )
-            }),
-    }
-}
-
-/// Each register with the sequence of its values on all workers, of which there is one.
-fn all_registers(m: &mut Machine, are_named: bool) -> Eval<Value> {
-    let mut registers = m.runtime.host.changing().registers.clone();
-    registers.retain(|key, _| (key.kind() == Kind::String) == are_named);
-    let pairs: Vec<_> = registers
-        .into_iter()
-        .map(|(key, value)| (key, m.arena.tuple(&[value])))
-        .collect();
-    m.function_from(&pairs)
-}
-
-pub fn set(m: &mut Machine, args: &[Value]) -> Eval<Value> {
-    m.note_effect()?;
-    let name = m.text_of(args[0]).ok();
-    match name.as_deref() {
-        Some("exit") => m.runtime.host.changing().wants_exit |= args[1] == Value::TRUE,
-        Some("pause") => {}
-        None if m.integer_of(args[0])? < 0 => return Err(m.expected("a natural number", args[0])),
-        _ => {
-            let (key, value) = (m.storable(args[0])?, m.storable(args[1])?);
-            m.runtime.host.changing().registers.insert(key, value);
-        }
-    }
-    Ok(Value::TRUE)
 }
 
 fn single(m: &mut Machine, args: &[Value]) -> Eval<Value> {

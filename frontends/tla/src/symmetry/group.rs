@@ -169,11 +169,12 @@ impl Symmetry {
         }
     }
 
-    /// The variables' values in the least image of the machine's state, in TLC's order.
+    /// The variables' values in the least image of the machine's state, in TLC's order: the
+    /// variable that is declared last counts most.
     pub fn least_values(&self, machine: &mut Machine) -> Eval<Vec<Value>> {
         let mut candidates = Vec::from_iter(0..self.permutations.len());
         let mut values = Vec::new();
-        for variable in 0..machine.runtime.program.root_variables as Slot {
+        for variable in (0..machine.runtime.program.root_variables as Slot).rev() {
             let value = machine.force(Value::view(variable, false))?;
             let mut least = None;
             for permutation in std::mem::take(&mut candidates) {
@@ -188,6 +189,7 @@ impl Symmetry {
             }
             values.extend(least);
         }
+        values.reverse();
         Ok(values)
     }
 }

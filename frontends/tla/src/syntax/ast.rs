@@ -50,8 +50,20 @@ pub enum Unit {
     Theorem {
         name: Option<Name>,
         body: Expr,
+        /// The facts that the steps of its proof `HIDE`.
+        hidden: Vec<Expr>,
     },
+    Citations(Citations),
     Module(Module),
+}
+
+/// `USE` or `HIDE`.
+#[derive(Debug, Default)]
+pub struct Citations {
+    pub is_hiding: bool,
+    pub facts: Vec<Expr>,
+    /// The first name of each entry after `DEF`.
+    pub definitions: Vec<Name>,
 }
 
 /// `x`, `F(_, _)` or `_ + _`.

@@ -1,8 +1,9 @@
-//! Checks that the steps of a proof nest, and that each level ends in one `QED`.
+//! Proofs: their steps must nest, each level ends in one `QED`, and only citations are kept.
 
 use lasso_diagnostics::Problem;
 
 use super::SYNTAX;
+use super::ast::{Citations, Expr};
 use super::tree::{Builder, Node, Rule};
 
 struct Level {
@@ -11,6 +12,34 @@ struct Level {
 }
 
 impl Builder<'_> {
+    pub fn citations(&self, node: Node) -> Result<Citations, Problem> {
+        let mut citations = Citations::default();
+        for child in node.into_inner() {
+            match child.as_rule() {
+                Rule::hide => citations.is_hiding = true,
+                Rule::expression => citations.facts.push(self.expression(child)?),
+                Rule::cited_definitions => {
+                    let paths = child.into_inner().filter(|it| it.as_rule() == Rule::path);
+                    let heads = paths.filter_map(|path| path.into_inner().next());
+                    citations.definitions = heads.map(|head| self.name(&head)).collect();
+                }
+                _ => {}
+            }
+        }
+        Ok(citations)
+    }
+
+    pub fn hidden_in(&self, proof: Node) -> Result<Vec<Expr>, Problem> {
+        let mut hidden = Vec::new();
+        for step in proof.into_inner() {
+            let first = step.clone().into_inner().next();
+            if first.is_some_and(|first| first.as_rule() == Rule::hide) {
+                hidden.extend(self.citations(step)?.facts);
+            }
+        }
+        Ok(hidden)
+    }
+
     pub fn check_proof(&self, proof: Node) -> Result<(), Problem> {
         let mut levels: Vec<Level> = Vec::new();
         let mut last_step = None;

@@ -25,7 +25,7 @@ impl Builder<'_> {
         let mut local = false;
         for node in nodes {
             let rule = node.as_rule();
-            if !matches!(rule, Rule::local | Rule::use_or_hide) {
+            if rule != Rule::local {
                 units.push(self.unit(node, local)?);
             }
             local = rule == Rule::local;
@@ -60,9 +60,12 @@ impl Builder<'_> {
             Rule::theorem => {
                 let name = self.names(&mut children).pop();
                 let body = self.expression(required(&mut children))?;
-                self.check_proof(required(&mut children))?;
-                Unit::Theorem { name, body }
+                let proof = required(&mut children);
+                self.check_proof(proof.clone())?;
+                let hidden = self.hidden_in(proof)?;
+                Unit::Theorem { name, body, hidden }
             }
+            Rule::use_or_hide => Unit::Citations(self.citations(node)?),
             rule => unreachable!("{rule:?} is not a unit"),
         })
     }

@@ -16,7 +16,6 @@ pub struct Arena {
     capacity: usize,
     /// The position of the oldest thing that has been made to point at newer objects.
     oldest_write: usize,
-    is_permanent: bool,
 }
 
 // SAFETY: `start` points into `blocks`, which the arena owns.
@@ -30,7 +29,7 @@ pub struct Mark {
 }
 
 impl Arena {
-    pub fn new(is_permanent: bool) -> Self {
+    pub fn new() -> Self {
         let mut blocks = vec![Vec::with_capacity(FIRST_BLOCK_WORDS)];
         let (start, capacity) = (blocks[0].as_mut_ptr() as *mut Value, FIRST_BLOCK_WORDS);
         Self {
@@ -40,7 +39,6 @@ impl Arena {
             used: 0,
             capacity,
             oldest_write: usize::MAX,
-            is_permanent,
         }
     }
 
@@ -57,6 +55,23 @@ impl Arena {
         head: [Value; N],
         rest: &[Value],
     ) -> Value {
+        let header = Value::header_of(kind, N + rest.len());
+        Value::pointer(kind, self.write(header, head, rest))
+    }
+
+    /// Only for an arena that is never cleared, rewound or dropped.
+    pub(super) fn permanent_object(&mut self, kind: Kind, items: &[Value]) -> Value {
+        let header = Value::permanent_header_of(kind, items);
+        Value::pointer(kind, self.write(header, [], items))
+    }
+
+    #[inline]
+    fn write<const N: usize>(
+        &mut self,
+        word: Value,
+        head: [Value; N],
+        rest: &[Value],
+    ) -> *mut Value {
         let len = N + rest.len();
         if self.capacity - self.used <= len {
             self.open_block(len + 1);
@@ -64,7 +79,7 @@ impl Arena {
         // SAFETY: the block has room for the header and the items, and `rest` lies elsewhere.
         let header = unsafe {
             let header = self.start.add(self.used);
-            header.write(Value::header_of(kind, len, self.is_permanent));
+            header.write(word);
             header.add(1).cast::<[Value; N]>().write(head);
             header
                 .add(1 + N)
@@ -72,7 +87,7 @@ impl Arena {
             header
         };
         self.used += len + 1;
-        Value::pointer(kind, header)
+        header
     }
 
     #[inline]

@@ -8,7 +8,7 @@
 //! | `100` | a Boolean, a string of the specification, a model value or a marker |
 //! | `110` | a view: a part of a state that has not been read yet |
 //!
-//! An object is a header word (length, permanence, kind) followed by its items.
+//! An object is a header word (length, flags, kind) followed by its items.
 
 use crate::code::Code;
 
@@ -25,6 +25,8 @@ const MODEL: u64 = 0b10_100;
 const MARKER: u64 = 0b11_100;
 
 const PERMANENT: u64 = 1 << 8;
+/// On a permanent object: some part of it, at any depth, is not settled.
+const HAS_LAZY_PART: u64 = 1 << 9;
 
 /// `==` compares handles. For what they mean, see [`super::compare`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -62,7 +64,8 @@ pub enum Kind {
     Union,
     Difference,
     Intersection,
-    /// The base set, the code of the filter, its environment, and whether it stood under a prime.
+    /// The base set, the code of the filter, its environment, and the step that it stood in,
+    /// plus one if under a prime.
     Filter,
     /// The domain, and then as in a `Filter`.
     LazyFunction,
@@ -220,6 +223,16 @@ impl Value {
         !self.is_object() || self.header() & PERMANENT != 0
     }
 
+    /// Whether it is settled all the way down, as what a state holds must be.
+    pub fn is_listed(self) -> bool {
+        match self.is_object() {
+            _ if self.is_lazy() => false,
+            false => true,
+            true if self.is_permanent() => self.header() & HAS_LAZY_PART == 0,
+            true => self.items().iter().all(|item| item.is_listed()),
+        }
+    }
+
     /// Whether this is an object of the kind.
     #[inline]
     pub fn is(self, kind: Kind) -> bool {
@@ -293,8 +306,14 @@ impl Value {
     }
 
     #[inline]
-    pub(super) fn header_of(kind: Kind, len: usize, is_permanent: bool) -> Value {
-        Value((len as u64) << 32 | if is_permanent { PERMANENT } else { 0 } | kind as u64)
+    pub(super) fn header_of(kind: Kind, len: usize) -> Value {
+        Value((len as u64) << 32 | kind as u64)
+    }
+
+    pub(super) fn permanent_header_of(kind: Kind, items: &[Value]) -> Value {
+        let is_listed = items.iter().all(|item| item.is_listed());
+        let flags = PERMANENT | if is_listed { 0 } else { HAS_LAZY_PART };
+        Value(Self::header_of(kind, items.len()).0 | flags)
     }
 
     #[inline]

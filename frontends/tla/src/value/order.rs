@@ -11,6 +11,8 @@ pub struct Mismatch(pub Value, pub Value);
 /// Up to this length, looking for the very handle is quicker than a binary search.
 const SCAN_LIMIT: usize = 16;
 
+const RANKED_SETS: [Kind; 4] = [Kind::Set, Kind::Naturals, Kind::Integers, Kind::Reals];
+
 /// Compares settled values: by size, then by domain, then entry by entry.
 #[inline]
 pub fn compare(left: Value, right: Value) -> Result<Ordering, Mismatch> {
@@ -49,6 +51,11 @@ fn compare_others(left: Value, right: Value) -> Result<Ordering, Mismatch> {
             compare_items(left.items(), right.items())
         }
         (Kind::String, Kind::String) => Ok(left.is_object().cmp(&right.is_object())),
+        // A listed set is smaller than an infinite one, and `Nat` comes before `Int`.
+        (a, b) if a != b && [a, b].iter().all(|kind| RANKED_SETS.contains(kind)) => Ok(a.cmp(&b)),
+        (Kind::Sequences, Kind::Sequences) | (Kind::Powerset, Kind::Powerset) => {
+            compare(left.item(0), right.item(0)).map_err(|_| mismatch)
+        }
         // Sets too large to list are known to be equal only if they are built alike.
         (a, b) if a == b && a.is_set() && a != Kind::Filter => {
             let order = compare_items(left.items(), right.items());

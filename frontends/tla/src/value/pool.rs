@@ -27,7 +27,7 @@ impl Pool {
         let shard = |_| {
             Mutex::new(Shard {
                 table: HashTable::new(),
-                arena: Arena::new(true),
+                arena: Arena::new(),
             })
         };
         Box::leak(Box::new(Pool {
@@ -82,6 +82,8 @@ impl Pool {
         let Shard { table, arena } = &mut *shard.lock().unwrap_or_else(PoisonError::into_inner);
         let is_same = |known: &Value| known.items() == items && known.kind() == kind;
         let entry = table.entry(hash, is_same, |known| hash_of(known.kind(), known.items()));
-        *entry.or_insert_with(|| arena.object(kind, items)).get()
+        *entry
+            .or_insert_with(|| arena.permanent_object(kind, items))
+            .get()
     }
 }

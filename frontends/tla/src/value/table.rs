@@ -75,7 +75,7 @@ impl ValueTable {
     /// The permanent value of each node. Sets are sorted again, since the order of model values
     /// that were made during a run is each process's own.
     pub fn values(&self, symbols: &Symbols, pool: &Pool) -> Option<Vec<Value>> {
-        let (mut values, mut arena) = (Vec::<Value>::new(), Arena::new(false));
+        let (mut values, mut arena) = (Vec::<Value>::new(), Arena::new());
         for node in &self.0 {
             let all = |indices: &[u32]| -> Option<Vec<Value>> {
                 indices

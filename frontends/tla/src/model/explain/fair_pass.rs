@@ -33,6 +33,7 @@ impl Explainer<'_> {
         let pass = FairPass {
             inner: Pass {
                 is_temporal: true,
+                is_repetition: true,
                 ..model.whole_pass(&waived)
             },
             repertoire: self.repertoire(),

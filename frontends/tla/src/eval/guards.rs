@@ -1,0 +1,171 @@
+//! Guards: the conjuncts of an action that assign nothing.
+//!
+//! While a variable has no value, TLC makes a branch of each disjunct and each witness of a guard,
+//! and so meets the errors and assertions behind the first true one. Invariant: we evaluate at
+//! least what it does, but go on from the guard only once.
+
+use super::remember::Manner;
+use super::{Closure, Env, Eval, Machine, Visit};
+use crate::code::{Code, Effect, InstanceId, Level, Op};
+use crate::value::Value;
+
+/// What the enumeration of an action does with a conjunct.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Treatment {
+    /// Its truth is all that matters.
+    Test,
+    /// Each of its branches is evaluated.
+    Guard,
+    /// Each of its branches is followed to the end of the action.
+    Enumerate,
+}
+
+impl Machine {
+    /// Whether a conjunct assigns nothing, and lets the enumeration go on at most once.
+    #[inline]
+    pub fn is_guard(&self, formula: Closure) -> bool {
+        let facts = &formula.code.facts;
+        if facts.branches && (self.repeats_steps || facts.effect != Effect::None) {
+            return false;
+        }
+        if self.primed {
+            return !facts.may_assign_unprimed;
+        }
+        !facts.may_assign_primed || facts.level < Level::Action && formula.level() < Level::Action
+    }
+
+    #[inline]
+    pub(super) fn treatment(&self, formula: Closure) -> Treatment {
+        let branches = formula.code.facts.branches;
+        match self.is_guard(formula) {
+            _ if branches && self.has_stopped_branching() => Treatment::Test,
+            true if branches => Treatment::Guard,
+            true => Treatment::Test,
+            false => Treatment::Enumerate,
+        }
+    }
+
+    /// Under `ENABLED`, TLC branches to the end. That of `<<A>>_v` is the exception, so that it
+    /// agrees with the steps that stand in for it in a fairness condition.
+    fn has_stopped_branching(&self) -> bool {
+        let is_as_in_a_step =
+            self.open.is_none() || self.open == Some(InstanceId::ROOT) && self.is_in_fairness;
+        let roots = &self.next[..self.runtime.program.root_variables];
+        is_as_in_a_step && !roots.contains(&Value::NONE)
+    }
+
+    /// The truth of a guard. An error may be one that TLC's order would not have met.
+    #[inline]
+    pub(super) fn evaluate_branches(&mut self, code: &'static Code, env: Env) -> Eval<bool> {
+        if !code.facts.branches {
+            return self.truth(code, env);
+        }
+        let Some(site) = self.site_to_consult(code) else {
+            return self.branches_afresh(code, env);
+        };
+        let evaluate =
+            |machine: &mut Self, code, env| machine.branches_afresh(code, env).map(Value::boolean);
+        Ok(self.remembered(site, Closure { code, env }, Manner::Guard, evaluate)? == Value::TRUE)
+    }
+
+    fn branches_afresh(&mut self, code: &'static Code, env: Env) -> Eval<bool> {
+        self.work += 1;
+        let args = &*code.args;
+        let inner = match code.op {
+            Op::And => {
+                for arg in args {
+                    if !self.evaluate_branches(arg, env)? {
+                        return Ok(false);
+                    }
+                }
+                return Ok(true);
+            }
+            Op::Or => {
+                let mut holds = false;
+                for arg in args {
+                    holds |= self.evaluate_branches(arg, env)?;
+                }
+                return Ok(holds);
+            }
+            Op::Exists => return self.has_witnesses(code, env),
+            Op::ForAll => return self.holds_from_both_ends(code, env),
+            Op::If | Op::Case => {
+                let arm = self.chosen_arm(code, env)?;
+                return self.evaluate_branches(arm, env);
+            }
+            Op::Implies => {
+                return Ok(!self.truth(&args[0], env)? || self.evaluate_branches(&args[1], env)?);
+            }
+            Op::Folded(_) => return self.evaluate_branches(&args[0], env),
+            Op::Index => self.applied_body(Closure { code, env })?,
+            _ => self.unfold(code, env),
+        };
+        match inner {
+            Some(body) => self.nested(|machine| machine.evaluate_branches(body.code, body.env)),
+            None => self.decide_afresh(code, env),
+        }
+    }
+
+    fn has_witnesses(&mut self, code: &'static Code, env: Env) -> Eval<bool> {
+        let set = self.eval_deferred(&code.args[0], env)?;
+        let (mut is_empty, mut holds) = (true, false);
+        self.visit(set, |machine, element| {
+            let inner = machine.bind(env, element);
+            let is_witness = machine.evaluate_branches(&code.args[1], inner)?;
+            is_empty = false;
+            holds |= is_witness;
+            Ok(if is_witness {
+                Visit::Used
+            } else {
+                Visit::Ignore
+            })
+        })?;
+        if is_empty {
+            self.check_inner_sets(code, env)?;
+        }
+        Ok(holds)
+    }
+
+    /// TLC takes the first instance of a `\A`, and then the others from the last one back.
+    fn holds_from_both_ends(&mut self, code: &'static Code, env: Env) -> Eval<bool> {
+        let set = self.eval_deferred(&code.args[0], env)?;
+        let mut is_empty = true;
+        let mut until_false = |machine: &mut Self, element| {
+            let inner = machine.bind(env, element);
+            is_empty = false;
+            Ok(match machine.evaluate_branches(&code.args[1], inner)? {
+                true => Visit::Ignore,
+                false => Visit::Stop,
+            })
+        };
+        if let Some(first_false) = self.visit(set, &mut until_false)? {
+            self.visit_backwards(set, |machine, element| {
+                match machine.equal(element, first_false)? {
+                    true => Ok(Visit::Stop),
+                    false => until_false(machine, element),
+                }
+            })?;
+            return Ok(false);
+        }
+        if is_empty {
+            self.check_inner_sets(code, env)?;
+        }
+        Ok(true)
+    }
+
+    /// For a quantifier whose set is empty. As in TLC, its other sets must still have values.
+    pub(super) fn check_inner_sets(&mut self, quantifier: &'static Code, env: Env) -> Eval<()> {
+        let Some(inner) = quantifier.inner_binder() else {
+            return Ok(());
+        };
+        // The sets cannot mention the quantifier's own variables.
+        let env = self.bind(env, Value::FALSE);
+        let set = self.eval_deferred(&inner.args[0], env)?;
+        if !self.is_editable(set) {
+            let set = self.force(set)?;
+            self.check_set(set)
+                .map_err(|failure| failure.at(inner.args[0].span))?;
+        }
+        self.check_inner_sets(inner, env)
+    }
+}
