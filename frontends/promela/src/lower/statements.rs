@@ -264,6 +264,8 @@ impl Lowering {
                 None => Action::Assert(self.condition(condition)?),
             },
             Simple::Print(format, values) => Action::Print(format.clone(), self.values(values)?),
+            // As in a simulation by Spin, the C is shown but not run.
+            Simple::EmbeddedC => Action::Print(String::new(), Vec::new()),
             Simple::SetPriority(pid, priority) => {
                 self.program.uses_priorities = true;
                 Action::SetPriority(self.expr(pid)?, self.expr(priority)?)

@@ -15,6 +15,8 @@ pub enum Kind {
     String,
     Symbol,
     Stray,
+    /// A whole `c_code { … }` that only prints. The lexer makes none.
+    EmbeddedC,
 }
 
 /// What separates a token from the one before it.

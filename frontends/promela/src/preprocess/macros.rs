@@ -18,7 +18,7 @@ struct Macro {
     body: Vec<Token>,
 }
 
-#[derive(Default)]
+#[derive(Default, PartialEq)]
 pub struct Parameters {
     names: Vec<Rc<str>>,
     /// The last one takes all the arguments that are left, with their commas.
@@ -54,8 +54,8 @@ impl Macros {
         self.defined.remove(name);
     }
 
-    /// `rest` is what follows the name in a `#define`.
-    pub fn define(&mut self, name: &Token, rest: &[Token]) -> Result<(), Problem> {
+    /// `rest` is what follows the name in a `#define`. Says whether it replaced another meaning.
+    pub fn define(&mut self, name: &Token, rest: &[Token]) -> Result<bool, Problem> {
         let mut definition = Macro {
             parameters: None,
             body: rest.to_vec(),
@@ -70,8 +70,11 @@ impl Macros {
                 body: rest[length..].to_vec(),
             };
         }
-        self.defined.insert(name.text.clone(), Rc::new(definition));
-        Ok(())
+        let new = Rc::new(definition);
+        let old = self.defined.insert(name.text.clone(), new.clone());
+        Ok(old.is_some_and(|old| {
+            old.parameters != new.parameters || spell(&old.body) != spell(&new.body)
+        }))
     }
 
     pub fn expand(&mut self, tokens: &[Token]) -> Result<Vec<Token>, Problem> {

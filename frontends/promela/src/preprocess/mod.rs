@@ -1,11 +1,14 @@
 //! The C preprocessor, as far as models use it. Every token keeps a span in the user's text.
 
+mod condition;
 pub mod lexer;
 pub mod macros;
 
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use lasso_diagnostics::{FileId, Problem, Sources, Span, read_text};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use self::lexer::{Gap, Kind, Token, join, spell};
 use self::macros::{MAX_TOKENS, Macros, too_many_tokens};
@@ -14,9 +17,9 @@ use crate::syntax;
 pub const PREPROCESS: &str = "lasso::promela::preprocess";
 const MAX_INCLUDE_DEPTH: usize = 64;
 const MAX_INCLUDES: usize = 10_000;
-const DIRECTIVES: [&str; 11] = [
+const DIRECTIVES: [&str; 12] = [
     "define", "undef", "include", "if", "ifdef", "ifndef", "elif", "else", "endif", "error",
-    "warning",
+    "warning", "pragma",
 ];
 
 pub struct Preprocessor<'a> {
@@ -24,6 +27,10 @@ pub struct Preprocessor<'a> {
     include_folders: &'a [PathBuf],
     macros: Macros,
     includes: usize,
+    /// The files that have said `#pragma once`.
+    included_once: FxHashSet<PathBuf>,
+    /// The macros that still stand as `-D` gave them, each with its setting.
+    settings: FxHashMap<Rc<str>, String>,
     pub output: Vec<Token>,
     pub warnings: Vec<Problem>,
 }
@@ -45,6 +52,8 @@ impl<'a> Preprocessor<'a> {
             include_folders,
             macros: Macros::default(),
             includes: 0,
+            included_once: FxHashSet::default(),
+            settings: FxHashMap::default(),
             output,
             warnings,
         }
@@ -54,7 +63,11 @@ impl<'a> Preprocessor<'a> {
     pub fn define(&mut self, setting: &str) -> Result<(), Problem> {
         let (name, value) = setting.split_once('=').unwrap_or((setting, "1"));
         let file = self.sources.add("-D", format!("#define {name} {value}"));
-        self.read(file, 0)
+        let name: Rc<str> = name.split('(').next().unwrap_or(name).trim().into();
+        self.settings.remove(&name);
+        self.read(file, 0)?;
+        self.settings.insert(name, setting.to_owned());
+        Ok(())
     }
 
     /// Appends an `ltl` block that holds this formula.
@@ -202,23 +215,7 @@ impl<'a> Preprocessor<'a> {
             tokens.push(is_defined.map_or_else(|| first.clone(), |value| truth(value, first.span)));
             rest = after;
         }
-        let mut tokens = self.macros.expand(&tokens)?;
-        for token in &mut tokens {
-            match token.kind {
-                Kind::Word => *token = truth(false, token.span),
-                Kind::Number => token.text = decimal(&token.text).into(),
-                _ => {}
-            }
-        }
-        let condition = syntax::parse_expression(tokens, directive.span)?;
-        let value = condition.constant().ok_or_else(|| {
-            problem(
-                "this condition has no value",
-                condition.span,
-                "expected a constant",
-            )
-        })?;
-        Ok(value != 0)
+        condition::holds(&self.macros.expand(&tokens)?, directive.span)
     }
 
     fn directive(
@@ -229,15 +226,21 @@ impl<'a> Preprocessor<'a> {
     ) -> Result<(), Problem> {
         let span = directive.span;
         match &*directive.text {
-            "define" => self
-                .macros
-                .define(macro_name(directive, rest)?, &rest[1..])?,
-            "undef" => self.macros.undefine(&macro_name(directive, rest)?.text),
+            "define" => self.define_macro(macro_name(directive, rest)?, &rest[1..])?,
+            "undef" => {
+                let name = &macro_name(directive, rest)?.text;
+                self.macros.undefine(name);
+                self.settings.remove(name);
+            }
             "include" => self.include(span, rest, depth)?,
             "error" => return Err(problem(spell(rest), span, "the model stops here")),
             "warning" => self
                 .warnings
                 .push(problem(spell(rest), span, "the model warns here")),
+            "pragma" if rest.first().is_some_and(|word| word.is("once")) => {
+                let path = Path::new(self.sources.name(span.file));
+                self.included_once.insert(real_path(path));
+            }
             // None of these changes what a model means.
             "pragma" | "line" | "ident" => {}
             _ if directive.kind == Kind::Number => {}
@@ -245,6 +248,20 @@ impl<'a> Preprocessor<'a> {
                 let problem = problem(format!("`#{unknown}` is not a directive"), span, "unknown");
                 return Err(problem.suggest(unknown, DIRECTIVES));
             }
+        }
+        Ok(())
+    }
+
+    fn define_macro(&mut self, name: &Token, rest: &[Token]) -> Result<(), Problem> {
+        let has_changed = self.macros.define(name, rest)?;
+        if has_changed && let Some(setting) = self.settings.remove(&name.text) {
+            let message = format!(
+                "`{}` is redefined, which overrides `-D{setting}`",
+                name.text
+            );
+            let help = format!("put this between `#ifndef {}` and `#endif`", name.text);
+            self.warnings
+                .push(problem(message, name.span, "this definition wins").help(help));
         }
         Ok(())
     }
@@ -276,6 +293,9 @@ impl<'a> Preprocessor<'a> {
             problem(format!("cannot find `{name}`"), span, "included here")
                 .help("files are sought beside the including file, then in each `-I` folder")
         })?;
+        if self.included_once.contains(&real_path(&path)) {
+            return Ok(());
+        }
         let text = read_text(&path).map_err(|error| {
             problem(
                 format!("cannot read `{name}`: {error}"),
@@ -288,13 +308,9 @@ impl<'a> Preprocessor<'a> {
     }
 }
 
-/// A literal of C, where `010` is 8 and `1L` is 1, as Promela would write it.
-fn decimal(literal: &str) -> String {
-    let digits = literal.trim_end_matches(['u', 'U', 'l', 'L']);
-    let octal = digits
-        .strip_prefix('0')
-        .and_then(|it| u32::from_str_radix(it, 8).ok());
-    octal.map_or_else(|| digits.to_lowercase(), |value| value.to_string())
+/// The same for every path that leads to the file.
+fn real_path(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
 }
 
 fn macro_name<'a>(directive: &Token, rest: &'a [Token]) -> Result<&'a Token, Problem> {

@@ -143,6 +143,8 @@ pub enum Simple {
     Assign(Reference, Expr),
     Assert(Expr),
     Print(String, Vec<Expr>),
+    /// A `c_code` that only prints.
+    EmbeddedC,
     SetPriority(Expr, Expr),
     Send {
         channel: Reference,
@@ -222,20 +224,4 @@ pub enum Temporal {
     Release,
     Implies,
     Equivalent,
-}
-
-impl Expr {
-    /// The value of an expression over literals alone.
-    pub fn constant(&self) -> Option<i32> {
-        match &self.kind {
-            ExprKind::Constant(value) => Some(*value),
-            ExprKind::Unary(operator, operand) => Some(operator.apply(operand.constant()?)),
-            ExprKind::Binary(operator, left, right) => match (operator, left.constant()?) {
-                (Binary::And, 0) => Some(0),
-                (Binary::Or, ..=-1 | 1..) => Some(1),
-                (_, left) => operator.apply(left, right.constant()?),
-            },
-            _ => None,
-        }
-    }
 }

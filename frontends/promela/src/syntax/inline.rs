@@ -58,7 +58,8 @@ pub fn expand(tokens: &[Token]) -> Result<Vec<Token>, Problem> {
     Ok(expander.output)
 }
 
-fn braced_length(tokens: &[Token]) -> Option<usize> {
+/// The number of tokens in the `{ … }` that starts these.
+pub fn braced_length(tokens: &[Token]) -> Option<usize> {
     tokens.first().filter(|first| first.is("{"))?;
     let mut depth = 0;
     let last = tokens.iter().position(|token| {

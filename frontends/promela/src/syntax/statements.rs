@@ -116,6 +116,7 @@ impl Builder {
 
     fn simple(&self, rule: Rule, children: &mut Children) -> Result<Simple, Problem> {
         Ok(match rule {
+            Rule::embedded_c => Simple::EmbeddedC,
             Rule::otherwise => Simple::Else,
             Rule::assertion => Simple::Assert(self.expression(required(children))?),
             Rule::printf => {

@@ -137,9 +137,7 @@ fn plain_terminal(token: &Token) -> Result<&'static str, Problem> {
         (_, "bit" | "bool" | "byte" | "chan" | "int" | "pid" | "short" | "unsigned") => "type",
         (_, "len" | "empty" | "nempty" | "full" | "nfull") => "function",
         (_, "enabled" | "pc_value" | "get_priority") => "function",
-        (_, "c_code" | "c_decl" | "c_expr" | "c_state" | "c_track") => {
-            return Err(Problem::unsupported("embedded C", token.span));
-        }
+        (Kind::EmbeddedC, _) => "c_code",
         (_, "D_proctype") => return Err(Problem::unsupported("`D_proctype`", token.span)),
         (_, INLINED_SELECT) => "select",
         (Kind::Word, _) => KEYWORDS
@@ -161,7 +159,7 @@ fn implies_separator(previous: &str, token: &Token, terminal: &str) -> bool {
         _ => !matches!(terminal, "unless" | "fi" | "od" | "of" | "priority"),
     };
     let ends_statement = match previous {
-        "}" | "fi" | "od" | "else" => true,
+        "}" | "c_code" | "fi" | "od" | "else" => true,
         ")" | "]" | "break" | "name" | "number" | "++" | "--" => token.gap >= Gap::CommentedLine,
         _ => false,
     };

@@ -59,11 +59,11 @@ impl Builder {
         }
     }
 
-    pub fn parse(&self, rule: Rule, start: Span) -> Result<Children<'_>, Problem> {
-        Grammar::parse(rule, &self.input).map_err(|_| {
+    pub fn parse(&self, start: Span) -> Result<Children<'_>, Problem> {
+        Grammar::parse(Rule::file, &self.input).map_err(|_| {
             // Tracking the terminals that were tried is slow, so it is left to a second run.
             pest::set_error_detail(true);
-            let attempts = Grammar::parse(rule, &self.input)
+            let attempts = Grammar::parse(Rule::file, &self.input)
                 .err()
                 .and_then(|it| it.parse_attempts());
             let offset = attempts
