@@ -205,7 +205,7 @@ fn what_is_missing_is_refused() {
         "c_decl { int x; } init { skip }",
         "D_proctype p() { skip } init { run p() }",
         "proctype p() { skip } init { run p() && run p() }",
-        "init { skip } never { do :: !timeout od }",
+        "bit x = timeout; init { skip }",
     ] {
         let text = output(model, &[], 150);
         assert!(text.contains("lasso::unsupported"), "{text}");
@@ -231,6 +231,25 @@ fn defines_and_include_folders_reach_the_preprocessor() {
     assert_eq!(run_files(&files, &["-Ilib", "-D", "N"]).0, 14);
     let (code, text) = run_files(&files, &["-Ilib"]);
     assert!(code == 150 && text.contains("b.h:2:1"), "{text}");
+}
+
+#[test]
+fn a_file_with_pragma_once_is_included_once_by_any_path() {
+    let model = b"#include \"lib/a.h\"\n#include \"lib/../lib/a.h\"\ninit { assert(n == 3) }";
+    let header = b"#pragma once\n#include \"a.h\"\nbyte n = 3;";
+    let (code, text) = run_files(&[("model.pml", model), ("lib/a.h", header)], &[]);
+    assert_eq!(code, 0, "{text}");
+}
+
+#[test]
+fn flags_bring_back_the_readings_of_spin() {
+    let counting = "byte n; init { n = _nr_pr } ltl { <> n == 1 }";
+    output(counting, &[], 0);
+    output(counting, &["--count-claim"], 13);
+    let hiding = "hidden byte h; init { if :: h = 1 :: h = 2 fi; assert(h == 1) }";
+    output(hiding, &[], 14);
+    assert!(output(hiding, &["--trust-hidden"], 0).contains("may miss runs"));
+    output(hiding, &["--no-reduce", "--deny-warnings"], 255);
 }
 
 #[test]

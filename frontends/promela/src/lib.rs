@@ -4,6 +4,7 @@
 
 mod arithmetic;
 mod exec;
+mod hidden;
 mod lower;
 mod preprocess;
 mod program;
@@ -34,10 +35,14 @@ pub struct Input {
     pub defines: Vec<String>,
     pub include_folders: Vec<PathBuf>,
     pub formula: Option<String>,
+    /// `_nr_pr` is one higher while a claim or a formula is checked, as in Spin.
+    pub counts_claim: bool,
+    /// A `hidden` variable never tells states apart, even if its value matters later.
+    pub trusts_hidden: bool,
 }
 
 /// Reads the model in `file`, whose name is the path that `#include` starts from. Also gives the
-/// model's `#warning`s.
+/// warnings about it.
 pub fn load(
     sources: &mut Sources,
     file: FileId,
@@ -53,7 +58,15 @@ pub fn load(
             preprocessor.formula(FORMULA_NAME, formula)?;
         }
         let start = Span::new(file, 0, 0);
-        let program = lower::lower(&syntax::parse(&preprocessor.output, start)?, start)?;
-        Ok((program, preprocessor.warnings))
+        let units = syntax::parse(&preprocessor.output, start)?;
+        let mut warnings = preprocessor.warnings;
+        let mut program = lower::lower(&units, start, &mut warnings)?;
+        program.counts_claim = input.counts_claim;
+        if input.trusts_hidden {
+            warnings.extend(hidden::warnings(&program));
+        } else {
+            hidden::store_live(&mut program);
+        }
+        Ok((program, warnings))
     })
 }

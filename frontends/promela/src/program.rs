@@ -60,6 +60,11 @@ pub struct Program {
     /// The names of each mtype. The value of a name is its position, counted from 1.
     pub mtypes: Vec<Vec<String>>,
     pub uses_priorities: bool,
+    pub uses_process_count: bool,
+    /// Whether `_nr_pr` counts a claim.
+    pub counts_claim: bool,
+    /// Some variable is part of the state although it was declared `hidden`.
+    pub stores_hidden: bool,
 }
 
 #[derive(Debug)]
@@ -167,7 +172,7 @@ pub struct Proctype {
     pub start: LocationId,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Marks {
     pub end: bool,
     pub accept: bool,
@@ -323,7 +328,10 @@ pub enum Builtin {
     Pid,
     ProcessCount,
     LastMover,
+    /// In a process, where it is true only while the scheduler tries the timeouts.
     Timeout,
+    /// `timeout` in a property: no process can move without one.
+    Blocked,
     NoProgress,
     Accepting,
 }

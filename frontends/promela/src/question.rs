@@ -52,6 +52,11 @@ impl Goal {
         }
     }
 
+    /// Whether Spin decides it with a claim, which it runs as one more process.
+    pub(crate) fn has_claim_in_spin(self) -> bool {
+        !matches!(self, Self::Safety | Self::Accept)
+    }
+
     /// The conditions that the goal's formula is over.
     pub(crate) fn atoms(self, program: &Program) -> Vec<Expr> {
         match self {

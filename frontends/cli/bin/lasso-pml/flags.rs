@@ -78,6 +78,14 @@ pub struct Flags {
     #[arg(long, help_heading = "Properties")]
     no_deadlock: bool,
 
+    /// Count the claim or formula in `_nr_pr`, as Spin does
+    #[arg(long, help_heading = "Properties")]
+    count_claim: bool,
+
+    /// Leave every hidden variable out of the state, as Spin does, even if that may miss runs
+    #[arg(long, help_heading = "Search")]
+    trust_hidden: bool,
+
     /// Store every state, as Spin does with all its optimisations off
     #[arg(long, help_heading = "Search")]
     no_reduce: bool,
@@ -175,6 +183,9 @@ impl Flags {
             defines: self.defines.clone(),
             include_folders: self.include_folders.clone(),
             formula: self.formula.clone(),
+            counts_claim: self.count_claim,
+            // `--no-reduce` promises Spin's counts. A simulation misses nothing more for it.
+            trusts_hidden: (self.trust_hidden || self.no_reduce) && !self.simulate,
         }
     }
 

@@ -79,6 +79,7 @@ fn run(
         &flags.fair,
         flags.results.continues,
         flags.checks_everything(),
+        (program.counts_claim, program.stores_hidden),
     );
     let venue = match company.venue(&flags.search, identity, settings) {
         Ok(venue) => venue,

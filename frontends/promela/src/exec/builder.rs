@@ -156,6 +156,11 @@ impl<'a> Builder<'a> {
         };
         let may_merge = self.plan.safety[last.target.index()] != Safety::Unsafe
             || (self.relies_on_channels && line.iter().any(wakes_others));
+        let enters_accept = |&id: &EdgeId| {
+            let target = &self.compiler.program.locations[self.edge(id).target];
+            self.counts_accept && target.marks.accept
+        };
+        let passes_accept = line[..line.len() - 1].iter().any(enters_accept);
         Transition {
             guard,
             yields_to: edge
@@ -171,10 +176,8 @@ impl<'a> Builder<'a> {
             is_lap: line
                 .iter()
                 .any(|&id| self.plan.loop_heads[self.edge(id).target.index()]),
-            enters_accept: self.counts_accept
-                && last.then != Continuation::DStep
-                && self.compiler.program.locations[last.target].marks.accept,
-            is_last: last.then == Continuation::Free && !may_merge,
+            enters_accept: line.iter().any(enters_accept),
+            is_last: last.then == Continuation::Free && !may_merge && !passes_accept,
             is_taken: AtomicBool::new(false),
         }
     }

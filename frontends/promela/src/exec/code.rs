@@ -79,7 +79,7 @@ pub struct Transition {
     pub then: Continuation,
     /// Whether it enters or passes the head of a loop.
     pub is_lap: bool,
-    /// Whether it leads to an `accept` label that the question is about.
+    /// Whether it enters or passes an `accept` label that the question is about.
     pub enters_accept: bool,
     /// Whether the step ends with it, so that nothing goes on and nothing can be merged.
     pub is_last: bool,
@@ -128,12 +128,11 @@ impl Code {
             question.goal.claim().is_some(),
             plan.usage.has_last,
         );
-        let has_claim = !matches!(question.goal, Goal::Safety | Goal::Accept);
         let compiler = Compiler {
             program,
             layout: &layout,
             fixed_channels: &plan.fixed_channels,
-            has_claim,
+            counts_claim: program.counts_claim && question.goal.has_claim_in_spin(),
         };
         let operations = program.statements.iter().map(|statement| {
             let is_in_claim = program.proctypes[statement.proctype].role == Role::Never;

@@ -206,6 +206,15 @@ impl Machine {
         self.moves.drain(first..).len() > 0
     }
 
+    /// Whether no process can move without a timeout.
+    pub fn is_blocked(&mut self) -> bool {
+        let code = self.code.clone();
+        let timeout = std::mem::replace(&mut self.timeout, false);
+        let can_move = (0..self.processes.len()).any(|pid| self.can_move(&code, pid));
+        self.timeout = timeout;
+        !can_move
+    }
+
     /// `enabled(pid)`
     pub fn is_enabled(&mut self, pid: Pid, span: Span) -> bool {
         if self.enabled_depth == MAX_ENABLED_DEPTH {

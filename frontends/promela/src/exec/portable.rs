@@ -29,7 +29,17 @@ impl Portable for System<'_> {
             .map(|&(end, channel)| (end as u8, channel));
         let mut ends = Vec::from_iter(ends);
         ends.sort_unstable();
-        to_bytes(&(goal, checks, fairness, question.reduction as u8, ends))
+        let mut variant = to_bytes(&(goal, checks, fairness, question.reduction as u8, ends));
+        // These flags change the states of some models, and are named only for those.
+        let program = self.program;
+        let could_count_claim = program.uses_process_count && question.goal.has_claim_in_spin();
+        if could_count_claim && !program.counts_claim {
+            variant.extend(b"claim not counted");
+        }
+        if program.stores_hidden {
+            variant.extend(b"hidden stored");
+        }
+        variant
     }
 
     fn key_of(&self, _: &mut Worker, state: &[Word], _: u32) -> Option<Vec<Word>> {

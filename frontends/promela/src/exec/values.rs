@@ -78,8 +78,8 @@ pub struct Compiler<'a> {
     pub program: &'a Program,
     pub layout: &'a Layout,
     pub fixed_channels: &'a FixedChannels,
-    /// Spin runs a claim as a process, which `_nr_pr` counts.
-    pub has_claim: bool,
+    /// Whether `_nr_pr` is one higher than the number of processes.
+    pub counts_claim: bool,
 }
 
 /// `apply` has a type of its own for each operator, so no closure decides at run time which it is.
@@ -218,7 +218,7 @@ impl Compiler<'_> {
     }
 
     fn builtin(self, builtin: Builtin) -> Value {
-        let claims = i32::from(self.has_claim);
+        let claims = i32::from(self.counts_claim);
         match builtin {
             Builtin::Pid => computed(|machine| machine.pid as i32),
             Builtin::ProcessCount => {
@@ -226,6 +226,7 @@ impl Compiler<'_> {
             }
             Builtin::LastMover => variable(self.layout.last_mover.unwrap_or_default()),
             Builtin::Timeout => computed(|machine| i32::from(machine.timeout)),
+            Builtin::Blocked => computed(|machine| i32::from(machine.is_blocked())),
             Builtin::NoProgress => computed(|machine| {
                 i32::from(
                     !machine

@@ -6,8 +6,8 @@ use std::collections::BTreeMap;
 use lasso_diagnostics::{Problem, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::flow::{Atomicity, Flow, Kind, Node, NodeId, no_such_label};
-use super::problem;
+use super::flow::{Atomicity, Flow, Kind, Label, Node, NodeId, no_such_label};
+use super::{labels, problem};
 use crate::program::{
     Continuation, Edge, Location, LocationId, Marks, ProctypeId, Program, StatementId,
 };
@@ -18,14 +18,17 @@ const MAX_EDGES: usize = 2_000_000;
 
 const MAX_OPTIONS: usize = 10_000;
 
+/// A node, and the `progress` and `accept` labels that the step to it has passed unseen, as when
+/// they open an option. The node gets a location of its own for them, so that no other way to it
+/// has their marks.
+type Arrival = (NodeId, Marks);
+
 struct Draft {
     statement: StatementId,
     source: NodeId,
-    target: NodeId,
+    target: Arrival,
     then: Continuation,
     yields_to: Vec<u32>,
-    /// A label on the first statement of an option marks the place after that statement.
-    inherited: Marks,
 }
 
 struct Builder<'a> {
@@ -38,136 +41,145 @@ pub fn build(
     flow: Flow,
     watched: &[(ProctypeId, Name)],
     program: &mut Program,
+    warnings: &mut Vec<Problem>,
 ) -> Result<(), Problem> {
-    let mut watches = Vec::new();
+    let mut watches: Vec<(&Name, &[Label])> = Vec::new();
     for (proctype, name) in watched {
         for (_, _, labels) in flow.bodies.iter().filter(|(id, ..)| id == proctype) {
-            let matching = labels.get(&name.text).into_iter().flatten();
-            let nodes: Vec<NodeId> = matching.map(|label| label.node).collect();
-            if nodes.is_empty() {
-                return Err(no_such_label(name, labels));
-            }
-            watches.push(nodes);
+            let namesakes = labels.get(&name.text);
+            watches.push((name, namesakes.ok_or_else(|| no_such_label(name, labels))?));
         }
     }
+    let watched_labels = watches.iter().flat_map(|(_, labels)| *labels);
     let builder = Builder {
         nodes: &flow.nodes,
-        watched: watches.iter().flatten().copied().collect(),
+        watched: watched_labels.map(|label| label.node).collect(),
     };
+    labels::check_escapes(&flow, |node| builder.watched.contains(&node))?;
     let starts = flow
         .bodies
         .iter()
-        .map(|&(_, entry, _)| builder.land(entry, false));
-    let starts = starts.collect::<Result<Vec<_>, _>>()?;
+        .map(|&(_, entry, _)| Ok((builder.land(entry, false)?, Marks::default())));
+    let starts = starts.collect::<Result<Vec<_>, Problem>>()?;
     let reached = builder.explore(starts.clone())?;
 
-    let mut order: Vec<NodeId> = reached.keys().copied().collect();
-    order.sort_by_key(|&node| flow.nodes[node].d_step.is_some());
-    let ids: FxHashMap<NodeId, LocationId> =
+    let mut order: Vec<Arrival> = reached.keys().copied().collect();
+    order.sort_by_key(|&(node, _)| flow.nodes[node].d_step.is_some());
+    let ids: FxHashMap<Arrival, LocationId> =
         order.iter().copied().zip((1..).map(LocationId)).collect();
     program.locations.push(Location::default());
     program
         .locations
-        .extend(order.iter().map(|&node| location(&flow.nodes[node])));
-    for (node, drafts) in reached {
-        for Draft {
-            statement,
-            target,
-            then,
-            yields_to,
-            inherited,
-            ..
-        } in drafts
-        {
-            let target = ids[&target];
-            program.locations[target].marks |= inherited;
-            program.locations[ids[&node]].edges.push(Edge {
-                statement,
-                target,
-                then,
-                yields_to,
-            });
-        }
+        .extend(order.iter().map(|&arrival| location(&flow.nodes, arrival)));
+    for (arrival, drafts) in reached {
+        let edges = drafts.into_iter().map(|draft| Edge {
+            statement: draft.statement,
+            target: ids[&draft.target],
+            then: draft.then,
+            yields_to: draft.yields_to,
+        });
+        program.locations[ids[&arrival]].edges = edges.collect();
     }
     for (&(proctype, ..), start) in flow.bodies.iter().zip(starts) {
         program.proctypes[proctype].start = ids[&start];
     }
-    for labelled in watches {
-        let matching = order
-            .iter()
-            .filter(|&&node| builder.opens_with(node, &labelled));
-        program
-            .watches
-            .push(matching.map(|node| ids[node]).collect());
+    for (name, namesakes) in watches {
+        let mut locations = Vec::new();
+        for arrival in &order {
+            if labels::stands_at(&flow.nodes, arrival.0, namesakes)? {
+                locations.push(ids[arrival]);
+            }
+        }
+        let is_free = |&id: &LocationId| program.locations[id].within == Continuation::Free;
+        let is_inside = |label: &Label| within(&flow.nodes[label.node]) != Continuation::Free;
+        if !locations.iter().any(is_free) && namesakes.iter().any(is_inside) {
+            warnings.push(unseen_label(name));
+        }
+        program.watches.push(locations);
     }
     Ok(())
 }
 
-fn location(node: &Node) -> Location {
+fn unseen_label(name: &Name) -> Problem {
+    let message = format!("`{}` is inside an `atomic` or a `d_step`", name.text);
+    problem(
+        message,
+        name.span,
+        "true only while an `atomic` blocks there",
+    )
+    .help("to see every visit, set a variable at the label")
+}
+
+fn within(node: &Node) -> Continuation {
+    match (node.d_step, node.atomicity) {
+        (Some(_), _) => Continuation::DStep,
+        (None, Atomicity::Outside) => Continuation::Free,
+        (None, _) => Continuation::Atomic,
+    }
+}
+
+fn location(nodes: &[Node], (id, passed): Arrival) -> Location {
+    let (node, mut marks) = (&nodes[id], labels::marks_at(nodes, id));
+    marks |= passed;
     Location {
         proctype: node.proctype,
         number: node.number,
         span: node.span,
-        marks: node.marks,
+        marks,
         is_final: matches!(node.kind, Kind::Final),
-        within: match (node.d_step, node.atomicity) {
-            (Some(_), _) => Continuation::DStep,
-            (None, Atomicity::Outside) => Continuation::Free,
-            (None, _) => Continuation::Atomic,
-        },
+        within: within(node),
         edges: Vec::new(),
     }
 }
 
 impl Builder<'_> {
-    fn explore(&self, mut pending: Vec<NodeId>) -> Result<BTreeMap<NodeId, Vec<Draft>>, Problem> {
+    fn explore(&self, mut pending: Vec<Arrival>) -> Result<BTreeMap<Arrival, Vec<Draft>>, Problem> {
         let mut reached = BTreeMap::new();
         let mut size = 0;
-        while let Some(node) = pending.pop() {
-            if reached.contains_key(&node) {
+        while let Some(arrival @ (node, passed)) = pending.pop() {
+            if reached.contains_key(&arrival) {
                 continue;
             }
-            let in_d_step = self.nodes[node].d_step.is_some();
             let mut gathering = Gathering {
                 drafts: Vec::new(),
                 escapes: FxHashSet::default(),
-                in_d_step,
+                in_d_step: self.nodes[node].d_step.is_some(),
+                // Nothing sees inside an indivisible sequence, so the marks wait for its end.
+                carried: match within(&self.nodes[node]) {
+                    Continuation::Free => Marks::default(),
+                    Continuation::Atomic | Continuation::DStep => passed,
+                },
                 size,
             };
-            self.gather(node, &mut gathering)?;
+            self.gather(node, false, &mut gathering)?;
             size = gathering.size;
             pending.extend(gathering.drafts.iter().map(|draft| draft.target));
-            reached.insert(node, gathering.drafts);
+            reached.insert(arrival, gathering.drafts);
         }
         Ok(reached)
     }
 
-    /// Whether the node is one of these, or a block that starts with one.
-    fn opens_with(&self, node: NodeId, wanted: &[NodeId]) -> bool {
-        wanted.contains(&node)
-            || matches!(self.nodes[node].kind, Kind::Block(first) if self.opens_with(first, wanted))
-    }
-
-    /// The statements that can come first from this node on, each with the marks of its options.
+    /// The statements that can come first from this node on, each with the labels that taking it
+    /// passes unseen. `is_unseen` says that the location does not show this node's own.
     fn openers(
         &self,
-        node: NodeId,
-        inherited: Marks,
+        id: NodeId,
+        is_unseen: bool,
+        mut passed: Marks,
         found: &mut Vec<(NodeId, StatementId, Marks)>,
     ) {
-        match &self.nodes[node].kind {
-            &(Kind::Step(statement) | Kind::Jump(statement)) => {
-                found.push((node, statement, inherited))
-            }
+        let node = &self.nodes[id];
+        passed.accept |= is_unseen && node.marks.accept;
+        passed.progress |= is_unseen && node.marks.progress;
+        match &node.kind {
+            &(Kind::Step(statement) | Kind::Jump(statement)) => found.push((id, statement, passed)),
             Kind::Choice(options) => {
                 for &option in options {
-                    let mut inherited = inherited;
-                    inherited |= self.nodes[option].marks;
-                    self.openers(option, inherited, found);
+                    self.openers(option, true, passed, found);
                 }
             }
             &(Kind::Block(first) | Kind::Unless { main: first }) => {
-                self.openers(first, inherited, found)
+                self.openers(first, is_unseen, passed, found)
             }
             Kind::Leave | Kind::Final => {}
         }
@@ -175,19 +187,24 @@ impl Builder<'_> {
 
     /// Adds the node's edges, after those of the escapes that win over them. As in Spin, an escape
     /// of one option wins over all options, and over the escapes of earlier ones.
-    fn gather(&self, node: NodeId, gathering: &mut Gathering) -> Result<(), Problem> {
+    fn gather(
+        &self,
+        node: NodeId,
+        is_escape: bool,
+        gathering: &mut Gathering,
+    ) -> Result<(), Problem> {
         let mut openers = Vec::new();
-        self.openers(node, Marks::default(), &mut openers);
+        self.openers(node, is_escape, gathering.carried, &mut openers);
         for &(opener, ..) in openers.iter().rev() {
             for &escape in self.nodes[opener].escapes.iter().rev() {
                 let is_tested = !gathering.in_d_step && self.nodes[escape].d_step.is_none();
                 if is_tested && gathering.escapes.insert(escape) {
-                    self.gather(escape, gathering)?;
+                    self.gather(escape, true, gathering)?;
                 }
             }
         }
         let escapes = gathering.drafts.len() as u32;
-        for (source, statement, inherited) in openers {
+        for (source, statement, mut passed) in openers {
             let mut yields_to: Vec<u32> = (0..escapes).collect();
             // Of the options that open a `d_step`, the first that can be taken is.
             let d_step = self.nodes[source].d_step;
@@ -197,21 +214,24 @@ impl Builder<'_> {
                 yields_to.extend(rivals.map(|(position, _)| position));
             }
             gathering.count(&yields_to, self.nodes[source].span)?;
-            let (target, then) = self.follow(source)?;
+            let (target, then) = self.follow(source, &mut passed)?;
             gathering.drafts.push(Draft {
                 statement,
                 source,
-                target,
+                target: (target, passed),
                 then,
                 yields_to,
-                inherited,
             });
         }
         Ok(())
     }
 
     /// Where the step of this node leads, and who moves next.
-    fn follow(&self, source: NodeId) -> Result<(NodeId, Continuation), Problem> {
+    fn follow(
+        &self,
+        source: NodeId,
+        passed: &mut Marks,
+    ) -> Result<(NodeId, Continuation), Problem> {
         let mut last = source;
         if let Some(d_step) = self.nodes[source].d_step {
             // Jumps inside a `d_step` are all free.
@@ -230,8 +250,12 @@ impl Builder<'_> {
                     _ if hops > self.nodes.len() => return Err(self.endless(source)),
                     Node {
                         kind: Kind::Jump(_) | Kind::Leave,
+                        marks,
                         ..
-                    } => last = next,
+                    } => {
+                        passed.accept |= marks.accept;
+                        last = next;
+                    }
                     _ => return Ok((next, Continuation::DStep)),
                 }
             }
@@ -284,6 +308,8 @@ struct Gathering {
     /// The entries of the escapes among them.
     escapes: FxHashSet<NodeId>,
     in_d_step: bool,
+    /// The marks that each of them takes along.
+    carried: Marks,
     /// Of the whole program so far.
     size: usize,
 }

@@ -118,6 +118,7 @@ impl Lowering {
             return Ok(None);
         };
         self.program.uses_priorities |= name.text == "_priority";
+        self.program.uses_process_count |= name.text == "_nr_pr";
         match self.constants.get(&name.text) {
             Some(&value) => Ok(Some(Expr::Constant(value))),
             None => self.builtin(name),
@@ -126,7 +127,9 @@ impl Lowering {
 
     pub(super) fn builtin(&self, name: &Name) -> Result<Option<Expr>, Problem> {
         let pid = Expr::Builtin(Builtin::Pid);
+        let is_in_claim = self.role() == Some(Role::Never) && !self.is_leading;
         Ok(Some(match name.text.as_str() {
+            "timeout" if self.in_formula || is_in_claim => Expr::Builtin(Builtin::Blocked),
             "_pid" | "_priority" | "timeout" if self.role() != Some(Role::Process) => {
                 return Err(Problem::unsupported(
                     format!("`{}` outside a process", name.text),

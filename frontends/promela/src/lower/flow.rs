@@ -59,7 +59,7 @@ pub struct Fragment {
 }
 
 pub struct Label {
-    span: Span,
+    pub span: Span,
     pub node: NodeId,
     block: usize,
 }
@@ -251,7 +251,6 @@ impl Flow {
             }
         }
         let entry = self.add(Kind::Block(body.entry), span).entry;
-        self.nodes[entry].marks = self.nodes[body.entry].marks;
         Fragment {
             entry,
             exit: body.exit,

@@ -5,6 +5,7 @@ mod declarations;
 mod expressions;
 mod flow;
 mod formulas;
+mod labels;
 mod loops;
 mod references;
 mod spelling;
@@ -52,7 +53,7 @@ struct Lowering {
     size: usize,
 }
 
-pub fn lower(units: &[Unit], start: Span) -> Result<Program, Problem> {
+pub fn lower(units: &[Unit], start: Span, warnings: &mut Vec<Problem>) -> Result<Program, Problem> {
     let mut lowering = Lowering {
         scopes: vec![Scope::default()],
         ..Lowering::default()
@@ -96,7 +97,7 @@ pub fn lower(units: &[Unit], start: Span) -> Result<Program, Problem> {
         watched,
         ..
     } = lowering;
-    automaton::build(flow, &watched, &mut program)?;
+    automaton::build(flow, &watched, &mut program, warnings)?;
     Ok(program)
 }
 

@@ -51,7 +51,7 @@ pub struct Usage {
     pub has_timeout: bool,
     pub has_last: bool,
     pub claim_changes_state: bool,
-    /// `_last`, `enabled` or `pc_value`, which any step may change.
+    /// `_last`, `enabled`, `pc_value` or a property's `timeout`, which any step may change.
     pub observes_schedule: bool,
     /// No pid reaches this.
     pub max_processes: u32,
@@ -143,7 +143,7 @@ impl Usage {
             }
             Use::Expr(Expr::Builtin(Builtin::Timeout)) => self.has_timeout = true,
             Use::Expr(
-                Expr::Builtin(Builtin::LastMover)
+                Expr::Builtin(Builtin::LastMover | Builtin::Blocked)
                 | Expr::OfProcess(Query::Enabled | Query::ProgramCounter, ..),
             ) => self.observes_schedule = true,
             Use::Expr(_) => {}

@@ -3,6 +3,9 @@
 mod channels;
 mod expressions;
 mod generator;
+mod labels;
+mod preprocessor;
+mod properties;
 mod reduction;
 mod semantics;
 mod sizing;
@@ -42,9 +45,36 @@ const END_STATES: Question = Question {
 };
 
 fn load(text: &str) -> Result<Program, Problem> {
+    load_with(text, &Input::default()).map(|(program, _)| program)
+}
+
+/// Also gives the warnings.
+fn load_with(text: &str, input: &Input) -> Result<(Program, Vec<Problem>), Problem> {
     let mut sources = Sources::default();
     let file = sources.add("model.pml", text);
-    lasso_promela::load(&mut sources, file, &Input::default()).map(|(program, _)| program)
+    lasso_promela::load(&mut sources, file, input)
+}
+
+/// The answer for a goal with the assertions, and for `Safety` the end states too. It must be the
+/// same with and without reductions.
+#[track_caller]
+fn decide(program: &Program, goal: Goal) -> Answer {
+    let [plain, reduced] = [Reduction::None, Reduction::Full].map(|reduction| {
+        let question = Question {
+            goal,
+            checks_end_states: goal == Goal::Safety,
+            reduction,
+            ..ASSERTIONS
+        };
+        ask(program, question).0
+    });
+    assert_eq!(plain, reduced);
+    plain
+}
+
+#[track_caller]
+fn answer(text: &str, goal: Goal) -> Answer {
+    decide(&load(text).unwrap(), goal)
 }
 
 fn claim(program: &Program) -> Goal {

@@ -369,9 +369,9 @@ fn a_wide_choice_inside_an_atomic_is_no_loop() {
     holds(201, text);
 }
 
-/// Spin misses the second cycle.
+/// Spin finds only the first cycle.
 #[test]
-fn an_accept_label_counts_inside_an_atomic_but_not_inside_a_d_step() {
+fn an_accept_label_counts_inside_an_atomic_or_a_d_step() {
     let accepts = |body: &str| {
         let program = load(&format!("bit x; init {{ do :: {body} od }}")).unwrap();
         let goal = Goal::Accept;
@@ -381,7 +381,8 @@ fn an_accept_label_counts_inside_an_atomic_but_not_inside_a_d_step() {
     assert!(accepts(
         "atomic { x = 1; if :: x = 0 :: x = 0; accept: skip fi; skip }"
     ));
-    assert!(!accepts("d_step { x = 1; accept: x = 0 }"));
+    assert!(accepts("d_step { x = 1; accept: x = 0 }"));
+    assert!(accepts("d_step { x = 1; accept: goto on; on: x = 0 }"));
     assert!(!accepts(
         "atomic { skip; if :: !x -> x = 1; accept: skip :: else fi; skip }"
     ));

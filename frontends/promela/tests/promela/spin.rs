@@ -5,9 +5,9 @@ use std::fs;
 use std::path::Path;
 use std::process::Command;
 
-use lasso_promela::{Goal, Question, Reduction};
+use lasso_promela::{Goal, Input, Question, Reduction};
 
-use crate::{ASSERTIONS, Answer, COUNT, END_STATES, ask, claim, seeds, sizing};
+use crate::{ASSERTIONS, Answer, COUNT, END_STATES, ask, claim, load_with, seeds, sizing};
 
 fn shell(folder: &Path, command: &str) -> String {
     let output = Command::new("sh")
@@ -62,7 +62,12 @@ fn spin_agrees() {
     ];
     let (mut compared, mut differences) = (0, Vec::new());
     for seed in seeds(200) {
-        let (text, program) = sizing::small_model(seed, 5_000);
+        let (text, _) = sizing::small_model(seed, 5_000);
+        let input = Input {
+            counts_claim: true,
+            ..Input::default()
+        };
+        let (program, _) = load_with(&text, &input).unwrap();
         let folder = tempfile::tempdir().unwrap();
         let builds = [
             ("-DNOCLAIM", plain.as_slice()),
