@@ -20,7 +20,9 @@ use indexmap::IndexSet;
 use lasso_diagnostics::{FileId, Problem, Span};
 
 use self::tokens::Token;
-pub(crate) use self::tokens::{comment_length, string_length, string_value, undecodable_string};
+pub(crate) use self::tokens::{
+    comment_length, is_identifier, string_length, string_value, undecodable_string,
+};
 
 const SYNTAX: &str = "lasso::tla::syntax";
 

@@ -75,6 +75,15 @@ static SPELLINGS: LazyLock<FxHashMap<&str, Meaning>> = LazyLock::new(|| {
     table
 });
 
+/// Whether the text can be written as a name, such as that of a record's field.
+pub fn is_identifier(text: &str) -> bool {
+    let is_word = text
+        .bytes()
+        .all(|it| it.is_ascii_alphanumeric() || it == b'_');
+    let is_reserved = SPELLINGS.contains_key(text) || matches!(text.get(..3), Some("WF_" | "SF_"));
+    is_word && text.bytes().any(|it| it.is_ascii_alphabetic()) && !is_reserved
+}
+
 /// The offset of the first `---- MODULE` at or after `from`.
 pub fn find_module(text: &str, mut from: usize) -> Option<usize> {
     loop {

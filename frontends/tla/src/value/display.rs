@@ -9,6 +9,13 @@ use super::{Kind, Symbols, Value};
 /// How much of a value an error message quotes.
 const BRIEF_CHARACTERS: usize = 160;
 
+/// Whether TLC writes this key as a record's field. It does so for reserved words too.
+fn is_name(key: &str) -> bool {
+    let is_fairness = key.len() > 3 && (key.starts_with("WF_") || key.starts_with("SF_"));
+    let is_word = key.chars().all(|it| it.is_alphanumeric() || it == '_');
+    is_word && key.chars().any(char::is_alphabetic) && !is_fairness
+}
+
 #[derive(Clone, Copy)]
 pub struct Shown<'a> {
     pub value: Value,
@@ -45,7 +52,8 @@ impl Shown<'_> {
     /// A record, a set of records, or any other function that is not a tuple.
     fn entries(self, f: &mut Formatter<'_>, field_mark: &str) -> fmt::Result {
         let keys = self.value.item(0).items();
-        let is_record = keys.iter().all(|&key| key.kind() == Kind::String);
+        let is_field = |&key| self.symbols.text(key).is_some_and(|text| is_name(&text));
+        let is_record = keys.iter().all(is_field);
         let [open, separator, close] = if is_record {
             ["[", ", ", "]"]
         } else {

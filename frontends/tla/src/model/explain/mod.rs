@@ -18,6 +18,7 @@ use self::actions::Repertoire;
 use self::text::quote;
 use super::Model;
 use crate::eval::{Machine, Mode};
+use crate::syntax::is_identifier;
 use crate::temporal::Proposition;
 use crate::value::{Kind, Shown, Symbols, Value};
 
@@ -140,9 +141,14 @@ fn datum(value: Value, symbols: &Symbols) -> Datum {
         Kind::Function if value.item(0) == Value::TUPLE => Datum::Sequence(each(value.entries())),
         Kind::Function => {
             let (keys, entries) = (value.item(0).items(), each(value.entries()));
-            let names = keys
-                .iter()
-                .map(|&key| Some(symbols.text(key)?.into_owned()));
+            let names = keys.iter().map(|&key| {
+                Some(
+                    symbols
+                        .text(key)
+                        .filter(|it| is_identifier(it))?
+                        .into_owned(),
+                )
+            });
             match names.collect::<Option<Vec<String>>>() {
                 Some(names) => Datum::Record(names.into_iter().zip(entries).collect()),
                 None => Datum::Map(each(keys).into_iter().zip(entries).collect()),
