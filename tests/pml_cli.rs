@@ -246,7 +246,7 @@ fn flags_bring_back_the_readings_of_spin() {
     let counting = "byte n; init { n = _nr_pr } ltl { <> n == 1 }";
     output(counting, &[], 0);
     output(counting, &["--count-claim"], 13);
-    let hiding = "hidden byte h; init { if :: h = 1 :: h = 2 fi; assert(h == 1) }";
+    let hiding = "hidden byte h; init { if :: h = 1 :: h = 2 fi; timeout; assert(h == 1) }";
     output(hiding, &[], 14);
     assert!(output(hiding, &["--trust-hidden"], 0).contains("may miss runs"));
     output(hiding, &["--no-reduce", "--deny-warnings"], 255);

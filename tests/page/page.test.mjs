@@ -124,6 +124,18 @@ test("a Promela run has a message sequence chart", async () => {
   });
 });
 
+test("the chart has every statement, and a copy leaves its message in the channel", async () => {
+  await withPage("tests/page/Peek.pml", [], async (page) => {
+    const labels = await texts(page, "#chart .label");
+    assert.equal(labels.indexOf("box!(8)") - labels.indexOf("n++"), 8);
+    assert.deepEqual(await texts(page, "#chart .payload"), ["box!(8)", "box?<(8)>", "box?(8)"]);
+    assert.equal(await page.locator("#chart .message.copied").count(), 1);
+    assert.equal(await page.locator("#chart .message:not(.copied, .unread)").count(), 1);
+    assert.equal(labels.filter((text) => /^\(\d+ more statements\)$/.test(text)).length, 1);
+    assert.ok(labels.includes("assert(n < 200)"));
+  });
+});
+
 test("a pass shows its verdicts, and no trace", async () => {
   await withPage("specs/Retransmit.tla", [], async (page) => {
     assert.deepEqual(await texts(page, "h1"), ["Every property holds."]);

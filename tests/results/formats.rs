@@ -64,6 +64,26 @@ Inv == x = <<>>"##;
 }
 
 #[test]
+fn a_function_whose_keys_are_no_names_is_no_record() {
+    let value = r#"<<("host-1" :> TRUE), ("7" :> TRUE), ("IF" :> TRUE), [a_1 |-> TRUE]>>"#;
+    let units = format!("VARIABLE x\nInit == x = {value}\nNext == x' = x\nInv == ~PrintT(x)");
+    let folder = Folder::with_module(&units, "INIT Init NEXT Next INVARIANT Inv");
+    let run = folder.run("M --trace-out t.json");
+    assert!(run.stdout.contains(&format!("x = {value}")), "{run:?}");
+    let as_in_tlc = value.replace(r#"("IF" :> TRUE)"#, "[IF |-> TRUE]");
+    assert!(run.stdout.contains(&as_in_tlc), "{run:?}");
+
+    let mut trace: Value = serde_json::from_str(&folder.read("t.json")).unwrap();
+    let map = |key: &str| json!({ "#map": [[key, true]] });
+    let expected = json!([map("host-1"), map("7"), map("IF"), { "a_1": true }]);
+    assert_eq!(trace["states"][0]["x"], expected);
+    assert_eq!(folder.run("M --replay t.json").exit, 12);
+    trace["states"][0]["x"][0] = json!({ "host-1": true });
+    folder.write("t.json", &trace.to_string());
+    assert_eq!(folder.run("M --replay t.json").exit, 12);
+}
+
+#[test]
 fn text_stays_text_in_a_graph_and_in_a_page() {
     let folder = Folder::new();
     folder.run("Markup --dump-dot g.dot --html p.html");

@@ -3,8 +3,11 @@
 mod checkpoints;
 mod cluster;
 mod formats;
+mod outputs;
+mod page;
 mod replay;
 mod reports;
+mod resources;
 mod suggestions;
 mod support;
 mod vacuity;

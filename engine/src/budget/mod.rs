@@ -1,5 +1,6 @@
 //! What the searches of one process may use, and why they have to stop.
 
+mod list;
 #[allow(unsafe_code)]
 mod scratch;
 mod shelf;
@@ -8,6 +9,7 @@ use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 
+pub use self::list::SpillList;
 pub(crate) use self::scratch::Scratch;
 pub(crate) use self::shelf::Shelf;
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use lasso_cli::{Exit, PlanFlags, parse_flags, run_main, show_report};
+use lasso_cli::{Exit, PlanFlags, parse_flags, print_text, run_main, show_report, write_file};
 use lasso_diagnostics::{FileId, Problem, Sources, Span, read_text};
 use lasso_engine::automata::{satisfying_word, translate, translate_to_buchi};
 use lasso_engine::liveness::TooLarge;
@@ -86,10 +86,6 @@ fn too_large(error: &TooLarge) -> Problem {
     Problem::new("lasso::limit", error.to_string())
 }
 
-fn io_problem(attempt: String, error: &io::Error) -> Problem {
-    Problem::new("lasso::io", format!("cannot {attempt}: {error}"))
-}
-
 #[derive(Default)]
 struct Inputs {
     sources: Sources,
@@ -97,7 +93,7 @@ struct Inputs {
 }
 
 impl Inputs {
-    fn run(&mut self, command: Command) -> Result<(), Failure> {
+    fn run(&mut self, command: Command) -> Result<Exit, Failure> {
         let answer = match command {
             Command::Sat { formula } => {
                 let formula = self.formula(&formula)?;
@@ -120,10 +116,10 @@ impl Inputs {
             }
             Command::Check(check) => {
                 let answers = self.check(&check)?;
-                return write(check.file.as_deref(), &answers);
+                return Ok(deliver(check.file.as_deref(), &answers));
             }
         };
-        write(None, &answer)
+        Ok(deliver(None, &answer))
     }
 
     fn formula(&mut self, text: &str) -> Result<Formula, Problem> {
@@ -155,7 +151,8 @@ impl Inputs {
 
     fn read(&mut self, path: &Path) -> Result<FileId, Problem> {
         let name = path.display().to_string();
-        let text = read_text(path).map_err(|error| io_problem(format!("read {name}"), &error))?;
+        let text = read_text(path)
+            .map_err(|error| Problem::new("lasso::io", format!("cannot read {name}: {error}")))?;
         Ok(self.sources.add(name, text))
     }
 
@@ -184,20 +181,14 @@ impl Inputs {
     }
 }
 
-fn write(file: Option<&Path>, text: &str) -> Result<(), Failure> {
-    let (result, place) = match file {
-        Some(path) => (std::fs::write(path, text), path.display().to_string()),
-        None => (
-            io::stdout().write_all(text.as_bytes()),
-            "standard output".to_owned(),
-        ),
-    };
-    match result {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(Failure(
-            Exit::System,
-            io_problem(format!("write to {place}"), &error),
-        )),
-        _ => Ok(()),
+fn deliver(file: Option<&Path>, answer: &str) -> Exit {
+    let write = |output: &mut dyn Write| output.write_all(answer.as_bytes());
+    match file {
+        Some(path) => write_file(path, write).err().unwrap_or(Exit::Success),
+        None => {
+            print_text(write);
+            Exit::Success
+        }
     }
 }
 
@@ -205,12 +196,11 @@ fn main() -> ExitCode {
     run_main(|_| {
         let mut inputs = Inputs::default();
         match parse_flags::<Cli>(std::env::args_os()).map(|cli| inputs.run(cli.command)) {
-            Ok(Ok(())) => Exit::Success,
+            Ok(Ok(exit)) | Err(exit) => exit,
             Ok(Err(Failure(exit, problem))) => {
                 show_report(problem.report(&inputs.sources));
                 exit
             }
-            Err(exit) => exit,
         }
     })
 }

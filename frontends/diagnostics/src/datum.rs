@@ -2,12 +2,14 @@
 
 use std::fmt::{self, Display, Formatter, Write};
 
+use serde::{Deserialize, Serialize};
+
 use crate::Span;
 
 /// A state's variables, or the fields that are shown in their place.
 pub type Fields = Vec<(String, Datum)>;
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Datum {
     Boolean(bool),
     Integer(i64),

@@ -6,6 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use miette::NamedSource;
+use serde::{Deserialize, Serialize};
 
 /// Spans hold 32-bit offsets, and no model comes near this size.
 const MAX_FILE_BYTES: u64 = 64 << 20;
@@ -13,6 +14,7 @@ const LONGEST_DRAWN_LINE: usize = 2000;
 
 /// Reads a file as UTF-8, or as whatever its byte order mark says. Lines end in `\n`.
 pub fn read_text(path: &Path) -> io::Result<String> {
+    crate::note_input(path);
     let mut bytes = Vec::new();
     File::open(path)?
         .take(MAX_FILE_BYTES + 1)
@@ -32,11 +34,11 @@ pub fn read_text(path: &Path) -> io::Result<String> {
     Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct FileId(u32);
 
 /// A range of bytes in one file.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Span {
     pub file: FileId,
     pub start: u32,

@@ -17,7 +17,7 @@ use std::path::PathBuf;
 
 use lasso_diagnostics::{FileId, Problem, Sources, Span};
 
-pub use self::exec::{Event, GROUPS, Reason, Simulation, System, Waiting};
+pub use self::exec::{Event, GROUPS, Reason, Simulation, System, Visit, Waiting, position_field};
 use self::preprocess::Preprocessor;
 pub use self::program::Program;
 pub use self::question::{Fairness, Goal, Question, Reduction};

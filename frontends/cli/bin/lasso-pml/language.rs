@@ -6,7 +6,7 @@ use lasso_engine::explain::Condition;
 use lasso_engine::ltl::Formula;
 use lasso_engine::model::{ActionId, Word};
 use lasso_engine::replay::Trace;
-use lasso_promela::GROUPS;
+use lasso_promela::{GROUPS, Visit, position_field};
 
 use crate::trace::Printer;
 
@@ -25,6 +25,7 @@ impl Printer<'_> {
             transfer: Option::zip(event.channel.clone(), event.message.clone()).map(
                 |(channel, message)| Transfer {
                     is_send: event.is_send,
+                    is_copy: event.is_copy,
                     channel,
                     message,
                 },
@@ -47,6 +48,18 @@ impl Printer<'_> {
         };
         self.variables(state).into_iter().flat_map(rows).collect()
     }
+
+    /// A process whose statement fails is at that statement, wherever its step began.
+    fn shown_after(&self, visit: &Visit) -> Fields {
+        let mut rows = self.shown(&visit.state);
+        if let Some((span, event)) = visit.failure.zip(visit.events.last())
+            && let Some((_, Datum::Record(fields))) =
+                rows.iter_mut().find(|(name, _)| *name == event.process)
+        {
+            fields[0] = position_field(span, self.sources);
+        }
+        rows
+    }
 }
 
 impl Language for Printer<'_> {
@@ -58,14 +71,8 @@ impl Language for Printer<'_> {
         self.system.variables(state, self.sources)
     }
 
-    fn aliases(&self, trace: &Trace) -> Option<Vec<Fields>> {
-        Some(
-            trace
-                .states
-                .iter()
-                .map(|it| self.shown(&it.words))
-                .collect(),
-        )
+    fn aliases<'s>(&'s self, trace: &'s Trace) -> Box<dyn Iterator<Item = Fields> + 's> {
+        Box::new(self.system.rerun(trace).map(|it| self.shown_after(&it)))
     }
 
     fn initial_move(&self) -> Move {

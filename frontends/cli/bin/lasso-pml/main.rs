@@ -30,7 +30,8 @@ fn main() -> ExitCode {
         };
         let mut sources = Sources::default();
         let mut results = Results::new("lasso-pml", &flags.model, &flags.results);
-        if let Err(exit) = company.join(&flags.search) {
+        let checked = flags.search.check_scratch();
+        if let Err(exit) = checked.and_then(|()| company.join(&flags.search)) {
             return results.publish(exit);
         }
         let exit =
@@ -61,6 +62,9 @@ fn run(
     let file = sources.add(name, text);
     let (program, warnings) = lasso_promela::load(sources, file, &flags.input())
         .map_err(|problem| (problem, Exit::BadModel))?;
+    if let Err(exit) = results.check_outputs(&[]) {
+        return Ok(exit);
+    }
     for warning in warnings {
         show_report(warning.report(sources).into_warning());
     }
@@ -122,7 +126,8 @@ fn simulate(flags: &Flags, program: &Program, sources: &Sources) -> Exit {
                 return Exit::Success;
             }
             Err(reason) => {
-                printer.last_words(&simulation.state, number);
+                let events = system.events(&simulation.state, None);
+                printer.last_words(&simulation.state, &events, number);
                 return report::fault(reason, sources).0;
             }
         }

@@ -43,7 +43,6 @@ pub fn verdict(
             };
             print_line("Error: The behavior up to this point is:");
             printer.trace(&trace);
-            printer.last_words(&last.words, trace.states.len() + 1);
             let subject = search.subject_of(exit).or(search.subjects().last());
             let subject = subject.unwrap_or(&search.title);
             let mut counterexample = Counterexample::new(printer, subject, &headline, &trace);

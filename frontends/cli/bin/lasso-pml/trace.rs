@@ -29,37 +29,33 @@ impl Printer<'_> {
         )
     }
 
+    /// A finite trace goes on to the step that fails, or to where the processes wait.
     pub fn trace(&self, trace: &Trace) {
-        let Some((first, last)) = trace.states.first().zip(trace.states.last()) else {
+        let length = trace.states.len();
+        let mut visits = self.system.rerun(trace);
+        let Some(mut before) = visits.next() else {
             return;
         };
-        self.initial_state(&first.words);
-        self.whole_state(None, &first.words);
-        for (index, pair) in trace.states.windows(2).enumerate() {
-            self.mark_loop(trace, index);
-            let events = pair[1]
-                .action
-                .map(|action| self.system.events(&pair[0].words, Some(action)));
-            self.print_step(&format!("State {}", index + 2), &events.unwrap_or_default());
-            self.whole_state(Some(&pair[0].words), &pair[1].words);
+        self.initial_state(&before.state);
+        self.whole_state(None, &before.state);
+        for (index, visit) in (1..length).zip(visits.by_ref()) {
+            self.mark_loop(trace, index - 1);
+            self.print_step(&format!("State {}", index + 1), &visit.events);
+            self.whole_state(Some(&before.state), &visit.state);
+            before = visit;
         }
-        self.mark_loop(trace, trace.states.len() - 1);
+        self.mark_loop(trace, length - 1);
+        let events = visits.next().map_or_else(Vec::new, |visit| visit.events);
         match trace.ending {
-            Ending::Finite => {}
+            Ending::Finite => self.last_words(&before.state, &events, length + 1),
             Ending::Stutters => {
-                self.print_step(&format!("State {}", trace.states.len() + 1), &[]);
-                self.processes(&last.words);
+                self.print_step(&format!("State {}", length + 1), &[]);
+                self.processes(&before.state);
             }
             Ending::Loops {
-                index,
-                action,
-                is_exact,
+                index, is_exact, ..
             } => {
-                let events = action.map(|action| self.system.events(&last.words, Some(action)));
-                self.print_step(
-                    &format!("Back to state {}", index + 1),
-                    &events.unwrap_or_default(),
-                );
+                self.print_step(&format!("Back to state {}", index + 1), &events);
                 if !is_exact {
                     print_line("This run holds together only up to its hidden variables.");
                 }
@@ -125,8 +121,8 @@ impl Printer<'_> {
     }
 
     /// The step at fault in this state if there is one, or else where each process is.
-    pub fn last_words(&self, state: &[Word], number: usize) {
-        match self.system.events(state, None).as_slice() {
+    pub fn last_words(&self, state: &[Word], events: &[Event], number: usize) {
+        match events {
             [] => self.processes(state),
             events => self.print_step(&format!("State {number}"), events),
         }

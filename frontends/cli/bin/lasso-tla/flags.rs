@@ -1,6 +1,6 @@
 //! The command line.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use clap::Parser;
 use lasso_cli::{ResultFlags, SearchFlags, TraceStyle};
@@ -76,6 +76,12 @@ pub struct Flags {
 impl Flags {
     pub fn seed(&self) -> u64 {
         self.seed as u64
+    }
+
+    /// The files to be written, apart from those that both checkers have flags for.
+    pub fn outputs(&self) -> Vec<&Path> {
+        let outputs = [&self.dump, &self.dump_trace].into_iter();
+        outputs.filter_map(|path| path.as_deref()).collect()
     }
 
     pub fn trace_style(&self) -> TraceStyle {

@@ -22,8 +22,8 @@ impl Language for Tla<'_> {
         self.explainer.variables(state)
     }
 
-    fn aliases(&self, trace: &Trace) -> Option<Vec<Fields>> {
-        self.model.aliases(trace)
+    fn aliases<'s>(&'s self, trace: &'s Trace) -> Box<dyn Iterator<Item = Fields> + 's> {
+        Box::new(self.model.aliases(trace).into_iter().flatten())
     }
 
     fn initial_move(&self) -> Move {

@@ -40,7 +40,8 @@ fn main() -> ExitCode {
             Err(exit) => return exit,
         };
         let mut results = Results::new("lasso-tla", &flags.specification(), &flags.results);
-        let joined = company.join(&flags.search);
+        let checked = flags.search.check_scratch();
+        let joined = checked.and_then(|()| company.join(&flags.search));
         let exit = joined.map_or_else(|exit| exit, |()| run(&flags, company, &mut results));
         results.publish(exit)
     })
@@ -124,7 +125,11 @@ fn check(
             .check_assumptions(!company.is_leader())
             .and_then(|()| loaded.model())
     };
-    let Some(model) = &messages.watch(progress, prepare)? else {
+    let model = messages.watch(progress, prepare)?;
+    if let Err(exit) = results.check_outputs(&flags.outputs()) {
+        return Ok(exit);
+    }
+    let Some(model) = &model else {
         if !company.is_leader() {
             return Ok(Exit::Success);
         }

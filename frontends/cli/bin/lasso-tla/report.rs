@@ -1,6 +1,6 @@
 //! Verdicts, traces and coverage, in TLC's words.
 
-use lasso_cli::{Counterexample, Exit, TraceStyle, faint, print_line, show_undecided};
+use lasso_cli::{Counterexample, Exit, Frame, TraceStyle, faint, print_line, show_undecided};
 use lasso_diagnostics::Fields;
 use lasso_engine::check::Verdict;
 use lasso_engine::explore::Counts;
@@ -154,9 +154,9 @@ impl Reporter<'_> {
     fn trace(&self, trace: &Trace, counterexample: &Counterexample) {
         let messages = self.messages;
         let prefix = if messages.is_tool { "" } else { "State " };
-        let states = &counterexample.frames;
-        for (index, frame) in states.iter().enumerate() {
-            let before = index.checked_sub(1).map(|before| states[before].shown());
+        let mut previous: Option<Frame> = None;
+        for (index, frame) in counterexample.frames.iter().enumerate() {
+            let before = previous.as_ref().map(Frame::shown);
             let label = match before {
                 None => "<Initial predicate>".to_owned(),
                 Some(_) => self.step_label(trace.states[index].action),
@@ -173,6 +173,7 @@ impl Reporter<'_> {
             let lines = String::from_iter(lines.into_iter().map(|line| line + "\n"));
             let text = format!("{prefix}{}: {label}\n{lines}", index + 1);
             messages.send(Code::State, Class::State, text);
+            previous = Some(frame);
         }
         self.ending(trace, prefix);
         if !messages.is_tool {

@@ -1,9 +1,11 @@
 //! Searches, simulates or replays a model, and reports what comes of it.
 
+use std::io::Write;
 use std::num::NonZeroUsize;
 
 use lasso_cli::{
     Exit, Finding, Language, Replayed, Results, SavedTrace, explain_plan, replay, state_graph,
+    write_file,
 };
 use lasso_engine::check::{Outcome, Task, Venue, Verdict, check_at};
 use lasso_engine::explore::{Counts, Progress};
@@ -292,12 +294,10 @@ impl<'a> Search<'a> {
         if let (true, Verdict::Fault { trace, .. } | Verdict::Violated { trace, .. }) =
             (is_first, verdict)
         {
-            let json = model.publish_counterexample(trace);
-            if let Some(Err(failure)) = self
-                .flags
-                .dump_trace
-                .as_ref()
-                .map(|path| self.results.write(path, &json))
+            model.publish_counterexample(trace);
+            let write = |output: &mut dyn Write| model.write_counterexample(trace, output);
+            if let Some(path) = &self.flags.dump_trace
+                && let Err(failure) = write_file(path, write)
             {
                 return failure;
             }

@@ -1,11 +1,14 @@
 //! A violation with its trace and its explanation, in the user's words. Every format shows this.
 
 use lasso_diagnostics::{Fields, Quote};
+use lasso_engine::budget::SpillList;
 use lasso_engine::check::Task;
 use lasso_engine::replay::{Ending, Trace};
+use serde::{Deserialize, Serialize};
 
 use crate::explain::{Cause, LoopReview};
 use crate::language::{Language, Move};
+use crate::limits::budget;
 use crate::output::print_line;
 use crate::terminal::{HEADING, paint};
 
@@ -14,18 +17,20 @@ pub struct Counterexample {
     /// Its row in the table of verdicts.
     pub property: String,
     pub headline: String,
-    pub frames: Vec<Frame>,
+    pub frames: SpillList<Frame>,
     pub loop_start: Option<usize>,
     /// The step from the last state to the start of the loop, or into the error that ends the
     /// trace. `None` for stuttering.
     pub closing: Option<Move>,
+    /// What is shown after that step, if the language says.
+    pub(crate) after_closing: Option<Fields>,
     /// If false, the loop closes only up to a view.
     pub is_exact: bool,
     pub(crate) cause: Option<Cause>,
     pub(crate) review: LoopReview,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Frame {
     /// The step that led here. `None` for stuttering.
     pub step: Option<Move>,
@@ -45,12 +50,9 @@ impl Counterexample {
             let (action, _) = trace.step_from(position)?;
             Some(language.step(&trace.states[position].words, action))
         };
-        let mut aliases = language.aliases(trace).into_iter().flatten();
-        let frames = trace
-            .states
-            .iter()
-            .enumerate()
-            .map(|(position, state)| Frame {
+        let (mut aliases, mut frames) = (language.aliases(trace), SpillList::new(budget()));
+        for (position, state) in trace.states.iter().enumerate() {
+            frames.push(&Frame {
                 step: match position.checked_sub(1) {
                     None => Some(language.initial_move()),
                     Some(before) => step_from(before),
@@ -58,10 +60,12 @@ impl Counterexample {
                 variables: language.variables(&state.words),
                 alias: aliases.next(),
             });
+        }
         Self {
             property: property.to_owned(),
             headline: headline.to_owned(),
-            frames: frames.collect(),
+            frames,
+            after_closing: aliases.next(),
             loop_start: trace.loop_start(),
             closing: trace.states.len().checked_sub(1).and_then(step_from),
             is_exact: !matches!(

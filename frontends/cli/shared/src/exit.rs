@@ -5,6 +5,7 @@ use std::process::ExitCode;
 use lasso_diagnostics::{Problem, Sources};
 use lasso_engine::check::STACK_BYTES;
 
+use crate::output::confirm_written;
 use crate::{Company, show_report};
 
 /// TLC's exit codes.
@@ -31,7 +32,7 @@ pub enum Exit {
 pub fn run_main(work: impl FnOnce(&mut Company) -> Exit + Send + 'static) -> ExitCode {
     let in_company = || {
         let mut company = Company::default();
-        let exit = work(&mut company);
+        let exit = confirm_written(work(&mut company));
         company.part(exit)
     };
     match std::thread::Builder::new()

@@ -13,6 +13,7 @@ use lasso_engine::liveness::Route;
 use crate::checkpoints::CheckpointFlags;
 use crate::hosts::HostFlags;
 use crate::limits::LimitFlags;
+use crate::output::note_written;
 use crate::{Exit, print_line};
 
 const MAX_WORKERS: usize = 1024;
@@ -55,6 +56,11 @@ impl SearchFlags {
         }
         let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
         NonZeroUsize::new(cores / self.hosts.local_processes()).unwrap_or(NonZeroUsize::MIN)
+    }
+
+    /// Finds an unfit scratch folder before any work is done.
+    pub fn check_scratch(&self) -> Result<(), Exit> {
+        self.limits.check_scratch()
     }
 
     /// For one search. The first call starts the clock.
@@ -149,7 +155,7 @@ pub fn parse_flags<T: Parser>(words: impl IntoIterator<Item = OsString>) -> Resu
 }
 
 fn refuse(error: clap::Error) -> Exit {
-    let _ = error.print();
+    note_written(error.print());
     if error.use_stderr() {
         Exit::Other
     } else {

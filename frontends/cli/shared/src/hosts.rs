@@ -1,7 +1,7 @@
 //! Finds this process's seat in a cluster: from a hosts file, or by starting the others here.
 
 use std::io::{self, BufRead, BufReader};
-use std::net::{Ipv4Addr, SocketAddr, TcpListener};
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, TcpListener, ToSocketAddrs};
 use std::num::NonZeroU16;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
@@ -13,6 +13,7 @@ use lasso_diagnostics::{Problem, Sources, Span, read_text};
 use lasso_engine::cluster::{MAX_PROCESSES, Seat};
 
 use crate::limits::parse_time;
+use crate::output::tell;
 
 /// These need every state in one process, or do not search.
 const FOR_ONE_PROCESS: [&str; 4] = ["simulate", "replay", "suggest_fairness", "deny_warnings"];
@@ -94,11 +95,15 @@ impl HostFlags {
         if size == 1 {
             return Ok(None);
         }
-        let listener = TcpListener::bind(address).map_err(|error| {
-            failure(format!("cannot listen on `{address}`: {error}"))
-                .at(*span, format!("rank {rank}"))
-                .help("this must be an address of this machine, with a free port")
-        })?;
+        let all = hosts.iter().map(|(address, _)| address.as_str());
+        let own = listening_addresses(address, all, |it| Ok(it.to_socket_addrs()?.collect()));
+        let listener = own
+            .and_then(|own| TcpListener::bind(&own[..]))
+            .map_err(|error| {
+                failure(format!("cannot listen on `{address}`: {error}"))
+                    .at(*span, format!("rank {rank}"))
+                    .help("this must be an address of this machine, with a free port")
+            })?;
         let earlier = hosts[..rank].iter().map(|(address, _)| address.clone());
         Ok(Some(self.seat_at(listener, earlier.collect(), size)))
     }
@@ -115,6 +120,34 @@ impl HostFlags {
         }
         Ok(self.seat_at(listener, self.internal_peers.clone(), size))
     }
+}
+
+/// Debian and others map a machine's own name to a loopback address, which its peers cannot reach.
+/// What they know it by cannot be seen from here, so such a process listens on every interface.
+fn listening_addresses<'a>(
+    own: &str,
+    mut all: impl Iterator<Item = &'a str>,
+    resolve: impl Fn(&str) -> io::Result<Vec<SocketAddr>>,
+) -> io::Result<Vec<SocketAddr>> {
+    let addresses = resolve(own)?;
+    let is_loopback = |address: &SocketAddr| address.ip().is_loopback();
+    let is_local = |host| resolve(host).is_ok_and(|found| found.iter().all(is_loopback));
+    let is_meant = own.parse::<SocketAddr>().is_ok() || own.starts_with("localhost:");
+    if is_meant || all.all(is_local) {
+        return Ok(addresses);
+    }
+    let (loopback, reachable): (Vec<_>, Vec<_>) = addresses.into_iter().partition(is_loopback);
+    let Some(first) = loopback.iter().min().filter(|_| reachable.is_empty()) else {
+        return Ok(reachable);
+    };
+    let everywhere: IpAddr = match first {
+        SocketAddr::V4(_) => Ipv4Addr::UNSPECIFIED.into(),
+        SocketAddr::V6(_) => Ipv6Addr::UNSPECIFIED.into(),
+    };
+    tell(format_args!(
+        "`{own}` is {first} here, so this process listens on every interface."
+    ));
+    Ok(vec![SocketAddr::new(everywhere, first.port())])
 }
 
 /// Gives the address that it listens on, which is its first line of standard error.
@@ -168,4 +201,41 @@ fn is_host_and_port(address: &str) -> bool {
             && !host.contains(char::is_whitespace)
             && port.parse::<NonZeroU16>().is_ok()
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Where the first host listens. No name is looked up, and no socket is opened.
+    fn listens_on(hosts: &[&str]) -> Vec<String> {
+        let resolve = |host: &str| {
+            let (name, port) = host.split_once(':').unwrap();
+            let known: &[&str] = match name {
+                "debian" => &["127.0.1.1"],
+                "both" => &["127.0.1.1", "192.0.2.1"],
+                "localhost" => &["127.0.0.1"],
+                "peer" => &["192.0.2.2"],
+                literal => &[literal],
+            };
+            let address = |ip| format!("{ip}:{port}").parse().map_err(io::Error::other);
+            known.iter().map(address).collect()
+        };
+        let found = listening_addresses(hosts[0], hosts.iter().copied(), resolve);
+        found.unwrap().iter().map(SocketAddr::to_string).collect()
+    }
+
+    #[test]
+    fn a_name_that_is_loopback_only_here_can_be_reached_by_peers() {
+        assert_eq!(listens_on(&["debian:70", "peer:70"]), ["0.0.0.0:70"]);
+        assert_eq!(listens_on(&["debian:70", "unknown:70"]), ["0.0.0.0:70"]);
+        assert_eq!(listens_on(&["both:70", "peer:70"]), ["192.0.2.1:70"]);
+    }
+
+    #[test]
+    fn loopback_is_kept_if_it_is_meant_or_enough() {
+        assert_eq!(listens_on(&["debian:70", "debian:71"]), ["127.0.1.1:70"]);
+        assert_eq!(listens_on(&["localhost:70", "peer:70"]), ["127.0.0.1:70"]);
+        assert_eq!(listens_on(&["127.0.0.2:70", "peer:70"]), ["127.0.0.2:70"]);
+    }
 }

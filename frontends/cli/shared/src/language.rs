@@ -5,6 +5,7 @@ use lasso_engine::explain::Condition;
 use lasso_engine::ltl::Formula;
 use lasso_engine::model::{ActionId, Word};
 use lasso_engine::replay::Trace;
+use serde::{Deserialize, Serialize};
 
 pub trait Language: Sync {
     fn sources(&self) -> &Sources;
@@ -12,10 +13,9 @@ pub trait Language: Sync {
     /// The whole of a state.
     fn variables(&self, state: &[Word]) -> Fields;
 
-    /// What a person is shown for each state of a trace, if that is not its variables.
-    fn aliases(&self, _trace: &Trace) -> Option<Vec<Fields>> {
-        None
-    }
+    /// What a person is shown for each state of a trace, or nothing if that is its variables. One
+    /// more item may follow, for the state after the step that closes the loop or that fails.
+    fn aliases<'s>(&'s self, trace: &'s Trace) -> Box<dyn Iterator<Item = Fields> + 's>;
 
     fn initial_move(&self) -> Move;
 
@@ -35,7 +35,7 @@ pub trait Language: Sync {
 }
 
 /// A step, as a person knows it.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Move {
     pub name: String,
     pub span: Option<Span>,
@@ -44,7 +44,7 @@ pub struct Move {
 }
 
 /// One executed statement.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Event {
     pub process: String,
     pub span: Span,
@@ -55,9 +55,11 @@ pub struct Event {
 }
 
 /// A message on its way into a channel or out of it.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Transfer {
     pub is_send: bool,
+    /// It is read, and stays in the channel.
+    pub is_copy: bool,
     pub channel: String,
     pub message: String,
 }

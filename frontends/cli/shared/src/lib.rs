@@ -2,12 +2,14 @@
 //!
 //! Internal to `lasso-mc`: nothing here is a stable API.
 
+mod cgroup;
 mod changes;
 mod checkpoints;
 mod company;
 mod counterexample;
 mod exit;
 mod explain;
+mod files;
 mod flags;
 mod formats;
 mod hosts;
@@ -17,17 +19,20 @@ mod output;
 mod progress;
 mod replay;
 mod results;
+mod signals;
 mod terminal;
 
 pub use company::Company;
 pub use counterexample::{Counterexample, Frame};
 pub use exit::{Exit, run_main};
 pub use explain::{Advice, Vacuity, spare_advice, suggestion_advice, warn_of_untaken};
+pub use files::{check_outputs, write_file};
 pub use flags::{PlanFlags, ResultFlags, SearchFlags, parse_flags};
 pub use formats::{SavedTrace, state_graph};
 pub use language::{Chance, Event, Language, Move, Transfer};
 pub use output::{
-    count_lines, explain_plan, print_line, print_running, show_report, show_undecided, warn,
+    count_lines, explain_plan, print_line, print_running, print_text, show_report, show_undecided,
+    warn,
 };
 pub use progress::{progress_line, watch, watch_with};
 pub use replay::{Replayed, replay};

@@ -1,5 +1,6 @@
 //! The limits of a run, and the thread that watches over them.
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
@@ -10,14 +11,17 @@ use lasso_diagnostics::{Problem, Sources};
 use lasso_engine::budget::{Allowance, Budget, Pressure, Stop};
 use lasso_engine::explore::Progress;
 
-use crate::output::unmute;
-use crate::{Exit, show_report};
+use crate::output::{tell, unmute};
+use crate::signals::{Signal, Signals};
+use crate::{Exit, cgroup, show_report};
 
 const DEFAULT_MEMORY_PERCENT: u64 = 85;
 const CALM_PERIOD: Duration = Duration::from_millis(20);
 const TENSE_PERIOD: Duration = Duration::from_millis(2);
 /// After a stop, the last check of liveness gets this long, or half the time so far.
 const LEAST_GRACE: Duration = Duration::from_secs(3);
+/// A Ctrl-C this soon after a stop is the same one, passed on by a parent or a peer.
+const SAME_INTERRUPT: Duration = Duration::from_millis(250);
 
 /// Memory, time and signals belong to the process, so all its searches share one budget.
 static BUDGET: OnceLock<Arc<Budget>> = OnceLock::new();
@@ -42,7 +46,7 @@ pub struct LimitFlags {
     /// Stop after this long, such as `90`, `90s` or `2h30m`
     #[arg(long, value_name = "TIME", value_parser = parse_time)]
     timeout: Option<Duration>,
-    /// Where states and edges go when memory is short [default: /var/tmp]
+    /// Where states and edges go when memory is short [default: $TMPDIR, or /var/tmp]
     #[arg(long, value_name = "DIR")]
     scratch: Option<PathBuf>,
     /// How to tell whether a state has been seen
@@ -66,21 +70,44 @@ impl LimitFlags {
         format!("{:?} {:?}", self.store, self.max_states)
     }
 
+    fn scratch_folder(&self) -> PathBuf {
+        let named = self.scratch.clone().or_else(temporary_folder);
+        named.unwrap_or_else(default_scratch)
+    }
+
+    /// Most searches never need the folder, so an unfit `TMPDIR` alone does not stop one.
+    pub(crate) fn check_scratch(&self) -> Result<(), Exit> {
+        let is_required = self.scratch.is_some() || self.store == StoreKind::Fingerprint;
+        if !is_required && temporary_folder().is_none() {
+            return Ok(());
+        }
+        let folder = self.scratch_folder();
+        let Err(error) = tempfile::tempfile_in(&folder).and_then(|mut it| it.write_all(&[0]))
+        else {
+            return Ok(());
+        };
+        let cause = Stop::Disk(format!("`{}`: {error}", folder.display()));
+        if !is_required {
+            tell(format_args!(
+                "Warning: {cause}. A search that needs it will stop."
+            ));
+            return Ok(());
+        }
+        let problem = Problem::new("lasso::io", cause.to_string()).help(remedy(&cause));
+        show_report(problem.report(&Sources::default()));
+        Err(Exit::System)
+    }
+
     fn start(&self, local_processes: usize) -> Arc<Budget> {
         let share = || Some(default_memory()? / local_processes as u64);
         let budget = Arc::new(Budget::new(Allowance {
             states: self.max_states,
             memory: self.max_memory.map(|size| size.0).or_else(share),
-            scratch: self.scratch.clone().unwrap_or_else(default_scratch),
+            scratch: self.scratch_folder(),
             uses_fingerprints: self.store == StoreKind::Fingerprint,
         }));
-        let (interrupted, guarded, timeout) = (budget.clone(), budget.clone(), self.timeout);
-        // Without a handler Ctrl-C still ends the process, only with less to say.
-        let _ = ctrlc::set_handler(move || match interrupted.cause_to_stop() {
-            None => interrupted.stop(Stop::Interrupt),
-            Some(_) => abandon(&Stop::Interrupt),
-        });
-        std::thread::spawn(move || guard(&guarded, timeout));
+        let (guarded, signals, timeout) = (budget.clone(), Signals::catch(), self.timeout);
+        std::thread::spawn(move || guard(&guarded, &signals, timeout));
         budget
     }
 }
@@ -89,10 +116,13 @@ fn default_memory() -> Option<u64> {
     let mut system = sysinfo::System::new();
     system.refresh_memory();
     let of_machine = Some(system.total_memory()).filter(|&bytes| bytes > 0)?;
-    let of_cgroup = system
-        .cgroup_limits()
-        .map_or(of_machine, |limits| limits.total_memory);
+    let of_cgroup = cgroup::memory_limit().unwrap_or(of_machine);
     Some(of_machine.min(of_cgroup) / 100 * DEFAULT_MEMORY_PERCENT)
+}
+
+fn temporary_folder() -> Option<PathBuf> {
+    let folder = std::env::var_os("TMPDIR").filter(|it| !it.is_empty());
+    folder.map(PathBuf::from)
 }
 
 /// `/tmp` is often held in memory, which would defeat the purpose.
@@ -105,9 +135,20 @@ fn default_scratch() -> PathBuf {
     }
 }
 
-fn guard(budget: &Budget, timeout: Option<Duration>) {
+fn guard(budget: &Budget, signals: &Signals, timeout: Option<Duration>) {
     let (started, mut deadline) = (Instant::now(), None);
+    let mut last_running = started;
     loop {
+        if budget.cause_to_stop().is_none() {
+            last_running = Instant::now();
+        }
+        match signals.take() {
+            Some(Signal::Interrupt) if last_running.elapsed() > SAME_INTERRUPT => {
+                abandon(&Stop::Interrupt)
+            }
+            Some(_) => budget.stop(Stop::Interrupt),
+            None => {}
+        }
         let pressure = budget.review_memory();
         if pressure == Pressure::Exceeded {
             abandon(&Stop::Memory);
@@ -149,6 +190,11 @@ pub(crate) fn remedy(cause: &Stop) -> &'static str {
         Stop::Disk(_) => "give `--scratch` a folder with room",
         Stop::States | Stop::Time | Stop::Interrupt => "",
     }
+}
+
+/// That of the searches so far.
+pub(crate) fn budget() -> Arc<Budget> {
+    BUDGET.get().cloned().unwrap_or_default()
 }
 
 pub(crate) fn chance_of_collision() -> Option<f64> {

@@ -1,6 +1,7 @@
 //! Results go to standard output, and diagnostics to standard error.
 //!
-//! A failed write is ignored: the verdict is in the exit code, even if a reader has gone away.
+//! A reader that has gone away is ignored, since the verdict is in the exit code. Any other failure
+//! to write lets the run go on, and then spoils a success.
 
 use std::fmt::Display;
 use std::io::{self, Write};
@@ -26,6 +27,7 @@ static IS_MUTED: AtomicBool = AtomicBool::new(false);
 /// The first error that was not shown for that reason.
 static WITHHELD: Mutex<Option<String>> = Mutex::new(None);
 static SHOWN: Mutex<Vec<Shown>> = Mutex::new(Vec::new());
+static WRITE_FAILURE: Mutex<Option<io::Error>> = Mutex::new(None);
 
 /// A diagnostic that went to standard error, kept for the JSON and the page.
 pub(crate) struct Shown {
@@ -70,9 +72,37 @@ pub(crate) fn unmute() {
     }
 }
 
-pub(crate) fn print_document(text: impl Display) {
+fn write_failure() -> MutexGuard<'static, Option<io::Error>> {
+    WRITE_FAILURE.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+pub(crate) fn note_written(result: io::Result<()>) {
+    if let Err(error) = result
+        && error.kind() != io::ErrorKind::BrokenPipe
+    {
+        write_failure().get_or_insert(error);
+    }
+}
+
+/// Says if some output has been lost since the last call.
+pub(crate) fn confirm_written(exit: Exit) -> Exit {
+    note_written(io::stdout().flush());
+    let Some(error) = write_failure().take() else {
+        return exit;
+    };
+    let problem = Problem::new("lasso::io", format!("cannot write the output: {error}"));
+    show_report(problem.report(&Sources::default()));
+    if exit == Exit::Success {
+        Exit::System
+    } else {
+        exit
+    }
+}
+
+/// To standard output, even if lines go elsewhere.
+pub fn print_text(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) {
     let mut output = io::BufWriter::new(io::stdout().lock());
-    let _ = writeln!(output, "{text}").and_then(|()| output.flush());
+    note_written(write(&mut output).and_then(|()| output.flush()));
 }
 
 fn write_line(line: impl Display) -> io::Result<()> {
@@ -85,20 +115,23 @@ fn write_line(line: impl Display) -> io::Result<()> {
 
 pub fn print_line(line: impl Display) {
     if !is_muted() {
-        let _ = write_line(line);
+        note_written(write_line(line));
     }
 }
 
 /// For output that may go on for ever, and so ends the process once nobody reads it.
 pub fn print_running(line: impl Display) {
-    if write_line(line).is_err_and(|error| error.kind() == io::ErrorKind::BrokenPipe) {
-        std::process::exit(CLOSED_PIPE_EXIT);
+    match write_line(line) {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => {
+            std::process::exit(CLOSED_PIPE_EXIT)
+        }
+        written => note_written(written),
     }
 }
 
 pub(crate) fn tell(note: impl Display) {
     if !is_muted() {
-        let _ = writeln!(io::stderr().lock(), "{note}");
+        note_written(writeln!(io::stderr().lock(), "{note}"));
     }
 }
 
@@ -114,7 +147,7 @@ pub fn show_report(mut report: Report) {
     });
     let text = format!("{:?}", miette::Report::new(report));
     if !is_muted() {
-        let _ = write!(io::stderr().lock(), "{text}");
+        note_written(write!(io::stderr().lock(), "{text}"));
     } else if !is_warning {
         withheld().get_or_insert(text);
     }

@@ -1,17 +1,22 @@
 //! Gathers what a run finds, and ends it with the table of verdicts and the files asked for.
 
+use std::fs::File;
+use std::io::{self, Read, Write};
 use std::path::Path;
 
 use indexmap::IndexMap;
-use lasso_diagnostics::{Problem, Sources};
+use lasso_diagnostics::{Problem, Sources, note_input};
 use lasso_engine::explore::Counts;
+use serde::Serialize;
 
 use crate::explain::Advice;
 use crate::formats::{itf, json, page};
 use crate::limits::chance_of_collision;
-use crate::output::{is_muted, print_document, print_line, reserve_stdout, shown_warnings, tell};
+use crate::output::{
+    confirm_written, is_muted, print_line, print_text, reserve_stdout, shown_warnings, tell,
+};
 use crate::terminal::{BAD, GOOD, HEADING, NEW, columns, forgo_colour, paint};
-use crate::{Counterexample, Exit, ResultFlags, show_report};
+use crate::{Counterexample, Exit, ResultFlags, check_outputs, show_report, write_file};
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Finding {
@@ -45,6 +50,8 @@ pub struct Results {
     pub(crate) searches: Vec<(String, Counts)>,
     pub counterexamples: Vec<Counterexample>,
     pub(crate) advice: Vec<Advice>,
+    /// The model has been read whole, so an output cannot be a part of it that is yet unknown.
+    knows_inputs: bool,
 }
 
 impl Results {
@@ -53,6 +60,7 @@ impl Results {
             reserve_stdout();
             forgo_colour();
         }
+        flags.replay.iter().for_each(|path| note_input(path));
         Self {
             flags: flags.clone(),
             tool,
@@ -62,7 +70,22 @@ impl Results {
             searches: Vec::new(),
             counterexamples: Vec::new(),
             advice: Vec::new(),
+            knows_inputs: false,
         }
+    }
+
+    /// To be called once the model has been read, with the binary's own outputs. If they are
+    /// refused, no file is written.
+    pub fn check_outputs(&mut self, own: &[&Path]) -> Result<(), Exit> {
+        let flags = &mut self.flags;
+        let shared = [&flags.html, &flags.trace_out, &flags.dump_dot];
+        let shared = shared.into_iter().filter_map(|path| path.as_deref());
+        let checked = check_outputs(&Vec::from_iter(shared.chain(own.iter().copied())));
+        if checked.is_err() {
+            (flags.html, flags.trace_out) = (None, None);
+        }
+        self.knows_inputs = true;
+        checked
     }
 
     /// Gives a property its row.
@@ -144,14 +167,19 @@ impl Results {
     }
 
     pub fn write(&self, path: &Path, text: &str) -> Result<(), Exit> {
-        if is_muted() {
-            return Ok(());
+        write_file(path, |output| output.write_all(text.as_bytes()))
+    }
+
+    fn write_page(&self, path: &Path) -> Result<(), Exit> {
+        if self.knows_inputs || !holds_other_text(path) {
+            return write_file(path, |output| page::write(self, output));
         }
-        std::fs::write(path, text).map_err(|error| {
-            let message = format!("cannot write `{}`: {error}", path.display());
-            show_report(Problem::new("lasso::io", message).report(&self.sources));
-            Exit::System
-        })
+        check_outputs(&[path])?;
+        let message = format!("`{}` is no page, and may be an input", path.display());
+        let help = "it was not written, since the run ended before all inputs were known";
+        let problem = Problem::new("lasso::overwrite", message).help(help);
+        show_report(problem.report(&self.sources));
+        Err(Exit::Other)
     }
 
     /// Writes the files and the JSON. A file that cannot be written spoils only a success.
@@ -159,20 +187,39 @@ impl Results {
         let mut written = Ok(());
         match (&self.flags.trace_out, self.counterexamples.first()) {
             (Some(path), Some(first)) if !first.frames.is_empty() => {
-                written = self.write(path, &format!("{:#}\n", itf::document(&self, first)));
+                let trace = itf::document(&self, first);
+                written = write_file(path, |output| write_json(&trace, output));
             }
             (Some(path), _) => tell(format_args!("There is no trace for `{}`.", path.display())),
             (None, _) => {}
         }
         if let Some(path) = &self.flags.html {
-            written = self.write(path, &page::html(&self)).and(written);
+            written = self.write_page(path).and(written);
         }
         if let (Exit::Success, Err(failure)) = (exit, written) {
             exit = failure;
         }
         if self.flags.json && !is_muted() {
-            print_document(format_args!("{:#}", json::document(&self, exit)));
+            exit = confirm_written(exit);
+            print_text(|output| write_json(&json::document(&self, exit), output));
         }
         exit
     }
+}
+
+fn write_json(document: &impl Serialize, output: &mut dyn Write) -> io::Result<()> {
+    serde_json::to_writer_pretty(&mut *output, document)?;
+    writeln!(output)
+}
+
+/// Whether there is a file that is neither empty nor a page.
+fn holds_other_text(path: &Path) -> bool {
+    let opening = page::opening().as_bytes();
+    let mut start = Vec::new();
+    let mut read = || {
+        File::open(path)?
+            .take(opening.len() as u64)
+            .read_to_end(&mut start)
+    };
+    path.is_file() && (read().is_err() || !opening.starts_with(&start))
 }

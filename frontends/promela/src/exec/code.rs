@@ -35,6 +35,7 @@ pub struct Code {
     pub monitor: Option<Monitor>,
     /// Present if some sends or receives may go first.
     pub ownership: Option<Box<Ownership>>,
+    pub has_clearings: bool,
     pub has_priorities: bool,
     pub has_timeout: bool,
     pub has_ample_sets: bool,
@@ -170,6 +171,7 @@ impl Code {
                 .trace_assertion()
                 .map(|id| Monitor::new(compiler, id)),
             ownership: relies_on_channels.then(|| Box::new(Ownership::new(&plan.shared_ends))),
+            has_clearings: !(plan.dead.after_edge.is_empty() && plan.dead.at_creation.is_empty()),
             has_priorities: program.uses_priorities,
             has_timeout: plan.usage.has_timeout,
             has_ample_sets: plan.has_ample_sets,

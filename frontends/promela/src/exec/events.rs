@@ -7,14 +7,15 @@ use lasso_engine::model::{ActionId, Model, Sink, Step, Word};
 
 use super::System;
 use super::channels::ChannelIndex;
-use super::code::{Code, Transition};
+use super::code::Code;
 use super::machine::{CLAIM, Machine, Pid};
+use super::moves::Half;
 use super::printf;
 use crate::program::{
     Action, LocationId, Meaning, ProctypeId, Role, Scalar, StatementId, VariableId,
 };
 
-/// Of a longer step, such as a loop in a `d_step`, only the start is shown.
+/// Of a longer step, such as a loop in a `d_step`, only the start and a fault are shown.
 const MAX_RECORDS: usize = 10_000;
 
 /// One executed statement.
@@ -30,6 +31,8 @@ pub struct Event {
     pub message: Option<String>,
     pub channel: Option<String>,
     pub is_send: bool,
+    /// A receive that leaves its message in the channel.
+    pub is_copy: bool,
     pub is_jump: bool,
     pub output: Option<String>,
 }
@@ -43,13 +46,33 @@ pub struct Waiting {
     pub may_end: bool,
 }
 
+#[derive(Default)]
 pub struct Recorder {
     /// With none, the recording goes on until a fault.
     pub wanted: Option<ActionId>,
-    pub records: Vec<Record>,
+    records: Vec<Record>,
+    /// Every transition, with whether it was taken on a timeout.
+    pub taken: Vec<(Half, bool)>,
+    /// The last statement has a fault.
+    pub has_failed: bool,
 }
 
-pub struct Record {
+impl Recorder {
+    pub fn lengths(&self) -> (usize, usize) {
+        (self.records.len(), self.taken.len())
+    }
+
+    pub fn truncate(&mut self, (records, taken): (usize, usize)) {
+        self.records.truncate(records);
+        self.taken.truncate(taken);
+    }
+
+    pub fn last_state(&self) -> Option<&[Word]> {
+        self.records.last().map(|record| &*record.after)
+    }
+}
+
+struct Record {
     pid: Pid,
     what: Happening,
     before: Vec<Word>,
@@ -66,7 +89,11 @@ enum Happening {
 }
 
 impl Machine {
-    pub fn apply_recorded(&mut self, code: &Code, transition: &Transition) {
+    pub fn apply_recorded(&mut self, code: &Code, half: Half) {
+        let transition = &code.transitions[half.transition()];
+        if let Some(recorder) = &mut self.recorder {
+            recorder.taken.push((half, self.timeout));
+        }
         if transition.statements.is_empty() {
             self.record(Happening::Note("(terminates)"), self.words.clone(), None);
         }
@@ -74,6 +101,10 @@ impl Machine {
             if self.fault.is_none() {
                 let before = self.words.clone();
                 let channel = code.operations[statement.index()].apply(code, self);
+                if self.fault.is_some() {
+                    // What a statement does after its fault is meaningless.
+                    self.load(&before);
+                }
                 self.record(Happening::Statement(statement), before, channel);
             }
         }
@@ -89,22 +120,17 @@ impl Machine {
     }
 
     fn record(&mut self, what: Happening, before: Vec<Word>, channel: Option<ChannelIndex>) {
-        let Some(Recorder { records, .. }) = &mut self.recorder else {
+        let Some(recorder) = &mut self.recorder else {
             return;
         };
-        let what = match records.len() {
-            ..MAX_RECORDS => what,
-            MAX_RECORDS => Happening::Note("(and so on)"),
-            _ => return,
+        recorder.has_failed = self.fault.is_some();
+        let what = match recorder.records.len() {
+            MAX_RECORDS if !recorder.has_failed => Happening::Note("(and so on)"),
+            count if count > MAX_RECORDS && !recorder.has_failed => return,
+            _ => what,
         };
-        // What a statement does after its fault is meaningless.
-        let after = if self.fault.is_some() {
-            &before
-        } else {
-            &self.words
-        };
-        let (after, values) = (after.clone(), self.message.clone());
-        records.push(Record {
+        let (after, values) = (self.words.clone(), self.message.clone());
+        recorder.records.push(Record {
             pid: self.pid,
             what,
             before,
@@ -140,18 +166,21 @@ impl System<'_> {
     /// What the step with this action does in this state. With no action, what leads up to the
     /// fault that the state has.
     pub fn events(&self, state: &[Word], action: Option<ActionId>) -> Vec<Event> {
+        self.events_of(&self.record(state, action))
+    }
+
+    pub(super) fn record(&self, state: &[Word], action: Option<ActionId>) -> Recorder {
         let mut worker = self.plain_worker();
         worker.machine.recorder = Some(Recorder {
             wanted: action,
-            records: Vec::new(),
+            ..Recorder::default()
         });
         // The caller knows the fault, if there is one.
         _ = self.expand(&mut worker, state, &mut Discard);
-        let records = worker
-            .machine
-            .recorder
-            .take()
-            .map_or_else(Vec::new, |it| it.records);
+        worker.machine.recorder.take().unwrap_or_default()
+    }
+
+    pub(super) fn events_of(&self, Recorder { records, .. }: &Recorder) -> Vec<Event> {
         // A jump is shown only where it begins the step.
         let is_shown = |&(index, record): &(usize, &Record)| match record.what {
             Happening::Statement(id) => {
@@ -194,6 +223,7 @@ impl System<'_> {
             message: None,
             channel: None,
             is_send: false,
+            is_copy: false,
             is_jump: false,
             output: None,
         };
@@ -219,6 +249,7 @@ impl System<'_> {
             .map(|channel| self.message(&after, channel, &record.values));
         event.channel = record.channel.map(|it| self.channel_name(&after, it));
         event.is_send = matches!(statement.action, Action::Send { .. });
+        event.is_copy = matches!(statement.action, Action::Receive { removes: false, .. });
         event.is_jump = matches!(statement.action, Action::Jump);
         match &statement.action {
             Action::Print(format, _) => {

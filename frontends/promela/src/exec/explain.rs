@@ -15,6 +15,12 @@ use crate::question::Goal;
 /// The variables that hold all the channels and all the processes. A model cannot declare them.
 pub const GROUPS: [&str; 2] = ["(channels)", "(processes)"];
 
+/// The first field of a process that is at this statement.
+pub fn position_field(span: Span, sources: &Sources) -> (String, Datum) {
+    let text = sources.snippet(span).lines().next().unwrap_or_default();
+    ("(at)".to_owned(), Datum::Text(text.trim().to_owned()))
+}
+
 impl System<'_> {
     /// For each pid, its atoms. They are shown only if the question has some fairness.
     pub fn actors(&self) -> Vec<Actor> {
@@ -83,12 +89,7 @@ impl System<'_> {
             .into_iter()
             .zip(0..)
             .map(|(waiting, pid)| {
-                let text = sources
-                    .snippet(waiting.span)
-                    .lines()
-                    .next()
-                    .unwrap_or_default();
-                let mut fields = vec![("(at)".to_owned(), Datum::Text(text.trim().to_owned()))];
+                let mut fields = vec![position_field(waiting.span, sources)];
                 if pid < machine.processes.len() {
                     fields.extend(self.owned_by(machine, Some(pid)));
                 }

@@ -77,6 +77,8 @@ pub struct Machine {
     /// How many calls of `enabled` are under way.
     pub enabled_depth: u32,
     pub recorder: Option<Recorder>,
+    /// A new process keeps the values that it will never read.
+    pub keeps_dead: bool,
 }
 
 impl Machine {
@@ -99,6 +101,7 @@ impl Machine {
             prospects: Vec::new(),
             enabled_depth: 0,
             recorder: None,
+            keeps_dead: false,
         }
     }
 

@@ -21,6 +21,7 @@ mod ownership;
 mod portable;
 mod printf;
 mod repeats;
+mod rerun;
 mod sieve;
 mod simulate;
 mod stepper;
@@ -40,10 +41,11 @@ use lasso_engine::model::{ActionId, Fault, Model, Sink, Step, Word};
 use self::code::Code;
 pub use self::events::{Event, Waiting};
 use self::expand::{Expansion, Worker};
-pub use self::explain::GROUPS;
+pub use self::explain::{GROUPS, position_field};
 pub use self::machine::Reason;
 use self::machine::{Machine, Pid};
 use self::monitor::Monitor;
+pub use self::rerun::Visit;
 pub use self::simulate::Simulation;
 use crate::program::{Action, Program, Role};
 use crate::question::{Fairness, Goal, Question, Reduction};
@@ -221,6 +223,24 @@ impl<'a> System<'a> {
             .then(|| &state[self.code.layout.hidden_words..])
     }
 
+    /// Puts the machine in the initial state.
+    fn start(&self, machine: &mut Machine) {
+        let code = &*self.code;
+        machine.load(&[]);
+        operations::set_up(&code.globals, 0, machine);
+        if let Some(claim) = code.question.goal.claim() {
+            machine.set_location_at(code.layout.claim, self.program.proctypes[claim].start);
+        }
+        if let Some(monitor) = &code.monitor {
+            machine.set_location_at(code.layout.monitor, monitor.start);
+        }
+        machine.message.clear();
+        for (id, proctype) in self.program.proctype_ids().zip(&self.program.proctypes) {
+            (0..proctype.active)
+                .for_each(|_| operations::create(code, machine, id, proctype.priority));
+        }
+    }
+
     fn may_end(&self, machine: &Machine) -> bool {
         let code = &*self.code;
         let mut locations = machine
@@ -272,20 +292,8 @@ impl Model for System<'_> {
     }
 
     fn initial(&self, worker: &mut Worker, sink: &mut impl Sink) -> Result<(), Fault<Reason>> {
-        let (code, machine) = (&*self.code, &mut worker.machine);
-        machine.load(&[]);
-        operations::set_up(&code.globals, 0, machine);
-        if let Some(claim) = code.question.goal.claim() {
-            machine.set_location_at(code.layout.claim, self.program.proctypes[claim].start);
-        }
-        if let Some(monitor) = &code.monitor {
-            machine.set_location_at(code.layout.monitor, monitor.start);
-        }
-        machine.message.clear();
-        for (id, proctype) in self.program.proctype_ids().zip(&self.program.proctypes) {
-            (0..proctype.active)
-                .for_each(|_| operations::create(code, machine, id, proctype.priority));
-        }
+        let machine = &mut worker.machine;
+        self.start(machine);
         if let Some(reason) = machine.fault.take() {
             return Err(reason.into());
         }

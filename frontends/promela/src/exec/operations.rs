@@ -317,10 +317,12 @@ pub fn create(code: &Code, machine: &mut Machine, proctype: ProctypeId, priority
         parameter.set(machine, machine.message.get(position).copied().unwrap_or(0));
     }
     set_up(&creation.setup, channels, machine);
-    creation
-        .dead
-        .iter()
-        .for_each(|clearing| clearing.apply(machine));
+    if !machine.keeps_dead {
+        creation
+            .dead
+            .iter()
+            .for_each(|clearing| clearing.apply(machine));
+    }
 }
 
 /// `channels` is how many were numbered before.

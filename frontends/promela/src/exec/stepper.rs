@@ -4,6 +4,7 @@
 use lasso_engine::model::Word;
 
 use super::code::{Code, Guard, Node, Transition};
+use super::events::Recorder;
 use super::machine::{CLAIM, Machine, Pid};
 use super::moves::{Half, Move};
 use super::repeats::Repeats;
@@ -39,7 +40,7 @@ struct Checkpoint {
     offset: usize,
     length: usize,
     processes: usize,
-    events: usize,
+    recorded: (usize, usize),
     has_passed_accept: bool,
 }
 
@@ -50,6 +51,19 @@ impl Machine {
             Err(Stop)
         } else {
             Ok(())
+        }
+    }
+
+    /// Moves the current process on, once the statements of its transition have been applied.
+    #[inline(always)]
+    pub fn arrive(&mut self, code: &Code, transition: &Transition) {
+        if let Some(cell) = code.layout.last_mover.filter(|_| self.pid != CLAIM) {
+            self.write(&cell, self.pid as i32);
+        }
+        if matches!(transition.guard, Guard::Removal) {
+            self.remove_youngest();
+        } else if transition.then != Continuation::DStep {
+            self.set_location_at(self.frame, transition.target);
         }
     }
 }
@@ -103,14 +117,11 @@ impl<'a, Emit: FnMut(&mut Machine, Pid) -> Flow> Stepper<'a, Emit> {
         } = &self.machine;
         let offset = self.scratch.saved.len();
         self.scratch.saved.extend_from_slice(words);
-        let events = recorder
-            .as_ref()
-            .map_or(0, |recorder| recorder.records.len());
         Checkpoint {
             offset,
             length: words.len(),
             processes: processes.len(),
-            events,
+            recorded: recorder.as_ref().map_or((0, 0), Recorder::lengths),
             has_passed_accept: self.machine.has_passed_accept,
         }
     }
@@ -126,7 +137,7 @@ impl<'a, Emit: FnMut(&mut Machine, Pid) -> Flow> Stepper<'a, Emit> {
         }
         self.machine.has_passed_accept = checkpoint.has_passed_accept;
         if let Some(recorder) = &mut self.machine.recorder {
-            recorder.records.truncate(checkpoint.events);
+            recorder.truncate(checkpoint.recorded);
         }
     }
 
@@ -226,7 +237,7 @@ impl<'a, Emit: FnMut(&mut Machine, Pid) -> Flow> Stepper<'a, Emit> {
         machine.switch_to(half.pid());
         transition.mark_taken();
         if machine.recorder.is_some() {
-            machine.apply_recorded(code, transition);
+            machine.apply_recorded(code, half);
         } else {
             for effect in &transition.effects {
                 effect.apply(code, machine);
@@ -237,14 +248,7 @@ impl<'a, Emit: FnMut(&mut Machine, Pid) -> Flow> Stepper<'a, Emit> {
             .clearings
             .iter()
             .for_each(|clearing| clearing.apply(machine));
-        if let Some(cell) = code.layout.last_mover.filter(|_| machine.pid != CLAIM) {
-            machine.write(&cell, half.pid() as i32);
-        }
-        if matches!(transition.guard, Guard::Removal) {
-            machine.remove_youngest();
-        } else if transition.then != Continuation::DStep {
-            machine.set_location_at(machine.frame, transition.target);
-        }
+        machine.arrive(code, transition);
         Ok(transition)
     }
 

@@ -44,7 +44,8 @@ impl Plan {
     /// `shared_ends` are those that earlier searches found.
     pub fn new(program: &Program, question: &Question, mut shared_ends: SharedEnds) -> Self {
         let usage = Usage::of(program, question.goal);
-        let reduces = question.reduction != Reduction::None;
+        // A trace does not record what a claim writes, so it could not restore cleared values.
+        let reduces = question.reduction != Reduction::None && !usage.claim_changes_state;
         let may_reorder = question.reduction >= Reduction::Declared;
         let claim = question
             .goal

@@ -7,6 +7,7 @@ mod labels;
 mod preprocessor;
 mod properties;
 mod reduction;
+mod rerun;
 mod semantics;
 mod sizing;
 mod spin;

@@ -1,5 +1,6 @@
 //! Turns states, actions and atoms into text.
 
+use std::io::{self, Write};
 use std::sync::atomic::Ordering;
 
 use itertools::Itertools;
@@ -7,7 +8,7 @@ use lasso_diagnostics::{Datum, Fields, Span};
 use lasso_engine::atoms::Atom;
 use lasso_engine::model::{ActionId, Word, trimmed};
 use lasso_engine::replay::{Ending, Trace};
-use serde_json::json;
+use serde::Serializer;
 
 use super::explain::fields;
 use super::{Action, Coverage, Model};
@@ -35,7 +36,7 @@ impl Model {
     }
 
     /// For each state of a trace, the fields of the `ALIAS` record, if there is one.
-    pub fn aliases(&self, trace: &Trace) -> Option<Vec<Fields>> {
+    pub fn aliases<'a>(&'a self, trace: &'a Trace) -> Option<impl Iterator<Item = Fields> + 'a> {
         let formula = self.checks.alias?;
         let states = trace
             .states
@@ -43,17 +44,22 @@ impl Model {
             .map(|state| trimmed(&state.words))
             .collect_vec();
         let after_last = match trace.ending {
-            Ending::Loops { index, .. } => states.get(index),
-            Ending::Finite | Ending::Stutters => states.last(),
+            Ending::Loops { index, .. } => states.get(index).copied(),
+            Ending::Finite | Ending::Stutters => states.last().copied(),
         };
         self.runtime.host.changing().parents.clear();
         let mut machine = self.machine();
-        let describe = |(index, &state): (usize, &&[Word])| {
+        let describe = move |index: usize| {
+            let state = states[index];
             self.runtime
                 .host
                 .note_parent(state, index.checked_sub(1).map(|before| states[before]));
             machine.level = index as u32 + 1;
-            let follower = states.get(index + 1).or(after_last).unwrap_or(&state);
+            let follower = states
+                .get(index + 1)
+                .copied()
+                .or(after_last)
+                .unwrap_or(state);
             match alias(formula, &mut machine, [state, follower]) {
                 Ok(fields) => self.fields(fields),
                 Err(failure) => {
@@ -66,45 +72,77 @@ impl Model {
                 }
             }
         };
-        Some(states.iter().enumerate().map(describe).collect())
+        Some((0..trace.states.len()).map(describe))
     }
 
-    /// Gives `CounterExample` its value, and returns that in the JSON of TLC's `-dumpTrace`.
-    pub fn publish_counterexample(&self, trace: &Trace) -> String {
-        let machine = &mut self.machine();
-        let pool = self.runtime.pool;
-        let node = |(state, number): (&lasso_engine::replay::TraceState, usize)| {
-            let record = machine.state_record(&state.words);
-            pool.intern(machine.arena.tuple(&[Value::count(number), record]))
+    /// `<<number, state>>`. Starts an evaluation.
+    fn trace_node(&self, machine: &mut Machine, trace: &Trace, index: usize) -> Value {
+        let record = machine.state_record(&trace.states[index].words);
+        let node = machine.arena.tuple(&[Value::count(index + 1), record]);
+        self.runtime.pool.intern(node)
+    }
+
+    /// `<<node, action, node>>` for the step out of a state, if it has one. Starts an evaluation.
+    fn trace_edge(&self, machine: &mut Machine, trace: &Trace, from: usize) -> Option<Value> {
+        let (id, to) = match (trace.states.get(from + 1), trace.ending) {
+            (Some(next), _) => (next.action, from + 1),
+            (None, Ending::Finite) => return None,
+            (None, Ending::Stutters) => (None, from),
+            (None, Ending::Loops { index, action, .. }) => (action, index),
         };
-        let nodes = trace.states.iter().zip(1..).map(node).collect_vec();
-        let mut steps = (1..nodes.len())
-            .map(|to| (to - 1, trace.states[to].action, to))
-            .collect_vec();
-        match trace.ending {
-            Ending::Finite => {}
-            Ending::Stutters => steps.push((nodes.len() - 1, None, nodes.len() - 1)),
-            Ending::Loops { index, action, .. } => steps.push((nodes.len() - 1, action, index)),
+        let [source, target] = [from, to].map(|index| self.trace_node(machine, trace, index));
+        // TLC gives a stuttering step the name of the step before it.
+        let action = id
+            .or(trace.states[from].action)
+            .and_then(|id| self.action(id));
+        let action =
+            introspection::action(machine, &action.unwrap_or_else(|| self.initial_action()));
+        let edge = machine.arena.tuple(&[source, action, target]);
+        Some(self.runtime.pool.intern(edge))
+    }
+
+    /// Gives `CounterExample` its value, if any module has that word.
+    pub fn publish_counterexample(&self, trace: &Trace) {
+        const NAME: &str = "CounterExample";
+        if !self.runtime.symbols.is_spelled(NAME) {
+            return;
         }
-        let edge = |(from, id, to): (usize, Option<ActionId>, usize)| {
-            // TLC gives a stuttering step the name of the step before it.
-            let action = id
-                .or(trace.states[from].action)
-                .and_then(|id| self.action(id));
-            let action =
-                introspection::action(machine, &action.unwrap_or_else(|| self.initial_action()));
-            machine.arena.tuple(&[nodes[from], action, nodes[to]])
-        };
-        let edges = steps.into_iter().map(edge).collect_vec();
+        let (machine, positions) = (&mut self.machine(), 0..trace.states.len());
+        let edges = positions.clone();
+        let edges = Vec::from_iter(edges.filter_map(|it| self.trace_edge(machine, trace, it)));
+        let nodes = Vec::from_iter(positions.map(|it| self.trace_node(machine, trace, it)));
         let [edges, nodes] = [edges, nodes].map(|items| introspection::set(machine, items));
         let graph = machine.permanent_record(&[("action", edges), ("state", nodes)]);
-        introspection::publish(machine, "CounterExample", graph);
+        introspection::publish(machine, NAME, graph);
+    }
+
+    /// Writes that value in the JSON of TLC's `-dumpTrace`, one state at a time.
+    pub fn write_counterexample(&self, trace: &Trace, output: &mut dyn Write) -> io::Result<()> {
+        let (machine, positions) = (&mut self.machine(), 0..trace.states.len());
+        output.write_all(br#"{"counterexample":{"action":"#)?;
+        let edges = positions.clone();
+        self.write_array(
+            edges.filter_map(|it| self.trace_edge(machine, trace, it)),
+            output,
+        )?;
+        output.write_all(br#","state":"#)?;
+        self.write_array(
+            positions.map(|it| self.trace_node(machine, trace, it)),
+            output,
+        )?;
         let program = self.runtime.program;
-        let names = program.variables[..program.root_variables]
-            .iter()
-            .map(|variable| &variable.name);
-        let graph = to_json(graph, &self.runtime.symbols);
-        json!({ "counterexample": graph, "vars": names.collect_vec() }).to_string()
+        let variables = program.variables[..program.root_variables].iter();
+        let names = serde_json::Value::from_iter(variables.map(|it| it.name.as_str()));
+        write!(output, r#"}},"vars":{names}}}"#)
+    }
+
+    fn write_array(
+        &self,
+        items: impl Iterator<Item = Value>,
+        output: &mut dyn Write,
+    ) -> io::Result<()> {
+        let items = items.map(|item| to_json(item, &self.runtime.symbols));
+        Ok(serde_json::Serializer::new(output).collect_seq(items)?)
     }
 
     pub(crate) fn publish_witnesses(&self) {

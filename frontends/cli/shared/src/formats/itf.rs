@@ -6,33 +6,27 @@
 use std::collections::BTreeSet;
 
 use lasso_diagnostics::{Datum, Sources};
+use serde::Serialize;
 use serde_json::{Map, Value, json};
 
 use super::json::location;
+use super::streamed::{Array, Object};
 use crate::language::Move;
 use crate::{Counterexample, Results};
 
 /// Of what Lasso adds to `#meta`. Later releases read every earlier version.
 pub const VERSION: u64 = 1;
 
-pub fn document(results: &Results, counterexample: &Counterexample) -> Value {
+pub fn document<'a>(
+    results: &'a Results,
+    counterexample: &'a Counterexample,
+) -> impl Serialize + 'a {
     let frames = &counterexample.frames;
     let mut words = Words::default();
-    let values = frames.iter().flat_map(|frame| &frame.variables);
-    values.for_each(|(_, value)| words.gather(value));
-    let states = frames.iter().enumerate().map(|(index, frame)| {
-        let mut meta = Map::from_iter([("index".to_owned(), json!(index))]);
-        meta.extend(step(frame.step.as_ref(), &results.sources));
-        let fields = frame.variables.iter();
-        let fields = fields.map(|(name, value)| (name.clone(), words.value(value)));
-        Value::from_iter(
-            [("#meta".to_owned(), meta.into())]
-                .into_iter()
-                .chain(fields),
-        )
-    });
-    let names = frames.iter().take(1).flat_map(|frame| &frame.variables);
-    let mut document = json!({
+    let values = frames.iter().flat_map(|frame| frame.variables);
+    values.for_each(|(_, value)| words.gather(&value));
+    let names = frames.iter().take(1).flat_map(|frame| frame.variables);
+    let mut before = json!({
         "#meta": {
             "format": "ITF",
             "source": results.model,
@@ -45,16 +39,28 @@ pub fn document(results: &Results, counterexample: &Counterexample) -> Value {
             },
         },
         "vars": Vec::from_iter(names.map(|(name, _)| name)),
-        "states": Vec::from_iter(states),
     });
+    let mut after = json!({});
     if let Some(closing) = &counterexample.closing {
-        document["#meta"]["lasso"]["closing"] = step(Some(closing), &results.sources).into();
+        before["#meta"]["lasso"]["closing"] = step(Some(closing), &results.sources).into();
     }
     if let Some(loop_start) = counterexample.loop_start {
-        document["#meta"]["lasso"]["exact"] = json!(counterexample.is_exact);
-        document["loop"] = json!(loop_start);
+        before["#meta"]["lasso"]["exact"] = json!(counterexample.is_exact);
+        after["loop"] = json!(loop_start);
     }
-    document
+    let states = frames.iter().enumerate().map(move |(index, frame)| {
+        let mut meta = Map::from_iter([("index".to_owned(), json!(index))]);
+        meta.extend(step(frame.step.as_ref(), &results.sources));
+        let mut state = Map::from_iter([("#meta".to_owned(), meta.into())]);
+        let fields = frame.variables.into_iter();
+        state.extend(fields.map(|(name, value)| (name, words.value(&value))));
+        state
+    });
+    Object {
+        before,
+        streamed: ("states", Array(states)),
+        after,
+    }
 }
 
 fn step(step: Option<&Move>, sources: &Sources) -> Map<String, Value> {
@@ -77,27 +83,21 @@ fn step(step: Option<&Move>, sources: &Sources) -> Map<String, Value> {
     fields
 }
 
-#[derive(Default)]
-struct Words<'a> {
-    names: BTreeSet<&'a str>,
-    texts: BTreeSet<&'a str>,
+#[derive(Clone, Default)]
+struct Words {
+    names: BTreeSet<String>,
+    texts: BTreeSet<String>,
 }
 
-impl<'a> Words<'a> {
-    fn gather(&mut self, value: &'a Datum) {
+impl Words {
+    fn gather(&mut self, value: &Datum) {
         match value {
-            Datum::Name(name) => _ = self.names.insert(name),
-            Datum::Text(text) => _ = self.texts.insert(text),
+            Datum::Name(name) => _ = self.names.insert(name.clone()),
+            Datum::Text(text) => _ = self.texts.insert(text.clone()),
             Datum::Set(items) | Datum::Sequence(items) => {
                 items.iter().for_each(|item| self.gather(item));
             }
-            Datum::Record(fields) => {
-                for (name, value) in fields {
-                    self.texts
-                        .extend(is_reserved(name).then_some(name.as_str()));
-                    self.gather(value);
-                }
-            }
+            Datum::Record(fields) => fields.iter().for_each(|(_, value)| self.gather(value)),
             Datum::Map(entries) => {
                 let parts = entries.iter().flat_map(|(key, value)| [key, value]);
                 parts.for_each(|part| self.gather(part));
@@ -116,12 +116,6 @@ impl<'a> Words<'a> {
             Datum::Name(text) | Datum::Opaque(text) => json!({ "#unserializable": text }),
             Datum::Set(elements) => json!({ "#set": each(elements) }),
             Datum::Sequence(items) => each(items),
-            Datum::Record(fields) if fields.iter().any(|(name, _)| is_reserved(name)) => {
-                let entries = fields
-                    .iter()
-                    .map(|(name, it)| json!([name, self.value(it)]));
-                json!({ "#map": Value::from_iter(entries) })
-            }
             Datum::Record(fields) => {
                 Value::from_iter(fields.iter().map(|(name, it)| (name, self.value(it))))
             }
@@ -131,8 +125,4 @@ impl<'a> Words<'a> {
             }
         }
     }
-}
-
-fn is_reserved(field: &str) -> bool {
-    field.starts_with('#')
 }

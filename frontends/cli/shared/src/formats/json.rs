@@ -2,16 +2,18 @@
 
 use lasso_diagnostics::{Location, Sources, Span};
 use lasso_engine::explain::{Standing, Strength};
+use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::itf;
+use super::streamed::{Array, Object};
 use crate::explain::{Cause, Treatment};
 use crate::output::shown;
 use crate::{Counterexample, Exit, Finding, Results};
 
 const VERSION: u64 = 1;
 
-pub fn document(results: &Results, exit: Exit) -> Value {
+pub fn document(results: &Results, exit: Exit) -> impl Serialize {
     let searches = results.searches.iter().map(|(name, counts)| {
         json!({
             "name": name,
@@ -21,12 +23,12 @@ pub fn document(results: &Results, exit: Exit) -> Value {
             "depth": counts.depth,
         })
     });
-    let counterexamples = results.counterexamples.iter().map(|counterexample| {
-        let mut fields = explanation(counterexample, &results.sources);
-        fields["trace"] = itf::document(results, counterexample);
-        fields
+    let counterexamples = results.counterexamples.iter().map(|counterexample| Object {
+        before: explanation(counterexample, &results.sources),
+        streamed: ("trace", itf::document(results, counterexample)),
+        after: Value::Null,
     });
-    json!({
+    let before = json!({
         "version": VERSION,
         "tool": results.tool,
         "release": env!("CARGO_PKG_VERSION"),
@@ -36,9 +38,12 @@ pub fn document(results: &Results, exit: Exit) -> Value {
         "searches": Value::from_iter(searches),
         "warnings": diagnostics(true),
         "errors": diagnostics(false),
-        "counterexamples": Value::from_iter(counterexamples),
-        "advice": advice(results),
-    })
+    });
+    Object {
+        before,
+        streamed: ("counterexamples", Array(counterexamples)),
+        after: json!({ "advice": advice(results) }),
+    }
 }
 
 pub(super) fn verdicts(results: &Results) -> Value {

@@ -5,6 +5,7 @@ pub mod itf;
 pub mod json;
 pub mod page;
 mod saved;
+mod streamed;
 
 pub use dot::state_graph;
 pub use saved::SavedTrace;

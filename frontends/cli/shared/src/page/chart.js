@@ -6,40 +6,57 @@
 const ROW_HEIGHT = 22;
 const NARROWEST_COLUMN = 200;
 const GUTTER = 80;
-// Of a long atomic step, only this many statements are shown beside those that pass messages.
-const STATEMENTS_PER_STEP = 6;
+// Of a very long step, this many statements are shown at each end, and all that pass messages.
+const STATEMENTS_AT_EACH_END = 100;
 
 /** @typedef {{position: number, event: Statement, x: number, y: number}} Mark */
 
 /**
- * Pairs each receive with the oldest unread send of that message. A send may stay unread.
+ * One row says how many statements of a very long step are left out.
+ * @param {Statement[]} events
+ * @returns {Statement[]}
+ */
+function abridged(events) {
+  const middle = events.slice(STATEMENTS_AT_EACH_END, -STATEMENTS_AT_EACH_END);
+  const plain = middle.filter((event) => event.transfer === null);
+  if (plain.length < 2) {
+    return events;
+  }
+  const hidden = new Set(plain.slice(1));
+  const note = { ...plain[0], statement: `(${plain.length} more statements)` };
+  return events.filter((it) => !hidden.has(it)).map((it) => (it === plain[0] ? note : it));
+}
+
+/**
+ * Pairs each receive with the oldest send of that message that is still in the channel. A send
+ * that stays there is paired with nothing, even if it has been copied.
  * @param {Mark[]} marks
- * @returns {Map<Mark, ?Mark>}
+ * @returns {[Mark, ?Mark][]}
  */
 function deliveries(marks) {
-  /** @type {Map<Mark, ?Mark>} */
-  const readers = new Map();
+  /** @type {[Mark, ?Mark][]} */
+  const pairs = [];
   /** @type {Map<string, Mark[]>} */
-  const unread = new Map();
+  const waiting = new Map();
   for (const mark of marks) {
     const transfer = mark.event.transfer;
     if (transfer === null) {
       continue;
     }
     const key = JSON.stringify([transfer.channel, transfer.message]);
-    const queue = unread.get(key) ?? [];
-    unread.set(key, queue);
+    const queue = waiting.get(key) ?? [];
+    waiting.set(key, queue);
     if (transfer.isSend) {
       queue.push(mark);
-      readers.set(mark, null);
       continue;
     }
-    const send = queue.shift();
+    const send = transfer.isCopy ? queue.at(0) : queue.shift();
     if (send !== undefined) {
-      readers.set(send, mark);
+      pairs.push([send, mark]);
     }
   }
-  return readers;
+  [...waiting.values()].flat().forEach((send) => pairs.push([send, null]));
+  return pairs;
 }
 
 /**
@@ -54,7 +71,16 @@ function messageArrow({ x, y }, receive) {
   const end = receive.x + (receive.x > x ? -5 : 5);
   const way =
     receive.x === x ? `C${x - 40},${y} ${x - 40},${receive.y} ${x - 5}` : `L${end}`;
-  return svg("path", { class: "message", d: `M${x},${y} ${way},${receive.y}` });
+  const kind = receive.event.transfer?.isCopy ? "message copied" : "message";
+  return svg("path", { class: kind, d: `M${x},${y} ${way},${receive.y}` });
+}
+
+/**
+ * @param {Transfer} transfer
+ * @returns {string}
+ */
+function transferText({ isSend, isCopy, channel, message }) {
+  return isCopy ? `${channel}?<${message}>` : `${channel}${isSend ? "!" : "?"}${message}`;
 }
 
 /**
@@ -64,8 +90,7 @@ function messageArrow({ x, y }, receive) {
  * @returns {SVGElement[]}
  */
 function statementMarks({ event: { statement, transfer }, x, y }, room, isOnTheLeft) {
-  const operator = transfer?.isSend ? "!" : "?";
-  const text = transfer === null ? statement : `${transfer.channel}${operator}${transfer.message}`;
+  const text = transfer === null ? statement : transferText(transfer);
   const kind = transfer === null ? "label" : "label payload";
   const [offset, anchor] = isOnTheLeft ? [-10, "end"] : [10, "start"];
   const place = { x: x + offset, y, "text-anchor": anchor };
@@ -81,9 +106,7 @@ function statementMarks({ event: { statement, transfer }, x, y }, room, isOnTheL
  * @returns {(position: number) => void} Moves the highlight.
  */
 function drawChart(trace, goTo) {
-  const steps = viewsOf(trace).map(({ events }) =>
-    events.filter((event, index) => index < STATEMENTS_PER_STEP || event.transfer !== null),
-  );
+  const steps = viewsOf(trace).map(({ events }) => abridged(events));
   const processes = [...new Set(steps.flat().map((event) => event.process))];
   byId("messages").hidden = processes.length === 0;
   const box = byId("chart");
@@ -127,7 +150,7 @@ function drawChart(trace, goTo) {
   // A label goes to the side that its arrow leaves free.
   /** @type {Set<Mark>} */
   const onTheLeft = new Set();
-  deliveries(marks).forEach((receive, send) => {
+  deliveries(marks).forEach(([send, receive]) => {
     chart.append(messageArrow(send, receive));
     if (receive !== null && receive.x !== send.x) {
       onTheLeft.add(receive.x < send.x ? receive : send);

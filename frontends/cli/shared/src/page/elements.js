@@ -4,7 +4,7 @@
 
 /**
  * @typedef {{file: string, line: number, column: number, endLine: number, endColumn: number}} Place
- * @typedef {{isSend: boolean, channel: string, message: string}} Transfer
+ * @typedef {{isSend: boolean, isCopy: boolean, channel: string, message: string}} Transfer
  * @typedef {{process: string, statement: string, location: Place, transfer: ?Transfer}} Statement
  * @typedef {{name: string, pieces: [string, boolean][], changes: string[]}} Row
  * @typedef {{action: ?string, location: ?Place, events: Statement[], rows: Row[]}} View
