@@ -1,7 +1,7 @@
 //! The command line.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::Parser;
@@ -104,6 +104,12 @@ impl Flags {
             (name.to_owned(), value.to_owned())
         };
         self.definitions.iter().map(entry).collect()
+    }
+
+    /// The files to be written, apart from those that both checkers have flags for.
+    pub fn outputs(&self) -> Vec<&Path> {
+        let outputs = [&self.dump, &self.dump_trace, &self.user_file].into_iter();
+        outputs.filter_map(|path| path.as_deref()).collect()
     }
 
     pub fn trace_style(&self) -> TraceStyle {
