@@ -17,6 +17,7 @@ pub enum Cursor {
     Subsets {
         base: &'static [Value],
         chosen: Option<Vec<usize>>,
+        largest: usize,
     },
 }
 
@@ -49,10 +50,14 @@ impl Cursor {
                 }
                 Kind::Function
             }
-            Cursor::Subsets { base, chosen } => {
+            Cursor::Subsets {
+                base,
+                chosen,
+                largest,
+            } => {
                 let current = chosen.take()?;
                 scratch.extend(current.iter().map(|&index| base[index]));
-                *chosen = next_subset(current, base.len());
+                *chosen = next_subset(current, base.len()).filter(|next| next.len() <= *largest);
                 Kind::Set
             }
         };

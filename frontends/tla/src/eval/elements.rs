@@ -191,6 +191,12 @@ impl Machine {
             Kind::Powerset => Cursor::Subsets {
                 base: self.elements(parts[0])?,
                 chosen: Some(Vec::new()),
+                largest: usize::MAX,
+            },
+            Kind::KSubsets => Cursor::Subsets {
+                base: set.item(0).items(),
+                chosen: Some((0..set.item(1).as_count()).collect()),
+                largest: set.item(1).as_count(),
             },
             Kind::Product => {
                 let factors = parts.iter().map(|&part| self.elements(part));

@@ -47,6 +47,8 @@ impl Machine {
             (Kind::Interval, None) if bounds(set).is_empty() => Ok(false),
             (Kind::Strings, _) if kind == Kind::String => Ok(true),
             (Kind::Powerset, _) if kind.is_set() => self.is_subset(element, set.item(0)),
+            (Kind::KSubsets, _) if kind.is_set() => Ok(self.is_subset(element, set.item(0))?
+                && self.elements(element)?.len() == set.item(1).as_count()),
             (Kind::Sequences, _) if is_function => match self.settle(element)?.as_tuple() {
                 Some(entries) => self.are_members(entries, set.item(0)),
                 None => Ok(false),

@@ -38,6 +38,14 @@ impl Size {
     }
 }
 
+fn binomial(all: usize, some: usize) -> u64 {
+    // The partial results only grow, so one that does not fit decides.
+    let mut steps = 0..some.min(all - some) as u128;
+    let extend =
+        |ways: u64, step| u64::try_from(u128::from(ways) * (all as u128 - step) / (step + 1)).ok();
+    steps.try_fold(1, extend).unwrap_or(u64::MAX)
+}
+
 /// The size that follows from how a set is built: exactly, or else an upper bound if that will do.
 fn measure(set: Value, is_exact: bool) -> Option<Size> {
     let item = |index| measure(set.item(index), is_exact);
@@ -54,6 +62,7 @@ fn measure(set: Value, is_exact: bool) -> Option<Size> {
         Kind::Sequences if item(0)? == Size::Finite(0) => Size::Finite(1),
         Kind::Sequences => Size::Infinite,
         Kind::Powerset => Size::Finite(2).power(item(0)?),
+        Kind::KSubsets => Size::Finite(binomial(set.item(0).items().len(), set.item(1).as_count())),
         Kind::FunctionSet => match item(1)?.power(item(0)?) {
             // The domain may yet turn out to be empty.
             Size::Finite(0) if !is_exact => Size::Finite(1),

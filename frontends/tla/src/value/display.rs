@@ -87,6 +87,7 @@ impl Display for Shown<'_> {
             Kind::Everything => f.write_str("Any"),
             Kind::Sequences => write!(f, "Seq({})", item(0)),
             Kind::Powerset => write!(f, "SUBSET {}", item(0)),
+            Kind::KSubsets => write!(f, "kSubset({}, {})", item(1), item(0)),
             Kind::FunctionSet => write!(f, "[{} -> {}]", item(0), item(1)),
             Kind::Product if is_tuple() => self.list(f, value.entries(), ["(", " \\X ", ")"]),
             Kind::Product => self.entries(f, ": "),

@@ -54,6 +54,8 @@ pub enum Kind {
     /// `Seq(S)`: `S`.
     Sequences,
     Powerset,
+    /// `kSubset`: a `Set`, and how many of its elements each subset has, at most all.
+    KSubsets,
     /// The domain and the range.
     FunctionSet,
     /// Records or tuples: a domain as in a function, then the set for each entry.
