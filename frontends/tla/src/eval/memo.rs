@@ -65,7 +65,7 @@ impl Machine {
     }
 
     /// Remembers a result under an object and an argument, both of which it keeps alive.
-    pub(super) fn memoise_for(
+    pub fn memoise_for(
         &mut self,
         key: (Value, Value),
         work: impl FnOnce(&mut Self) -> Eval<Value>,
