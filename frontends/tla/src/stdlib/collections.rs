@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::folds::{fold, range};
-use super::sequences::{concatenate, empty, length, slice};
+use super::sequences::{concatenate, empty, length, slice, subsequence};
 use super::{Native, higher_order, native, tlc};
 use crate::eval::{Eval, Machine};
 use crate::value::{Kind, Value};
@@ -27,6 +27,12 @@ pub static SEQUENCES_EXT: &[Native] = &[
     native("ReplaceFirstSubSeq", 3, |m, args| replace(m, args, 1)),
     native("ReplaceAllSubSeqs", 3, |m, args| {
         replace(m, args, usize::MAX)
+    }),
+    higher_order("SelectInSubSeq", &[0, 0, 0, 1], |m, args| {
+        select_in(m, args, false)
+    }),
+    higher_order("SelectLastInSubSeq", &[0, 0, 0, 1], |m, args| {
+        select_in(m, args, true)
     }),
     higher_order("FoldLeft", &[2, 0, 0], |m, args| {
         let mut entries = m.listed_function(args[2])?.entries().iter();
@@ -64,6 +70,23 @@ fn contains(m: &mut Machine, args: &[Value]) -> Eval<Value> {
         }
     }
     Ok(Value::FALSE)
+}
+
+/// As in TLC's Java, and unlike the module's text, the index counts from the start of the whole.
+fn select_in(m: &mut Machine, args: &[Value], is_backwards: bool) -> Eval<Value> {
+    let part = subsequence(m, &args[..3])?;
+    let (entries, first) = (m.sequence(part)?, m.integer_of(args[1])?);
+    for step in 0..entries.len() {
+        let index = if is_backwards {
+            entries.len() - 1 - step
+        } else {
+            step
+        };
+        if m.satisfies(args[3], &[entries[index]])? {
+            return Ok(Value::count(first as usize + index));
+        }
+    }
+    Ok(Value::count(0))
 }
 
 /// Whether `part` stands in `whole` at `start`. Both are sequences, or both are strings.
@@ -114,17 +137,13 @@ fn replace(m: &mut Machine, args: &[Value], most: usize) -> Eval<Value> {
 }
 
 fn subsets_of_size(m: &mut Machine, args: &[Value]) -> Eval<Value> {
-    let elements = m.elements(args[1])?;
-    let size = usize::try_from(m.integer_of(args[0])?).unwrap_or(usize::MAX);
-    let start = m.stack.len();
-    if size <= elements.len() {
-        for subset in elements.iter().copied().combinations(size) {
-            let subset = m.arena.object(Kind::Set, &subset);
-            m.stack.push(subset);
-            m.check_listing(start)?;
+    let base = m.list(args[1])?;
+    Ok(match usize::try_from(m.integer_of(args[0])?) {
+        Ok(size) if size <= base.items().len() => {
+            m.arena.object(Kind::KSubsets, &[base, Value::count(size)])
         }
-    }
-    Ok(m.pop_object(Kind::Set, start))
+        _ => m.arena.object(Kind::Set, &[]),
+    })
 }
 
 fn extreme(m: &mut Machine, set: Value, end: fn(&[Value]) -> Option<&Value>) -> Eval<Value> {

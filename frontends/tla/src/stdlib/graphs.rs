@@ -1,6 +1,6 @@
-//! The searches behind Relation, Graphs, UndirectedGraphs and VectorClocks.
+//! The native operators behind Relation, Graphs, UndirectedGraphs, GraphViz and VectorClocks.
 
-use super::{Native, higher_order, native};
+use super::{Native, higher_order, native, tlc};
 use crate::eval::{Eval, Machine};
 use crate::value::{Kind, Value, position_in};
 
@@ -11,6 +11,8 @@ pub static GRAPH_SEARCH: &[Native] = &[
 ];
 
 pub static VECTOR_CLOCKS: &[Native] = &[higher_order("CausalOrder", &[0, 1, 1, 1], causal_order)];
+
+pub static GRAPH_VIZ: &[Native] = &[higher_order("DotDiGraph", &[0, 1, 1], dot_text)];
 
 /// A function from each node to the set of its successors, as lists of indices.
 fn adjacency(m: &mut Machine, successors: Value) -> Eval<(&'static [Value], Vec<Vec<usize>>)> {
@@ -80,4 +82,30 @@ fn causal_order(m: &mut Machine, args: &[Value]) -> Eval<Value> {
     events.sort_by_key(|&(sum, _)| sum);
     Ok(m.arena
         .tuple(&Vec::from_iter(events.into_iter().map(|(_, event)| event))))
+}
+
+/// Nodes are numbered in order, where TLC names them by their fingerprints.
+fn dot_text(m: &mut Machine, args: &[Value]) -> Eval<Value> {
+    let mut part = |name| {
+        let key = m.string(name);
+        m.apply(args[0], key).and_then(|set| m.elements(set))
+    };
+    let (nodes, edges) = (part("node")?, part("edge")?);
+    let label = |m: &mut Machine, labeller, item| {
+        let value = m.invoke(labeller, &[item])?;
+        tlc::text(m, value).map(|text| format!("[label={text}];"))
+    };
+    let mut text = "digraph MyGraph {".to_owned();
+    for (number, &node) in nodes.iter().enumerate() {
+        text += &format!("{number}{}", label(m, args[1], node)?);
+    }
+    for &edge in edges {
+        let number = |&end: &Value| position_in(nodes, end).ok()?.ok();
+        let ends: Vec<_> = m.sequence(edge)?.iter().map(number).collect();
+        let [Some(from), Some(to), ..] = ends[..] else {
+            return Err(m.expected("a pair of the graph's nodes", edge));
+        };
+        text += &format!("{from}->{to}{}", label(m, args[2], edge)?);
+    }
+    Ok(m.string(&(text + "}")))
 }

@@ -11,6 +11,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use rustc_hash::FxHashMap;
 
 use super::inputs::Inputs;
+use super::memos::Memos;
 use crate::value::Value;
 
 /// Takes each line that a specification prints.
@@ -22,6 +23,7 @@ pub struct Host {
     pub started: Instant,
     pub seed: u64,
     pub inputs: Inputs,
+    pub memos: Memos,
     changing: Mutex<Changing>,
 }
 
@@ -56,6 +58,7 @@ impl Host {
             started: Instant::now(),
             seed,
             inputs: Inputs::default(),
+            memos: Memos::default(),
             changing,
         }
     }

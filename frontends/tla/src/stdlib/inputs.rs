@@ -2,6 +2,8 @@
 //! confirm that it reads the same.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::fs::File;
+use std::io::{self, Read};
 use std::path::Path;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -12,10 +14,14 @@ use serde::{Deserialize, Serialize};
 
 use crate::value::Symbols;
 
+const MAX_FILE_BYTES: u64 = 64 << 20;
+
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Input {
     File(String),
     Environment,
+    /// A file that is not read as text.
+    Bytes(String),
 }
 
 /// Each with the digest of what it was last seen to hold.
@@ -40,6 +46,19 @@ impl Inputs {
         self.seen().insert(input, digest(text.as_bytes()));
     }
 
+    pub fn read_bytes(&self, path: &Path) -> io::Result<Vec<u8>> {
+        let mut bytes = Vec::new();
+        File::open(path)?
+            .take(MAX_FILE_BYTES + 1)
+            .read_to_end(&mut bytes)?;
+        if bytes.len() as u64 > MAX_FILE_BYTES {
+            return Err(io::ErrorKind::FileTooLarge.into());
+        }
+        let input = Input::Bytes(path.display().to_string());
+        self.seen().insert(input, digest(&bytes));
+        Ok(bytes)
+    }
+
     pub fn note_environment(&self, symbols: &Symbols) {
         self.seen()
             .entry(Input::Environment)
@@ -54,6 +73,7 @@ impl Inputs {
         match &input {
             _ if self.seen().contains_key(&input) => {}
             Input::Environment => self.note_environment(symbols),
+            Input::Bytes(path) => _ = self.read_bytes(Path::new(path)),
             Input::File(path) => {
                 if let Ok(text) = read_text(Path::new(path)) {
                     self.note_file(Path::new(path), &text);
@@ -62,7 +82,9 @@ impl Inputs {
         }
         match input {
             _ if self.seen().get(&input) == Some(&expected) => Ok(()),
-            Input::File(path) => Err(Misfit::Input(format!("the file `{path}`"))),
+            Input::File(path) | Input::Bytes(path) => {
+                Err(Misfit::Input(format!("the file `{path}`")))
+            }
             Input::Environment => Err(Misfit::Input("the environment".to_owned())),
         }
     }

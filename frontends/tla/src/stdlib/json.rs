@@ -1,114 +1,206 @@
 //! The Json module. Sets and sequences become arrays, and other functions objects.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
-use itertools::Itertools;
+use serde::ser::Error;
+use serde::{Deserialize, Serialize, Serializer};
 use serde_json::Value as Json;
+use serde_json::value::RawValue;
 
 use super::files::{io_failure, read, write};
-use super::{Native, native, tlc};
-use crate::code::Effect;
-use crate::eval::{Eval, Machine};
-use crate::value::{Kind, Symbols, Value};
+use super::{Native, Run, native, tlc};
+use crate::code::{Code, Effect, Op, Program};
+use crate::eval::{Env, Eval, Machine};
+use crate::value::{Kind, Shown, Symbols, Value};
+
+const MAX_NESTING: usize = 255;
+/// A number is written with an exponent if it would otherwise need more zeros than this.
+const MAX_PADDING: i64 = 40;
 
 pub static JSON: &[Native] = &[
     native("ToJson", 1, to_text),
     native("ToJsonArray", 1, to_text),
-    native("ToJsonObject", 1, to_text),
+    Native::new("ToJsonObject", &[0], Run::Lazy(to_object_text)),
     native("JsonSerialize", 2, |m, args| {
-        serialize(m, args[0], &args[1..], "")
+        let text = text_of(m, args[1])?;
+        write(m, args[0], text.as_bytes(), false)
     })
     .with_effect(Effect::Stateful),
     native("ndJsonSerialize", 2, |m, args| {
-        m.sequence(args[1])
-            .and_then(|lines| serialize(m, args[0], lines, "\n"))
+        let text = lines(m, args[1])?;
+        write(m, args[0], text.as_bytes(), false)
     })
     .with_effect(Effect::Stateful),
     native("JsonDeserialize", 1, deserialize).with_effect(Effect::Random),
     native("ndJsonDeserialize", 1, deserialize_lines).with_effect(Effect::Random),
 ];
 
-pub fn to_json(value: Value, symbols: &Symbols) -> Json {
-    let all = |items: &[Value]| items.iter().map(|&item| to_json(item, symbols)).collect();
-    let text = |value| match symbols.text(value) {
-        Some(text) => text.into_owned(),
-        None => crate::value::Shown { value, symbols }.to_string(),
-    };
-    match (value.kind(), value.as_tuple()) {
-        (_, Some(entries)) => Json::Array(all(entries)),
-        (Kind::Set, _) => Json::Array(all(value.items())),
-        (Kind::Function, _) => Json::Object(
-            tlc::pairs(value)
-                .map(|(key, entry)| (text(key), to_json(entry, symbols)))
-                .collect(),
-        ),
-        (Kind::Boolean, _) => value.as_boolean().into(),
-        (Kind::Integer, _) => value.as_integer().into(),
-        _ => text(value).into(),
+struct AsJson<'a>(Shown<'a>);
+
+impl Serialize for AsJson<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let Shown { value, symbols } = self.0;
+        let part = |&value: &Value| AsJson(Shown { value, symbols });
+        let text = |value| match symbols.text(value) {
+            Some(text) => text.into_owned(),
+            None => Shown { value, symbols }.to_string(),
+        };
+        if let Some(items) = value.as_tuple().or(value.as_set()) {
+            return serializer.collect_seq(items.iter().map(part));
+        }
+        // What was read without a value goes back as it came.
+        if let Some(raw) = symbols.opaque_text(value) {
+            return RawValue::from_string(raw)
+                .map_err(S::Error::custom)?
+                .serialize(serializer);
+        }
+        match value.kind() {
+            Kind::Function => {
+                serializer.collect_map(tlc::pairs(value).map(|(key, it)| (text(key), part(&it))))
+            }
+            Kind::Boolean => value.as_boolean().serialize(serializer),
+            Kind::Integer => value.as_integer().serialize(serializer),
+            _ => text(value).serialize(serializer),
+        }
     }
 }
 
-fn json_of(m: &mut Machine, value: Value) -> Eval<Json> {
-    Ok(to_json(m.settle(value)?, &m.runtime.symbols))
+pub fn to_json(value: Value, symbols: &Symbols) -> Json {
+    let shown = Shown { value, symbols };
+    serde_json::to_value(AsJson(shown)).unwrap_or_else(|_| shown.to_string().into())
+}
+
+fn text_of(m: &mut Machine, value: Value) -> Eval<String> {
+    let value = m.settle(value)?;
+    let text = serde_json::to_string(&AsJson(m.show(value)));
+    text.map_err(|_| m.expected("a value that JSON can hold", value))
+}
+
+/// Each entry of a sequence on a line of its own.
+pub fn lines(m: &mut Machine, sequence: Value) -> Eval<String> {
+    let entries = m.sequence(sequence)?.iter();
+    entries
+        .map(|&entry| Ok(text_of(m, entry)? + "\n"))
+        .collect()
 }
 
 fn to_text(m: &mut Machine, args: &[Value]) -> Eval<Value> {
-    let text = json_of(m, args[0])?.to_string();
-    Ok(m.string(&text))
+    text_of(m, args[0]).map(|text| m.string(&text))
 }
 
-fn serialize(m: &mut Machine, path: Value, values: &[Value], ending: &str) -> Eval<Value> {
-    let texts: Vec<_> = values
-        .iter()
-        .map(|&value| json_of(m, value))
-        .try_collect()?;
-    let text = texts.iter().map(|json| format!("{json}{ending}")).join("");
-    write(m, path, &text, false)
+/// As in TLC, a tuple gets keys that count from 0.
+fn tuple_to_object_text(m: &mut Machine, tuple: Value) -> Eval<Value> {
+    let mut fields = Vec::new();
+    for (index, &entry) in m.sequence(tuple)?.iter().enumerate() {
+        fields.push(format!("\"{index}\":{}", text_of(m, entry)?));
+    }
+    Ok(m.string(&format!("{{{}}}", fields.join(","))))
 }
 
-fn from_json(m: &mut Machine, json: &Json, path: &Path) -> Eval<Value> {
-    match json {
-        Json::Bool(truth) => Ok(Value::boolean(*truth)),
-        Json::String(text) => Ok(m.string(text)),
-        Json::Array(items) => {
-            let entries: Vec<_> = items
-                .iter()
-                .map(|item| from_json(m, item, path))
-                .try_collect()?;
+/// TLC keeps tuples apart from functions on `1..n`, and writes only the latter as arrays here.
+/// They are one value to Lasso, so the way the argument is written decides.
+fn to_object_text(m: &mut Machine, args: &'static [Code], env: Env) -> Eval<Value> {
+    let value = m.eval_settled(&args[0], env)?;
+    if value.as_tuple().is_some() && !is_built_as_function(m.runtime.program, &args[0]) {
+        return tuple_to_object_text(m, value);
+    }
+    let function = m.listed_function(value)?;
+    to_text(m, &[function])
+}
+
+fn is_built_as_function<'a>(program: &'a Program, mut code: &'a Code) -> bool {
+    // The bound stops at a definition that calls itself.
+    for _ in 0..MAX_NESTING {
+        code = match code.op {
+            Op::Function | Op::OpenFunction | Op::DefinedFunction => return true,
+            Op::Native(native) => return [":>", "@@"].contains(&native.name),
+            Op::Folded(_) | Op::Let(_) | Op::Except => &code.args[0],
+            Op::Call { callee, .. } | Op::Named(_, callee) => &program.definition(callee).body,
+            _ => return false,
+        };
+    }
+    false
+}
+
+fn parse<'a, T: Deserialize<'a>>(text: &'a str, path: &Path) -> Eval<T> {
+    serde_json::from_str(text).map_err(|error| io_failure("read", path, error))
+}
+
+/// Goes by the text, since a number that has been through a float may no longer be the file's.
+fn from_json(m: &mut Machine, json: &RawValue, path: &Path, depth: usize) -> Eval<Value> {
+    if depth > MAX_NESTING {
+        return Err(io_failure(
+            "read",
+            path,
+            format!("it nests over {MAX_NESTING} deep"),
+        ));
+    }
+    let text = json.get();
+    match text.as_bytes()[0] {
+        b't' | b'f' => Ok(Value::boolean(text == "true")),
+        b'n' => Ok(m.runtime.symbols.opaque(text)),
+        b'"' => Ok(m.string(&parse::<String>(text, path)?)),
+        b'[' => {
+            let items = parse::<Vec<&RawValue>>(text, path)?.into_iter();
+            let entries = items.map(|item| from_json(m, item, path, depth + 1));
+            let entries = entries.collect::<Eval<Vec<_>>>()?;
             Ok(m.arena.tuple(&entries))
         }
-        Json::Object(fields) => {
-            let field =
-                |(name, item): (&String, &Json)| Ok((m.string(name), from_json(m, item, path)?));
-            let pairs: Vec<_> = fields.iter().map(field).collect::<Eval<_>>()?;
+        b'{' => {
+            let mut pairs = Vec::new();
+            for (name, item) in parse::<BTreeMap<String, &RawValue>>(text, path)? {
+                pairs.push((m.string(&name), from_json(m, item, path, depth + 1)?));
+            }
             m.function_from(&pairs)
         }
-        Json::Null | Json::Number(_) => match json.as_i64() {
-            Some(number) => Ok(m.arena.integer(number)),
-            None => Err(io_failure(
-                "read",
-                path,
-                format!("TLA+ has no value for `{json}`"),
-            )),
-        },
+        _ => {
+            let number = normal_form(text).unwrap_or_else(|| text.to_owned());
+            Ok(match number.parse() {
+                Ok(integer) => m.arena.integer(integer),
+                Err(_) => m.runtime.symbols.opaque(&number),
+            })
+        }
     }
+}
+
+/// One spelling for each number, so that `2.0` and `1e2` are integers and `0.50` is `0.5`.
+fn normal_form(number: &str) -> Option<String> {
+    let (sign, number) = number.split_at(usize::from(number.starts_with('-')));
+    let (mantissa, exponent) = number.split_once(['e', 'E']).unwrap_or((number, "0"));
+    let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+    let all_digits = format!("{whole}{fraction}");
+    let significant = all_digits.trim_start_matches('0');
+    let digits = significant.trim_end_matches('0');
+    if digits.is_empty() {
+        return Some("0".to_owned());
+    }
+    let shift = (significant.len() - digits.len()) as i64 - fraction.len() as i64;
+    let exponent = i64::from(exponent.parse::<i32>().ok()?) + shift;
+    let point = digits.len() as i64 + exponent;
+    let zeros = |count: i64| "0".repeat(count as usize);
+    Some(match (exponent, point) {
+        (0..=MAX_PADDING, _) => format!("{sign}{digits}{}", zeros(exponent)),
+        (..0, 1..) => {
+            let (whole, fraction) = digits.split_at(point as usize);
+            format!("{sign}{whole}.{fraction}")
+        }
+        (..0, _) if -point <= MAX_PADDING => format!("{sign}0.{}{digits}", zeros(-point)),
+        _ => format!("{sign}{digits}e{exponent}"),
+    })
 }
 
 fn deserialize(m: &mut Machine, args: &[Value]) -> Eval<Value> {
     let (path, text) = read(m, args[0])?;
-    let json = serde_json::from_str(&text).map_err(|error| io_failure("read", &path, error))?;
-    from_json(m, &json, &path)
+    from_json(m, parse(&text, &path)?, &path, 0)
 }
 
 fn deserialize_lines(m: &mut Machine, args: &[Value]) -> Eval<Value> {
     let (path, text) = read(m, args[0])?;
     let mut entries = Vec::new();
     for json in serde_json::Deserializer::from_str(&text).into_iter() {
-        entries.push(from_json(
-            m,
-            &json.map_err(|error| io_failure("read", &path, error))?,
-            &path,
-        )?);
+        let json = json.map_err(|error| io_failure("read", &path, error))?;
+        entries.push(from_json(m, json, &path, 0)?);
     }
     Ok(m.arena.tuple(&entries))
 }

@@ -54,9 +54,7 @@ pub static BITWISE: &[Native] = &[
     native("^^", 2, |m, args| {
         bitwise(m, args, |left, right| left ^ right)
     }),
-    native("shiftR", 2, |m, args| {
-        bitwise(m, args, |bits, places| bits >> places.clamp(0, 63))
-    }),
+    native("shiftR", 2, shift_right),
     native("Not", 1, invert),
 ];
 
@@ -158,9 +156,20 @@ fn bitwise(m: &mut Machine, args: &[Value], combine: fn(i64, i64) -> i64) -> Eva
     m.checked(Some(combine(left, right)))
 }
 
+/// For operators whose value on a negative number would depend on the width of an integer.
+fn natural(m: &Machine, value: Value) -> Eval<i64> {
+    let number = value.as_integer().filter(|&number| number >= 0);
+    number.ok_or_else(|| m.expected("a natural number", value))
+}
+
+fn shift_right(m: &mut Machine, args: &[Value]) -> Eval<Value> {
+    let (bits, places) = (natural(m, args[0])?, natural(m, args[1])?);
+    m.checked(Some(bits >> places.min(63)))
+}
+
 /// Inverts the bits up to the highest that is on.
 fn invert(m: &mut Machine, args: &[Value]) -> Eval<Value> {
-    let number = m.integer_of(args[0])?;
+    let number = natural(m, args[0])?;
     let mask = u64::MAX.checked_shr(number.leading_zeros()).unwrap_or(0);
     m.checked(Some(number ^ mask as i64))
 }

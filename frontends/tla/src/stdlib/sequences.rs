@@ -93,7 +93,7 @@ fn tail(m: &mut Machine, args: &[Value]) -> Eval<Value> {
     }
 }
 
-fn subsequence(m: &mut Machine, args: &[Value]) -> Eval<Value> {
+pub fn subsequence(m: &mut Machine, args: &[Value]) -> Eval<Value> {
     let (length, first, last) = (
         length(m, args[0])?,
         m.integer_of(args[1])?,

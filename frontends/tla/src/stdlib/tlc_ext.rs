@@ -20,6 +20,7 @@ pub static TLC_EXT: &[Native] = &[
     native("TLCModelValue", 1, |m, args| {
         Ok(m.runtime.symbols.model(&m.text_of(args[0])?))
     }),
+    Native::new("TLCCache", &[0, 0], Run::Lazy(cache)),
     native("TLCFP", 1, fingerprint),
     native("TLCEvalDefinition", 1, definition_by_name).with_effect(Effect::Stateful),
     native("CounterExample", 0, counterexample).with_effect(Effect::Stateful),
@@ -42,6 +43,31 @@ fn assert_error(m: &mut Machine, args: &'static [Code], env: Env) -> Eval<Value>
     Ok(Value::boolean(
         m.attempt(|m| m.eval_settled(&args[1], env)).is_err(),
     ))
+}
+
+/// As in TLC, a constant expression is evaluated once for each key, even if it has parameters.
+fn cache(m: &mut Machine, args: &'static [Code], env: Env) -> Eval<Value> {
+    let expression = &args[0];
+    if expression.facts.level > Level::State {
+        return m.eval(expression, env);
+    }
+    let key = m.eval(&args[1], env)?;
+    let key = (Value::code(expression), m.storable(key)?);
+    if expression.facts.level == Level::State {
+        return m.memoise_for(key, |m| m.eval(expression, env));
+    }
+    let memos = &m.runtime.host.memos;
+    if let Some(value) = memos.cached(key) {
+        return Ok(value);
+    }
+    // This is its only evaluation, so what it prints is not a repetition.
+    let was_muted = std::mem::take(&mut m.is_muted);
+    let result = m.eval_settled(expression, env);
+    m.is_muted = was_muted;
+    let value = result?;
+    // What cannot be listed may refer to this evaluation's state.
+    Ok(m.storable(value)
+        .map_or(value, |kept| memos.cache(key, kept)))
 }
 
 fn fingerprint(m: &mut Machine, args: &[Value]) -> Eval<Value> {

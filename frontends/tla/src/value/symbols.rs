@@ -1,4 +1,4 @@
-//! The strings and model values of a specification, ranked by first appearance as TLC ranks them.
+//! The strings and model values of a specification, ranked in the order in which they are added.
 
 use std::borrow::Cow;
 use std::sync::{PoisonError, RwLock};
@@ -17,6 +17,9 @@ pub struct Symbols {
 
 /// Late model values rank after every word.
 const FIRST_LATE_RANK: usize = 1 << 32;
+
+/// The type of opaque values, and the first character of their names.
+const OPAQUE: u8 = b'<';
 
 impl Symbols {
     pub fn add(&mut self, word: &str) -> Value {
@@ -47,9 +50,22 @@ impl Symbols {
             FIRST_LATE_RANK + late.insert_full(name.to_owned()).0
         });
         match name.as_bytes() {
+            [OPAQUE, .., b'>'] => Value::model(rank, OPAQUE),
             [family, b'_', _, ..] => Value::model(rank, *family),
             _ => Value::model(rank, 0),
         }
+    }
+
+    /// Stands for data that TLA+ has no value for, such as a fraction in a log. As a typed model
+    /// value it can be stored and copied, but computing with it is an error.
+    pub fn opaque(&self, text: &str) -> Value {
+        self.model(&format!("<{text}>"))
+    }
+
+    pub fn opaque_text(&self, value: Value) -> Option<String> {
+        value.as_model().filter(|&(_, family)| family == OPAQUE)?;
+        let name = self.model_name(value)?;
+        Some(name.strip_prefix('<')?.strip_suffix('>')?.to_owned())
     }
 
     pub fn text(&self, string: Value) -> Option<Cow<'_, str>> {

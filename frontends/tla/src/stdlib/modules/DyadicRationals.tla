@@ -8,6 +8,8 @@ LOCAL Lowest(numerator, denominator) ==
         common == Divisor(numerator, denominator)
     IN [num |-> numerator \div common, den |-> denominator \div common]
 
+LOCAL Reduce(number) == Lowest(number.num, number.den)
+
 Zero == Lowest(0, 1)
 One == Lowest(1, 1)
 IsDyadicRational(number) == \E exponent \in 0..62 : number.den = 2 ^ exponent
@@ -16,7 +18,7 @@ Half(number) == Lowest(number.num, 2 * number.den)
 Add(left, right) ==
     LET finer == IF left.den > right.den THEN left.den ELSE right.den
         Scaled(number) == number.num * (finer \div number.den)
-    IN Lowest(Scaled(left) + Scaled(right), finer)
+    IN IF left = Zero THEN right ELSE Lowest(Scaled(left) + Scaled(right), finer)
 
 PrettyPrint(number) ==
     IF number \in {Zero, One} THEN ToString(number.num)

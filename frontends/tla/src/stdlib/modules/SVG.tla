@@ -30,4 +30,5 @@ PointOnLine(start, end, parts) ==
     [axis \in {"x", "y"} |-> start[axis] + ((end[axis] - start[axis]) \div parts)]
 
 SVGSerialize(picture, prefix, number) ==
-    Serialize(SVGElemToString(picture), prefix \o zeroPadN(number, 3) \o ".svg", [format |-> "TXT"])
+    Serialize(SVGElemToString(picture), prefix \o zeroPadN(number, 3) \o ".svg",
+              [format |-> "TXT", charset |-> "UTF-8", openOptions |-> <<>>])

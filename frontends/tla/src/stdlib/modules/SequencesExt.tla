@@ -25,16 +25,6 @@ Interleave(left, right) ==
       [] Len(left) = Len(right) ->
             FlattenSeq([index \in 1..Len(left) |-> << <<left[index]>>, <<right[index]>> >>])
 
-SelectInSubSeq(list, first, last, Fits(_)) ==
-    LET RECURSIVE Seek(_)
-        Seek(index) ==
-            IF index > last THEN 0 ELSE IF Fits(list[index]) THEN index ELSE Seek(index + 1)
-    IN Seek(first)
-SelectLastInSubSeq(list, first, last, Fits(_)) ==
-    LET RECURSIVE Seek(_)
-        Seek(index) ==
-            IF index < first THEN 0 ELSE IF Fits(list[index]) THEN index ELSE Seek(index - 1)
-    IN Seek(last)
 SelectInSeq(list, Fits(_)) == SelectInSubSeq(list, 1, Len(list), Fits)
 SelectLastInSeq(list, Fits(_)) == SelectLastInSubSeq(list, 1, Len(list), Fits)
 

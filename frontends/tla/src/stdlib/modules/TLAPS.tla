@@ -20,6 +20,7 @@ ENABLEDaxioms == TRUE
 ENABLEDrewrites == TRUE
 ENABLEDrules == TRUE
 LevelComparison == TRUE
+Trivial == TRUE
 SlowZenon == TRUE
 SlowerZenon == TRUE
 VerySlowZenon == TRUE
@@ -49,8 +50,6 @@ AllProvers == TRUE
 AllSMT == TRUE
 AllIsa == TRUE
 IsaWithSetExtensionality == TRUE
-SetExtensionality == TRUE
-NoSetContainsEverything == TRUE
 PropositionalTemporalLogic == TRUE
 SMTT(seconds) == TRUE
 CVC3T(seconds) == TRUE
@@ -68,3 +67,5 @@ AllSMTT(seconds) == TRUE
 AllIsaT(seconds) == TRUE
 IsaM(method) == TRUE
 IsaMT(method, seconds) == TRUE
+EnabledWrapper(Action(_)) == FALSE
+CdotWrapper(Action(_)) == FALSE

@@ -3,9 +3,11 @@ LOCAL INSTANCE Integers
 LOCAL INSTANCE FiniteSets
 
 TLCNoOp(value) == value
-TLCDefer(action) == action
-TLCCache(value, key) == value
 PickSuccessor(condition) == TRUE
+
+\* Only a simulation evaluates it, and only for its effects.
+TLCDefer(expression) ==
+    IF TLCGet("config").mode = "bfs" THEN TRUE ELSE \E ignored \in {expression} : TRUE
 
 TLCGetAndSet(key, Combine(_, _), value, default) ==
     CHOOSE old \in {TLCGetOrDefault(key, default)} : TLCSet(key, Combine(old, value))
