@@ -20,6 +20,7 @@ impl Resolver<'_> {
         instantiation: &Instantiation,
     ) -> Resolved<()> {
         let mut announced = Announced::new();
+        let overrides = self.overrides_in_copy()?;
         let reach_of = |local: bool| if local { Reach::Local } else { Reach::All };
         let declare = |name: &'static Name, scope: &mut Scope| {
             let binding = instantiation.parameters[name.text.as_str()].clone();
@@ -37,13 +38,11 @@ impl Resolver<'_> {
                     self.announce(operators, Role::Global, scope, &mut announced)?;
                 }
                 Unit::Definition { local, definition } => {
-                    self.define(
-                        definition,
-                        Role::Global,
-                        reach_of(*local),
-                        scope,
-                        &mut announced,
-                    )?;
+                    let reach = reach_of(*local);
+                    let id = self.define(definition, Role::Global, reach, scope, &mut announced)?;
+                    if let Some(id) = id {
+                        self.apply_override(id, &overrides);
+                    }
                 }
                 Unit::Instance { local, instance } => {
                     let members = self.instantiate(instance, scope)?.into_iter();
