@@ -20,3 +20,4 @@ mod value;
 
 pub use load::{Blame, Loaded, Options, Refusal, RunFacts, load, parse_only};
 pub use model::{Action, Coverage, Explainer, Model, Pass, Reason, Stage, Waived};
+pub use resolve::JavaOverrides;

@@ -13,7 +13,7 @@ use crate::config::{self, Assignment, Config};
 use crate::eval::{Closure, Machine, Runtime};
 use crate::introspection;
 use crate::model::{Model, Settings};
-use crate::resolve::{Loader, Rejection, Specification, resolve};
+use crate::resolve::{JavaOverrides, Loader, Rejection, Specification, resolve};
 use crate::state::{Layout, Shape};
 use crate::stdlib::{Host, Printer};
 use crate::syntax::ast::Name;
@@ -30,8 +30,9 @@ pub struct Options {
     pub specification: PathBuf,
     /// By default the `.cfg` file beside the specification, or else its own `CONFIG` block.
     pub config: Option<PathBuf>,
-    /// Searched for modules after the specification's own folder.
+    /// Folders and jars, searched for modules after the specification's own folder.
     pub libraries: Vec<PathBuf>,
+    pub java_overrides: JavaOverrides,
     /// The configuration can still turn this off.
     pub check_deadlock: bool,
     pub is_caching: bool,
@@ -154,7 +155,7 @@ fn read(
     // The configuration's words rank first, but what is wrong with the module matters more.
     let config = read_config(loader, options);
     let root = loader
-        .load(&options.specification)
+        .load(&options.specification, &options.java_overrides)
         .map_err(Rejection::Model)?;
     let mut config = config.map_err(Rejection::Config)?;
     let mut extras = Vec::new();

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use clap::Parser;
 use lasso_cli::{ResultFlags, SearchFlags, TraceStyle};
 use lasso_engine::simulate::Simulation;
+use lasso_tla::JavaOverrides;
 
 /// Checks a TLA+ specification: deadlock, invariants, refinement, and temporal properties under
 /// weak and strong fairness.
@@ -19,9 +20,15 @@ pub struct Flags {
     /// The configuration [default: SPEC.cfg]
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
-    /// Another folder to look for modules in; may be repeated
+    /// Another folder or jar to look for modules in; may be repeated
     #[arg(long, value_name = "DIR")]
     pub library: Vec<PathBuf>,
+    /// Check the TLA+ definitions of operators that Java classes override in TLC
+    #[arg(long)]
+    ignore_java_overrides: bool,
+    /// TLC's `-Dtlc2.overrides.TLCOverrides=`
+    #[arg(long, value_name = "CLASSES", hide = true)]
+    java_override_index: Option<String>,
     /// Do not report states that have no step
     #[arg(long)]
     pub no_deadlock: bool,
@@ -74,6 +81,13 @@ pub struct Flags {
 }
 
 impl Flags {
+    pub fn java_overrides(&self) -> JavaOverrides {
+        JavaOverrides {
+            are_ignored: self.ignore_java_overrides,
+            index_classes: self.java_override_index.clone(),
+        }
+    }
+
     pub fn seed(&self) -> u64 {
         self.seed as u64
     }

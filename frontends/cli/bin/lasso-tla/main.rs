@@ -96,6 +96,7 @@ fn options(flags: &Flags, company: &Company, progress: &Arc<Progress>) -> Option
         specification: flags.specification(),
         config: flags.config(),
         libraries: flags.library.clone(),
+        java_overrides: flags.java_overrides(),
         check_deadlock: !flags.no_deadlock,
         is_caching: !flags.no_cache,
         counts_coverage: flags.coverage,

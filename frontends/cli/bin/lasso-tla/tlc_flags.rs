@@ -1,7 +1,7 @@
 //! Turns TLC's command line, and the JVM's in front of it, into ours.
 
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// TLC's spelling in lower case, and ours. Any values follow unchanged.
 const RENAMED: &[(&str, &str)] = &[
@@ -33,7 +33,6 @@ const IGNORED: &[(&str, usize)] = &[
     ("-nogeneratespectebin", 0),
     ("-ea", 0),
     ("-enableassertions", 0),
-    ("-jar", 1),
     ("-fp", 1),
     ("-fpbits", 1),
     ("-fpmem", 1),
@@ -120,7 +119,9 @@ impl Translation {
                     ));
                 }
             },
-            "-cp" | "-classpath" => self.value(word).map(|paths| self.libraries(&paths))?,
+            "-cp" | "-classpath" | "-jar" => {
+                self.value(word).map(|paths| self.libraries(&paths))?
+            }
             _ => self.other(word)?,
         }
         Ok(())
@@ -132,6 +133,8 @@ impl Translation {
         let is_for_the_jvm = ["-X", "-D"].iter().any(|prefix| word.starts_with(prefix));
         if let Some(paths) = word.strip_prefix("-DTLA-Library=") {
             self.libraries(paths);
+        } else if let Some(classes) = word.strip_prefix("-Dtlc2.overrides.TLCOverrides=") {
+            self.push(format!("--java-override-index={classes}"));
         } else if is_ours {
             self.push(word);
         } else if !is_for_the_jvm || word.starts_with("-Dtlc2.TLC.stopAfter") {
@@ -156,8 +159,9 @@ impl Translation {
     }
 
     fn libraries(&mut self, paths: &str) {
-        for folder in std::env::split_paths(paths).filter(|path| path.is_dir()) {
-            self.ours.extend(["--library".into(), folder.into()]);
+        let is_usable = |path: &PathBuf| path.exists() || path.ends_with("*");
+        for path in std::env::split_paths(paths).filter(is_usable) {
+            self.ours.extend(["--library".into(), path.into()]);
         }
     }
 

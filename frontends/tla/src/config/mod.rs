@@ -34,7 +34,7 @@ pub struct Config {
     pub possible: Vec<Name>,
     pub check_deadlock: Option<bool>,
     pub constants: Vec<Assignment>,
-    /// The identifiers and the contents of the strings, in order of first appearance.
+    /// The model values and the contents of the strings, in order of first appearance.
     pub words: Vec<String>,
 }
 
@@ -91,7 +91,7 @@ pub fn parse(file: FileId, text: &str) -> Result<Config, Problem> {
 
 fn words<'a>(nodes: impl Iterator<Item = Node<'a>>) -> Vec<String> {
     let words = nodes.filter_map(|node| match node.as_rule() {
-        Rule::name | Rule::model_value => Some(node.as_str().to_owned()),
+        Rule::model_value => Some(node.as_str().to_owned()),
         Rule::string => Some(string_value(node.as_str())),
         _ => None,
     });

@@ -43,10 +43,7 @@ fn constants_take_values_and_definitions() {
     assert_eq!(point.value, Assigned::Literal(Literal::Range(2, 3)));
     assert_eq!(texts(&scoped.module), ["M"]);
     assert!(matches!(&scoped.value, Assigned::Definition(name) if name.text == "D"));
-    assert_eq!(
-        config.words,
-        ["S", "z", "(*", "F", "I!C", "M", "D", "++", "P"]
-    );
+    assert_eq!(config.words, ["z", "(*"]);
 }
 
 #[test]

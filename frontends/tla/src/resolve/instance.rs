@@ -101,7 +101,7 @@ impl Resolver<'_> {
                 },
                 Some(outer.clone()),
             ),
-            _ => (self.loader.find(name, scope.module)?, None),
+            _ => (self.loader.find(name)?, None),
         };
         let problem = |message| Problem::new("lasso::tla::module", message).at(name.span, "here");
         if self
@@ -237,7 +237,7 @@ impl Resolver<'_> {
         Ok(names)
     }
 
-    fn parameterless_module(&mut self, found: Found, is_root: bool) -> Resolved<Names> {
+    pub(super) fn parameterless_module(&mut self, found: Found, is_root: bool) -> Resolved<Names> {
         let key = (found.module.name.text.as_str(), found.library.is_some());
         let known = self.parameterless.get(&key).cloned();
         // One that was first met as an instance has yet to register its assumptions.

@@ -5,14 +5,19 @@
 
 mod apply;
 mod binders;
+mod copies;
 mod expression;
 mod facts;
 mod fold;
 mod instance;
+mod java;
 mod loader;
+mod locations;
+mod outline;
 mod overrides;
 mod scope;
 mod sites;
+mod string_order;
 mod subexpression;
 mod units;
 
@@ -20,6 +25,7 @@ use lasso_diagnostics::{Problem, Span};
 use rustc_hash::FxHashMap;
 
 pub use self::facts::{at_most, bare_action};
+pub use self::java::JavaOverrides;
 pub use self::loader::Loader;
 use self::scope::{Binding, Names, Scope};
 use crate::code::{Code, Definition, DefinitionId, InstanceId, Op, Program, Role, Signature};

@@ -16,9 +16,8 @@ pub struct Name {
 pub struct File {
     /// The top-level modules, at least one.
     pub modules: Vec<Module>,
-    /// The identifiers and the contents of the strings in those modules, in order of first
-    /// appearance, which is how TLC orders strings.
-    pub words: Vec<String>,
+    /// For each module, its distinct tokens as they are written, in order of first appearance.
+    pub words: Vec<Vec<String>>,
 }
 
 #[derive(Debug)]

@@ -30,23 +30,24 @@ const STACK_BYTES: usize = 128 << 20;
 /// Parses the modules of a file, and ignores the text around them.
 pub fn parse(file: FileId, text: &str) -> Result<ast::File, Problem> {
     let mut modules = Vec::new();
-    let mut words = IndexSet::new();
+    let mut words: Vec<Vec<String>> = Vec::new();
     let mut offset = 0;
     while let Some(start) = tokens::find_module(text, offset) {
         let parsed = tokens::read_module(file, text, start).and_then(|tokens| {
             let module = stacker::grow(STACK_BYTES, || tree::parse_module(text, &tokens))?;
             Ok((module, tokens))
         });
+        let is_named = |word: &String| word == header_name(&text[start..]);
         match parsed {
             Ok((module, tokens)) => {
                 modules.push(module);
-                collect_words(text, &tokens, &mut words);
+                words.push(distinct_words(text, &tokens));
                 offset = tokens
                     .last()
                     .map_or(text.len(), |last| last.span.end as usize);
             }
             // Notes below a module may quote a piece of another. It matters only if it is used.
-            Err(_) if !modules.is_empty() && !words.contains(header_name(&text[start..])) => break,
+            Err(_) if !modules.is_empty() && !words.iter().flatten().any(is_named) => break,
             Err(problem) => return Err(problem),
         }
     }
@@ -55,10 +56,7 @@ pub fn parse(file: FileId, text: &str) -> Result<ast::File, Problem> {
             .at(Span::new(file, 0, 0), "no header from here on")
             .help("a module starts with `---- MODULE Name ----` and ends with `====`"));
     }
-    Ok(ast::File {
-        modules,
-        words: words.into_iter().collect(),
-    })
+    Ok(ast::File { modules, words })
 }
 
 fn header_name(header: &str) -> &str {
@@ -69,13 +67,8 @@ fn header_name(header: &str) -> &str {
         .unwrap_or_default()
 }
 
-fn collect_words(text: &str, tokens: &[Token], words: &mut IndexSet<String>) {
-    for token in tokens {
-        let written = &text[token.span.start as usize..token.span.end as usize];
-        if token.terminal == "string" {
-            words.insert(string_value(written));
-        } else if token.terminal == "name" && !words.contains(written) {
-            words.insert(written.to_owned());
-        }
-    }
+fn distinct_words(text: &str, tokens: &[Token]) -> Vec<String> {
+    let written = |token: &Token| &text[token.span.start as usize..token.span.end as usize];
+    let words: IndexSet<&str> = tokens.iter().map(written).collect();
+    words.into_iter().map(str::to_owned).collect()
 }

@@ -157,7 +157,7 @@ fn prose_and_proofs_are_dropped() {
             .collect_vec(),
         [2, 0]
     );
-    assert_eq!(file.words, ["A", "T", "z", "b", "c", "B"]);
+    assert_eq!(file.words[1], ["----", "MODULE", "B", "===="]);
 }
 
 #[test]
