@@ -3,8 +3,12 @@
 mod budget;
 mod cases;
 mod collections;
+mod data_files;
 mod flags;
+mod java;
+mod library;
 mod limits;
+mod modules;
 mod random_specs;
 mod saved_forms;
 mod specs;
