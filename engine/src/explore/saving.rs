@@ -4,7 +4,7 @@
 use std::io;
 
 use super::Search;
-use super::sinks::Level;
+use super::sinks::{Discoveries, Level};
 use crate::budget::Shelf;
 use crate::checkpoint::contents::{Position, StateBlock, blocks, read_graph, write_graph};
 use crate::checkpoint::{Flaw, Reader, Savable, Writer};

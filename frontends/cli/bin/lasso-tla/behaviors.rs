@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use lasso_cli::{Exit, Language, Results};
+use lasso_cli::{Exit, Language, write_file};
 use lasso_engine::replay::Trace;
 
 use crate::language::Tla;
@@ -12,17 +12,15 @@ use crate::language::Tla;
 pub struct BehaviorFiles<'a> {
     prefix: &'a Path,
     language: &'a Tla<'a>,
-    results: &'a Results,
     count: AtomicU64,
     pub failure: OnceLock<Exit>,
 }
 
 impl<'a> BehaviorFiles<'a> {
-    pub fn new(prefix: &'a Path, language: &'a Tla<'a>, results: &'a Results) -> Self {
+    pub fn new(prefix: &'a Path, language: &'a Tla<'a>) -> Self {
         Self {
             prefix,
             language,
-            results,
             count: AtomicU64::new(0),
             failure: OnceLock::new(),
         }
@@ -35,7 +33,8 @@ impl<'a> BehaviorFiles<'a> {
         path.push(format!("_0_{}", self.count.fetch_add(1, Ordering::Relaxed)));
         let path = PathBuf::from(path);
         let name = path.file_name().unwrap_or_default().display();
-        let written = self.results.write(&path, &self.module(name, trace));
+        let text = self.module(name, trace);
+        let written = write_file(&path, |file| file.write_all(text.as_bytes()));
         written.map_err(|exit| self.failure.set(exit)).is_ok()
     }
 

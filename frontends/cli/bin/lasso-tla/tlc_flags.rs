@@ -1,7 +1,7 @@
 //! Turns TLC's command line, and the JVM's in front of it, into ours.
 
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 /// TLC's spelling in lower case, and ours. Any values follow unchanged.
 const RENAMED: &[(&str, &str)] = &[
@@ -34,7 +34,6 @@ const IGNORED: &[(&str, usize)] = &[
     ("-nogeneratespectebin", 0),
     ("-ea", 0),
     ("-enableassertions", 0),
-    ("-jar", 1),
     ("-fp", 1),
     ("-fpbits", 1),
     ("-fpmem", 1),
@@ -124,7 +123,9 @@ impl Translation {
                     ));
                 }
             },
-            "-cp" | "-classpath" => self.value(word).map(|paths| self.libraries(&paths))?,
+            "-cp" | "-classpath" | "-jar" => {
+                self.value(word).map(|paths| self.libraries(&paths))?
+            }
             _ => self.other(word)?,
         }
         Ok(())
@@ -146,6 +147,9 @@ impl Translation {
     fn definition(&mut self, definition: &str) {
         match definition.split_once('=') {
             Some(("TLA-Library", paths)) => self.libraries(paths),
+            Some(("tlc2.overrides.TLCOverrides", classes)) => {
+                self.push(format!("--java-override-index={classes}"));
+            }
             // TLC's default, which stands for no limit.
             Some(("tlc2.TLC.stopAfter", "-1")) => {}
             Some(("tlc2.TLC.stopAfter", seconds)) => self.push(format!("--stop-after={seconds}")),
@@ -195,8 +199,9 @@ impl Translation {
     }
 
     fn libraries(&mut self, paths: &str) {
-        for folder in std::env::split_paths(paths).filter(|path| path.is_dir()) {
-            self.ours.extend(["--library".into(), folder.into()]);
+        let is_usable = |path: &PathBuf| path.exists() || path.ends_with("*");
+        for path in std::env::split_paths(paths).filter(is_usable) {
+            self.ours.extend(["--library".into(), path.into()]);
         }
     }
 

@@ -57,6 +57,8 @@ impl Machine {
                     None => Ok(false),
                 }
             }
+            (Kind::KSubsets, _) if kind.is_set() => Ok(self.is_subset(element, set.item(0))?
+                && self.elements(element)?.len() == set.item(1).as_count()),
             (Kind::FunctionSet, _) if is_function => {
                 let function = self.listed_function(element)?;
                 Ok(self.has_as_domain(function, set.item(0))?

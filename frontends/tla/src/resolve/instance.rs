@@ -5,8 +5,8 @@ use std::rc::Rc;
 use lasso_diagnostics::Problem;
 use rustc_hash::FxHashMap;
 
-use super::copies::Substitutions;
 use super::loader::Found;
+use super::occurrences::Substitutions;
 use super::scope::{Binding, Entry, Names, Reach, Scope, placeholders, redefinition};
 use super::{Resolved, Resolver, failure, name_problem};
 use crate::code::{Code, InstanceId, Level, Role, Variable, VariableId};
@@ -113,7 +113,7 @@ impl Resolver<'_> {
                 binding: Binding::Module(module, outer),
                 ..
             }) => (Found::own(module), Some(outer.clone())),
-            _ => (self.loader.find(name, scope.module)?, None),
+            _ => (self.loader.find(name)?, None),
         };
         let problem = |message| Problem::new("lasso::tla::module", message).at(name.span, "here");
         if self
@@ -251,7 +251,7 @@ impl Resolver<'_> {
         Ok(names)
     }
 
-    fn parameterless_module(&mut self, found: Found, is_root: bool) -> Resolved<Names> {
+    pub(super) fn parameterless_module(&mut self, found: Found, is_root: bool) -> Resolved<Names> {
         let key = (found.module.name.text.as_str(), found.library.is_some());
         let known = self.parameterless.get(&key).cloned();
         // One that was first met as an instance has yet to register its assumptions.

@@ -11,19 +11,25 @@ mod expression;
 mod facts;
 mod fold;
 mod instance;
+mod java;
 mod loader;
+mod locations;
+mod occurrences;
+mod outline;
 mod overrides;
 mod scope;
 mod sites;
+mod string_order;
 mod subexpression;
 mod units;
 
 use lasso_diagnostics::{Problem, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use self::copies::Copy;
 pub use self::facts::{at_most, bare_action};
+pub use self::java::JavaOverrides;
 pub use self::loader::Loader;
+use self::occurrences::Occurrence;
 use self::scope::{Binding, Names, Scope};
 use crate::code::{Code, Definition, DefinitionId, InstanceId, Op, Program, Role, Signature};
 use crate::config::Config;
@@ -54,7 +60,7 @@ struct Resolver<'a> {
     root_parameters: Vec<(&'static Name, Binding)>,
     /// The names that the configuration gives values to, without their instances.
     assigned_names: FxHashSet<&'a str>,
-    copies: FxHashMap<DefinitionId, Copy>,
+    occurrences: FxHashMap<DefinitionId, Occurrence>,
 }
 
 /// A checked and optimised program, with the names of its root module.
@@ -95,7 +101,7 @@ pub fn resolve(
         assigned_names: (config.constants.iter())
             .filter_map(|assignment| assignment.name.text.rsplit('!').next())
             .collect(),
-        copies: FxHashMap::default(),
+        occurrences: FxHashMap::default(),
     };
     let names = resolver.root(extras).map_err(Rejection::Model)?;
     facts::infer(&mut resolver.program);
@@ -187,7 +193,7 @@ impl Resolver<'_> {
         });
         let id = DefinitionId(self.program.definitions.len() as u32 - 1);
         if role == Role::Global && self.assigned_names.contains(name.text.as_str()) {
-            self.copies.insert(id, Copy::new(scope));
+            self.occurrences.insert(id, Occurrence::new(scope));
         }
         Ok(id)
     }

@@ -13,6 +13,7 @@ use rand_xoshiro::Xoshiro256PlusPlus;
 use rustc_hash::FxHashMap;
 
 use super::inputs::Inputs;
+use super::memos::Memos;
 use crate::value::Value;
 
 /// Takes each line that a specification prints.
@@ -28,6 +29,7 @@ pub struct Host {
     pub seed: u64,
     pub is_simulation: bool,
     pub inputs: Inputs,
+    pub memos: Memos,
     changing: Mutex<Changing>,
 }
 
@@ -90,6 +92,7 @@ impl Host {
             seed,
             is_simulation,
             inputs: Inputs::default(),
+            memos: Memos::default(),
             changing,
         }
     }
