@@ -30,9 +30,10 @@ pub use files::{check_outputs, write_file};
 pub use flags::{PlanFlags, ResultFlags, SearchFlags, parse_flags};
 pub use formats::{SavedTrace, state_graph};
 pub use language::{Chance, Event, Language, Move, Transfer};
+pub use limits::parse_time;
 pub use output::{
-    count_lines, explain_plan, print_line, print_running, print_text, show_report, show_undecided,
-    warn,
+    count_lines, explain_plan, print_line, print_running, print_text, relay_warnings, show_report,
+    show_undecided, warn,
 };
 pub use progress::{progress_line, watch, watch_with};
 pub use replay::{Replayed, replay};
