@@ -1,0 +1,135 @@
+#!/usr/bin/env python3
+"""Compares lasso-tla with TLC on generated specifications.
+
+Needs a JDK, and the tla2tools.jar of TLC 2.15. Prints each seed on which the kind of verdict, the
+counts or the length of the trace differ, and keeps those specifications.
+"""
+
+import argparse
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from specifications import Specification, generate
+
+# A JVM is replaced after this many, since TLC leaves threads behind.
+SPECIFICATIONS_PER_JVM = 250
+
+KIND_OF_EXIT = {0: "ok", 11: "deadlock", 12: "invariant", 13: "property", 14: "assertion"}
+KIND_OF_EXIT |= dict.fromkeys([75, 76, 77], "error")
+GENERAL, SUCCESS = 1000, 2193
+# By the code of TLC's first error. Any other is an error of evaluation.
+KIND_OF_MESSAGE = {2114: "deadlock", 2107: "invariant", 2110: "invariant"}
+KIND_OF_MESSAGE |= dict.fromkeys([2108, 2112, 2116], "property")
+
+
+@dataclass(frozen=True)
+class Result:
+    kind: str
+    # Of a finished search.
+    distinct: int | None = None
+    depth: int | None = None
+    generated: int | None = None
+    # Of a finite trace.
+    length: int | None = None
+
+
+def figures(kind: str, output: str, length: int) -> Result:
+    if kind != "ok":
+        is_lasso = "Temporal propert" in output
+        return Result(kind, length=None if is_lasso else max(length, 1))
+    generated, distinct = re.findall(r"^(\d+) states generated, (\d+) distinct", output, re.M)[-1]
+    depths = re.findall(r"state graph search is (\d+)", output)
+    # With no state at all, TLC 2.15 gives a depth of 1 or none, and later releases 0.
+    depth = int(depths[-1]) if int(distinct) else 0
+    return Result(kind, int(distinct), depth, int(generated))
+
+
+def run_lasso(program: Path, folder: Path, flags: list[str]) -> Result:
+    command = [str(program.resolve()), "M.tla", "--no-warnings", *flags]
+    run = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
+    kind = KIND_OF_EXIT.get(run.returncode, f"exit {run.returncode}")
+    return figures(kind, run.stdout, len(re.findall(r"^State \d+:", run.stdout, re.M)))
+
+
+def read_tlc(output: str) -> Result:
+    errors = [int(code) for code in re.findall(r"STARTMSG (\d+):1", output)]
+    kind = KIND_OF_MESSAGE.get(errors[0], "error") if errors else "ok"
+    is_in_a_step = errors[:1] == [GENERAL] and "Finished computing initial states" in output
+    if is_in_a_step and "first argument of Assert" in output:
+        kind = "assertion"
+    if "Parsing or semantic analysis failed" in output:
+        kind = "rejected"
+    if kind == "ok" and f"STARTMSG {SUCCESS}:" not in output:
+        kind = "unfinished"
+    return figures(kind, output, len(re.findall(r"STARTMSG 221[67]:4", output)))
+
+
+def run_tlc(jar: Path, folders: list[Path]) -> list[str]:
+    source = Path(__file__).with_name("Batch.java")
+    options = ["-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-cp", str(jar)]
+    names = "".join(f"{folder}\n" for folder in folders)
+    command = ["java", *options, str(source)]
+    run = subprocess.run(command, input=names, capture_output=True, text=True, check=True)
+    return run.stdout.split("@@@\n")[:-1]
+
+
+def save(specification: Specification, folder: Path) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, text in specification.files.items():
+        (folder / name).write_text(text)
+    if not specification.checks_deadlock:
+        (folder / "no-deadlock").touch()
+
+
+def difference(specification: Specification, folder: Path, tlc: Result, lasso: Path) -> str | None:
+    deadlock = [] if specification.checks_deadlock else ["--no-deadlock"]
+    for flags in [["--workers=2"], ["--workers=1", "--no-cache"]]:
+        ours = run_lasso(lasso, folder, flags + deadlock)
+        if not specification.is_sequential:
+            ours = replace(ours, generated=tlc.generated)
+        if ours != tlc:
+            return f"TLC has {tlc}, and {' '.join(flags)} gives {ours}"
+    return None
+
+
+def compare(seeds: range, arguments: argparse.Namespace, tally: Counter[str]) -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        specifications = [generate(seed) for seed in seeds]
+        folders = [Path(scratch, str(seed)) for seed in seeds]
+        for specification, folder in zip(specifications, folders, strict=True):
+            save(specification, folder)
+        outputs = run_tlc(arguments.jar, folders)
+        for specification, folder, output in zip(specifications, folders, outputs, strict=True):
+            tlc = read_tlc(output)
+            found = difference(specification, folder, tlc, arguments.lasso)
+            tally["different" if found else tlc.kind] += 1
+            if found:
+                print(f"seed {folder.name}: {found}", flush=True)
+                (folder / "tlc.out").write_text(output)
+                shutil.copytree(folder, arguments.keep / folder.name, dirs_exist_ok=True)
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("jar", type=Path)
+    parser.add_argument("--lasso", type=Path, default=Path("target/release/lasso-tla"))
+    parser.add_argument("--first", type=int, default=0, help="the first seed")
+    parser.add_argument("--count", type=int, default=5000)
+    parser.add_argument("--keep", type=Path, default=Path("target/differences"))
+    arguments = parser.parse_args()
+    tally: Counter[str] = Counter()
+    seeds = range(arguments.first, arguments.first + arguments.count)
+    for start in range(0, len(seeds), SPECIFICATIONS_PER_JVM):
+        compare(seeds[start : start + SPECIFICATIONS_PER_JVM], arguments, tally)
+    print(", ".join(f"{count} {kind}" for kind, count in tally.most_common()))
+    return int(tally["different"] > 0)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
