@@ -35,6 +35,7 @@ pub struct Code {
     pub monitor: Option<Monitor>,
     /// Present if some sends or receives may go first.
     pub ownership: Option<Box<Ownership>>,
+    pub has_clearings: bool,
     pub has_priorities: bool,
     pub has_timeout: bool,
     pub has_ample_sets: bool,
@@ -79,7 +80,7 @@ pub struct Transition {
     pub then: Continuation,
     /// Whether it enters or passes the head of a loop.
     pub is_lap: bool,
-    /// Whether it leads to an `accept` label that the question is about.
+    /// Whether it enters or passes an `accept` label that the question is about.
     pub enters_accept: bool,
     /// Whether the step ends with it, so that nothing goes on and nothing can be merged.
     pub is_last: bool,
@@ -128,12 +129,11 @@ impl Code {
             question.goal.claim().is_some(),
             plan.usage.has_last,
         );
-        let has_claim = !matches!(question.goal, Goal::Safety | Goal::Accept);
         let compiler = Compiler {
             program,
             layout: &layout,
             fixed_channels: &plan.fixed_channels,
-            has_claim,
+            counts_claim: program.counts_claim && question.goal.has_claim_in_spin(),
         };
         let operations = program.statements.iter().map(|statement| {
             let is_in_claim = program.proctypes[statement.proctype].role == Role::Never;
@@ -171,6 +171,7 @@ impl Code {
                 .trace_assertion()
                 .map(|id| Monitor::new(compiler, id)),
             ownership: relies_on_channels.then(|| Box::new(Ownership::new(&plan.shared_ends))),
+            has_clearings: !(plan.dead.after_edge.is_empty() && plan.dead.at_creation.is_empty()),
             has_priorities: program.uses_priorities,
             has_timeout: plan.usage.has_timeout,
             has_ample_sets: plan.has_ample_sets,

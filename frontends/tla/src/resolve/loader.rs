@@ -23,6 +23,15 @@ pub struct Found {
     pub library: Option<&'static Library>,
 }
 
+impl Found {
+    pub fn own(module: &'static Module) -> Self {
+        Self {
+            module,
+            library: None,
+        }
+    }
+}
+
 /// A top-level module in one of the user's files.
 #[derive(Clone, Copy)]
 struct Parsed {
@@ -134,10 +143,7 @@ impl Loader {
             return self.load_built_in(library);
         }
         match (self.users_module(&name.text)?, library) {
-            (Some(Parsed { module, .. }), _) => Ok(Found {
-                module,
-                library: None,
-            }),
+            (Some(Parsed { module, .. }), _) => Ok(Found::own(module)),
             (None, Some(library)) => self.export(library, name),
             (None, None) => Err(self.missing(name).into()),
         }
@@ -190,14 +196,12 @@ impl Loader {
             let name = found.module.name.clone();
             extends.push(name.clone());
             let units = Vec::new();
-            found = Found {
-                module: Box::leak(Box::new(Module {
-                    name,
-                    extends,
-                    units,
-                })),
-                library: None,
+            let wrapper = Module {
+                name,
+                extends,
+                units,
             };
+            found = Found::own(Box::leak(Box::new(wrapper)));
         }
         self.exported.insert(library.name, found);
         Ok(found)

@@ -18,6 +18,7 @@ mod library;
 mod memos;
 mod numbers;
 mod random;
+mod registers;
 mod sequences;
 mod statistics;
 mod svg;
@@ -26,7 +27,7 @@ mod tlc;
 mod tlc_ext;
 
 pub use self::catalog::{library, library_names, module_defining};
-pub use self::host::{Host, Printer};
+pub use self::host::{Host, Printer, Properties, Rewind};
 pub use self::inputs::Input;
 pub use self::json::to_json;
 pub use self::library::{Library, is_built_in};
