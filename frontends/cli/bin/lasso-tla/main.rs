@@ -8,6 +8,7 @@ mod messages;
 mod report;
 mod search;
 mod tlc_flags;
+mod user_file;
 
 use std::process::ExitCode;
 use std::sync::Arc;
@@ -28,6 +29,7 @@ use crate::language::Tla;
 use crate::messages::{Code, Messages};
 use crate::report::Reporter;
 use crate::search::Search;
+use crate::user_file::UserFile;
 
 fn main() -> ExitCode {
     run_main(|company| {
@@ -73,11 +75,22 @@ fn run(flags: &Flags, company: &Company, results: &mut Results) -> Exit {
             progress.stop(Stop::Requested);
         });
     }
-    let exit = match lasso_tla::load(options(flags, company, &progress)) {
+    // The other processes of a cluster keep to their standard output.
+    let user_file = flags.user_file.clone().filter(|_| company.is_leader());
+    let user_file = user_file.map(|path| Arc::new(UserFile::new(path)));
+    let exit = match lasso_tla::load(options(flags, company, &progress, user_file.clone())) {
         Ok(loaded) => {
             messages.parsed(loaded.file_names(), None);
-            check(flags, company, &loaded, &messages, &progress, results)
-                .unwrap_or_else(|refusal| refuse(*refusal, &messages))
+            let run = Run {
+                flags,
+                company,
+                loaded: &loaded,
+                messages: &messages,
+                progress: &progress,
+                user_file: user_file.as_deref(),
+            };
+            let exit = check(&run, results).unwrap_or_else(|it| refuse(*it, &messages));
+            user_file.map_or(exit, |file| file.close(exit))
         }
         Err(refusal) if refusal.blame == Blame::Model && flags.tool => {
             messages.parsed([].into_iter(), Some(&refusal.report));
@@ -94,11 +107,18 @@ fn run(flags: &Flags, company: &Company, results: &mut Results) -> Exit {
     exit
 }
 
-fn options(flags: &Flags, company: &Company, progress: &Arc<Progress>) -> Options {
+fn options(
+    flags: &Flags,
+    company: &Company,
+    progress: &Arc<Progress>,
+    user_file: Option<Arc<UserFile>>,
+) -> Options {
     let (is_leader, watched) = (company.is_leader(), progress.clone());
     // Only while exploring does a process evaluate what the leader does not.
     let printer = move |line: &str| {
-        if is_leader || watched.status().phase == Phase::Exploring {
+        if let Some(file) = &user_file {
+            file.print(line);
+        } else if is_leader || watched.status().phase == Phase::Exploring {
             print_running(line);
         }
     };
@@ -125,14 +145,24 @@ fn options(flags: &Flags, company: &Company, progress: &Arc<Progress>) -> Option
     }
 }
 
-fn check(
-    flags: &Flags,
-    company: &Company,
-    loaded: &Loaded,
-    messages: &Messages,
-    progress: &Progress,
-    results: &mut Results,
-) -> Result<Exit, Box<Refusal>> {
+struct Run<'a> {
+    flags: &'a Flags,
+    company: &'a Company,
+    loaded: &'a Loaded,
+    messages: &'a Messages,
+    progress: &'a Progress,
+    user_file: Option<&'a UserFile>,
+}
+
+fn check(run: &Run<'_>, results: &mut Results) -> Result<Exit, Box<Refusal>> {
+    let &Run {
+        flags,
+        company,
+        loaded,
+        messages,
+        progress,
+        user_file,
+    } = run;
     if !flags.results.no_warnings {
         loaded.warnings().for_each(show_report);
     }
@@ -141,8 +171,12 @@ fn check(
             .check_assumptions(!company.is_leader())
             .and_then(|()| loaded.model())
     };
-    let model = messages.watch(progress, prepare)?;
-    if let Err(exit) = results.check_outputs(&flags.outputs()) {
+    let model = messages.watch(progress, prepare);
+    // What was printed may explain why an assumption is false.
+    let open_user_file = || user_file.map_or(Ok(()), UserFile::open);
+    let model = model.inspect_err(|_| _ = open_user_file())?;
+    let checked = results.check_outputs(&flags.outputs());
+    if let Err(exit) = checked.and_then(|()| open_user_file()) {
         return Ok(exit);
     }
     let Some(model) = &model else {

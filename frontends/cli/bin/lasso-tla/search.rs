@@ -271,7 +271,7 @@ impl<'a> Search<'a> {
     fn simulate(&self, simulation: Simulation, waived: &Waived) -> Round<'a> {
         let language = self.reporter.language;
         let prefix = self.flags.behavior_files.as_ref();
-        let files = prefix.map(|prefix| BehaviorFiles::new(prefix, language, self.results));
+        let files = prefix.map(|prefix| BehaviorFiles::new(prefix, language));
         let record = files.as_ref().map(|files| |trace: &Trace| files.add(trace));
         let recorder = record.as_ref().map(|record| record as Recorder<'_>);
         let pass = language.model.whole_pass(waived);

@@ -46,8 +46,6 @@ impl Machine {
             (Kind::Interval, None) if bounds(set).is_empty() => Ok(false),
             (Kind::Strings, _) if kind == Kind::String => Ok(true),
             (Kind::Powerset, _) if kind.is_set() => self.is_subset(element, set.item(0)),
-            (Kind::KSubsets, _) if kind.is_set() => Ok(self.is_subset(element, set.item(0))?
-                && self.elements(element)?.len() == set.item(1).as_count()),
             (Kind::Sequences | Kind::FunctionSet | Kind::Product, _)
                 if kind == Kind::LazyFunction && self.has_too_many_keys(element, set) =>
             {
@@ -59,6 +57,8 @@ impl Machine {
                     None => Ok(false),
                 }
             }
+            (Kind::KSubsets, _) if kind.is_set() => Ok(self.is_subset(element, set.item(0))?
+                && self.elements(element)?.len() == set.item(1).as_count()),
             (Kind::FunctionSet, _) if is_function => {
                 let function = self.listed_function(element)?;
                 Ok(self.has_as_domain(function, set.item(0))?

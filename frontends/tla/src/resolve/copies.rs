@@ -1,149 +1,45 @@
-//! Which lowerings of a definition an entry of the configuration replaces, and what its
-//! replacement means there. The rules are TLC's.
-//!
-//! `Op <- X` replaces one name. An `INSTANCE` makes names of its own, so `I!Op` stays as it was,
-//! while a mention of `Op` inside `I!Next` is replaced, and stands under the substitutions of `I`.
-//! `Op <- [M] X` replaces the text of the definition, under whatever name it is reached.
+//! A user's copy of a built-in module. As in TLC, its text stands, except for the operators that
+//! TLC implements in Java: those are often stubs there, and get the built-in implementation.
 
-use std::rc::Rc;
-
-use lasso_diagnostics::Span;
-use rustc_hash::FxHashMap;
-
-use super::scope::{Binding, InstanceNames, Names, Scope};
+use super::scope::{Binding, Names};
 use super::{Resolved, Resolver};
-use crate::code::{DefinitionId, InstanceId, Op};
-use crate::syntax::ast::Name;
-
-/// What the enclosing instances put for their modules' constants and variables.
-pub struct Substitutions {
-    /// By the place of the declaration.
-    pub bindings: FxHashMap<Span, Binding>,
-    pub depth: u32,
-    pub instance: InstanceId,
-    /// How often the root module has been lowered anew on the way here.
-    pub relowerings: usize,
-}
-
-/// One lowering of a definition whose name the configuration mentions.
-#[derive(Clone)]
-pub struct Copy {
-    /// The `INSTANCE`s that have made a name for it, innermost first.
-    imports: Vec<Span>,
-    /// Whether its module has constants or variables.
-    has_parameters: bool,
-    pub depth: u32,
-    pub substitutions: Option<Rc<Substitutions>>,
-}
-
-impl Copy {
-    pub fn new(scope: &Scope) -> Self {
-        Self {
-            imports: Vec::new(),
-            has_parameters: scope.substitutions.is_some(),
-            depth: scope.depth,
-            substitutions: scope.substitutions.clone(),
-        }
-    }
-}
+use crate::code::{Code, DefinitionId, Op};
 
 impl Resolver<'_> {
-    /// Gives an instance its own copy of each member that the configuration might replace. What
-    /// a module without parameters defines is copied only if `is_apart`: named, or `LOCAL`.
-    pub(super) fn separate(
-        &mut self,
-        mut members: Names,
-        instance: Span,
-        is_apart: bool,
-        at: &Scope,
-    ) -> Resolved<Names> {
-        for (name, entry) in members.clone() {
-            members[name].binding = match entry.binding {
-                Binding::Operator { id, depth } => match self.copies.get(&id) {
-                    Some(copy) if is_apart || copy.has_parameters => Binding::Operator {
-                        id: self.duplicate(id, instance, at)?,
-                        depth,
-                    },
-                    _ => continue,
-                },
-                Binding::Instance(inner) if !self.copies.is_empty() => {
-                    Binding::Instance(Rc::new(InstanceNames {
-                        depth: inner.depth,
-                        parameters: inner.parameters.clone(),
-                        members: self.separate(inner.members.clone(), instance, is_apart, at)?,
-                    }))
-                }
-                _ => continue,
-            };
-        }
-        Ok(members)
-    }
-
-    fn duplicate(
-        &mut self,
-        id: DefinitionId,
-        instance: Span,
-        at: &Scope,
-    ) -> Resolved<DefinitionId> {
-        let original = self.program.definition(id).clone();
-        let name = Name {
-            text: original.name.clone(),
-            span: original.name_span,
+    /// The implementations that replace definitions of the module that is being lowered.
+    pub(super) fn overrides_in_copy(&mut self) -> Resolved<Names> {
+        let module = self.open_modules.last().copied();
+        let Some(library) = module.and_then(|module| self.loader.original_of(module)) else {
+            return Ok(Names::new());
         };
-        let duplicate = self.declare(&name, Vec::new(), original.role, at)?;
-        self.program.definitions[duplicate.0 as usize] = original;
-        if let Some(origin) = self.origins.get(&id).cloned() {
-            self.origins.insert(duplicate, origin);
+        if !library.has_overrides() {
+            return Ok(Names::new());
         }
-        let mut copy = self.copies[&id].clone();
-        copy.imports.push(instance);
-        copy.substitutions = at.substitutions.clone();
-        self.copies.insert(duplicate, copy);
-        Ok(duplicate)
+        let original = self.loader.load_built_in(library)?;
+        let names = self.parameterless_module(original, false)?.into_iter();
+        Ok(names.filter(|(name, _)| library.overrides(name)).collect())
     }
 
-    /// Whether an entry for `named` replaces `other`. With `[M]`, it is one `of_the_text`.
-    pub(super) fn is_replaced_with(
-        &self,
-        other: DefinitionId,
-        named: DefinitionId,
-        of_the_text: bool,
-    ) -> bool {
-        let (Some(copy), Some(target)) = (self.copies.get(&other), self.copies.get(&named)) else {
-            return other == named;
+    pub(super) fn apply_override(&mut self, id: DefinitionId, overrides: &Names) {
+        let copy = self.program.definition(id);
+        let binding = overrides.get(copy.name.as_str()).map(|it| &it.binding);
+        let Some(&Binding::Operator { id: callee, .. }) = binding else {
+            return;
         };
-        let [other, named] = [other, named].map(|id| self.program.definition(id));
-        let has_its_name = match of_the_text {
-            true => !target.has_parameters || copy.imports.starts_with(&target.imports),
-            false => copy.imports == target.imports,
-        };
-        other.name_span == named.name_span && other.name == named.name && has_its_name
-    }
-
-    /// Whether every constant and variable of the root module stands for itself.
-    pub(super) fn changes_nothing(&self, substitutions: &Substitutions) -> bool {
-        self.root_parameters.iter().all(|(name, own)| {
-            match (substitutions.bindings.get(&name.span), own) {
-                (None, _) => true,
-                (Some(Binding::Variable(put)), Binding::Variable(own)) => put == own,
-                (Some(Binding::Operator { id: put, .. }), Binding::Operator { id: own, .. }) => {
-                    self.passes_on_to(*put, *own)
-                }
-                _ => false,
-            }
-        })
-    }
-
-    /// Whether a substitution does nothing but call the constant, perhaps through others.
-    fn passes_on_to(&self, mut id: DefinitionId, constant: DefinitionId) -> bool {
-        while id != constant {
-            let definition = self.program.definition(id);
-            let has_own_arguments = definition.body.passes_on(definition.parameters.len());
-            match definition.body.op {
-                Op::Call { callee, .. } if has_own_arguments && callee.0 < id.0 => id = callee,
-                _ => return false,
-            }
+        let original = self.program.definition(callee);
+        let [ours, theirs] = [original, copy].map(|it| it.parameters.iter().map(|each| each.1));
+        if !ours.eq(theirs) {
+            return;
         }
-        true
+        let op = match original.body.op {
+            // Later passes know a native operator by its body.
+            Op::Native(native) if native.name == copy.name => Op::Native(native),
+            _ => Op::Call {
+                callee,
+                outer: None,
+            },
+        };
+        let args = Code::parameters(copy.parameters.len(), copy.name_span);
+        self.set_body(id, Code::new(op, args, copy.name_span));
     }
 }

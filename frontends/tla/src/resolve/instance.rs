@@ -5,8 +5,8 @@ use std::rc::Rc;
 use lasso_diagnostics::Problem;
 use rustc_hash::FxHashMap;
 
-use super::copies::Substitutions;
 use super::loader::Found;
+use super::occurrences::Substitutions;
 use super::scope::{Binding, Entry, Names, Reach, Scope, placeholders, redefinition};
 use super::{Resolved, Resolver, failure, name_problem};
 use crate::code::{Code, InstanceId, Level, Role, Variable, VariableId};

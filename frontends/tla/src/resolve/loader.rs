@@ -143,7 +143,10 @@ impl Loader {
             return self.load_built_in(library);
         }
         match (self.users_module(&name.text)?, library) {
-            (Some(Parsed { module, .. }), _) => Ok(Found::own(module)),
+            (Some(Parsed { module, .. }), _) => Ok(Found {
+                module,
+                library: None,
+            }),
             (None, Some(library)) => self.export(library, name),
             (None, None) => Err(self.missing(name).into()),
         }
@@ -196,12 +199,14 @@ impl Loader {
             let name = found.module.name.clone();
             extends.push(name.clone());
             let units = Vec::new();
-            let wrapper = Module {
-                name,
-                extends,
-                units,
+            found = Found {
+                module: Box::leak(Box::new(Module {
+                    name,
+                    extends,
+                    units,
+                })),
+                library: None,
             };
-            found = Found::own(Box::leak(Box::new(wrapper)));
         }
         self.exported.insert(library.name, found);
         Ok(found)

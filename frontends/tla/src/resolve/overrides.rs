@@ -6,8 +6,8 @@ use std::rc::Rc;
 use lasso_diagnostics::{Problem, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::copies::Substitutions;
 use super::facts::{at_most, infer};
+use super::occurrences::Substitutions;
 use super::scope::{Binding, Names};
 use super::{Resolved, Resolver, config_problem, failure};
 use crate::code::{Code, DefinitionId, Level, Op, Role};
@@ -155,9 +155,9 @@ impl Resolver<'_> {
         name: &Name,
         roots: &mut Roots<'_>,
     ) -> Resolved<Code> {
-        let copy = self.copies.get(&id);
-        let depth = copy.map_or(0, |copy| copy.depth);
-        let substitutions = copy.and_then(|copy| copy.substitutions.clone());
+        let occurrence = self.occurrences.get(&id);
+        let depth = occurrence.map_or(0, |occurrence| occurrence.depth);
+        let substitutions = occurrence.and_then(|occurrence| occurrence.substitutions.clone());
         let names = match substitutions.filter(|them| !self.changes_nothing(them)) {
             None => roots.own,
             Some(them) if them.relowerings == MAX_RELOWERINGS => {

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use lasso_diagnostics::{Problem, Span};
 
-use super::copies::Substitutions;
+use super::occurrences::Substitutions;
 use super::{Resolved, name_problem};
 use crate::code::{Code, DefinitionId, InstanceId, Op, Signature, VariableId};
 use crate::stdlib;

@@ -71,7 +71,7 @@ static FROM_TLC: &[Library] = &[
     Library::new(
         "_Possible",
         &[],
-        "LOCAL INSTANCE TLC\n_Counts == TLCGet(\"_Counts\")",
+        "LOCAL INSTANCE TLCExt\n_Counts == TLCGetOrDefault(\"s:_possible\", <<>>)",
     )
     .overriding("_Counts"),
 ];
