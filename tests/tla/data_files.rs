@@ -179,10 +179,12 @@ fn text_keeps_its_line_ends_and_follows_its_character_set() {
 #[test]
 fn a_command_gets_its_arguments_as_text() {
     let units = r#"
-        ASSUME IOExec(<<"echo", "$HOME; *">>) = [exitValue |-> 0, stdout |-> "$HOME; *\n", stderr |-> ""]
+        ASSUME IOExec(<<"echo", "$HOME; *">>)
+                 = [exitValue |-> 0, stdout |-> "$HOME; *\n", stderr |-> ""]
         ASSUME IOExecTemplate(<<"echo", "%2$s-%1$s">>, <<"a", "b">>).stdout = "b-a\n"
         ASSUME IOEnvExec([N |-> 3], <<"sh", "-c", "exit $N">>).exitValue = 3
-        ASSUME IOEnvExecTemplate([W |-> "w"], <<"sh", "-c", "echo $W%s >&2">>, <<"!">>).stderr = "w!\n""#;
+        ASSUME IOEnvExecTemplate([W |-> "w"], <<"sh", "-c", "echo $W%s >&2">>, <<"!">>).stderr
+                 = "w!\n""#;
     assert_holds(check_on("", units, "").0);
     let run = assume("", r#"IOExec(<<"./absent">>).exitValue = 0"#);
     assert!(run.complaint().contains("cannot run"), "{run:?}");
@@ -201,4 +203,16 @@ fn replaying_a_trace_repeats_no_effect() {
     let (run, folder) = check_on("", units, "INIT Init NEXT Next INVARIANT Small");
     assert_eq!((run.exit, run.trace_length()), (12, 3), "{run:?}");
     assert_eq!(contents(&folder, "data"), "start\n0\n1\n");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_command_sees_what_the_same_state_has_written() {
+    let units = r#"VARIABLE text
+        Init == /\ Serialize("new", "data", As("TXT", <<>>)).exitValue = 0
+                /\ text = IOExec(<<"cat", "data">>).stdout
+        Next == UNCHANGED text
+        Fresh == text = "new"
+    "#;
+    assert_holds(check_on("old", units, "INIT Init NEXT Next INVARIANT Fresh").0);
 }

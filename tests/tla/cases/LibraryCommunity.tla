@@ -27,7 +27,8 @@ ASSUME \A i \in 1..3 : LET value == <<Node :> {1}, [b |-> -500, a |-> {}], <<>> 
 ASSUME DotDiGraph([node |-> {5, 6}, edge |-> {<<6, 5>>}], ToString, LAMBDA e : e[1])
          = "digraph MyGraph {0[label=\"5\"];1[label=\"6\"];1->0[label=6];}"
 ASSUME HTMLBox("b", <<"red">>, HTMLSize("1px", "2px"), <<HTMLNewLine>>)
-         = "<div id=\"b\" class=\"default_box red\" style=\"width: 1px; height: 2px;\">\n<br>\n</div>"
+         = "<div id=\"b\" class=\"default_box red\" style=\"width: 1px; height: 2px;\">"
+           \o "\n<br>\n</div>"
 ASSUME QuorumSystem({1, 2}) = {{{1, 2}}, {{1}, {1, 2}}, {{2}, {1, 2}}}
 
 \* The statistics are 3.24 and 4 against a bound of 3.84, and 5.42 and 6.32 against 5.99.

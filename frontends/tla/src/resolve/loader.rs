@@ -220,7 +220,10 @@ impl Loader {
     ) -> Resolved<()> {
         let is_defined = |name: &str| {
             let mut units = self.modules.values().flat_map(|it| &it.module.units);
-            let defines = |unit: &Unit| matches!(unit, Unit::Definition { definition, .. } if definition.name.text == name);
+            let defines = |unit: &Unit| match unit {
+                Unit::Definition { definition, .. } => definition.name.text == name,
+                _ => false,
+            };
             units.any(defines) || stdlib::module_defining(name).is_some()
         };
         let mut locations = Location::all(&self.folders);

@@ -1,6 +1,5 @@
 //! `IOExec` and its kin. No shell is involved: the program gets each argument as it is.
 
-use std::collections::hash_map::Entry;
 use std::path::Path;
 use std::process::{Command, ExitStatus, Stdio};
 
@@ -8,7 +7,7 @@ use lasso_engine::identity::digest;
 use lasso_engine::portable::to_bytes;
 
 use super::files::io_failure;
-use super::memos::{Outcome, Recorded};
+use super::memos::Outcome;
 use super::template::fill;
 use super::tlc;
 use crate::eval::{Eval, Machine};
@@ -61,22 +60,20 @@ fn run_unless_replayed(
     variables: &[(String, String)],
 ) -> Eval<Outcome> {
     let mut outcomes = m.runtime.host.memos.outcomes();
-    match outcomes.entry(digest(&to_bytes(&(words, variables)))) {
-        Entry::Vacant(entry) => {
-            let recorded = Recorded {
-                outcome: run(words, variables)?,
-                ran_early: m.is_muted,
-            };
-            Ok(entry.insert(recorded).outcome.clone())
-        }
-        Entry::Occupied(entry) => {
-            let recorded = entry.into_mut();
-            if m.is_muted || std::mem::take(&mut recorded.ran_early) {
-                return Ok(recorded.outcome.clone());
-            }
-            run(words, variables)
-        }
+    let key = digest(&to_bytes(&(words, variables)));
+    let known = if m.is_muted {
+        outcomes.recall(key)
+    } else {
+        outcomes.take_early(key)
+    };
+    let is_new = known.is_none();
+    let outcome = known.map_or_else(|| run(words, variables), Ok)?;
+    if !m.is_muted {
+        outcomes.note(key, &outcome);
+    } else if is_new {
+        outcomes.note_early(key, &outcome);
     }
+    Ok(outcome)
 }
 
 fn run(words: &[String], variables: &[(String, String)]) -> Eval<Outcome> {

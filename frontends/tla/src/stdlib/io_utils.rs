@@ -11,7 +11,7 @@ use lasso_engine::portable::to_bytes;
 use super::charset::Charset;
 use super::commands::execute;
 use super::files::{io_failure, unsupported};
-use super::memos::{Outcome, Recorded};
+use super::memos::Outcome;
 use super::{Native, json, native};
 use crate::code::Effect;
 use crate::eval::{Eval, Machine};
@@ -148,14 +148,12 @@ fn write_unless_replayed(
     let key = digest(&to_bytes(&(&path, &modes, payload)));
     let mut outcomes = m.runtime.host.memos.outcomes();
     if m.is_muted {
-        let recorded = outcomes.get(&key).map(|it| it.outcome.clone());
+        let recorded = outcomes.recall(key);
         return Ok(recorded.unwrap_or_else(|| outcome_of(Ok(WRITTEN.to_owned()))));
     }
     let outcome = outcome_of(write(path.as_ref(), &bytes, &modes).map(|()| WRITTEN.to_owned()));
-    outcomes.entry(key).or_insert_with(|| Recorded {
-        outcome: outcome.clone(),
-        ran_early: false,
-    });
+    outcomes.note(key, &outcome);
+    outcomes.forget_early();
     Ok(outcome)
 }
 

@@ -23,18 +23,43 @@ impl Outcome {
     }
 }
 
-pub struct Recorded {
-    pub outcome: Outcome,
-    /// Set if a muted evaluation had to run the command, so that the next one must not.
-    pub ran_early: bool,
+/// By the digest of a command or of a write.
+#[derive(Default)]
+pub struct Outcomes {
+    /// Of the first time that each was carried out. A replay gets that in its place.
+    first: FxHashMap<u64, Outcome>,
+    /// Of commands that a muted evaluation had to run, which the real one then need not.
+    early: FxHashMap<u64, Outcome>,
+}
+
+impl Outcomes {
+    pub fn recall(&self, key: u64) -> Option<Outcome> {
+        self.first.get(&key).or(self.early.get(&key)).cloned()
+    }
+
+    pub fn note(&mut self, key: u64, outcome: &Outcome) {
+        self.first.entry(key).or_insert_with(|| outcome.clone());
+    }
+
+    pub fn note_early(&mut self, key: u64, outcome: &Outcome) {
+        self.early.insert(key, outcome.clone());
+    }
+
+    pub fn take_early(&mut self, key: u64) -> Option<Outcome> {
+        self.early.remove(&key)
+    }
+
+    /// A command that ran early has missed what is being written, so it must run again.
+    pub fn forget_early(&mut self) {
+        self.early.clear();
+    }
 }
 
 #[derive(Default)]
 pub struct Memos {
     /// Of `TLCCache`, by expression and key. All are permanent.
     cached: RwLock<FxHashMap<(Value, Value), Value>>,
-    /// The first outcome of each command or write, by its digest. A replay gets that in its place.
-    outcomes: Mutex<FxHashMap<u64, Recorded>>,
+    outcomes: Mutex<Outcomes>,
 }
 
 impl Memos {
@@ -49,7 +74,7 @@ impl Memos {
         *cached.entry(key).or_insert(value)
     }
 
-    pub(super) fn outcomes(&self) -> MutexGuard<'_, FxHashMap<u64, Recorded>> {
+    pub(super) fn outcomes(&self) -> MutexGuard<'_, Outcomes> {
         self.outcomes.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

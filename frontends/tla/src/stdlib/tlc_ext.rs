@@ -21,6 +21,7 @@ pub static TLC_EXT: &[Native] = &[
         Ok(m.runtime.symbols.model(&m.text_of(args[0])?))
     }),
     Native::new("TLCCache", &[0, 0], Run::Lazy(cache)),
+    Native::new("TLCDefer", &[0], Run::Lazy(defer)),
     native("TLCFP", 1, fingerprint),
     native("TLCEvalDefinition", 1, definition_by_name).with_effect(Effect::Stateful),
     native("CounterExample", 0, counterexample).with_effect(Effect::Stateful),
@@ -68,6 +69,14 @@ fn cache(m: &mut Machine, args: &'static [Code], env: Env) -> Eval<Value> {
     // What cannot be listed may refer to this evaluation's state.
     Ok(m.storable(value)
         .map_or(value, |kept| memos.cache(key, kept)))
+}
+
+/// Only a simulation evaluates the argument, and only for its effects.
+fn defer(m: &mut Machine, args: &'static [Code], env: Env) -> Eval<Value> {
+    if m.runtime.host.is_simulation {
+        m.eval(&args[0], env)?;
+    }
+    Ok(Value::TRUE)
 }
 
 fn fingerprint(m: &mut Machine, args: &[Value]) -> Eval<Value> {

@@ -52,11 +52,11 @@ HTMLSVG(id, frame, size, picture) ==
 
 LOCAL Lookup(id) == "document.getElementById(" \o Quoted(id) \o ")"
 HTMLJSLineElems(from, to) == Lookup(from) \o ", " \o Lookup(to)
-LOCAL Arrow(from, to, color, settings) ==
-    "new LeaderLine(" \o HTMLJSLineElems(from, to)
-        \o ", {color: '" \o color \o "', size: " \o settings \o "})"
-HTMLJSLine(from, to, color, size) == Arrow(from, to, color, size)
-HTMLJSLineDash(from, to, color, size) == Arrow(from, to, color, size \o ", dash: true")
+LOCAL Arrow(from, to, gap, color, settings) ==
+    "new LeaderLine(" \o HTMLJSLineElems(from, to) \o "," \o gap
+        \o "{color: '" \o color \o "', size: " \o settings \o "})"
+HTMLJSLine(from, to, color, size) == Arrow(from, to, " ", color, size)
+HTMLJSLineDash(from, to, color, size) == Arrow(from, to, "  ", color, size \o ", dash: true")
 HTMLJSKeyListener(handlers) ==
     "window.onkeyup = function(event) {\nlet key = event.key.toUpperCase();\n"
         \o Lines(handlers) \o "\n}"

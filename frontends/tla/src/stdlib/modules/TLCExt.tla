@@ -5,10 +5,6 @@ LOCAL INSTANCE FiniteSets
 TLCNoOp(value) == value
 PickSuccessor(condition) == TRUE
 
-\* Only a simulation evaluates it, and only for its effects.
-TLCDefer(expression) ==
-    IF TLCGet("config").mode = "bfs" THEN TRUE ELSE \E ignored \in {expression} : TRUE
-
 TLCGetAndSet(key, Combine(_, _), value, default) ==
     CHOOSE old \in {TLCGetOrDefault(key, default)} : TLCSet(key, Combine(old, value))
 
