@@ -7,7 +7,7 @@
 EXTENDS Naturals
 
 CONSTANTS Nodes, Term, Nobody
-ASSUME Term \in Nat \ {0}
+ASSUME Term \in Nat \ {0} /\ Nobody \notin Nodes
 
 VARIABLES
     role,       \* what each node believes that it is

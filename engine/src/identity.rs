@@ -19,6 +19,10 @@ impl Identity {
         self.0.extend_from_slice(&other.0);
     }
 
+    pub fn has_part(&self, content: impl AsRef<[u8]>) -> bool {
+        self.hashes().contains(&digest(content.as_ref()))
+    }
+
     fn hashes(&self) -> Vec<u64> {
         self.0.iter().map(|&(_, hash)| hash).collect()
     }

@@ -43,7 +43,9 @@ def figures(kind: str, output: str, length: int) -> Result:
     if kind != "ok":
         is_lasso = "Temporal propert" in output
         return Result(kind, length=None if is_lasso else max(length, 1))
-    generated, distinct = re.findall(r"^(\d+) states generated, (\d+) distinct", output, re.M)[-1]
+    generated, distinct = re.findall(
+        r"^(\d+) states generated, (\d+) distinct", output, re.MULTILINE
+    )[-1]
     depths = re.findall(r"state graph search is (\d+)", output)
     # With no state at all, TLC 2.15 gives a depth of 1 or none, and later releases 0.
     depth = int(depths[-1]) if int(distinct) else 0
@@ -54,7 +56,7 @@ def run_lasso(program: Path, folder: Path, flags: list[str]) -> Result:
     command = [str(program.resolve()), "M.tla", "--no-warnings", *flags]
     run = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
     kind = KIND_OF_EXIT.get(run.returncode, f"exit {run.returncode}")
-    return figures(kind, run.stdout, len(re.findall(r"^State \d+:", run.stdout, re.M)))
+    return figures(kind, run.stdout, len(re.findall(r"^State \d+:", run.stdout, re.MULTILINE)))
 
 
 def read_tlc(output: str) -> Result:
@@ -67,16 +69,27 @@ def read_tlc(output: str) -> Result:
         kind = "rejected"
     if kind == "ok" and f"STARTMSG {SUCCESS}:" not in output:
         kind = "unfinished"
-    return figures(kind, output, len(re.findall(r"STARTMSG 221[67]:4", output)))
+    length = len(re.findall(r"STARTMSG 221[67]:4", output))
+    # TLC rebuilds a trace by evaluating `Next`, and prints none if that meets the error again.
+    if length == 0 and kind in ("error", "assertion"):
+        return Result(kind)
+    return figures(kind, output, length)
 
 
 def run_tlc(jar: Path, folders: list[Path]) -> list[str]:
     source = Path(__file__).with_name("Batch.java")
     options = ["-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-cp", str(jar)]
-    names = "".join(f"{folder}\n" for folder in folders)
     command = ["java", *options, str(source)]
-    run = subprocess.run(command, input=names, capture_output=True, text=True, check=True)
-    return run.stdout.split("@@@\n")[:-1]
+    outputs: list[str] = []
+    while len(outputs) < len(folders):
+        names = "".join(f"{folder}\n" for folder in folders[len(outputs) :])
+        run = subprocess.run(command, input=names, capture_output=True, text=True, check=False)
+        *finished, rest = run.stdout.split("@@@\n")
+        if not finished and not rest:
+            sys.exit(f"TLC did not start:\n{run.stderr}")
+        # Some errors make TLC end the JVM. It has said what it found by then.
+        outputs += [*finished, rest] if run.returncode else finished
+    return outputs
 
 
 def save(specification: Specification, folder: Path) -> None:
@@ -93,6 +106,8 @@ def difference(specification: Specification, folder: Path, tlc: Result, lasso: P
         ours = run_lasso(lasso, folder, flags + deadlock)
         if not specification.is_sequential:
             ours = replace(ours, generated=tlc.generated)
+        if tlc.length is None:
+            ours = replace(ours, length=None)
         if ours != tlc:
             return f"TLC has {tlc}, and {' '.join(flags)} gives {ours}"
     return None

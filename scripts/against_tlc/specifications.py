@@ -44,7 +44,9 @@ class Builder:
             before = replace(known, variables=self.scope.variables[:index], risk=known.risk / 3)
             is_free = self.chance(0.2)
             conjuncts.append(
-                f"{variable} \\in {TYPES[variable]}" if is_free else assignment(before, variable, "")
+                f"{variable} \\in {TYPES[variable]}"
+                if is_free
+                else assignment(before, variable, "")
             )
             if self.chance(0.15):
                 after = replace(before, variables=self.scope.variables[: index + 1])

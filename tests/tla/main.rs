@@ -1,11 +1,15 @@
 //! `lasso-tla`, as a user runs it.
 
+mod branches;
 mod budget;
 mod cases;
 mod collections;
+mod configuration;
 mod data_files;
+mod effects;
 mod flags;
 mod java;
+mod lazy_values;
 mod library;
 mod limits;
 mod modules;
@@ -14,3 +18,4 @@ mod saved_forms;
 mod specs;
 mod support;
 mod tool;
+mod warnings;

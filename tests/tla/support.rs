@@ -65,3 +65,17 @@ pub fn check(units: &str, config: &str, flags: &[&str]) -> Run {
     let arguments = [&["M.tla"], flags].concat();
     run_in(folder_with(units, config).path(), &arguments)
 }
+
+/// The exit code, with the distinct states of a pass or else the length of the trace. It must be
+/// the same with and without the caches.
+pub fn outcome(units: &str, config: &str) -> (i32, u64) {
+    let [cached, plain] = [&["--workers", "2"][..], &["--no-cache"]].map(|flags| {
+        let run = check(units, config, flags);
+        match run.exit {
+            0 => (0, run.distinct().unwrap()),
+            exit => (exit, run.trace_length() as u64),
+        }
+    });
+    assert_eq!(cached, plain, "{units}");
+    cached
+}

@@ -93,6 +93,13 @@ impl Checkpoints {
     }
 }
 
+/// Of the checkpoints in a folder. What cannot be read is reported when a search resumes.
+pub fn identities_in(folder: &Path) -> Vec<Identity> {
+    let names = Name::all_in(folder).into_iter().flatten();
+    let opened = names.filter_map(|name| open(&folder.join(name.to_string())).ok());
+    opened.map(|(identity, _)| identity).collect()
+}
+
 fn confirm_model(folder: &Path, identity: &Identity) -> Result<(), Unusable> {
     let names = Name::all_in(folder).map_err(|error| Unusable::Folder(folder.to_owned(), error))?;
     let digest = identity.digest();

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use lasso_diagnostics::{Problem, Report, Sources, Span, read_text};
 use lasso_engine::explore::{Counts, Progress};
+use lasso_engine::identity::Identity;
 use lasso_engine::ltl::Formula;
 use lasso_engine::simulate::Simulation;
 
@@ -13,7 +14,7 @@ use crate::config::{self, Assignment, Config};
 use crate::eval::{Closure, Machine, Runtime};
 use crate::introspection;
 use crate::model::{Model, Settings};
-use crate::resolve::{JavaOverrides, Loader, Rejection, Specification, resolve};
+use crate::resolve::{JavaOverrides, Loader, Rejection, Specification, StringOrder, resolve};
 use crate::state::{Layout, Shape};
 use crate::stdlib::{Host, Printer, Properties, is_built_in};
 use crate::syntax::ast::Name;
@@ -35,6 +36,8 @@ pub struct Options {
     /// Folders and jars, searched for modules after the specification's own folder.
     pub libraries: Vec<PathBuf>,
     pub java_overrides: JavaOverrides,
+    /// Of the checkpoints that the search may continue.
+    pub resumed: Vec<Identity>,
     /// The configuration can still turn this off.
     pub check_deadlock: bool,
     pub is_caching: bool,
@@ -106,6 +109,9 @@ pub fn load(options: Options) -> Result<Loaded, Box<Refusal>> {
         .into_iter()
         .chain(options.libraries.iter().cloned())
         .collect();
+    let root = read_text(&options.specification).unwrap_or_default();
+    let string_order = StringOrder::of_checkpoints(&options.resumed, &root);
+    loader.order = string_order;
     let pool = Pool::leaked();
     let (config, specification) =
         read(&mut loader, pool, &options).map_err(|rejection| match rejection {
@@ -153,6 +159,7 @@ pub fn load(options: Options) -> Result<Loaded, Box<Refusal>> {
             check_deadlock,
             is_caching: options.is_caching,
             counts_coverage: options.counts_coverage,
+            string_order,
         },
     })
 }
@@ -227,7 +234,10 @@ fn read_config(loader: &mut Loader, options: &Options) -> Result<Config, Box<Pro
     for entry in &options.constants {
         let file = loader.sources.add("--const", format!("CONSTANT {entry}"));
         let Config {
-            constants, words, ..
+            constants,
+            words,
+            words_and_names,
+            ..
         } = config::parse(file, loader.sources.text(file))?;
         let replaced = |name: &Name| constants.iter().any(|new| new.name.text == name.text);
         config.constants.retain(|old| !replaced(&old.name));
@@ -238,11 +248,15 @@ fn read_config(loader: &mut Loader, options: &Options) -> Result<Config, Box<Pro
                 ..new
             }));
         config.words.extend(words);
+        config.words_and_names.extend(words_and_names);
     }
-    config
-        .words
-        .iter()
-        .for_each(|word| _ = loader.symbols.add(word));
+    let words = match loader.order {
+        StringOrder::Tlc => &config.words,
+        StringOrder::AsRead => &config.words_and_names,
+    };
+    for word in words {
+        loader.symbols.add(word);
+    }
     Ok(config)
 }
 

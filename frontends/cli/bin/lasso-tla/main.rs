@@ -127,6 +127,7 @@ fn options(
         config: flags.config(),
         libraries: flags.library.clone(),
         java_overrides: flags.java_overrides(),
+        resumed: flags.search.checkpoints.resumed(),
         check_deadlock: !flags.no_deadlock,
         is_caching: !flags.no_cache,
         counts_coverage: flags.coverage,

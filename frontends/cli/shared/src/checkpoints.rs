@@ -5,7 +5,7 @@ use std::sync::Once;
 use std::time::Duration;
 
 use clap::Args;
-use lasso_engine::checkpoint::{Checkpoints, News, Policy, Unusable};
+use lasso_engine::checkpoint::{Checkpoints, News, Policy, Unusable, identities_in};
 use lasso_engine::identity::Identity;
 
 use crate::limits::parse_time;
@@ -41,6 +41,12 @@ impl CheckpointFlags {
             announce: Box::new(move |news| announce(news, &folder)),
         };
         Checkpoints::new(policy, identity, rank).map(Some)
+    }
+
+    /// Of the checkpoints that `--resume` names.
+    pub fn resumed(&self) -> Vec<Identity> {
+        let folder = self.resume.as_deref();
+        folder.map(identities_in).unwrap_or_default()
     }
 
     pub(crate) fn shared_terms(&self) -> [u8; 2] {

@@ -38,7 +38,7 @@ pub struct SearchFlags {
     #[command(flatten)]
     pub(crate) limits: LimitFlags,
     #[command(flatten)]
-    pub(crate) checkpoints: CheckpointFlags,
+    pub checkpoints: CheckpointFlags,
     #[command(flatten)]
     pub(crate) hosts: HostFlags,
 }

@@ -37,6 +37,8 @@ pub struct Config {
     pub constants: Vec<Assignment>,
     /// The model values and the contents of the strings, in order of first appearance.
     pub words: Vec<String>,
+    /// The same, with the names of constants and definitions among them.
+    pub words_and_names: Vec<String>,
 }
 
 /// `C = value`, `Op(a, b) = value` or `C <- [Module] Definition`.
@@ -88,8 +90,10 @@ fn parse_from(file: FileId, text: &str, block: Option<usize>) -> Result<Config, 
     let sections = Grammar::parse(Rule::file, &text)
         .map_err(|error| explain::mismatch(file, &text, &error))?;
     let reader = Reader { file };
+    let nodes = sections.clone().flatten();
     let mut config = Config {
-        words: words(sections.clone().flatten()),
+        words: words(nodes.clone().filter(|node| node.as_rule() != Rule::name)),
+        words_and_names: words(nodes),
         ..Config::default()
     };
     for section in sections {
@@ -100,7 +104,7 @@ fn parse_from(file: FileId, text: &str, block: Option<usize>) -> Result<Config, 
 
 fn words<'a>(nodes: impl Iterator<Item = Node<'a>>) -> Vec<String> {
     let words = nodes.filter_map(|node| match node.as_rule() {
-        Rule::model_value => Some(node.as_str().to_owned()),
+        Rule::name | Rule::model_value => Some(node.as_str().to_owned()),
         Rule::string => Some(string_value(node.as_str())),
         _ => None,
     });

@@ -28,6 +28,7 @@ pub use self::worker::Worker;
 use crate::checks::{Checks, Named};
 use crate::code::Effect;
 use crate::eval::{Eval, Flow, Machine, Mode, Runtime};
+use crate::resolve::StringOrder;
 use crate::state::{Layout, Shape, Slot};
 use crate::symmetry::Symmetry;
 use crate::value::Value;
@@ -59,6 +60,7 @@ pub struct Settings {
     pub check_deadlock: bool,
     pub is_caching: bool,
     pub counts_coverage: bool,
+    pub string_order: StringOrder,
 }
 
 pub struct Model {

@@ -76,6 +76,7 @@ impl Model {
             "the first initial state",
             to_bytes(&(listing.finish(), first)),
         );
+        self.settings.string_order.add_to(&mut identity);
         identity
     }
 

@@ -10,11 +10,14 @@ use super::Resolved;
 use super::java::{self, JavaOverrides, Targets};
 use super::locations::Location;
 use super::outline::Outline;
-use super::string_order::Modules;
+use super::string_order::{Modules, StringOrder, rank_as_read};
 use crate::stdlib::{self, Library};
-use crate::syntax::ast::{Module, Name, Unit};
+use crate::syntax::ast::{File, Module, Name, Unit};
 use crate::syntax::parse;
 use crate::value::Symbols;
+
+const JAVA_HELP: &str =
+    "Lasso cannot run Java; `--ignore-java-overrides` checks the TLA+ definitions";
 
 #[derive(Clone, Copy)]
 pub struct Found {
@@ -43,6 +46,7 @@ struct Parsed {
 pub struct Loader {
     pub sources: Sources,
     pub symbols: Symbols,
+    pub order: StringOrder,
     /// And jars.
     pub folders: Vec<PathBuf>,
     locations: Vec<Location>,
@@ -67,7 +71,15 @@ impl Loader {
 
     /// The trees are leaked: scopes borrow from them for the whole run.
     pub fn parse(&mut self, file: FileId) -> Resolved<&'static [Module]> {
-        Ok(parse(file, self.sources.text(file))?.modules.leak())
+        Ok(&self.tree_of(file)?.modules)
+    }
+
+    fn tree_of(&mut self, file: FileId) -> Resolved<&'static File> {
+        let tree = parse(file, self.sources.text(file))?;
+        if self.order == StringOrder::AsRead {
+            rank_as_read(&tree, &mut self.symbols);
+        }
+        Ok(Box::leak(Box::new(tree)))
     }
 
     /// Loads the root module, and ranks the words of all the modules that it uses.
@@ -75,6 +87,17 @@ impl Loader {
         self.locations = Location::all(&self.folders);
         let file = self.read(path)?;
         let root = self.add_modules(file, path)?.module;
+        if self.order == StringOrder::AsRead {
+            // Reading ahead would change that order, so another loader looks for Java.
+            let mut other = Self::default();
+            other.folders.clone_from(&self.folders);
+            let found = other.load(path, java).err();
+            let refused = found.filter(|problem| problem.code == "lasso::unsupported");
+            return match refused {
+                Some(it) => Err(Problem::new(it.code, it.message).help(JAVA_HELP).into()),
+                None => Ok(root),
+            };
+        }
         let used = Modules::reached_from(&root.name.text, |name| self.outline(name));
         used.rank_words(&mut self.symbols);
         if !java.are_ignored {
@@ -94,7 +117,7 @@ impl Loader {
 
     /// Returns the file's first module. Any others take precedence over files of their names.
     fn add_modules(&mut self, file: FileId, path: &Path) -> Resolved<Parsed> {
-        let tree = &*Box::leak(Box::new(parse(file, self.sources.text(file))?));
+        let tree = self.tree_of(file)?;
         let name = &tree.modules[0].name;
         let stem = path.file_stem().unwrap_or_default().to_string_lossy();
         if !stem.eq_ignore_ascii_case(&name.text) {
@@ -139,7 +162,8 @@ impl Loader {
     pub fn find(&mut self, name: &Name) -> Resolved<Found> {
         let library = stdlib::library(&name.text);
         let is_internal = stdlib::is_built_in(self.sources.name(name.span.file));
-        if let Some(library) = library.filter(|_| is_internal) {
+        let ignores_copy = |it: &Library| it.is_standard && self.order == StringOrder::AsRead;
+        if let Some(library) = library.filter(|it| is_internal || ignores_copy(it)) {
             return self.load_built_in(library);
         }
         match (self.users_module(&name.text)?, library) {
@@ -249,7 +273,7 @@ impl Loader {
                 span,
                 "TLC would run the Java code when it checks this module",
             )
-            .help("Lasso cannot run Java; `--ignore-java-overrides` checks the TLA+ definitions");
+            .help(JAVA_HELP);
         Err(problem.into())
     }
 

@@ -31,6 +31,7 @@ pub use self::java::JavaOverrides;
 pub use self::loader::Loader;
 use self::occurrences::Occurrence;
 use self::scope::{Binding, Names, Scope};
+pub use self::string_order::StringOrder;
 use crate::code::{Code, Definition, DefinitionId, InstanceId, Op, Program, Role, Signature};
 use crate::config::Config;
 use crate::stdlib::is_built_in;

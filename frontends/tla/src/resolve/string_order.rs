@@ -5,9 +5,11 @@
 //! order of parsing, and only then the contents of strings, imported modules first.
 
 use indexmap::IndexMap;
+use lasso_engine::identity::Identity;
 use rustc_hash::FxHashSet;
 
 use super::outline::Outline;
+use crate::syntax::{ast, is_identifier, string_value};
 use crate::value::Symbols;
 
 const LANGUAGE: &str = r"[ . ' ^ / * - + = \lnot ~ \neg \land /\ \lor \/ ~> => [] <> ENABLED
@@ -17,6 +19,46 @@ const LANGUAGE: &str = r"[ . ' ^ / * - + = \lnot ~ \neg \land /\ \lor \/ ~> => [
 
 /// Deeper imports are an error, which name resolution reports.
 const MAX_DEPTH: usize = 1000;
+
+/// One search must keep one order, which also places the fields of a checkpoint's states.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum StringOrder {
+    #[default]
+    Tlc,
+    /// That of a checkpoint which names no order: names and strings alike rank as they are read,
+    /// and a module is read when name resolution reaches it.
+    AsRead,
+}
+
+impl StringOrder {
+    const TLC: &str = "TLC's order of strings";
+
+    /// The order in which to continue the checkpoints of the root module with this text.
+    pub fn of_checkpoints(saved: &[Identity], root: &str) -> Self {
+        let own = Vec::from_iter(saved.iter().filter(|it| it.has_part(root)));
+        if own.is_empty() || own.iter().any(|it| it.has_part(Self::TLC)) {
+            Self::Tlc
+        } else {
+            Self::AsRead
+        }
+    }
+
+    pub fn add_to(self, identity: &mut Identity) {
+        if self == Self::Tlc {
+            identity.add("the order of strings", Self::TLC);
+        }
+    }
+}
+
+pub fn rank_as_read(file: &ast::File, symbols: &mut Symbols) {
+    for token in file.words.iter().flatten() {
+        if token.starts_with('"') {
+            symbols.add(&string_value(token));
+        } else if is_identifier(token) {
+            symbols.add(token);
+        }
+    }
+}
 
 /// The modules in use, in the order in which SANY parses them.
 pub struct Modules(IndexMap<&'static str, Outline>);
