@@ -191,3 +191,24 @@ fn checkpoints_of_the_first_format_still_open() {
         assert_resumed(&resumed, &folder.run(model));
     }
 }
+
+/// These too are never made again. They were saved in an order of strings that is not TLC's, in
+/// which `CHOOSE` picks another string and the fields of a record have other places.
+#[test]
+fn a_checkpoint_keeps_its_order_of_strings() {
+    for (model, states) in [
+        ("Ranks", 256),
+        ("Ranks --processes 2", 256),
+        ("Ranks --config RanksAlike --processes 2", 136),
+    ] {
+        let folder = Folder::new();
+        folder.copy_in("tests/results/saved/string-order.v1");
+        let stopped = folder.run(&format!("{model} --resume . --max-states 70"));
+        assert!(stopped.stderr.contains("Saved a checkpoint"), "{stopped:?}");
+        let run = folder.run(&format!("{model} --resume ."));
+        let counts = format!(" {states} distinct states found");
+        assert!(run.stderr.contains("Resumed from a checkpoint"), "{run:?}");
+        assert!(run.exit == 0 && run.stdout.contains(&counts), "{run:?}");
+        assert!(!folder.run(model).stdout.contains(&counts));
+    }
+}

@@ -59,7 +59,13 @@ fn liveness_is_checked_on_what_was_explored() {
 fn a_timeout_ends_a_search_and_a_simulation() {
     for flags in [
         &["--timeout", "200ms"][..],
-        &["--timeout", "200ms", "--simulate"],
+        &[
+            "--timeout",
+            "200ms",
+            "--simulate",
+            "--behaviors",
+            "1000000000",
+        ],
     ] {
         let run = check(ENDLESS, "SPECIFICATION Spec", flags);
         assert_eq!(run.exit, 152);

@@ -7,8 +7,7 @@ use crate::support::{check, folder_with, outcome, run_in};
 const COUNTER: &str = r"---- MODULE Counter ----
 EXTENDS Naturals
 VARIABLE x
-Stride == 1
-Step == x' = x + Stride
+Step == x' = x + 1
 Spec == x = 0 /\ [][Step]_x
 ====";
 
@@ -21,7 +20,7 @@ fn beside_counter(units: &str, config: &str) -> (i32, Option<u64>) {
 
 #[test]
 fn a_replacement_leaves_the_operator_of_a_named_instance() {
-    let units = "EXTENDS Counter\nOld == INSTANCE Counter\nRefines == Old!Spec\n\
+    let units = "EXTENDS Counter\nOld == INSTANCE Counter\nRefines == [][Old!Step]_x\n\
                  Leap == x < 6 /\\ x' = x + 2\nBounded == x < 3 /\\ Old!Step";
     let with = |entry| beside_counter(units, &format!("SPECIFICATION Spec {entry}"));
     assert_eq!(with("PROPERTY Refines CONSTANT Step <- Leap").0, 13);

@@ -74,7 +74,7 @@ fn a_time_bound_ends_a_search_or_a_simulation() {
     let config = "INIT Init NEXT Endless INVARIANT Positive";
     for flags in [
         &["-Dtlc2.TLC.stopAfter=1"][..],
-        &["--simulate", "--stop-after=1"],
+        &["--simulate", "--timeout=200ms"],
     ] {
         assert_undecided(&tree("Positive == x > 0", config, flags));
     }

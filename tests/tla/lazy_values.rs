@@ -26,9 +26,9 @@ fn a_function_on_the_naturals_is_no_sequence() {
 }
 
 #[test]
-fn an_infinite_set_may_be_in_the_first_state() {
-    let units = "EXTENDS Naturals\nVARIABLE x\nInit == x = Nat\nNext == x' = {1}\nInv == 1 \\in x";
-    assert_eq!(outcome(units, "INIT Init NEXT Next INVARIANT Inv"), (0, 2));
+fn an_infinite_set_is_an_error_in_the_first_state_too() {
+    let units = "EXTENDS Naturals\nVARIABLE x\nInit == x = [a |-> Nat]\nNext == UNCHANGED x";
+    assert_eq!(outcome(units, "INIT Init NEXT Next"), (75, 0));
 }
 
 #[test]

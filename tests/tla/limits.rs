@@ -20,7 +20,7 @@ fn runaway_recursion() {
 fn huge_sets() {
     is_refused(
         r"ASSUME \E s \in SUBSET (1..60) : 61 \in s",
-        "2147483648 elements",
+        "the first 16777216 elements",
     );
     is_refused(
         r"ASSUME Cardinality({n + 1 : n \in 1..10^9}) > 0",

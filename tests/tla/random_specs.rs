@@ -36,7 +36,7 @@ const GUARDS: &[&str] = &[
     r"\A m \in sent : m.from = n => pc[n] >= m.kind",
     "Cardinality(Senders(#K)) < 2",
     r"Senders(#K) \subseteq {n}",
-    r"log = <<>> \/ Head(log) = n",
+    r"log # <<>> => Head(log) = n",
     r"\A m \in Nodes \ {n} : pc[m] <= pc[n]",
     r"ENABLED (owner = None /\ owner' = n)",
 ];

@@ -1,6 +1,6 @@
 use lasso_diagnostics::FileId;
 
-use super::{Assigned, Config, Literal, parse};
+use super::{Assigned, Config, Literal, parse, parse_block};
 use crate::syntax::ast::Name;
 
 fn config(text: &str) -> Config {
@@ -49,7 +49,8 @@ fn constants_take_values_and_definitions() {
 #[test]
 fn a_config_block_is_read_alone() {
     let text = "---- MODULE M ----\nS == \"\n====\n---- CONFIG M ----\nSPECIFICATION S\n====\n?";
-    let span = config(text).specification.unwrap().span;
+    let config = parse_block(FileId::default(), text, "M").unwrap();
+    let span = config.specification.unwrap().span;
     assert_eq!(&text[span.start as usize - 2..span.end as usize], "N S");
 }
 

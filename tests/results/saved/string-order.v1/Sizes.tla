@@ -1,0 +1,3 @@
+---- MODULE Sizes ----
+One == 1
+====

@@ -1,0 +1,4 @@
+---- MODULE Steps ----
+EXTENDS Naturals, Sizes
+Around(count, size) == (count + One) % size
+====
