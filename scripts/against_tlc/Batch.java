@@ -4,6 +4,8 @@ import java.io.InputStreamReader;
 import java.lang.reflect.Field;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Timer;
+import java.util.TimerTask;
 import java.util.concurrent.CompletableFuture;
 import tlc2.TLCGlobals;
 import tlc2.output.EC;
@@ -15,6 +17,7 @@ import tlc2.tool.fp.MemFPSet;
 import tlc2.tool.impl.FastTool;
 import tlc2.tool.liveness.LiveWorker;
 import tlc2.util.FP64;
+import tlc2.util.IdThread;
 import tlc2.util.NoopStateWriter;
 import util.SimpleFilenameToStream;
 import util.ToolIO;
@@ -25,6 +28,9 @@ import util.UniqueString;
  * folder end with a line "@@@". One JVM serves them all, since starting it costs more than a search.
  */
 public final class Batch {
+    /** TLC takes exponential time on some guards. */
+    private static final long TIME_LIMIT_MS = 10_000;
+
     private Batch() {}
 
     public static void main(String[] arguments) throws IOException, ReflectiveOperationException {
@@ -32,14 +38,24 @@ public final class Batch {
         TLCGlobals.lnCheck = "final";
         TLCGlobals.chkptDuration = 0;
         FP64.Init(0);
+        Timer timer = new Timer(true);
         BufferedReader folders = new BufferedReader(new InputStreamReader(System.in, "UTF-8"));
         for (String folder = folders.readLine(); folder != null; folder = folders.readLine()) {
             forgetLastSpecification();
+            TimerTask giveUp = new TimerTask() {
+                @Override
+                public void run() {
+                    System.out.println("@@@ too slow");
+                    Runtime.getRuntime().halt(1);
+                }
+            };
+            timer.schedule(giveUp, TIME_LIMIT_MS);
             try {
                 check(Path.of(folder));
             } catch (Exception | StackOverflowError error) {
                 MP.printError(EC.GENERAL, String.valueOf(error));
             }
+            giveUp.cancel();
             System.out.println("@@@");
             System.out.flush();
         }
@@ -50,6 +66,7 @@ public final class Batch {
         // TLC keeps, in each name, where its variable or its definition is.
         UniqueString.internTbl.toMap().values().forEach(name -> name.setLoc(-1));
         TLCGlobals.mainChecker = null;
+        IdThread.resetCurrentState();
         ToolIO.reset();
         // Once one lasso has been found, no further one would be reported.
         Field finder = LiveWorker.class.getDeclaredField("errFoundByThread");

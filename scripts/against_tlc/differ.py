@@ -12,7 +12,7 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from specifications import Specification, generate
@@ -22,10 +22,11 @@ SPECIFICATIONS_PER_JVM = 250
 
 KIND_OF_EXIT = {0: "ok", 11: "deadlock", 12: "invariant", 13: "property", 14: "assertion"}
 KIND_OF_EXIT |= dict.fromkeys([75, 76, 77], "error")
-GENERAL, SUCCESS = 1000, 2193
+GENERAL, ACTION_PROPERTY, SUCCESS = 1000, 2112, 2193
+TOO_SLOW = "too slow for TLC"
 # By the code of TLC's first error. Any other is an error of evaluation.
 KIND_OF_MESSAGE = {2114: "deadlock", 2107: "invariant", 2110: "invariant"}
-KIND_OF_MESSAGE |= dict.fromkeys([2108, 2112, 2116], "property")
+KIND_OF_MESSAGE |= dict.fromkeys([2108, ACTION_PROPERTY, 2116], "property")
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,7 @@ class Result:
     generated: int | None = None
     # Of a finite trace.
     length: int | None = None
+    is_in_a_property: bool = field(default=False, compare=False)
 
 
 def figures(kind: str, output: str, length: int) -> Result:
@@ -56,10 +58,14 @@ def run_lasso(program: Path, folder: Path, flags: list[str]) -> Result:
     command = [str(program.resolve()), "M.tla", "--no-warnings", *flags]
     run = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
     kind = KIND_OF_EXIT.get(run.returncode, f"exit {run.returncode}")
-    return figures(kind, run.stdout, len(re.findall(r"^State \d+:", run.stdout, re.MULTILINE)))
+    length = len(re.findall(r"^State \d+:", run.stdout, re.MULTILINE))
+    is_in_a_property = "Evaluating a property failed" in run.stdout
+    return replace(figures(kind, run.stdout, length), is_in_a_property=is_in_a_property)
 
 
 def read_tlc(output: str) -> Result:
+    if "@@@ too slow" in output:
+        return Result(TOO_SLOW)
     errors = [int(code) for code in re.findall(r"STARTMSG (\d+):1", output)]
     kind = KIND_OF_MESSAGE.get(errors[0], "error") if errors else "ok"
     is_in_a_step = errors[:1] == [GENERAL] and "Finished computing initial states" in output
@@ -73,6 +79,9 @@ def read_tlc(output: str) -> Result:
     # TLC rebuilds a trace by evaluating `Next`, and prints none if that meets the error again.
     if length == 0 and kind in ("error", "assertion"):
         return Result(kind)
+    # TLC 2.15 can leave out the step that violates an action property, if it is the first.
+    if errors[:1] == [ACTION_PROPERTY]:
+        length = max(length, 2)
     return figures(kind, output, length)
 
 
@@ -101,6 +110,8 @@ def save(specification: Specification, folder: Path) -> None:
 
 
 def difference(specification: Specification, folder: Path, tlc: Result, lasso: Path) -> str | None:
+    if tlc.kind == TOO_SLOW:
+        return None
     deadlock = [] if specification.checks_deadlock else ["--no-deadlock"]
     for flags in [["--workers=2"], ["--workers=1", "--no-cache"]]:
         ours = run_lasso(lasso, folder, flags + deadlock)
@@ -108,6 +119,9 @@ def difference(specification: Specification, folder: Path, tlc: Result, lasso: P
             ours = replace(ours, generated=tlc.generated)
         if tlc.length is None:
             ours = replace(ours, length=None)
+        # Lasso's trace includes the step on which an action of a temporal formula has no value.
+        elif ours.is_in_a_property and ours.length == tlc.length + 1:
+            ours = replace(ours, length=tlc.length)
         if ours != tlc:
             return f"TLC has {tlc}, and {' '.join(flags)} gives {ours}"
     return None

@@ -87,3 +87,10 @@ fn a_primed_tuple_or_record_assigns_its_parts() {
         assert_eq!(outcome(&units, "INIT Init NEXT Next"), (0, 4), "{next}");
     }
 }
+
+#[test]
+fn an_assertion_in_a_fair_action_is_an_assertion() {
+    let units =
+        format!("{HEAD}\nSpec == Init /\\ [][Step]_x /\\ WF_x(Boom /\\ x' = 0)\nLive == <>(x = 3)");
+    assert_eq!(outcome(&units, "SPECIFICATION Spec PROPERTY Live").0, 14);
+}

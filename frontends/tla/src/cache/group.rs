@@ -115,7 +115,7 @@ impl Group {
     }
 
     /// Reports the loud tasks in order, until `report` fails.
-    #[inline]
+    #[inline(always)]
     pub fn run<E>(
         &mut self,
         machine: &mut Machine,

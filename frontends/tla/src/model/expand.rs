@@ -11,7 +11,7 @@ use super::successors::Successors;
 use super::worker::{Checked, Checker, failed};
 use super::{Pass, Reason, Stage};
 use crate::cache::Group;
-use crate::code::Level;
+use crate::code::{Effect, Level};
 use crate::eval::{Eval, Failure, Flow, Machine};
 use crate::state::Patch;
 
@@ -27,6 +27,7 @@ impl Checker {
         self.machine.state.catch_up();
         self.machine.level = sink.level();
         self.state_label.clear();
+        self.loop_is_unchecked = self.checks_loops;
         if self.is_sequential {
             self.begin_in_order(pass, source, sink)?;
         }
@@ -48,7 +49,7 @@ impl Checker {
             let (atoms, label) = (&mut self.state_atoms, &mut self.state_label);
             let tests = self.plan.state_atoms;
             add_atoms(atoms, tests, &mut self.machine, [source, &[]], label)
-                .map_err(|failure| self.failed(Stage::Property, failure))?;
+                .map_err(|failure| self.failed_in_action(Stage::Property, failure))?;
             sink.label(&self.state_label);
             sink.stutter();
         }
@@ -59,9 +60,13 @@ impl Checker {
     }
 
     fn failed_in_step(&self, failure: Box<Failure>) -> Reason {
+        self.failed_in_action(Stage::Behaviour, failure)
+    }
+
+    fn failed_in_action(&self, stage: Stage, failure: Box<Failure>) -> Reason {
         match failure.is_assertion {
             true => Reason::Assertion(failure.into_problem(self.machine.runtime).into()),
-            false => self.failed(Stage::Behaviour, failure),
+            false => self.failed(stage, failure),
         }
     }
 
@@ -196,9 +201,13 @@ impl Checker {
         }
         // A step that changes nothing is stuttering, and worth seeing only in a picture.
         let is_loop = same_state(source, target) && !pass.keeps_loops;
-        if is_loop && !self.checks_loops {
-            sink.withheld(1);
-            return Ok(true);
+        if is_loop {
+            if !self.loop_is_unchecked {
+                sink.withheld(1);
+                return Ok(true);
+            }
+            // A state's loops are all one step, which only an effect could tell apart.
+            self.loop_is_unchecked = pass.model.checks.effect != Effect::None;
         }
         pass.model.note_parent(target, Some(source));
         let is_step = passes(
@@ -273,7 +282,7 @@ impl Checker {
                 &mut self.label,
             );
             machine.is_lenient = false;
-            added.map_err(|failure| self.failed(Stage::Property, failure))?;
+            added.map_err(|failure| self.failed_in_action(Stage::Property, failure))?;
         }
         let target = states[1];
         self.machine.level += 1;

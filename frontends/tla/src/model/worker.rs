@@ -38,6 +38,8 @@ pub struct Checker {
     pub(super) is_sequential: bool,
     /// Whether there is anything to evaluate on a step that changes nothing.
     pub(super) checks_loops: bool,
+    /// Of the state that is being expanded.
+    pub(super) loop_is_unchecked: bool,
     pub(super) machine: Machine,
     /// Evaluates a `Next` that has effects, while `machine` checks its steps.
     pub(super) stepper: Option<Box<Machine>>,
@@ -82,6 +84,7 @@ impl Checker {
             is_plain,
             is_sequential: model.is_sequential(),
             checks_loops: checks.has_something_to_say_of_loops(),
+            loop_is_unchecked: false,
             machine: machine(),
             stepper,
             steps: Group::new(plan.steps, Mode::State, is_caching),
