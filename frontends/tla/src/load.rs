@@ -7,27 +7,18 @@ use lasso_diagnostics::{Problem, Report, Sources, Span, read_text};
 use lasso_engine::explore::{Counts, Progress};
 use lasso_engine::identity::Identity;
 use lasso_engine::ltl::Formula;
-use lasso_engine::simulate::Simulation;
 
-use crate::checks::Checks;
 use crate::config::{self, Assignment, Config};
-use crate::eval::{Closure, Machine, Runtime};
-use crate::introspection;
-use crate::model::{Model, Settings};
+use crate::eval::{Closure, Host, Machine, Printer, Properties, Runtime};
+use crate::spec::Checks;
+
+use crate::code::is_built_in;
+use crate::model::{Model, RunFacts, Settings, publish_run};
 use crate::resolve::{JavaOverrides, Loader, Rejection, Specification, StringOrder, resolve};
 use crate::state::{Layout, Shape};
-use crate::stdlib::{Host, Printer, Properties, is_built_in};
+use crate::stdlib;
 use crate::syntax::ast::Name;
 use crate::value::Pool;
-
-/// What a specification can learn from `TLCGet("config")`.
-#[derive(Clone, Copy)]
-pub struct RunFacts {
-    pub seed: u64,
-    pub simulation: Option<Simulation>,
-    /// Whether the simulation was asked for as TLC's `-generate`.
-    pub generates: bool,
-}
 
 pub struct Options {
     pub specification: PathBuf,
@@ -136,6 +127,7 @@ pub fn load(options: Options) -> Result<Loaded, Box<Refusal>> {
         pool,
         symbols,
         sources,
+        natives: stdlib::natives(),
         host,
     }));
     let checks = Checks::new(&specification, &config, &mut stateless(runtime))
@@ -145,7 +137,7 @@ pub fn load(options: Options) -> Result<Loaded, Box<Refusal>> {
         .iter()
         .map(|&id| Closure::global(&program.definition(id).body));
     let check_deadlock = options.check_deadlock && config.check_deadlock.unwrap_or(true);
-    introspection::publish_run(
+    publish_run(
         &mut stateless(runtime),
         &checks,
         options.facts,

@@ -3,7 +3,7 @@
 use hashbrown::HashTable;
 use lasso_engine::model::Word;
 
-use super::tree::Link;
+use super::link::Link;
 use crate::value::scramble;
 
 /// Where a link is kept.

@@ -1,7 +1,8 @@
 //! One worker's caches for the expressions inside its tasks.
 
 use super::account::Account;
-use super::tree::{Link, Place, Tree};
+use super::link::Link;
+use super::tree::{Place, Tree};
 use crate::code::SiteId;
 use crate::state::Reader;
 use crate::value::{Arena, Value};

@@ -3,8 +3,8 @@
 use lasso_diagnostics::{Problem, Span};
 
 use super::{Machine, Runtime};
-use crate::code::DefinitionId;
-use crate::value::{Mismatch, Value};
+use crate::code::{DefinitionId, is_built_in};
+use crate::value::{Kind, Mismatch, Value};
 
 /// How many calls are shown at each end of a long chain.
 const CALLS_SHOWN: usize = 6;
@@ -79,7 +79,7 @@ impl Failure {
             mut problem, calls, ..
         } = self;
         let sources = &runtime.sources;
-        let is_users = |span: Span| !crate::stdlib::is_built_in(sources.name(span.file));
+        let is_users = |span: Span| !is_built_in(sources.name(span.file));
         let calls: Vec<_> = calls
             .into_iter()
             .filter(|&(_, span)| is_users(span))
@@ -146,6 +146,16 @@ impl Machine {
         value
             .as_boolean()
             .ok_or_else(|| self.expected("TRUE or FALSE", value))
+    }
+
+    /// The value as TLC prints it.
+    pub fn printed(&mut self, value: Value) -> Eval<String> {
+        let value = if value.is(Kind::Interval) {
+            value
+        } else {
+            self.settle(value)?
+        };
+        Ok(self.show(value).to_string())
     }
 
     pub fn text_of(&self, value: Value) -> Eval<String> {

@@ -7,9 +7,9 @@ use smallvec::SmallVec;
 
 use super::environment::local;
 use super::remember::Manner;
-use super::{Closure, Env, Eval, Failure, Machine, Mode};
+use super::{Closure, Env, Eval, Failure, Machine, Mode, Native, Run};
 use crate::code::{Code, Op};
-use crate::stdlib::{Native, Run};
+
 use crate::value::{Kind, Value};
 
 impl Machine {
@@ -140,7 +140,7 @@ impl Machine {
                 };
                 self.checked(result)
             }
-            Op::Native(native) => self.native(native, args, env),
+            Op::Native(native) => self.native(self.runtime.natives[native.index()], args, env),
             Op::Lambda(_) => Ok(self.operator(code, env)),
             Op::Component { index, of } => {
                 let whole = self.eval(&args[0], env)?;

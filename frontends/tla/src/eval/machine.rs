@@ -6,11 +6,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::memo::Memo;
 use super::primes::OuterStep;
-use super::{Env, Eval, Failure};
+use super::{Env, Eval, Failure, Host, Native};
 use crate::cache::Sites;
 use crate::code::{DefinitionId, InstanceId, Program};
 use crate::state::{Layout, Reader};
-use crate::stdlib::Host;
+
 use crate::value::{Arena, Kind, Pool, Shown, Symbols, Value};
 
 /// What all workers share, and nothing changes but through a lock.
@@ -19,6 +19,7 @@ pub struct Runtime {
     pub pool: &'static Pool,
     pub symbols: Symbols,
     pub sources: Sources,
+    pub natives: &'static [&'static Native],
     pub host: Host,
 }
 

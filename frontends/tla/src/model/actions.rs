@@ -7,9 +7,9 @@ use indexmap::IndexMap;
 use lasso_diagnostics::Span;
 use lasso_engine::model::{ActionId, Word};
 
-use crate::checks::Checks;
 use crate::code::{Definition, DefinitionId, Signature};
 use crate::eval::{Closure, Eval, Flow, Machine, Mode, Runtime, Trail};
+use crate::spec::Checks;
 use crate::state::Patch;
 use crate::value::Value;
 

@@ -11,12 +11,12 @@ use lasso_engine::replay::{Ending, Trace};
 use serde::Serializer;
 
 use super::explain::fields;
-use super::{Action, Coverage, Model};
+use super::{Action, Coverage, Model, introspection};
 use crate::code::Op;
 use crate::eval::{Closure, Eval, Machine, Mode};
-use crate::introspection;
+
+use crate::spec::Proposition;
 use crate::stdlib::to_json;
-use crate::temporal::Proposition;
 use crate::value::{Shown, Value};
 
 impl Model {

@@ -10,10 +10,10 @@ use super::plan::Tests;
 use super::successors::Successors;
 use super::worker::{Checked, Checker, failed};
 use super::{Pass, Reason, Stage};
-use crate::cache::Group;
 use crate::code::{Effect, Level};
 use crate::eval::{Eval, Failure, Flow, Machine};
 use crate::state::Patch;
+use crate::tasks::Group;
 
 impl Checker {
     #[inline]

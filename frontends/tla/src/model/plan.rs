@@ -7,12 +7,12 @@ use lasso_engine::atoms::Atom;
 use lasso_engine::model::ActionId;
 
 use super::actions::Actions;
-use crate::cache::{Piece, Splitter, Task, nest};
-use crate::checks::{Checks, Named};
+use crate::tasks::{Piece, Splitter, Task, nest};
+
 use crate::code::{Effect, InstanceId, Op};
 use crate::eval::{Closure, Machine, Mode};
+use crate::spec::{Checks, Fairness, Named, Proposition};
 use crate::state::Slot;
-use crate::temporal::{Fairness, Proposition};
 use crate::value::{Kind, Value};
 
 /// Tasks, each with the index of what it is a part of.

@@ -12,9 +12,9 @@ use serde::{Deserialize, Serialize};
 
 use super::lexicon::SharedWords;
 use super::{Coverage, Model, Pass, Worker};
-use crate::code::Effect;
-use crate::eval::Machine;
-use crate::stdlib::{Input, Properties, is_built_in};
+use crate::code::{Effect, is_built_in};
+use crate::eval::{Input, Machine, Properties};
+
 use crate::value::{Listing, Value, ValueTable};
 
 #[derive(Serialize, Deserialize)]

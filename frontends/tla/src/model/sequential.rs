@@ -12,8 +12,8 @@ use lasso_engine::model::{Fault, Sink, Word};
 use super::successors::Successors;
 use super::worker::{Checked, Checker};
 use super::{Model, Pass, Reason, Stage};
-use crate::checks::Named;
 use crate::eval::{Eval, Flow};
+use crate::spec::Named;
 use crate::state::Patch;
 
 /// TLC evaluates `_PERIODIC` after this long, and then each time that it reports progress.

@@ -8,12 +8,12 @@ use super::keys::Keys;
 use super::plan::{Plan, Tests};
 use super::successors::Successors;
 use super::{Pass, Reason, Stage};
-use crate::cache::{Group, Sites};
-use crate::checks::Named;
+use crate::cache::Sites;
 use crate::code::Effect;
-use crate::eval::{Closure, Failure, Flow, Machine, Mode};
+use crate::eval::{Closure, Failure, Flow, Machine, Mode, Rewind};
+use crate::spec::Named;
 use crate::state::apply_patches;
-use crate::stdlib::Rewind;
+use crate::tasks::Group;
 
 pub type Checked<T> = Result<T, Reason>;
 

@@ -64,7 +64,7 @@ impl Resolver<'_> {
             }
             Binding::Operator { id, depth } => {
                 match stdlib::specialised(&self.program.definition(*id).body.op, args) {
-                    Some(native) => Code::leaf(Op::Native(native), span),
+                    Some(op) => Code::leaf(op, span),
                     None => scope.call(*id, *depth, lowered, span),
                 }
             }

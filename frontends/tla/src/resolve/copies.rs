@@ -4,6 +4,7 @@
 use super::scope::{Binding, Names};
 use super::{Resolved, Resolver};
 use crate::code::{Code, DefinitionId, Op};
+use crate::stdlib;
 
 impl Resolver<'_> {
     /// The implementations that replace definitions of the module that is being lowered.
@@ -33,7 +34,9 @@ impl Resolver<'_> {
         }
         let op = match original.body.op {
             // Later passes know a native operator by its body.
-            Op::Native(native) if native.name == copy.name => Op::Native(native),
+            Op::Native(native) if stdlib::natives()[native.index()].name == copy.name => {
+                Op::Native(native)
+            }
             _ => Op::Call {
                 callee,
                 outer: None,

@@ -4,7 +4,8 @@ use std::sync::OnceLock;
 
 use super::facts::effect_of_a_use;
 use crate::code::{Code, Definition, Effect, Level, Op, Program, Role};
-use crate::stdlib::Run;
+use crate::eval::Run;
+use crate::stdlib;
 
 /// What a call needs to know of its callee.
 struct Summary {
@@ -66,7 +67,7 @@ fn rewrite(code: &mut Code, summaries: &[Summary], is_repeated: bool) {
         _ => {}
     }
     if let Op::Native(native) = code.op
-        && let Run::Core(op) = native.run
+        && let Run::Core(op) = stdlib::natives()[native.index()].run
     {
         code.op = op();
     }

@@ -6,8 +6,10 @@ use lasso_diagnostics::Problem;
 use rustc_hash::FxHashMap;
 
 use super::loader::Found;
-use super::occurrences::Substitutions;
-use super::scope::{Binding, Entry, Names, Reach, Scope, placeholders, redefinition};
+
+use super::scope::{
+    Binding, Entry, Names, Reach, Scope, Substitutions, placeholders, redefinition,
+};
 use super::{Resolved, Resolver, failure, name_problem};
 use crate::code::{Code, InstanceId, Level, Role, Variable, VariableId};
 use crate::syntax::ast::{Expr, ExprKind, Instance, Module, Name, Unit};

@@ -11,6 +11,7 @@ use super::java::{self, JavaOverrides, Targets};
 use super::locations::Location;
 use super::outline::Outline;
 use super::string_order::{Modules, StringOrder, rank_as_read};
+use crate::code;
 use crate::stdlib::{self, Library};
 use crate::syntax::ast::{File, Module, Name, Unit};
 use crate::syntax::parse;
@@ -161,7 +162,7 @@ impl Loader {
     /// operators of another mean.
     pub fn find(&mut self, name: &Name) -> Resolved<Found> {
         let library = stdlib::library(&name.text);
-        let is_internal = stdlib::is_built_in(self.sources.name(name.span.file));
+        let is_internal = code::is_built_in(self.sources.name(name.span.file));
         let ignores_copy = |it: &Library| it.is_standard && self.order == StringOrder::AsRead;
         if let Some(library) = library.filter(|it| is_internal || ignores_copy(it)) {
             return self.load_built_in(library);

@@ -32,9 +32,11 @@ pub use self::loader::Loader;
 use self::occurrences::Occurrence;
 use self::scope::{Binding, Names, Scope};
 pub use self::string_order::StringOrder;
-use crate::code::{Code, Definition, DefinitionId, InstanceId, Op, Program, Role, Signature};
+use crate::code::{
+    Code, Definition, DefinitionId, InstanceId, Op, Program, Role, Signature, is_built_in,
+};
 use crate::config::Config;
-use crate::stdlib::is_built_in;
+
 use crate::syntax::ast::{Expr, Module, Name};
 use crate::value::{Pool, Value};
 

@@ -8,22 +8,11 @@
 use std::rc::Rc;
 
 use lasso_diagnostics::Span;
-use rustc_hash::FxHashMap;
 
-use super::scope::{Binding, InstanceNames, Names, Scope};
+use super::scope::{Binding, InstanceNames, Names, Scope, Substitutions};
 use super::{Resolved, Resolver};
-use crate::code::{DefinitionId, InstanceId, Op};
+use crate::code::{DefinitionId, Op};
 use crate::syntax::ast::Name;
-
-/// What the enclosing instances put for their modules' constants and variables.
-pub struct Substitutions {
-    /// By the place of the declaration.
-    pub bindings: FxHashMap<Span, Binding>,
-    pub depth: u32,
-    pub instance: InstanceId,
-    /// How often the root module has been lowered anew on the way here.
-    pub relowerings: usize,
-}
 
 /// One lowering of a definition whose name the configuration mentions.
 #[derive(Clone)]

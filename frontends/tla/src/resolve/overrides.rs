@@ -7,8 +7,8 @@ use lasso_diagnostics::{Problem, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::facts::{at_most, infer};
-use super::occurrences::Substitutions;
-use super::scope::{Binding, Names};
+
+use super::scope::{Binding, Names, Substitutions};
 use super::{Resolved, Resolver, config_problem, failure};
 use crate::code::{Code, DefinitionId, Level, Op, Role};
 use crate::config::{Assigned, Assignment, Config, Literal};

@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use lasso_diagnostics::{Problem, Span};
+use rustc_hash::FxHashMap;
 
-use super::occurrences::Substitutions;
 use super::{Resolved, name_problem};
 use crate::code::{Code, DefinitionId, InstanceId, Op, Signature, VariableId};
 use crate::stdlib;
@@ -66,6 +66,16 @@ pub struct Entry {
 }
 
 pub type Names = im::OrdMap<&'static str, Entry>;
+
+/// What the enclosing instances put for their modules' constants and variables.
+pub struct Substitutions {
+    /// By the place of the declaration.
+    pub bindings: FxHashMap<Span, Binding>,
+    pub depth: u32,
+    pub instance: InstanceId,
+    /// How often the root module has been lowered anew on the way here.
+    pub relowerings: usize,
+}
 
 #[derive(Clone, Default)]
 pub struct Scope {

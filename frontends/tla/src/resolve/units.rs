@@ -5,8 +5,8 @@ use std::rc::Rc;
 use super::instance::{Instantiation, module_key};
 use super::scope::{Binding, Entry, InstanceNames, Reach, Scope, placeholders, signatures};
 use super::{Resolved, Resolver, failure, name_problem};
-use crate::code::{Code, DefinitionId, Op, Role, Signature};
-use crate::stdlib::Library;
+use crate::code::{Code, DefinitionId, Role, Signature};
+use crate::stdlib::{self, Library};
 use crate::syntax::ast::{Definition, DefinitionBody, Expr, Module, Name, Parameter, Unit};
 
 /// The operators that `RECURSIVE` has announced and that are still to be defined.
@@ -270,7 +270,7 @@ impl Resolver<'_> {
                 .collect();
             let id = self.declare(&name, parameters, Role::Global, scope)?;
             let args = Code::parameters(native.arities.len(), span);
-            self.set_body(id, Code::new(Op::Native(native), args, span));
+            self.set_body(id, Code::new(stdlib::op_of(native), args, span));
             let binding = Binding::Operator { id, depth: 0 };
             let entry = Entry {
                 binding,

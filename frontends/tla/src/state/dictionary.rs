@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::{Form, Need, Packing, Shape, Slot};
+use super::{Form, Packing, Shape, Slot};
 use crate::value::Value;
 
 const SHARDS: usize = 64;
@@ -16,6 +16,13 @@ type Codes = FxHashMap<(Slot, Value), u32>;
 #[derive(Default)]
 #[repr(align(128))]
 struct Shard(Mutex<Codes>);
+
+/// Something permanent that a layout must have room for.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Need {
+    Whole(Slot, Value),
+    Member(Slot, Value),
+}
 
 pub struct Layout {
     pub shape: Shape,

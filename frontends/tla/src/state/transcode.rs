@@ -8,17 +8,10 @@ use rustc_hash::FxBuildHasher;
 
 use super::content::Content;
 use super::packing::Admission;
-use super::{Form, Layout, Packing, Part, Slot, word_at};
+use super::{Form, Layout, Need, Packing, Part, Slot, word_at};
 use crate::value::{Kind, Pool, Value};
 
 const UNKNOWN: u32 = u32::MAX;
-
-/// Something permanent that a layout must have room for.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Need {
-    Whole(Slot, Value),
-    Member(Slot, Value),
-}
 
 /// A layout with a snapshot of its packing.
 struct Side {

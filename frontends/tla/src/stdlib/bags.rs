@@ -1,7 +1,7 @@
 //! The operators of Bags that actions use most. The others are in `modules/Bags.tla`.
 
-use super::{Native, native};
-use crate::eval::{Eval, Machine};
+use super::native;
+use crate::eval::{Eval, Machine, Native};
 use crate::value::{Kind, Value};
 
 pub static BAGS: &[Native] = &[

@@ -1,11 +1,15 @@
 //! The list of built-in modules.
 
+use std::sync::LazyLock;
+
 use super::files::unsupported;
 use super::library::Library;
 use super::{
-    Native, bags, cbor, collections, csv, folds, graphs, io_utils, json, native, numbers, random,
+    bags, cbor, collections, csv, folds, graphs, io_utils, json, native, numbers, random,
     sequences, statistics, svg, tlc, tlc_ext,
 };
+use crate::code::{NativeCall, Op};
+use crate::eval::Native;
 
 /// A module whose text is in the file of its name.
 macro_rules! module {
@@ -187,4 +191,23 @@ pub fn library_names<'a>() -> impl Iterator<Item = &'a str> {
 pub fn module_defining(name: &str) -> Option<&'static str> {
     let mut libraries = libraries();
     libraries.find(|it| it.defines(name)).map(|it| it.name)
+}
+
+/// Every native operator. Code refers to one by its place here.
+pub fn natives() -> &'static [&'static Native] {
+    static NATIVES: LazyLock<Vec<&Native>> = LazyLock::new(|| {
+        let named = libraries().flat_map(|library| library.natives);
+        named.chain([&tlc::LEVEL]).collect()
+    });
+    &NATIVES
+}
+
+/// The node that calls one of [`natives`].
+pub fn op_of(native: &'static Native) -> Op {
+    let place = natives().iter().position(|&it| std::ptr::eq(it, native));
+    Op::Native(NativeCall {
+        number: place.expect("every native operator is in the catalog") as u32,
+        level: native.level,
+        effect: native.effect,
+    })
 }

@@ -7,9 +7,9 @@ use minicbor::data::{Tag, Type};
 use minicbor::{Decoder, Encoder, decode};
 
 use super::files::{io_failure, write};
-use super::{Native, native, tlc};
+use super::{native, tlc};
 use crate::code::Effect;
-use crate::eval::{Eval, Failure, Machine};
+use crate::eval::{Eval, Failure, Machine, Native};
 use crate::value::{Kind, Value};
 
 const MODEL_VALUE: Tag = Tag::new(39);

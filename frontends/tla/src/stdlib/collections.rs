@@ -4,8 +4,8 @@ use itertools::Itertools;
 
 use super::folds::{fold, range};
 use super::sequences::{concatenate, empty, length, slice, subsequence};
-use super::{Native, higher_order, native, tlc};
-use crate::eval::{Eval, Machine};
+use super::{higher_order, native, tlc};
+use crate::eval::{Eval, Machine, Native};
 use crate::value::{Kind, Value};
 
 pub static SEQUENCES_EXT: &[Native] = &[

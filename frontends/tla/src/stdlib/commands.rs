@@ -7,10 +7,9 @@ use lasso_engine::identity::digest;
 use lasso_engine::portable::to_bytes;
 
 use super::files::io_failure;
-use super::memos::Outcome;
 use super::template::fill;
 use super::tlc;
-use crate::eval::{Eval, Machine};
+use crate::eval::{Eval, Machine, Outcome};
 use crate::value::Value;
 
 /// With `parameters`, each word of the command is a template for them.
@@ -35,7 +34,8 @@ pub fn execute(
         return Err(m.expected("a program and its arguments", command));
     }
     let variables = environment.map_or(Ok(Vec::new()), |record| variables(m, record))?;
-    run_unless_replayed(m, &words, &variables)?.record(m)
+    let outcome = run_unless_replayed(m, &words, &variables)?;
+    outcome_record(m, &outcome)
 }
 
 fn strings(m: &mut Machine, sequence: Value) -> Eval<Vec<String>> {
@@ -48,7 +48,7 @@ fn strings(m: &mut Machine, sequence: Value) -> Eval<Vec<String>> {
 fn variables(m: &mut Machine, record: Value) -> Eval<Vec<(String, String)>> {
     let mut variables = Vec::new();
     for (name, value) in tlc::pairs(m.listed_function(record)?) {
-        let value = m.text_of(value).or_else(|_| tlc::text(m, value))?;
+        let value = m.text_of(value).or_else(|_| m.printed(value))?;
         variables.push((m.text_of(name)?, value));
     }
     Ok(variables)
@@ -59,7 +59,7 @@ fn run_unless_replayed(
     words: &[String],
     variables: &[(String, String)],
 ) -> Eval<Outcome> {
-    let mut outcomes = m.runtime.host.memos.outcomes();
+    let mut outcomes = m.runtime.host.results.outcomes();
     let key = digest(&to_bytes(&(words, variables)));
     let known = if m.is_muted {
         outcomes.recall(key)
@@ -97,4 +97,10 @@ fn exit_value(status: ExitStatus) -> i32 {
         return 128 + signal;
     }
     status.code().unwrap_or(-1)
+}
+
+pub fn outcome_record(m: &mut Machine, outcome: &Outcome) -> Eval<Value> {
+    let exit = m.arena.integer(outcome.exit);
+    let [stdout, stderr] = [&outcome.stdout, &outcome.stderr].map(|text| m.string(text));
+    m.record(&[("exitValue", exit), ("stdout", stdout), ("stderr", stderr)])
 }

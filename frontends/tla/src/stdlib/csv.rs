@@ -7,9 +7,9 @@ use regex_lite::Regex;
 
 use super::files::{read, unsupported, write};
 use super::template::fill;
-use super::{Native, native, tlc};
+use super::{native, tlc};
 use crate::code::Effect;
-use crate::eval::{Eval, Machine};
+use crate::eval::{Eval, Machine, Native};
 use crate::value::Value;
 
 pub static CSV: &[Native] = &[
@@ -23,7 +23,7 @@ pub static CSV: &[Native] = &[
 ];
 
 fn texts(m: &mut Machine, values: &[Value]) -> Eval<Vec<String>> {
-    values.iter().map(|&value| tlc::text(m, value)).collect()
+    values.iter().map(|&value| m.printed(value)).collect()
 }
 
 fn write_row(m: &mut Machine, args: &[Value]) -> Eval<Value> {

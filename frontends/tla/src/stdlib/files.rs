@@ -49,7 +49,7 @@ pub fn write(m: &mut Machine, path: Value, bytes: &[u8], appends: bool) -> Eval<
         options.open(&path)?.write_all(bytes)
     };
     if !m.is_muted {
-        m.runtime.host.memos.outcomes().forget_early();
+        m.runtime.host.results.outcomes().forget_early();
         write().map_err(|error| io_failure("write", &path, error))?;
     }
     Ok(Value::TRUE)

@@ -1,7 +1,7 @@
 //! Folds, and the operators of Functions that are worth having natively.
 
-use super::{Native, higher_order, native};
-use crate::eval::{Eval, Machine};
+use super::{higher_order, native};
+use crate::eval::{Eval, Machine, Native};
 use crate::value::{Kind, Value};
 
 pub static FOLDS: &[Native] = &[higher_order(

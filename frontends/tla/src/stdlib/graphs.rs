@@ -1,7 +1,7 @@
 //! The native operators behind Relation, Graphs, UndirectedGraphs, GraphViz and VectorClocks.
 
-use super::{Native, higher_order, native, tlc};
-use crate::eval::{Eval, Machine};
+use super::{higher_order, native};
+use crate::eval::{Eval, Machine, Native};
 use crate::value::{Kind, Value, position_in};
 
 /// Of an internal module, which the public ones instantiate locally.
@@ -93,7 +93,7 @@ fn dot_text(m: &mut Machine, args: &[Value]) -> Eval<Value> {
     let (nodes, edges) = (part("node")?, part("edge")?);
     let label = |m: &mut Machine, labeller, item| {
         let value = m.invoke(labeller, &[item])?;
-        tlc::text(m, value).map(|text| format!("[label={text}];"))
+        m.printed(value).map(|text| format!("[label={text}];"))
     };
     let mut text = "digraph MyGraph {".to_owned();
     for (number, &node) in nodes.iter().enumerate() {

@@ -9,12 +9,11 @@ use lasso_engine::identity::digest;
 use lasso_engine::portable::to_bytes;
 
 use super::charset::Charset;
-use super::commands::execute;
+use super::commands::{execute, outcome_record};
 use super::files::{io_failure, unsupported};
-use super::memos::Outcome;
-use super::{Native, json, native};
+use super::{json, native};
 use crate::code::Effect;
-use crate::eval::{Eval, Machine};
+use crate::eval::{Eval, Machine, Native, Outcome};
 use crate::value::Value;
 
 pub static IO_UTILS: &[Native] = &[
@@ -101,7 +100,8 @@ fn serialize(m: &mut Machine, args: &[Value]) -> Eval<Value> {
     match format_of(m, args[2])?.as_str() {
         "TXT" => {
             let text = m.text_of(args[0]).ok();
-            write_unless_replayed(m, text.as_deref(), args[1], args[2])?.record(m)
+            let outcome = write_unless_replayed(m, text.as_deref(), args[1], args[2])?;
+            outcome_record(m, &outcome)
         }
         "NDJSON" => {
             let text = json::lines(m, args[0])?;
@@ -146,7 +146,7 @@ fn write_unless_replayed(
         .any(|mode| mode == "CREATE_NEW")
         .then_some(text);
     let key = digest(&to_bytes(&(&path, &modes, payload)));
-    let mut outcomes = m.runtime.host.memos.outcomes();
+    let mut outcomes = m.runtime.host.results.outcomes();
     if m.is_muted {
         let recorded = outcomes.recall(key);
         return Ok(recorded.unwrap_or_else(|| outcome_of(Ok(WRITTEN.to_owned()))));
@@ -206,5 +206,6 @@ fn deserialize(m: &mut Machine, args: &[Value]) -> Eval<Value> {
         let text = charset.decode(&m.runtime.host.inputs.read_bytes(path.as_ref())?);
         text.ok_or_else(|| io::Error::other("the file is not in this character set"))
     };
-    outcome_of(read()).record(m)
+    let outcome = outcome_of(read());
+    outcome_record(m, &outcome)
 }

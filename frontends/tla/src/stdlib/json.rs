@@ -9,9 +9,9 @@ use serde_json::Value as Json;
 use serde_json::value::RawValue;
 
 use super::files::{io_failure, read, write};
-use super::{Native, Run, native, tlc};
-use crate::code::{Code, Effect, Op, Program};
-use crate::eval::{Env, Eval, Machine};
+use super::{native, tlc};
+use crate::code::{Code, Effect, Op};
+use crate::eval::{Env, Eval, Machine, Native, Run, Runtime};
 use crate::value::{Kind, Shown, Symbols, Value};
 
 const MAX_NESTING: usize = 255;
@@ -102,19 +102,22 @@ fn tuple_to_object_text(m: &mut Machine, tuple: Value) -> Eval<Value> {
 /// They are one value to Lasso, so the way the argument is written decides.
 fn to_object_text(m: &mut Machine, args: &'static [Code], env: Env) -> Eval<Value> {
     let value = m.eval_settled(&args[0], env)?;
-    if value.as_tuple().is_some() && !is_built_as_function(m.runtime.program, &args[0]) {
+    if value.as_tuple().is_some() && !is_built_as_function(m.runtime, &args[0]) {
         return tuple_to_object_text(m, value);
     }
     let function = m.listed_function(value)?;
     to_text(m, &[function])
 }
 
-fn is_built_as_function<'a>(program: &'a Program, mut code: &'a Code) -> bool {
+fn is_built_as_function(runtime: &Runtime, mut code: &'static Code) -> bool {
+    let program = runtime.program;
     // The bound stops at a definition that calls itself.
     for _ in 0..MAX_NESTING {
         code = match code.op {
             Op::Function | Op::OpenFunction | Op::DefinedFunction => return true,
-            Op::Native(native) => return [":>", "@@"].contains(&native.name),
+            Op::Native(native) => {
+                return [":>", "@@"].contains(&runtime.natives[native.index()].name);
+            }
             Op::Folded(_) | Op::Let(_) | Op::Except => &code.args[0],
             Op::Call { callee, .. } | Op::Named(_, callee) => &program.definition(callee).body,
             _ => return false,

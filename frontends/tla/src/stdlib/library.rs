@@ -1,8 +1,7 @@
 //! What is known of one built-in module.
 
-use super::Native;
-
-const FILE_SUFFIX: &str = ".tla (built in)";
+use crate::code::BUILT_IN_SUFFIX;
+use crate::eval::Native;
 
 pub struct Library {
     pub name: &'static str,
@@ -51,7 +50,7 @@ impl Library {
     }
 
     pub fn file_name(&self) -> String {
-        format!("{}{FILE_SUFFIX}", self.name)
+        format!("{}{BUILT_IN_SUFFIX}", self.name)
     }
 
     /// Proofs are ignored, so of a theorem only the name matters.
@@ -88,8 +87,4 @@ impl Library {
         self.natives.iter().any(|native| native.name == name)
             || self.units.lines().any(is_its_definition)
     }
-}
-
-pub fn is_built_in(file_name: &str) -> bool {
-    file_name.ends_with(FILE_SUFFIX)
 }

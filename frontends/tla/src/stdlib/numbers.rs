@@ -1,8 +1,8 @@
 //! Naturals, Integers, Reals, FiniteSets and Bitwise.
 
-use super::{Native, Run, native};
+use super::native;
 use crate::code::Op;
-use crate::eval::{Eval, Failure, Machine, Size};
+use crate::eval::{Eval, Failure, Machine, Native, Run, Size};
 use crate::value::{Kind, Value};
 
 const fn core(name: &'static str, op: fn() -> Op) -> Native {

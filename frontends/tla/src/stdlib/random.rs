@@ -4,10 +4,10 @@ use itertools::Itertools;
 use rand::Rng;
 use rand::seq::index::sample;
 
+use super::native;
 use super::numbers::integers;
-use super::{Native, native};
 use crate::code::Effect;
-use crate::eval::{Eval, Machine, Size};
+use crate::eval::{Eval, Machine, Native, Size};
 use crate::value::{Kind, Value};
 
 /// From a set larger than this, elements are drawn one by one rather than from a list.

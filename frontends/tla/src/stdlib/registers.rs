@@ -3,7 +3,7 @@
 use lasso_engine::budget::Stop;
 
 use super::files::unsupported;
-use super::tlc::{register, text};
+
 use crate::eval::{Eval, Failure, Machine};
 use crate::value::{Kind, Value};
 
@@ -113,7 +113,7 @@ pub fn set(m: &mut Machine, args: &[Value]) -> Eval<Value> {
         let (key, value) = (m.storable(args[0])?, m.storable(args[1])?);
         host.changing().registers.insert(key, value);
     } else if let Some(name) = name.strip_prefix(PROPERTY) {
-        let value = text(m, args[1])?;
+        let value = m.printed(args[1])?;
         host.changing().properties.insert(name.to_owned(), value);
     } else if name == "exit" {
         if args[1] == Value::TRUE && !m.is_muted {
@@ -125,4 +125,10 @@ pub fn set(m: &mut Machine, args: &[Value]) -> Eval<Value> {
         return Err(m.expected(wanted, args[0]));
     }
     Ok(Value::TRUE)
+}
+
+pub fn register(m: &mut Machine, key: Value) -> Eval<Option<Value>> {
+    m.note_effect()?;
+    let key = m.storable(key)?;
+    Ok(m.runtime.host.changing().registers.get(&key).copied())
 }

@@ -1,7 +1,7 @@
 //! Sequences. As in TLC, a string is a sequence to `Len`, `\o`, `SubSeq` and `Tail`.
 
-use super::{Native, higher_order, native};
-use crate::eval::{Eval, Failure, Machine};
+use super::{higher_order, native};
+use crate::eval::{Eval, Failure, Machine, Native};
 use crate::value::{Kind, Value};
 
 pub static SEQUENCES: &[Native] = &[

@@ -2,8 +2,8 @@
 
 use std::f64::consts::PI;
 
-use super::{Native, native};
-use crate::eval::{Eval, Machine};
+use super::native;
+use crate::eval::{Eval, Machine, Native};
 use crate::value::Value;
 
 pub static STATISTICS: &[Native] = &[native("ChiSquare", 3, fits)];

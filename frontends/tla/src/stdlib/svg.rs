@@ -3,8 +3,8 @@
 use std::f64::consts::TAU;
 
 use super::files::unsupported;
-use super::{Native, native, tlc};
-use crate::eval::{Eval, Machine};
+use super::{native, tlc};
+use crate::eval::{Eval, Machine, Native};
 use crate::value::Value;
 
 pub static SVG: &[Native] = &[
@@ -38,7 +38,7 @@ fn markup(m: &mut Machine, element: Value) -> Eval<String> {
     let name = escaped(&m.text_of(name)?);
     let mut text = format!("<{name}");
     for (key, value) in tlc::pairs(m.listed_function(attributes)?) {
-        let value = m.text_of(value).or_else(|_| tlc::text(m, value))?;
+        let value = m.text_of(value).or_else(|_| m.printed(value))?;
         // A field's name cannot hold a hyphen.
         text += &format!(
             " {}='{}'",

@@ -4,9 +4,9 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use itertools::Itertools;
 
-use super::{Native, Run, higher_order, native};
+use super::{higher_order, native};
 use crate::code::{Code, Effect, Level};
-use crate::eval::{Env, Eval, Failure, Machine};
+use crate::eval::{Env, Eval, Failure, Machine, Native, Run};
 use crate::value::{Kind, Value};
 
 pub static TLC: &[Native] = &[
@@ -23,7 +23,7 @@ pub static TLC: &[Native] = &[
     native("RandomElement", 1, super::random::element).with_effect(Effect::Random),
     native("Any", 0, |m, _| Ok(m.arena.object(Kind::Everything, &[]))),
     native("ToString", 1, |m, args| {
-        text(m, args[0]).map(|text| m.string(&text))
+        m.printed(args[0]).map(|text| m.string(&text))
     }),
     native("TLCEval", 1, |m, args| m.settle(args[0])),
 ];
@@ -37,18 +37,9 @@ pub static LEVEL: Native = Native {
     .with_effect(Effect::Prints)
 };
 
-pub fn text(m: &mut Machine, value: Value) -> Eval<String> {
-    let value = if value.is(Kind::Interval) {
-        value
-    } else {
-        m.settle(value)?
-    };
-    Ok(m.show(value).to_string())
-}
-
 pub fn print(m: &mut Machine, values: &[Value]) -> Eval<()> {
     m.note_effect()?;
-    let texts: Vec<String> = values.iter().map(|&value| text(m, value)).try_collect()?;
+    let texts: Vec<String> = values.iter().map(|&value| m.printed(value)).try_collect()?;
     if !m.is_muted {
         (m.runtime.host.printer)(&texts.join("  "));
     }
@@ -60,7 +51,7 @@ fn assert(m: &mut Machine, args: &'static [Code], env: Env) -> Eval<Value> {
         return Ok(Value::TRUE);
     }
     let message = m.eval(&args[1], env)?;
-    let message = m.text_of(message).or_else(|_| text(m, message))?;
+    let message = m.text_of(message).or_else(|_| m.printed(message))?;
     let help = "the trace leads to the state in which it fails";
     let mut failure = Failure::new(
         format!("assertion failed: {message}"),
@@ -77,12 +68,6 @@ fn time(m: &mut Machine, _: &[Value]) -> Eval<Value> {
         .duration_since(UNIX_EPOCH)
         .unwrap_or_default();
     Ok(Value::count(now.as_secs() as usize))
-}
-
-pub fn register(m: &mut Machine, key: Value) -> Eval<Option<Value>> {
-    m.note_effect()?;
-    let key = m.storable(key)?;
-    Ok(m.runtime.host.changing().registers.get(&key).copied())
 }
 
 fn single(m: &mut Machine, args: &[Value]) -> Eval<Value> {

@@ -5,16 +5,17 @@ use std::hash::BuildHasher;
 use lasso_engine::model::trimmed;
 use rustc_hash::FxBuildHasher;
 
-use super::{Native, Run, native, tlc};
+use super::registers::register;
+use super::{native, tlc};
 use crate::code::{Code, Effect, Level};
-use crate::eval::{Env, Eval, Machine};
+use crate::eval::{Env, Eval, Machine, Native, Run};
 use crate::value::Value;
 
 pub static TLC_EXT: &[Native] = &[
     native("AssertEq", 2, assert_equal).with_effect(Effect::Prints),
     Native::new("AssertError", &[0, 0], Run::Lazy(assert_error)),
     native("TLCGetOrDefault", 2, |m, args| {
-        Ok(tlc::register(m, args[0])?.unwrap_or(args[1]))
+        Ok(register(m, args[0])?.unwrap_or(args[1]))
     })
     .with_effect(Effect::Stateful),
     native("TLCModelValue", 1, |m, args| {
@@ -57,8 +58,8 @@ fn cache(m: &mut Machine, args: &'static [Code], env: Env) -> Eval<Value> {
     if expression.facts.level == Level::State {
         return m.memoise_for(key, |m| m.eval(expression, env));
     }
-    let memos = &m.runtime.host.memos;
-    if let Some(value) = memos.cached(key) {
+    let results = &m.runtime.host.results;
+    if let Some(value) = results.cached(key) {
         return Ok(value);
     }
     // This is its only evaluation, so what it prints is not a repetition.
@@ -68,7 +69,7 @@ fn cache(m: &mut Machine, args: &'static [Code], env: Env) -> Eval<Value> {
     let value = result?;
     // What cannot be listed may refer to this evaluation's state.
     Ok(m.storable(value)
-        .map_or(value, |kept| memos.cache(key, kept)))
+        .map_or(value, |kept| results.cache(key, kept)))
 }
 
 /// Only a simulation evaluates the argument, and only for its effects.

@@ -6,9 +6,9 @@
 
 use lasso_engine::model::{Word, trimmed};
 
-use crate::checks::Checks;
 use crate::code::{Code, Level, Op};
 use crate::eval::{Closure, Eval, Flow, Machine, Mode, Runtime};
+use crate::spec::Checks;
 use crate::state::apply_patches;
 
 /// Beyond these a definition or a quantifier is not taken apart.

@@ -8,10 +8,10 @@ use lasso_engine::model::{Word, trimmed};
 use lasso_engine::space::Space;
 
 use super::Explainer;
-use crate::cache::{self, Group};
 use crate::code::{Effect, Level, Op};
 use crate::eval::{Closure, Machine, Mode};
 use crate::model::{Action, Coverage, Model};
+use crate::tasks::{self, Group};
 
 /// How many nodes of one invariant are looked at. If it has more, nothing is said about it.
 const FUEL: usize = 20_000;
@@ -35,7 +35,7 @@ impl Explainer<'_> {
             }
         }
         let tests = groups.values().zip(0..).flat_map(|(instances, owner)| {
-            let task = move |&test| (cache::Task::Test { test, usual: false }, owner);
+            let task = move |&test| (tasks::Task::Test { test, usual: false }, owner);
             instances.iter().map(task)
         });
         let (tasks, owners): (Vec<_>, Vec<_>) = tests.unzip();
@@ -115,7 +115,7 @@ fn premises(machine: &mut Machine, invariant: Closure) -> Option<Vec<Closure>> {
 struct Premises<'a> {
     model: &'a Model,
     count: usize,
-    tasks: &'static [cache::Task],
+    tasks: &'static [tasks::Task],
     /// For each task, the premise that it is an instance of.
     owners: Vec<usize>,
 }

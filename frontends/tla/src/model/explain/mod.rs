@@ -18,8 +18,8 @@ use self::actions::Repertoire;
 use self::text::quote;
 use super::Model;
 use crate::eval::{Machine, Mode};
+use crate::spec::Proposition;
 use crate::syntax::is_identifier;
-use crate::temporal::Proposition;
 use crate::value::{Kind, Shown, Symbols, Value};
 
 pub struct Explainer<'a> {

@@ -1,5 +1,8 @@
 //! What a specification can see and change of the run that checks it.
 
+mod inputs;
+mod results;
+
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
@@ -12,8 +15,10 @@ use rand::SeedableRng;
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rustc_hash::FxHashMap;
 
-use super::inputs::Inputs;
-use super::memos::Memos;
+pub use self::inputs::Input;
+use self::inputs::Inputs;
+pub use self::results::Outcome;
+use self::results::Results;
 use crate::value::Value;
 
 /// Takes each line that a specification prints.
@@ -29,7 +34,7 @@ pub struct Host {
     pub seed: u64,
     pub is_simulation: bool,
     pub inputs: Inputs,
-    pub memos: Memos,
+    pub results: Results,
     changing: Mutex<Changing>,
 }
 
@@ -92,7 +97,7 @@ impl Host {
             seed,
             is_simulation,
             inputs: Inputs::default(),
-            memos: Memos::default(),
+            results: Results::default(),
             changing,
         }
     }

@@ -1,7 +1,7 @@
 //! Splits actions at their disjunctions and predicates at their conjunctions, so that each part
 //! reads few slots. The parts keep the order in which the whole would be evaluated.
 
-use super::Task;
+use super::task::{Guard, Piece, Task};
 use crate::code::{DefinitionId, Effect, Op, VariableId};
 use crate::eval::{Closure, Machine, Mode};
 use crate::state::{Form, Slot};
@@ -13,28 +13,6 @@ const MAX_PARTS: usize = 2048;
 const FUEL: usize = 100_000;
 /// How many definitions are unfolded on the way to one part.
 const MAX_UNFOLDINGS: usize = 200;
-
-/// What must hold for a piece to have steps.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Guard {
-    Conjunct(Closure),
-    /// The condition of an `IF`, and how it must come out.
-    Condition(Closure, bool),
-}
-
-impl Guard {
-    fn test(&mut self) -> &mut Closure {
-        let (Guard::Conjunct(test) | Guard::Condition(test, _)) = self;
-        test
-    }
-}
-
-/// Some of an action's steps. The guards come first, and are shared with neighbouring pieces.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct Piece {
-    pub guards: Vec<Guard>,
-    pub conjuncts: Vec<Closure>,
-}
 
 pub type NamedPiece = (Piece, Option<DefinitionId>);
 

@@ -4,7 +4,6 @@ use std::sync::{Mutex, MutexGuard, PoisonError, RwLock};
 
 use rustc_hash::FxHashMap;
 
-use crate::eval::{Eval, Machine};
 use crate::value::Value;
 
 /// How IOUtils reports on a command or a file.
@@ -13,14 +12,6 @@ pub struct Outcome {
     pub exit: i64,
     pub stdout: String,
     pub stderr: String,
-}
-
-impl Outcome {
-    pub fn record(&self, m: &mut Machine) -> Eval<Value> {
-        let exit = m.arena.integer(self.exit);
-        let [stdout, stderr] = [&self.stdout, &self.stderr].map(|text| m.string(text));
-        m.record(&[("exitValue", exit), ("stdout", stdout), ("stderr", stderr)])
-    }
 }
 
 /// By the digest of a command or of a write.
@@ -56,25 +47,25 @@ impl Outcomes {
 }
 
 #[derive(Default)]
-pub struct Memos {
+pub struct Results {
     /// Of `TLCCache`, by expression and key. All are permanent.
     cached: RwLock<FxHashMap<(Value, Value), Value>>,
     outcomes: Mutex<Outcomes>,
 }
 
-impl Memos {
-    pub(super) fn cached(&self, key: (Value, Value)) -> Option<Value> {
+impl Results {
+    pub fn cached(&self, key: (Value, Value)) -> Option<Value> {
         let cached = self.cached.read().unwrap_or_else(PoisonError::into_inner);
         cached.get(&key).copied()
     }
 
     /// Returns the value of the worker that came first.
-    pub(super) fn cache(&self, key: (Value, Value), value: Value) -> Value {
+    pub fn cache(&self, key: (Value, Value), value: Value) -> Value {
         let mut cached = self.cached.write().unwrap_or_else(PoisonError::into_inner);
         *cached.entry(key).or_insert(value)
     }
 
-    pub(super) fn outcomes(&self) -> MutexGuard<'_, Outcomes> {
+    pub fn outcomes(&self) -> MutexGuard<'_, Outcomes> {
         self.outcomes.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -8,7 +8,6 @@ use std::sync::OnceLock;
 use lasso_diagnostics::{Problem, Span};
 use rustc_hash::FxHashMap;
 
-use crate::stdlib::Native;
 use crate::value::Value;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -38,6 +37,22 @@ impl SiteId {
     #[inline]
     pub fn index(self) -> usize {
         self.0.get() as usize - 1
+    }
+}
+
+/// An operator that is written in Rust.
+#[derive(Clone, Copy, Debug)]
+pub struct NativeCall {
+    /// Its place in the table of all native operators.
+    pub number: u32,
+    pub level: Level,
+    pub effect: Effect,
+}
+
+impl NativeCall {
+    #[inline]
+    pub fn index(self) -> usize {
+        self.number as usize
     }
 }
 
@@ -76,7 +91,7 @@ pub enum Op {
     CallParameter(u32),
     /// The body, which sees this many more locals.
     Lambda(u32),
-    Native(&'static Native),
+    Native(NativeCall),
     /// An error, if it is ever evaluated.
     Fail(Box<Problem>),
 
@@ -333,6 +348,13 @@ pub struct Definition {
     pub body: Code,
     pub role: Role,
     pub is_built_in: bool,
+}
+
+/// Follows a built-in module's name to make that of its file.
+pub const BUILT_IN_SUFFIX: &str = ".tla (built in)";
+
+pub fn is_built_in(file_name: &str) -> bool {
+    file_name.ends_with(BUILT_IN_SUFFIX)
 }
 
 /// A parameter's name, and how many arguments it takes itself.

@@ -5,10 +5,13 @@
 use lasso_engine::model::Word;
 use rustc_hash::FxHashMap;
 
-use super::{Assigned, Group, LOOKUP_COST, Splitter, Task, nest};
+use super::Group;
+use crate::cache::LOOKUP_COST;
 use crate::code::{Effect, Level, Op};
 use crate::eval::{Closure, Eval, Machine, Mode, Visit};
 use crate::state::Patch;
+use crate::tasks::split::{Assigned, Splitter, is_single};
+use crate::tasks::task::{Task, nest};
 use crate::value::Value;
 
 const MAX_ELEMENTS: usize = 1024;
@@ -33,7 +36,7 @@ impl Choice {
         };
         let position = conjuncts
             .iter()
-            .position(|&conjunct| !super::is_single(machine, conjunct))?;
+            .position(|&conjunct| !is_single(machine, conjunct))?;
         let is_pure = conjuncts
             .iter()
             .all(|conjunct| conjunct.code.facts.effect == Effect::None);

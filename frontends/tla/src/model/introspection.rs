@@ -1,12 +1,13 @@
 //! The run and the specification as TLA+ values, for `TLCGet`.
 
 use lasso_diagnostics::Span;
+use lasso_engine::simulate::Simulation;
 
-use crate::checks::{Checks, Named};
+use super::Action;
 use crate::code::{Op, Variable};
 use crate::eval::{Closure, Machine, Mode};
-use crate::load::RunFacts;
-use crate::model::Action;
+use crate::spec::{Checks, Named};
+
 use crate::value::Value;
 
 /// Specifications read the revision to demand a recent TLC. This is that of the one we follow.
@@ -16,6 +17,15 @@ const TLC_CALVER: &str = "2026.04.01.000000";
 
 /// Beyond this, a quantifier in `Next` counts as one action.
 const MAX_ACTIONS: usize = 100_000;
+
+/// What a specification can learn from `TLCGet("config")`.
+#[derive(Clone, Copy)]
+pub struct RunFacts {
+    pub seed: u64,
+    pub simulation: Option<Simulation>,
+    /// Whether the simulation was asked for as TLC's `-generate`.
+    pub generates: bool,
+}
 
 pub fn publish(machine: &Machine, key: &'static str, value: Value) {
     let value = machine.runtime.pool.intern(value);

@@ -1,13 +1,14 @@
 //! Runs a list of tasks on a state, through their trees, and reports those with something to say.
 
+mod choice;
+
 use std::borrow::Cow;
 
 use lasso_engine::model::Word;
 
-use super::account::Account;
-use super::choice::Choice;
+use self::choice::Choice;
 use super::task::{Task, is_loud};
-use super::tree::{Link, Place, Tree};
+use crate::cache::{Account, Link, Place, Tree};
 use crate::eval::{Eval, Failure, Machine, Mode};
 use crate::state::{Part, Patch, Question};
 
@@ -52,7 +53,7 @@ pub struct Group {
     /// How many choices it lies within.
     depth: u32,
     /// What its evaluations have cost.
-    pub(super) work: u64,
+    work: u64,
     mode: Mode,
     is_caching: bool,
     learners: Vec<Learner>,
@@ -86,11 +87,11 @@ impl Group {
         group
     }
 
-    pub(super) fn at_depth(self, depth: u32) -> Self {
+    fn at_depth(self, depth: u32) -> Self {
         Self { depth, ..self }
     }
 
-    pub(super) fn bytes(&self) -> usize {
+    fn bytes(&self) -> usize {
         size_of_val(&self.learners[..]) + self.bytes + self.choice_bytes
     }
 

@@ -2,10 +2,31 @@
 
 use std::ops::Range;
 
-use super::{Guard, Piece};
 use crate::eval::{Closure, Eval, Flow, Machine};
 use crate::state::{Patch, Slot};
 use crate::value::Value;
+
+/// What must hold for a piece to have steps.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Guard {
+    Conjunct(Closure),
+    /// The condition of an `IF`, and how it must come out.
+    Condition(Closure, bool),
+}
+
+impl Guard {
+    pub(super) fn test(&mut self) -> &mut Closure {
+        let (Guard::Conjunct(test) | Guard::Condition(test, _)) = self;
+        test
+    }
+}
+
+/// Some of an action's steps. The guards come first, and are shared with neighbouring pieces.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Piece {
+    pub guards: Vec<Guard>,
+    pub conjuncts: Vec<Closure>,
+}
 
 #[derive(Clone, Debug)]
 pub enum Task {

@@ -4,12 +4,13 @@ use itertools::Itertools;
 use lasso_diagnostics::{Problem, Span};
 use lasso_engine::ltl::Formula;
 
+use super::conjuncts::{Conjunct, conjuncts};
+use super::formula::{Atoms, Translator};
 use crate::code::{Effect, Level, Variable, VariableId};
 use crate::config::Config;
 use crate::eval::{Closure, Eval, Machine, Mode};
 use crate::resolve::{Specification, at_most, config_problem};
 use crate::syntax::ast::Name;
-use crate::temporal::{Atoms, Conjunct, Translator, conjuncts};
 
 type Checked<T> = Result<T, Box<Problem>>;
 

@@ -1,0 +1,10 @@
+//! Avoids evaluation. Formulas are split into small tasks, and each task's results are cached.
+//! Where a task reads too much for that, the expressions inside it are cached instead.
+
+mod group;
+mod split;
+mod task;
+
+pub use group::Group;
+pub use split::Splitter;
+pub use task::{Piece, Task, nest};
