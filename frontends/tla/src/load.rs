@@ -9,7 +9,7 @@ use lasso_engine::identity::Identity;
 use lasso_engine::ltl::Formula;
 
 use crate::config::{self, Assignment, Config};
-use crate::eval::{Closure, Host, Machine, Printer, Properties, Runtime};
+use crate::eval::{Closure, Evaluator, Host, Printer, Properties, Runtime};
 use crate::spec::Checks;
 
 use crate::code::is_built_in;
@@ -252,8 +252,8 @@ fn read_config(loader: &mut Loader, options: &Options) -> Result<Config, Box<Pro
     Ok(config)
 }
 
-fn stateless(runtime: &'static Runtime) -> Machine {
-    Machine::new(runtime, Layout::leaked(Shape::default()))
+fn stateless(runtime: &'static Runtime) -> Evaluator {
+    Evaluator::new(runtime, Layout::leaked(Shape::default()))
 }
 
 impl Loaded {
@@ -273,7 +273,7 @@ impl Loaded {
 
     /// What the evaluations since the last call have shown to be suspect.
     pub fn take_warnings(&self) -> Vec<Report> {
-        let mut keys = Vec::from_iter(self.runtime.host.changing().idle_updates.drain(..));
+        let mut keys = Vec::from_iter(self.runtime.host.mutable().idle_updates.drain(..));
         let file_of = |span: &Span| self.runtime.sources.name(span.file);
         keys.retain(|key| !is_built_in(file_of(key)));
         keys.sort_by_key(|key| (file_of(key), key.start));
@@ -313,11 +313,11 @@ impl Loaded {
     }
 
     pub fn check_postconditions(&self, counts: Counts) -> Result<(), Box<Refusal>> {
-        let mut changing = self.runtime.host.changing();
+        let mut mutable = self.runtime.host.mutable();
         // TLC counts an initial state each time that it is found.
-        let initial = counts.initial.max(changing.counts.initial);
-        changing.counts = Counts { initial, ..counts };
-        drop(changing);
+        let initial = counts.initial.max(mutable.counts.initial);
+        mutable.counts = Counts { initial, ..counts };
+        drop(mutable);
         self.check_all(
             self.checks.postconditions.iter().map(|named| named.formula),
             "a postcondition",
@@ -331,11 +331,11 @@ impl Loaded {
         what: &str,
         is_muted: bool,
     ) -> Result<(), Box<Refusal>> {
-        let mut machine = stateless(self.runtime);
-        machine.is_muted = is_muted;
+        let mut evaluator = stateless(self.runtime);
+        evaluator.is_muted = is_muted;
         for formula in formulas {
-            machine.begin_constant();
-            let problem = match machine.truth(formula.code, formula.env) {
+            evaluator.begin_constant();
+            let problem = match evaluator.truth(formula.code, formula.env) {
                 Ok(true) => continue,
                 Ok(false) => Problem::new("lasso::tla::assumption", format!("{what} is false"))
                     .at(formula.code.span, "this is FALSE")

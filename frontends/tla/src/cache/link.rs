@@ -16,9 +16,9 @@ pub struct Link(pub(super) u32);
 impl Link {
     pub const UNKNOWN: Link = Link(u32::MAX);
     /// Nothing to report: no steps, or a test that came out as usual.
-    pub const QUIET: Link = Link::new(LEAF, 0);
+    pub const EMPTY: Link = Link::new(LEAF, 0);
     /// Something to report, with no items.
-    pub const LOUD: Link = Link::new(LEAF, 1);
+    pub const NON_EMPTY: Link = Link::new(LEAF, 1);
 
     pub(super) const fn new(question: u32, index: usize) -> Link {
         Link(question << INDEX_BITS | index as u32)

@@ -1,13 +1,13 @@
 //! Keeps results in decision trees over the parts of the state that their evaluations really read,
 //! and decides which results are worth keeping.
 
-mod account;
+mod admission;
 mod keyed;
 mod link;
 mod sites;
 mod tree;
 
-pub use account::{Account, LOOKUP_COST};
+pub use admission::{AdmissionPolicy, LOOKUP_COST};
 pub use link::Link;
 pub use sites::Sites;
 pub use tree::{Place, Tree};

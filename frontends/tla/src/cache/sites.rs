@@ -1,6 +1,6 @@
 //! One worker's caches for the expressions inside its tasks.
 
-use super::account::Account;
+use super::admission::AdmissionPolicy;
 use super::link::Link;
 use super::tree::{Place, Tree};
 use crate::code::SiteId;
@@ -12,7 +12,7 @@ const MAX_BYTES: usize = 32 << 20;
 #[derive(Default)]
 struct Site {
     tree: Tree<Value>,
-    account: Account,
+    admission: AdmissionPolicy,
     nibbles_seen: usize,
 }
 
@@ -38,8 +38,8 @@ impl Sites {
     }
 
     #[inline]
-    pub fn account(&mut self, id: SiteId) -> &mut Account {
-        &mut self.sites[id.index()].account
+    pub fn admission(&mut self, id: SiteId) -> &mut AdmissionPolicy {
+        &mut self.sites[id.index()].admission
     }
 
     /// The value stays valid until [`Sites::make_room`].
@@ -53,8 +53,8 @@ impl Sites {
             .look_up(key.iter().map(|part| part.bits()));
         match site.tree.look_up(root, reader, reader.states()) {
             Link::UNKNOWN => None,
-            Link::QUIET => Some(Value::FALSE),
-            Link::LOUD => Some(Value::TRUE),
+            Link::EMPTY => Some(Value::FALSE),
+            Link::NON_EMPTY => Some(Value::TRUE),
             leaf => Some(site.tree.items(leaf)[0]),
         }
     }
@@ -73,12 +73,12 @@ impl Sites {
         let before = tree.bytes();
         let root = Place::Keyed(tree.keyed_roots.entry(key.iter().map(|part| part.bits())));
         match value {
-            Value::FALSE => tree.insert(root, reader, Link::QUIET, &[]),
-            Value::TRUE => tree.insert(root, reader, Link::LOUD, &[]),
+            Value::FALSE => tree.insert(root, reader, Link::EMPTY, &[]),
+            Value::TRUE => tree.insert(root, reader, Link::NON_EMPTY, &[]),
             _ => tree.insert(
                 root,
                 reader,
-                Link::LOUD,
+                Link::NON_EMPTY,
                 &[self.arena.copy(value, &mut self.bytes)],
             ),
         }
@@ -106,7 +106,7 @@ impl Site {
         let grown = &owners[std::mem::replace(&mut self.nibbles_seen, owners.len())..];
         if self.tree.relies_on_any(grown) {
             self.tree = Tree::default();
-            self.account.start_again();
+            self.admission.start_again();
         }
         !grown.is_empty()
     }

@@ -116,14 +116,14 @@ impl<T: Copy> Tree<T> {
         parts.iter().any(|part| self.relied_on.contains(part))
     }
 
-    /// What is asked first, and the answers that settle it as quiet.
+    /// What is asked first, and the answers that settle it as empty.
     pub fn first_question(&self) -> Option<(Question, [bool; 16])> {
-        let quiet = || {
+        let empty = || {
             self.nodes[self.root.index()]
                 .0
-                .map(|link| link == Link::QUIET)
+                .map(|link| link == Link::EMPTY)
         };
-        (self.root.question() < Question::END).then(|| (Question(self.root.question()), quiet()))
+        (self.root.question() < Question::END).then(|| (Question(self.root.question()), empty()))
     }
 
     pub fn bytes(&self) -> usize {

@@ -3,7 +3,7 @@
 use super::cursor::Cursor;
 use super::functions::as_domain;
 use super::size::{Size, bounds};
-use super::{Eval, Failure, Machine};
+use super::{Eval, Evaluator, Failure};
 use crate::value::{Kind, Mark, Value};
 
 /// The most elements that are ever held as one set.
@@ -26,7 +26,7 @@ pub enum Visit {
     Stop,
 }
 
-impl Machine {
+impl Evaluator {
     /// Whether what is built on this set had better stay symbolic than be listed.
     #[inline]
     pub(super) fn stays_symbolic(&self, set: Value, most: u64) -> bool {
@@ -80,7 +80,9 @@ impl Machine {
     fn list_lazy(&mut self, set: Value) -> Eval<Value> {
         if !set.is_permanent() {
             return match set.kind() {
-                Kind::Filter => self.memoise_for((set, Value::NONE), |machine| machine.gather(set)),
+                Kind::Filter => {
+                    self.memoise_for((set, Value::NONE), |evaluator| evaluator.gather(set))
+                }
                 _ => self.gather(set),
             };
         }
@@ -88,7 +90,7 @@ impl Machine {
             return Ok(listed);
         }
         // A filter in a shared environment may still read the state.
-        let memo = self.memoise(|machine| machine.gather(set))?;
+        let memo = self.memoise(|evaluator| evaluator.gather(set))?;
         if !self.is_constant(memo) {
             return Ok(memo.value);
         }

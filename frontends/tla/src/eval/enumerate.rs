@@ -6,7 +6,7 @@
 //! Once every variable has a value, what is left is evaluated like any other formula.
 
 use super::guards::Treatment;
-use super::{Closure, Env, Eval, Machine, Visit};
+use super::{Closure, Env, Eval, Evaluator, Visit};
 use crate::code::{Code, Op, VariableId};
 use crate::value::{Kind, Value};
 
@@ -18,7 +18,7 @@ pub enum Flow {
 }
 
 /// Called with each satisfying assignment.
-pub(super) type Emit<'a> = dyn FnMut(&mut Machine) -> Eval<Flow> + 'a;
+pub(super) type Emit<'a> = dyn FnMut(&mut Evaluator) -> Eval<Flow> + 'a;
 
 /// What must still hold once the formula at hand does.
 pub(super) enum Rest<'a> {
@@ -32,7 +32,7 @@ pub(super) enum Rest<'a> {
     Changes(Closure, &'a Rest<'a>),
 }
 
-impl Machine {
+impl Evaluator {
     pub fn enumerate(&mut self, conjuncts: &[Closure], emit: &mut Emit<'_>) -> Eval<Flow> {
         match conjuncts {
             [only] => self.satisfy(*only, &Rest::Done, emit),
@@ -46,9 +46,8 @@ impl Machine {
             Rest::Closures([], rest) | Rest::Matches([], rest) | Rest::Unchanged([], _, rest) => {
                 self.proceed(rest, emit)
             }
-            Rest::Closures([first, others @ ..], rest) => {
-                self.nested(|machine| machine.satisfy(*first, &Rest::Closures(others, rest), emit))
-            }
+            Rest::Closures([first, others @ ..], rest) => self
+                .nested(|evaluator| evaluator.satisfy(*first, &Rest::Closures(others, rest), emit)),
             Rest::Conjuncts(mut conjuncts, env, rest) => {
                 while let [code, others @ ..] = conjuncts {
                     let formula = Closure { code, env };
@@ -161,12 +160,12 @@ impl Machine {
             Op::Folded(_) => self.satisfy(formula.arg(0), rest, emit),
             Op::Prime | Op::Not => self.assign_boolean(formula, rest, emit),
             Op::Index => match self.applied_body(formula)? {
-                Some(body) => self.nested(|machine| machine.satisfy(body, rest, emit)),
+                Some(body) => self.nested(|evaluator| evaluator.satisfy(body, rest, emit)),
                 None => self.test(formula, rest, emit),
             },
             Op::Call { .. } | Op::CallParameter(_) | Op::Let(_) => self.enter(formula, rest, emit),
             _ => match self.unfold(code, env) {
-                Some(argument) => self.nested(|machine| machine.satisfy(argument, rest, emit)),
+                Some(argument) => self.nested(|evaluator| evaluator.satisfy(argument, rest, emit)),
                 None => self.test(formula, rest, emit),
             },
         };
@@ -175,25 +174,26 @@ impl Machine {
 
     fn enter(&mut self, call: Closure, rest: &Rest<'_>, emit: &mut Emit<'_>) -> Eval<Flow> {
         let Some(outer) = self.trail else {
-            return self.within(call.code, call.env, |machine, body| {
-                machine.satisfy(body, rest, emit)
+            return self.within(call.code, call.env, |evaluator, body| {
+                evaluator.satisfy(body, rest, emit)
             });
         };
         let result = match rest {
-            Rest::Done => self.within(call.code, call.env, |machine, body| {
-                if let (Op::Call { callee, .. }, Some(trail)) = (&call.code.op, &mut machine.trail)
+            Rest::Done => self.within(call.code, call.env, |evaluator, body| {
+                if let (Op::Call { callee, .. }, Some(trail)) =
+                    (&call.code.op, &mut evaluator.trail)
                 {
                     trail.action = Some((*callee, body.env));
                     trail.branch = body.code.span;
                 }
-                machine.satisfy(body, rest, emit)
+                evaluator.satisfy(body, rest, emit)
             }),
             // What follows the call runs inside it, but its errors are none of the call's doing.
             _ => {
                 let mut later_failure = None;
-                let flow = self.within(call.code, call.env, |machine, body| {
-                    machine.satisfy(body, &Rest::Closures(&[], &Rest::Done), &mut |machine| {
-                        Ok(machine.proceed(rest, emit).unwrap_or_else(|failure| {
+                let flow = self.within(call.code, call.env, |evaluator, body| {
+                    evaluator.satisfy(body, &Rest::Closures(&[], &Rest::Done), &mut |evaluator| {
+                        Ok(evaluator.proceed(rest, emit).unwrap_or_else(|failure| {
                             later_failure = Some(failure);
                             Flow::Stop
                         }))
@@ -235,8 +235,8 @@ impl Machine {
         let mut flow = Flow::Nothing;
         // Only `ENABLED` can be content with the first few elements.
         let may_stop = self.open.is_some();
-        self.visit_some(set, may_stop, |machine, element| {
-            let own = each(machine, element)?;
+        self.visit_some(set, may_stop, |evaluator, element| {
+            let own = each(evaluator, element)?;
             flow = flow.max(own);
             Ok(match own {
                 Flow::Nothing => Visit::Ignore,
@@ -250,10 +250,10 @@ impl Machine {
     fn exists(&mut self, formula: Closure, rest: &Rest<'_>, emit: &mut Emit<'_>) -> Eval<Flow> {
         let set = self.eval_deferred(&formula.code.args[0], formula.env)?;
         let mut is_empty = true;
-        let flow = self.for_each(set, |machine, element| {
+        let flow = self.for_each(set, |evaluator, element| {
             is_empty = false;
-            let env = machine.bind(formula.env, element);
-            machine.satisfy(
+            let env = evaluator.bind(formula.env, element);
+            evaluator.satisfy(
                 Closure {
                     env,
                     ..formula.arg(1)
@@ -322,8 +322,8 @@ impl Machine {
             }
             _ => {}
         }
-        self.for_each(value, |machine, element| {
-            machine.assign(variable, element, rest, emit)
+        self.for_each(value, |evaluator, element| {
+            evaluator.assign(variable, element, rest, emit)
         })
     }
 
@@ -366,7 +366,7 @@ impl Machine {
             return self.proceed(&Rest::Unchanged(&code.args, env, rest), emit);
         }
         if let Some(inner) = self.see_through(part) {
-            return self.nested(|machine| machine.keep(inner, rest, emit));
+            return self.nested(|evaluator| evaluator.keep(inner, rest, emit));
         }
         if let Some(variable) = self.unknown(part, true) {
             let value = self.eval_deferred(code, env)?;
@@ -394,7 +394,7 @@ impl Machine {
             return Ok(false);
         }
         if let Some(inner) = self.see_through(part) {
-            return self.nested(|machine| machine.can_change(inner));
+            return self.nested(|evaluator| evaluator.can_change(inner));
         }
         let is_open = self.open.is_some() && self.unknown(part, true).is_some();
         Ok(is_open || !self.is_unchanged(part.code, part.env)?)

@@ -6,7 +6,7 @@
 use lasso_engine::check::STACK_BYTES;
 
 use super::memo::Memo;
-use super::{Eval, Failure, Machine, Size};
+use super::{Eval, Evaluator, Failure, Size};
 use crate::code::{Code, DefinitionId, Effect, Level, Op};
 use crate::value::{Kind, Value};
 
@@ -127,7 +127,7 @@ fn outer(mut env: Env, cells: u32) -> Env {
     env
 }
 
-impl Machine {
+impl Evaluator {
     #[inline]
     pub fn bind(&mut self, env: Env, value: Value) -> Env {
         self.arena.joined(Kind::Cell, [value, env], &[])
@@ -220,7 +220,7 @@ impl Machine {
 
     /// A quantifier's body for each element, if its set can be listed now and has at most `most`.
     pub fn instances(&mut self, quantifier: Closure, most: usize) -> Option<Vec<Closure>> {
-        self.attempt(|machine| machine.instantiate(quantifier, most))
+        self.attempt(|evaluator| evaluator.instantiate(quantifier, most))
             .ok()
     }
 
@@ -255,7 +255,7 @@ impl Machine {
         let body = self
             .unfold(code, env)
             .expect("only calls and LETs come here");
-        let result = self.nested(|machine| work(machine, body));
+        let result = self.nested(|evaluator| work(evaluator, body));
         result.map_err(|failure| match code.op {
             Op::Call { callee, .. } => failure.at(code.span).in_call(callee, code.span),
             _ => failure,
@@ -320,8 +320,9 @@ impl Machine {
 
     fn thunk_value<const DEFER: bool>(&mut self, thunk: Value) -> Eval<Value> {
         let Closure { code, env } = Closure::of(thunk);
-        let compute =
-            |machine: &mut Self| machine.nested(|machine| machine.value::<DEFER>(code, env));
+        let compute = |evaluator: &mut Self| {
+            evaluator.nested(|evaluator| evaluator.value::<DEFER>(code, env))
+        };
         if thunk.is_permanent() {
             return self.memoise_for((thunk, Value::NONE), compute);
         }
@@ -344,9 +345,9 @@ impl Machine {
 
     /// The value of a call. That of a definition without parameters or locals is remembered.
     pub(super) fn call<const DEFER: bool>(&mut self, code: &'static Code, env: Env) -> Eval<Value> {
-        let compute = |machine: &mut Self| {
-            machine.within(code, env, |machine, body| {
-                machine.value::<DEFER>(body.code, body.env)
+        let compute = |evaluator: &mut Self| {
+            evaluator.within(code, env, |evaluator, body| {
+                evaluator.value::<DEFER>(body.code, body.env)
             })
         };
         let Some(DefinitionId(id)) = memoised_callee(code) else {

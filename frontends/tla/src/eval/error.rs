@@ -2,7 +2,7 @@
 
 use lasso_diagnostics::{Problem, Span};
 
-use super::{Machine, Runtime};
+use super::{Evaluator, Runtime};
 use crate::code::{DefinitionId, is_built_in};
 use crate::value::{Kind, Mismatch, Value};
 
@@ -106,7 +106,7 @@ impl Failure {
     }
 }
 
-impl Machine {
+impl Evaluator {
     /// `wanted` is a noun with its article.
     #[cold]
     pub fn expected(&self, wanted: &str, found: Value) -> Box<Failure> {

@@ -6,13 +6,13 @@ use lasso_diagnostics::Problem;
 use smallvec::SmallVec;
 
 use super::environment::local;
-use super::remember::Manner;
-use super::{Closure, Env, Eval, Failure, Machine, Mode, Native, Run};
+use super::site_cache::Usage;
+use super::{Closure, Env, Eval, Evaluator, Failure, Mode, Native, Run};
 use crate::code::{Code, Op};
 
 use crate::value::{Kind, Value};
 
-impl Machine {
+impl Evaluator {
     /// The value may be a set or a function that is not listed.
     #[inline]
     pub fn eval(&mut self, code: &'static Code, env: Env) -> Eval<Value> {
@@ -56,15 +56,11 @@ impl Machine {
         let Some(site) = self.site_to_consult(code) else {
             return self.compute_afresh::<DEFER>(code, env);
         };
-        let manner = if DEFER {
-            Manner::Deferred
-        } else {
-            Manner::Value
-        };
-        self.remembered(
+        let usage = if DEFER { Usage::Deferred } else { Usage::Value };
+        self.cached(
             site,
             Closure { code, env },
-            manner,
+            usage,
             Self::compute_afresh::<DEFER>,
         )
     }
@@ -107,7 +103,9 @@ impl Machine {
                 let key = self.eval_settled(&args[1], env)?;
                 self.apply_deferred(function, key)?
             }
-            Op::Prime => return self.under_prime(|machine| machine.value::<DEFER>(&args[0], env)),
+            Op::Prime => {
+                return self.under_prime(|evaluator| evaluator.value::<DEFER>(&args[0], env));
+            }
             Op::If | Op::Case => {
                 let arm = self.chosen_arm(code, env)?;
                 return self.value::<DEFER>(arm, env);

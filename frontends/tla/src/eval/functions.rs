@@ -2,9 +2,9 @@
 
 use lasso_diagnostics::Span;
 
-use super::machine::Dependence;
+use super::evaluator::Dependence;
 use super::views::is_deferred;
-use super::{Closure, Env, Eval, Failure, Machine, Mode};
+use super::{Closure, Env, Eval, Evaluator, Failure, Mode};
 use crate::code::{Code, Level, Op};
 use crate::state::Form;
 use crate::value::{Kind, Value, compare, position_in};
@@ -41,7 +41,7 @@ pub(super) fn as_domain(set: Value) -> Value {
     if counts_up { Value::TUPLE } else { set }
 }
 
-impl Machine {
+impl Evaluator {
     /// The listed function's value at a settled key.
     #[inline]
     pub fn lookup(function: Value, key: Value) -> Option<Value> {
@@ -183,11 +183,11 @@ impl Machine {
             env: suspended.item(2),
         };
         if step != self.step && whole.level() > Level::Constant {
-            return self.in_outer_step(step, |machine| machine.resume(suspended, argument));
+            return self.in_outer_step(step, |evaluator| evaluator.resume(suspended, argument));
         }
         let Closure { code, env } = self.body_at(suspended, argument);
         let outer = std::mem::replace(&mut self.primed, primed);
-        let result = self.nested(|machine| machine.eval(code, env));
+        let result = self.nested(|evaluator| evaluator.eval(code, env));
         if std::mem::replace(&mut self.primed, outer) != outer {
             self.depend_on(Dependence::Next);
         }
@@ -200,7 +200,7 @@ impl Machine {
                 return Ok(update[1]);
             }
         }
-        let compute = |machine: &mut Self| machine.resume(function, key);
+        let compute = |evaluator: &mut Self| evaluator.resume(function, key);
         if is_recursive(function) && !key.is_object() {
             self.memoise_for((function, key), compute)
         } else {
@@ -232,7 +232,7 @@ impl Machine {
             return value;
         }
         self.is_tabulating = true;
-        let table = self.attempt(|machine| machine.tabulate(value));
+        let table = self.attempt(|evaluator| evaluator.tabulate(value));
         self.is_tabulating = false;
         table.unwrap_or(value)
     }
@@ -361,7 +361,7 @@ impl Machine {
     #[cold]
     fn note_idle_update(&mut self, key: Span) {
         if self.mode != Mode::Trial && !self.is_muted && self.idle_updates.insert(key) {
-            self.runtime.host.changing().idle_updates.insert(key);
+            self.runtime.host.mutable().idle_updates.insert(key);
         }
     }
 

@@ -4,8 +4,8 @@
 //! and so meets the errors and assertions behind the first true one. Invariant: we evaluate at
 //! least what it does, but go on from the guard only once.
 
-use super::remember::Manner;
-use super::{Closure, Env, Eval, Machine, Visit};
+use super::site_cache::Usage;
+use super::{Closure, Env, Eval, Evaluator, Visit};
 use crate::code::{Code, Effect, InstanceId, Level, Op};
 use crate::value::Value;
 
@@ -20,7 +20,7 @@ pub(super) enum Treatment {
     Enumerate,
 }
 
-impl Machine {
+impl Evaluator {
     /// Whether a conjunct assigns nothing, and lets the enumeration go on at most once.
     #[inline]
     pub fn is_guard(&self, formula: Closure) -> bool {
@@ -63,9 +63,10 @@ impl Machine {
         let Some(site) = self.site_to_consult(code) else {
             return self.branches_afresh(code, env);
         };
-        let evaluate =
-            |machine: &mut Self, code, env| machine.branches_afresh(code, env).map(Value::boolean);
-        Ok(self.remembered(site, Closure { code, env }, Manner::Guard, evaluate)? == Value::TRUE)
+        let evaluate = |evaluator: &mut Self, code, env| {
+            evaluator.branches_afresh(code, env).map(Value::boolean)
+        };
+        Ok(self.cached(site, Closure { code, env }, Usage::Guard, evaluate)? == Value::TRUE)
     }
 
     fn branches_afresh(&mut self, code: &'static Code, env: Env) -> Eval<bool> {
@@ -101,7 +102,7 @@ impl Machine {
             _ => self.unfold(code, env),
         };
         match inner {
-            Some(body) => self.nested(|machine| machine.evaluate_branches(body.code, body.env)),
+            Some(body) => self.nested(|evaluator| evaluator.evaluate_branches(body.code, body.env)),
             None => self.decide_afresh(code, env),
         }
     }
@@ -109,9 +110,9 @@ impl Machine {
     fn has_witnesses(&mut self, code: &'static Code, env: Env) -> Eval<bool> {
         let set = self.eval_deferred(&code.args[0], env)?;
         let (mut is_empty, mut holds) = (true, false);
-        self.visit(set, |machine, element| {
-            let inner = machine.bind(env, element);
-            let is_witness = machine.evaluate_branches(&code.args[1], inner)?;
+        self.visit(set, |evaluator, element| {
+            let inner = evaluator.bind(env, element);
+            let is_witness = evaluator.evaluate_branches(&code.args[1], inner)?;
             is_empty = false;
             holds |= is_witness;
             Ok(if is_witness {
@@ -130,19 +131,19 @@ impl Machine {
     fn holds_from_both_ends(&mut self, code: &'static Code, env: Env) -> Eval<bool> {
         let set = self.eval_deferred(&code.args[0], env)?;
         let mut is_empty = true;
-        let mut until_false = |machine: &mut Self, element| {
-            let inner = machine.bind(env, element);
+        let mut until_false = |evaluator: &mut Self, element| {
+            let inner = evaluator.bind(env, element);
             is_empty = false;
-            Ok(match machine.evaluate_branches(&code.args[1], inner)? {
+            Ok(match evaluator.evaluate_branches(&code.args[1], inner)? {
                 true => Visit::Ignore,
                 false => Visit::Stop,
             })
         };
         if let Some(first_false) = self.visit(set, &mut until_false)? {
-            self.visit_backwards(set, |machine, element| {
-                match machine.equal(element, first_false)? {
+            self.visit_backwards(set, |evaluator, element| {
+                match evaluator.equal(element, first_false)? {
                     true => Ok(Visit::Stop),
-                    false => until_false(machine, element),
+                    false => until_false(evaluator, element),
                 }
             })?;
             return Ok(false);

@@ -2,10 +2,10 @@
 
 use super::functions::{as_domain, has_domain};
 use super::size::bounds;
-use super::{Eval, Failure, Machine, Size, Visit};
+use super::{Eval, Evaluator, Failure, Size, Visit};
 use crate::value::{Kind, Value, position_in};
 
-impl Machine {
+impl Evaluator {
     /// Either operand may be deferred.
     #[inline]
     pub(super) fn is_member_deferred(&mut self, element: Value, set: Value) -> Eval<bool> {
@@ -159,14 +159,14 @@ impl Machine {
             }
             _ => {}
         }
-        let stranger = self.visit(subset, |machine, element| {
-            Ok(if machine.is_member_deferred(element, set)? {
+        let non_member = self.visit(subset, |evaluator, element| {
+            Ok(if evaluator.is_member_deferred(element, set)? {
                 Visit::Ignore
             } else {
                 Visit::Stop
             })
         })?;
-        Ok(stranger.is_none())
+        Ok(non_member.is_none())
     }
 
     #[cold]

@@ -1,7 +1,7 @@
 //! Remembers values within one evaluation, for as long as the variables that they read stay.
 
-use super::machine::Dependence;
-use super::{Eval, Machine};
+use super::evaluator::Dependence;
+use super::{Eval, Evaluator};
 use crate::value::Value;
 
 #[derive(Clone, Copy)]
@@ -20,7 +20,7 @@ impl Memo {
     };
 }
 
-impl Machine {
+impl Evaluator {
     #[inline]
     pub(super) fn depend_on(&mut self, dependence: Dependence) {
         self.dependence = self.dependence.max(dependence);

@@ -1,15 +1,15 @@
 //! The interface of an operator that is written in Rust.
 
-use super::{Env, Eval, Machine};
+use super::{Env, Eval, Evaluator};
 use crate::code::{Code, Effect, Level, Op};
 use crate::value::Value;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Run {
-    /// Takes the arguments' values. An operator comes as a value for [`Machine::invoke`].
-    Strict(fn(&mut Machine, &[Value]) -> Eval<Value>),
+    /// Takes the arguments' values. An operator comes as a value for [`Evaluator::invoke`].
+    Strict(fn(&mut Evaluator, &[Value]) -> Eval<Value>),
     /// Evaluates its arguments itself.
-    Lazy(fn(&mut Machine, &'static [Code], Env) -> Eval<Value>),
+    Lazy(fn(&mut Evaluator, &'static [Code], Env) -> Eval<Value>),
     /// Common enough to have a node of its own.
     Core(fn() -> Op),
 }

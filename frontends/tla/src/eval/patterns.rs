@@ -2,14 +2,14 @@
 
 use super::enumerate::{Emit, Rest};
 use super::functions::has_domain;
-use super::{Closure, Eval, Flow, Machine};
+use super::{Closure, Eval, Evaluator, Flow};
 use crate::code::{Op, VariableId};
 use crate::value::Value;
 
 /// Ends the unfolding of a recursive definition.
 const MAX_NODES: usize = 10_000;
 
-impl Machine {
+impl Evaluator {
     /// The unassigned variables of a pattern. Without `primed`, only those under a prime count.
     pub fn unknowns_in(&mut self, pattern: Closure, primed: bool) -> Vec<VariableId> {
         let (mut pending, mut unknowns) = (vec![(pattern, primed)], Vec::new());
@@ -62,8 +62,8 @@ impl Machine {
             let value = self.settle(right)?;
             return self.match_part((pattern, primed, value), rest, emit);
         }
-        self.for_each(right, |machine, element| {
-            machine.match_part((pattern, primed, element), rest, emit)
+        self.for_each(right, |evaluator, element| {
+            evaluator.match_part((pattern, primed, element), rest, emit)
         })
     }
 
@@ -88,10 +88,10 @@ impl Machine {
             }
             let pairs = whole.args().zip(function.entries());
             let parts = Vec::from_iter(pairs.map(|(entry, &value)| (entry, primed, value)));
-            return self.nested(|machine| machine.proceed(&Rest::Matches(&parts, rest), emit));
+            return self.nested(|evaluator| evaluator.proceed(&Rest::Matches(&parts, rest), emit));
         }
         let own = match primed && !self.primed {
-            true => self.under_prime(|machine| machine.eval(part.code, part.env))?,
+            true => self.under_prime(|evaluator| evaluator.eval(part.code, part.env))?,
             false => self.eval(part.code, part.env)?,
         };
         let is_equal = self.equal(own, value)?;

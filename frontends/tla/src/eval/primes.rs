@@ -4,8 +4,8 @@ use itertools::Itertools;
 use lasso_diagnostics::Problem;
 use smallvec::SmallVec;
 
-use super::machine::Dependence;
-use super::{Closure, Env, Eval, Failure, Flow, Machine, Mode};
+use super::evaluator::Dependence;
+use super::{Closure, Env, Eval, Evaluator, Failure, Flow, Mode};
 use crate::code::{Code, InstanceId, Op, VariableId};
 use crate::value::Value;
 
@@ -20,7 +20,7 @@ pub(super) struct OuterStep {
     open: Option<InstanceId>,
 }
 
-impl Machine {
+impl Evaluator {
     #[inline]
     pub(super) fn variable(&mut self, variable: VariableId) -> Eval<Value> {
         let (values, dependence) = match self.primed {
@@ -77,7 +77,7 @@ impl Machine {
 
     pub(super) fn is_unchanged(&mut self, code: &'static Code, env: Env) -> Eval<bool> {
         let before = self.eval_deferred(code, env)?;
-        let after = self.under_prime(|machine| machine.eval_deferred(code, env))?;
+        let after = self.under_prime(|evaluator| evaluator.eval_deferred(code, env))?;
         self.equal_deferred(before, after, false)
     }
 
@@ -163,9 +163,9 @@ impl Machine {
         let current = since.iter().find_map(|outer| outer.current.clone());
         let current = current.unwrap_or_else(|| Assignment::from_slice(&self.current));
         let (next, open) = (since[0].next.clone(), since[0].open);
-        self.in_other_step([Some(&current), Some(&next)], open, |machine| {
-            machine.step = id;
-            work(machine)
+        self.in_other_step([Some(&current), Some(&next)], open, |evaluator| {
+            evaluator.step = id;
+            work(evaluator)
         })
     }
 
@@ -177,8 +177,8 @@ impl Machine {
     ) -> Eval<bool> {
         let source = self.primed.then(|| Assignment::from_slice(&self.next));
         let outer = std::mem::replace(&mut self.is_in_fairness, matches!(action.op, Op::Angle));
-        let flow = self.in_other_step([source.as_deref(), None], Some(instance), |machine| {
-            machine.enumerate(&[Closure { code: action, env }], &mut |_| Ok(Flow::Stop))
+        let flow = self.in_other_step([source.as_deref(), None], Some(instance), |evaluator| {
+            evaluator.enumerate(&[Closure { code: action, env }], &mut |_| Ok(Flow::Stop))
         });
         self.is_in_fairness = outer;
         Ok(flow? == Flow::Stop)
@@ -219,10 +219,10 @@ impl Machine {
         next: Option<&[Value]>,
     ) -> Eval<Vec<Assignment>> {
         let mut found = Vec::new();
-        self.in_other_step([current, next], self.open, |machine| {
-            machine.enumerate(&[action], &mut |machine| {
-                found.push(Assignment::from_slice(&machine.next));
-                machine.arena.pin();
+        self.in_other_step([current, next], self.open, |evaluator| {
+            evaluator.enumerate(&[action], &mut |evaluator| {
+                found.push(Assignment::from_slice(&evaluator.next));
+                evaluator.arena.pin();
                 Ok(Flow::Found)
             })
         })?;

@@ -2,14 +2,14 @@
 
 use std::cmp::Ordering;
 
-use super::{Env, Eval, Failure, Machine, Visit};
+use super::{Env, Eval, Evaluator, Failure, Visit};
 use crate::code::{Code, Op};
 use crate::value::{Kind, Mismatch, Value, compare, position_in, sort_set};
 
 /// Operations on a symbolic set with more elements than this give symbolic sets.
 const MAX_EAGER_OPERAND: u64 = 256;
 
-impl Machine {
+impl Evaluator {
     #[inline]
     pub(super) fn eval_set(&mut self, code: &'static Code, env: Env) -> Eval<Value> {
         let value = self.eval(code, env)?;
@@ -82,11 +82,11 @@ impl Machine {
             return Ok(());
         }
         let set = self.eval(&code.args[0], env)?;
-        self.visit(set, |machine, element| {
-            let inner = machine.bind(env, element);
-            let image = eval(machine, &code.args[1], inner)?;
-            machine.stack.push(image);
-            machine.check_listing(start)?;
+        self.visit(set, |evaluator, element| {
+            let inner = evaluator.bind(env, element);
+            let image = eval(evaluator, &code.args[1], inner)?;
+            evaluator.stack.push(image);
+            evaluator.check_listing(start)?;
             Ok(if image.is_object() {
                 Visit::Keep
             } else {
@@ -210,12 +210,12 @@ impl Machine {
             }
         }
         let start = self.stack.len();
-        self.visit(set, |machine, element| {
-            let inner = machine.bind(env, element);
-            if !machine.truth(&code.args[1], inner)? {
+        self.visit(set, |evaluator, element| {
+            let inner = evaluator.bind(env, element);
+            if !evaluator.truth(&code.args[1], inner)? {
                 return Ok(Visit::Ignore);
             }
-            machine.stack.push(element);
+            evaluator.stack.push(element);
             Ok(if element.is_permanent() {
                 Visit::Used
             } else {

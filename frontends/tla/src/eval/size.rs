@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::Machine;
+use super::Evaluator;
 use crate::value::{Kind, Value};
 
 pub(super) fn bounds(interval: Value) -> RangeInclusive<i64> {
@@ -100,7 +100,7 @@ fn measure(set: Value, is_exact: bool) -> Option<Size> {
     })
 }
 
-impl Machine {
+impl Evaluator {
     /// The size of a set, if it can be told without listing it.
     pub fn size(&self, set: Value) -> Option<Size> {
         measure(set, true)

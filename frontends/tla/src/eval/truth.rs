@@ -1,23 +1,24 @@
 //! Evaluates formulas to TRUE or FALSE.
 
 use super::environment::memoised_callee;
-use super::remember::Manner;
-use super::{Closure, Env, Eval, Machine, Mode, Visit};
+use super::site_cache::Usage;
+use super::{Closure, Env, Eval, Evaluator, Mode, Visit};
 use crate::code::{Code, Op};
 use crate::value::{Kind, Value, compare};
 
 /// How deep a set's expression is looked into, to tell how TLC would hold it.
 const MAX_LOOK: usize = 8;
 
-impl Machine {
+impl Evaluator {
     #[inline]
     pub fn truth(&mut self, code: &'static Code, env: Env) -> Eval<bool> {
         let Some(site) = self.site_to_consult(code) else {
             return self.decide_afresh(code, env);
         };
-        let decide =
-            |machine: &mut Self, code, env| machine.decide_afresh(code, env).map(Value::boolean);
-        Ok(self.remembered(site, Closure { code, env }, Manner::Truth, decide)? == Value::TRUE)
+        let decide = |evaluator: &mut Self, code, env| {
+            evaluator.decide_afresh(code, env).map(Value::boolean)
+        };
+        Ok(self.cached(site, Closure { code, env }, Usage::Truth, decide)? == Value::TRUE)
     }
 
     pub(super) fn decide_afresh(&mut self, code: &'static Code, env: Env) -> Eval<bool> {
@@ -74,8 +75,8 @@ impl Machine {
             Op::Call { .. } | Op::CallParameter(_) | Op::Let(_)
                 if memoised_callee(code).is_none() =>
             {
-                self.within(code, env, |machine, body| {
-                    machine.truth(body.code, body.env)
+                self.within(code, env, |evaluator, body| {
+                    evaluator.truth(body.code, body.env)
                 })?
             }
             Op::Unchanged => self.is_unchanged(&args[0], env)?,
@@ -127,10 +128,10 @@ impl Machine {
     ) -> Eval<Option<Value>> {
         let set = self.eval_deferred(&binder.args[0], env)?;
         let mut is_empty = true;
-        let found = self.visit_some(set, true, |machine, element| {
-            let inner = machine.bind(env, element);
+        let found = self.visit_some(set, true, |evaluator, element| {
+            let inner = evaluator.bind(env, element);
             is_empty = false;
-            Ok(if machine.truth(&binder.args[1], inner)? == wanted {
+            Ok(if evaluator.truth(&binder.args[1], inner)? == wanted {
                 Visit::Stop
             } else {
                 Visit::Ignore

@@ -1,6 +1,6 @@
 //! Deferred values: views of slots, and functions and sets that are built on them.
 
-use super::{Env, Eval, Machine};
+use super::{Env, Eval, Evaluator};
 use crate::code::{Code, Op};
 use crate::state::{Form, Slot};
 use crate::value::{Kind, Value};
@@ -14,7 +14,7 @@ pub(super) fn is_deferred(value: Value) -> bool {
         )
 }
 
-impl Machine {
+impl Evaluator {
     /// Reads all that a deferred value stands for.
     #[inline]
     pub fn force(&mut self, value: Value) -> Eval<Value> {
@@ -68,17 +68,16 @@ impl Machine {
         if let Some(value) = self.recall(self.slot_memos[slot as usize][usize::from(primed)]) {
             return Ok(value);
         }
-        let memo = self.memoise(|machine| match form {
-            Form::Entries { domain, slots } => {
-                machine.force_entries(*domain, slots.clone().map(|slot| Value::view(slot, primed)))
-            }
+        let memo = self.memoise(|evaluator| match form {
+            Form::Entries { domain, slots } => evaluator
+                .force_entries(*domain, slots.clone().map(|slot| Value::view(slot, primed))),
             _ => {
-                let start = machine.stack.len();
-                let (elements, _) = machine.state.scan(slot, primed);
-                machine
+                let start = evaluator.stack.len();
+                let (elements, _) = evaluator.state.scan(slot, primed);
+                evaluator
                     .stack
                     .extend(elements.iter().map(|&(element, _)| element));
-                Ok(machine.pop_object(Kind::Set, start))
+                Ok(evaluator.pop_object(Kind::Set, start))
             }
         })?;
         self.slot_memos[slot as usize][usize::from(primed)] = memo;

@@ -1,13 +1,13 @@
 //! Writes values into slots. What is still a view of its own slot is not written, or read.
 
 use super::functions::has_domain;
-use super::{Eval, Failure, Machine, Mode};
+use super::{Eval, Evaluator, Failure, Mode};
 use crate::code::Variable;
 use crate::state::{Form, Patch, Slot};
 use crate::value::{Kind, Value};
 use lasso_engine::model::Word;
 
-impl Machine {
+impl Evaluator {
     /// Appends the patches that lead to the state which the enumeration has just assigned.
     pub fn write_assignment(&mut self, patches: &mut Vec<Patch>) -> Eval<()> {
         for slot in 0..self.runtime.program.root_variables {

@@ -8,7 +8,7 @@ use lasso_diagnostics::Span;
 use lasso_engine::model::{ActionId, Word};
 
 use crate::code::{Definition, DefinitionId, Signature};
-use crate::eval::{Closure, Eval, Flow, Machine, Mode, Runtime, Trail};
+use crate::eval::{Closure, Eval, Evaluator, Flow, Mode, Runtime, Trail};
 use crate::spec::Checks;
 use crate::state::Patch;
 use crate::value::Value;
@@ -142,37 +142,39 @@ impl Actions {
     /// action. That is named with its arguments, unless all steps are to have one `action`.
     pub fn steps(
         &self,
-        machine: &mut Machine,
+        evaluator: &mut Evaluator,
         source: &[Word],
         action: Option<ActionId>,
         each: &mut dyn FnMut(&[Patch], usize, ActionId) -> Flow,
     ) -> Eval<()> {
-        machine.begin(Mode::State, [source, &[]], false);
-        machine.trail = Some(trail_from(self.next));
+        evaluator.begin(Mode::State, [source, &[]], false);
+        evaluator.trail = Some(trail_from(self.next));
         let mut patches = Vec::new();
-        let result = machine.enumerate(&[self.next], &mut |machine| {
+        let result = evaluator.enumerate(&[self.next], &mut |evaluator| {
             patches.clear();
-            machine.write_assignment(&mut patches)?;
-            let id = action.unwrap_or_else(|| self.id(self.current(machine), None));
-            Ok(each(&patches, machine.state.packing.word_count(), id))
+            evaluator.write_assignment(&mut patches)?;
+            let id = action.unwrap_or_else(|| self.id(self.current(evaluator), None));
+            Ok(each(&patches, evaluator.state.packing.word_count(), id))
         });
-        machine.trail = None;
+        evaluator.trail = None;
         result.map(|_| ())
     }
 
-    fn current(&self, machine: &mut Machine) -> Action {
-        let Some((id, env)) = machine.trail.and_then(|trail| trail.action) else {
+    fn current(&self, evaluator: &mut Evaluator) -> Action {
+        let Some((id, env)) = evaluator.trail.and_then(|trail| trail.action) else {
             return self.named(None);
         };
         let parameters = &self.runtime.program.definition(id).parameters;
         let argument = |(index, (name, arity)): (usize, &Signature)| {
-            let read = |machine: &mut Machine| {
-                let value = machine.local_value(env, parameters.len() - 1 - index)?;
-                Ok(machine.runtime.pool.intern(value))
+            let read = |evaluator: &mut Evaluator| {
+                let value = evaluator.local_value(env, parameters.len() - 1 - index)?;
+                Ok(evaluator.runtime.pool.intern(value))
             };
             (
                 name.clone(),
-                (*arity == 0).then(|| machine.attempt(read).ok()).flatten(),
+                (*arity == 0)
+                    .then(|| evaluator.attempt(read).ok())
+                    .flatten(),
             )
         };
         Action {

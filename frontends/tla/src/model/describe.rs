@@ -13,7 +13,7 @@ use serde::Serializer;
 use super::explain::fields;
 use super::{Action, Coverage, Model, introspection};
 use crate::code::Op;
-use crate::eval::{Closure, Eval, Machine, Mode};
+use crate::eval::{Closure, Eval, Evaluator, Mode};
 
 use crate::spec::Proposition;
 use crate::stdlib::to_json;
@@ -27,8 +27,8 @@ impl Model {
         }
     }
 
-    fn machine(&self) -> Machine {
-        Machine::new(self.runtime, self.layout)
+    fn evaluator(&self) -> Evaluator {
+        Evaluator::new(self.runtime, self.layout)
     }
 
     fn fields<N: ToString>(&self, values: Vec<(N, Value)>) -> Fields {
@@ -47,25 +47,25 @@ impl Model {
             Ending::Loops { index, .. } => states.get(index).copied(),
             Ending::Finite | Ending::Stutters => states.last().copied(),
         };
-        self.runtime.host.changing().parents.clear();
-        let mut machine = self.machine();
+        self.runtime.host.mutable().parents.clear();
+        let mut evaluator = self.evaluator();
         let describe = move |index: usize| {
             let state = states[index];
             self.runtime
                 .host
                 .note_parent(state, index.checked_sub(1).map(|before| states[before]));
-            machine.level = index as u32 + 1;
+            evaluator.level = index as u32 + 1;
             let follower = states
                 .get(index + 1)
                 .copied()
                 .or(after_last)
                 .unwrap_or(state);
-            match alias(formula, &mut machine, [state, follower]) {
+            match alias(formula, &mut evaluator, [state, follower]) {
                 Ok(fields) => self.fields(fields),
                 Err(failure) => {
                     let error = Datum::Text(failure.into_problem(self.runtime).message);
                     [
-                        self.fields(machine.variables(state)),
+                        self.fields(evaluator.variables(state)),
                         vec![("_ALIASEvalError".to_owned(), error)],
                     ]
                     .concat()
@@ -76,28 +76,28 @@ impl Model {
     }
 
     /// `<<number, state>>`. Starts an evaluation.
-    fn trace_node(&self, machine: &mut Machine, trace: &Trace, index: usize) -> Value {
-        let record = machine.state_record(&trace.states[index].words);
-        let node = machine.arena.tuple(&[Value::count(index + 1), record]);
+    fn trace_node(&self, evaluator: &mut Evaluator, trace: &Trace, index: usize) -> Value {
+        let record = evaluator.state_record(&trace.states[index].words);
+        let node = evaluator.arena.tuple(&[Value::count(index + 1), record]);
         self.runtime.pool.intern(node)
     }
 
     /// `<<node, action, node>>` for the step out of a state, if it has one. Starts an evaluation.
-    fn trace_edge(&self, machine: &mut Machine, trace: &Trace, from: usize) -> Option<Value> {
+    fn trace_edge(&self, evaluator: &mut Evaluator, trace: &Trace, from: usize) -> Option<Value> {
         let (id, to) = match (trace.states.get(from + 1), trace.ending) {
             (Some(next), _) => (next.action, from + 1),
             (None, Ending::Finite) => return None,
             (None, Ending::Stutters) => (None, from),
             (None, Ending::Loops { index, action, .. }) => (action, index),
         };
-        let [source, target] = [from, to].map(|index| self.trace_node(machine, trace, index));
+        let [source, target] = [from, to].map(|index| self.trace_node(evaluator, trace, index));
         // TLC gives a stuttering step the name of the step before it.
         let action = id
             .or(trace.states[from].action)
             .and_then(|id| self.action(id));
         let action =
-            introspection::action(machine, &action.unwrap_or_else(|| self.initial_action()));
-        let edge = machine.arena.tuple(&[source, action, target]);
+            introspection::action(evaluator, &action.unwrap_or_else(|| self.initial_action()));
+        let edge = evaluator.arena.tuple(&[source, action, target]);
         Some(self.runtime.pool.intern(edge))
     }
 
@@ -107,27 +107,27 @@ impl Model {
         if !self.runtime.symbols.is_spelled(NAME) {
             return;
         }
-        let (machine, positions) = (&mut self.machine(), 0..trace.states.len());
+        let (evaluator, positions) = (&mut self.evaluator(), 0..trace.states.len());
         let edges = positions.clone();
-        let edges = Vec::from_iter(edges.filter_map(|it| self.trace_edge(machine, trace, it)));
-        let nodes = Vec::from_iter(positions.map(|it| self.trace_node(machine, trace, it)));
-        let [edges, nodes] = [edges, nodes].map(|items| introspection::set(machine, items));
-        let graph = machine.permanent_record(&[("action", edges), ("state", nodes)]);
-        introspection::publish(machine, NAME, graph);
+        let edges = Vec::from_iter(edges.filter_map(|it| self.trace_edge(evaluator, trace, it)));
+        let nodes = Vec::from_iter(positions.map(|it| self.trace_node(evaluator, trace, it)));
+        let [edges, nodes] = [edges, nodes].map(|items| introspection::set(evaluator, items));
+        let graph = evaluator.permanent_record(&[("action", edges), ("state", nodes)]);
+        introspection::publish(evaluator, NAME, graph);
     }
 
     /// Writes that value in the JSON of TLC's `-dumpTrace`, one state at a time.
     pub fn write_counterexample(&self, trace: &Trace, output: &mut dyn Write) -> io::Result<()> {
-        let (machine, positions) = (&mut self.machine(), 0..trace.states.len());
+        let (evaluator, positions) = (&mut self.evaluator(), 0..trace.states.len());
         output.write_all(br#"{"counterexample":{"action":"#)?;
         let edges = positions.clone();
         self.write_array(
-            edges.filter_map(|it| self.trace_edge(machine, trace, it)),
+            edges.filter_map(|it| self.trace_edge(evaluator, trace, it)),
             output,
         )?;
         output.write_all(br#","state":"#)?;
         self.write_array(
-            positions.map(|it| self.trace_node(machine, trace, it)),
+            positions.map(|it| self.trace_node(evaluator, trace, it)),
             output,
         )?;
         let program = self.runtime.program;
@@ -157,11 +157,11 @@ impl Model {
             .map(|named| named.name.as_str())
             .zip(counts);
         if !self.checks.possible.is_empty() {
-            let machine = &mut self.machine();
-            let record = machine.permanent_record(&fields.collect_vec());
-            let key = machine.string("s:_possible");
+            let evaluator = &mut self.evaluator();
+            let record = evaluator.permanent_record(&fields.collect_vec());
+            let key = evaluator.string("s:_possible");
             let key = self.runtime.pool.intern(key);
-            self.runtime.host.changing().registers.insert(key, record);
+            self.runtime.host.mutable().registers.insert(key, record);
         }
     }
 
@@ -226,12 +226,12 @@ impl Model {
 
 fn alias(
     alias: Closure,
-    machine: &mut Machine,
+    evaluator: &mut Evaluator,
     states: [&[Word]; 2],
 ) -> Eval<Vec<(String, Value)>> {
-    machine.begin(Mode::Pair, states, false);
-    let record = machine.eval(alias.code, alias.env)?;
-    let record = machine.listed_function(record)?;
-    let field = |(index, &value)| Ok((machine.text_of(record.key(index))?, value));
+    evaluator.begin(Mode::Pair, states, false);
+    let record = evaluator.eval(alias.code, alias.env)?;
+    let record = evaluator.listed_function(record)?;
+    let field = |(index, &value)| Ok((evaluator.text_of(record.key(index))?, value));
     record.entries().iter().enumerate().map(field).collect()
 }

@@ -11,7 +11,7 @@ use super::successors::Successors;
 use super::worker::{Checked, Checker, failed};
 use super::{Pass, Reason, Stage};
 use crate::code::{Effect, Level};
-use crate::eval::{Eval, Failure, Flow, Machine};
+use crate::eval::{Eval, Evaluator, Failure, Flow};
 use crate::state::Patch;
 use crate::tasks::Group;
 
@@ -24,8 +24,8 @@ impl Checker {
         successors: &mut Successors,
         sink: &mut impl Sink,
     ) -> Result<(), Fault<Reason>> {
-        self.machine.state.catch_up();
-        self.machine.level = sink.level();
+        self.evaluator.state.catch_up();
+        self.evaluator.level = sink.level();
         self.state_label.clear();
         self.loop_is_unchecked = self.checks_loops;
         if self.is_sequential {
@@ -48,7 +48,7 @@ impl Checker {
         if pass.is_temporal {
             let (atoms, label) = (&mut self.state_atoms, &mut self.state_label);
             let tests = self.plan.state_atoms;
-            add_atoms(atoms, tests, &mut self.machine, [source, &[]], label)
+            add_atoms(atoms, tests, &mut self.evaluator, [source, &[]], label)
                 .map_err(|failure| self.failed_in_action(Stage::Property, failure))?;
             sink.label(&self.state_label);
             sink.stutter();
@@ -65,7 +65,7 @@ impl Checker {
 
     fn failed_in_action(&self, stage: Stage, failure: Box<Failure>) -> Reason {
         match failure.is_assertion {
-            true => Reason::Assertion(failure.into_problem(self.machine.runtime).into()),
+            true => Reason::Assertion(failure.into_problem(self.evaluator.runtime).into()),
             false => self.failed(stage, failure),
         }
     }
@@ -83,26 +83,26 @@ impl Checker {
         }
         let Self {
             steps,
-            machine,
+            evaluator,
             plan,
             abandoned,
             ..
         } = self;
         let mut has_abandoned = false;
-        let result = steps.run(machine, [source, &[]], |loud| {
+        let result = steps.run(evaluator, [source, &[]], |output| {
             successors.push(
                 source,
-                loud.patches,
-                loud.width,
-                loud.task,
-                plan.purposes[loud.task].action,
+                output.patches,
+                output.width,
+                output.task,
+                plan.purposes[output.task].action,
             );
-            let Some(failure) = loud.failure else {
+            let Some(failure) = output.failure else {
                 return Ok(());
             };
-            let purpose = &plan.purposes[loud.task];
+            let purpose = &plan.purposes[output.task];
             if purpose.is_next {
-                return Err((loud.task, failure));
+                return Err((output.task, failure));
             }
             purpose.fair.iter().for_each(|&fair| abandoned[fair] = true);
             has_abandoned = true;
@@ -114,9 +114,9 @@ impl Checker {
         result.map_err(|(task, failure)| {
             // A guard that pieces share has run before steps that TLC finds ahead of its error.
             successors.clear();
-            let was_muted = std::mem::replace(&mut self.machine.is_muted, true);
+            let was_muted = std::mem::replace(&mut self.evaluator.is_muted, true);
             let in_order = self.generate_whole(pass, source, successors, Some(task));
-            self.machine.is_muted = was_muted;
+            self.evaluator.is_muted = was_muted;
             in_order.err().unwrap_or(failure)
         })
     }
@@ -134,7 +134,7 @@ impl Checker {
             successors.push(source, patches, width, task.unwrap_or(usize::MAX), action);
             Flow::Found
         };
-        (pass.model.actions).steps(&mut self.machine, source, action, &mut push)
+        (pass.model.actions).steps(&mut self.evaluator, source, action, &mut push)
     }
 
     /// Returns whether `Next` has a step.
@@ -148,7 +148,7 @@ impl Checker {
     ) -> Result<bool, Fault<Reason>> {
         let mut has_successor = false;
         if pass.is_temporal {
-            let (packing, label) = (&self.machine.state.packing, &mut self.state_label);
+            let (packing, label) = (&self.evaluator.state.packing, &mut self.state_label);
             successors.label(source, &self.plan, packing, &self.abandoned, label);
         }
         for index in 0..successors.list.len() {
@@ -213,7 +213,7 @@ impl Checker {
         let is_step = passes(
             &mut self.state_filters,
             &mut self.step_filters,
-            &mut self.machine,
+            &mut self.evaluator,
             states,
         );
         if !is_step.map_err(|failure| self.failed_in_step(failure))? {
@@ -222,7 +222,7 @@ impl Checker {
         let is_in_model = passes(
             &mut self.constraints,
             &mut self.action_constraints,
-            &mut self.machine,
+            &mut self.evaluator,
             states,
         );
         let mut is_new = false;
@@ -238,15 +238,18 @@ impl Checker {
             is_new = self.send(pass, states, action, sink)?;
         }
         if is_new {
-            pass.model.count_discovery(self.machine.level + 1);
+            pass.model.count_discovery(self.evaluator.level + 1);
             self.inspect_target(pass, target)?;
         }
-        if let Some(loud) = self.action_properties.first_loud(&mut self.machine, states) {
+        if let Some(output) = self
+            .action_properties
+            .first_output(&mut self.evaluator, states)
+        {
             let formulas = (
                 self.plan.action_properties,
                 &pass.model.checks.action_properties[..],
             );
-            return Err(self.blame(loud, formulas, Stage::Property, Reason::ActionProperty));
+            return Err(self.blame(output, formulas, Stage::Property, Reason::ActionProperty));
         }
         if is_new {
             pass.model.count(|counts| counts.queued += 1);
@@ -255,9 +258,9 @@ impl Checker {
     }
 
     fn inspect_target(&mut self, pass: &Pass<'_>, target: &[Word]) -> Checked<()> {
-        let level = self.machine.level;
+        let level = self.evaluator.level;
         let inspected = self.inspect(pass, target, level + 1);
-        self.machine.level = level;
+        self.evaluator.level = level;
         inspected
     }
 
@@ -271,24 +274,24 @@ impl Checker {
         sink: &mut impl Sink,
     ) -> Checked<bool> {
         if pass.is_temporal {
-            let (atoms, machine) = (&mut self.edge_atoms, &mut self.machine);
+            let (atoms, evaluator) = (&mut self.edge_atoms, &mut self.evaluator);
             // An action is asked about steps that other actions took, as its own steps never are.
-            machine.is_lenient = true;
+            evaluator.is_lenient = true;
             let added = add_atoms(
                 atoms,
                 self.plan.edge_atoms,
-                machine,
+                evaluator,
                 states,
                 &mut self.label,
             );
-            machine.is_lenient = false;
+            evaluator.is_lenient = false;
             added.map_err(|failure| self.failed_in_action(Stage::Property, failure))?;
         }
         let target = states[1];
-        self.machine.level += 1;
-        let key = self.keys.key(pass, &mut self.machine, target);
-        self.machine.level -= 1;
-        let key = key.map_err(|failure| failed(&self.machine, Stage::Behaviour, failure))?;
+        self.evaluator.level += 1;
+        let key = self.keys.key(pass, &mut self.evaluator, target);
+        self.evaluator.level -= 1;
+        let key = key.map_err(|failure| failed(&self.evaluator, Stage::Behaviour, failure))?;
         let is_new = self.is_sequential && sink.discovers(key.unwrap_or(target));
         sink.step(Step {
             target,
@@ -302,11 +305,11 @@ impl Checker {
     /// Notes the `_POSSIBLE` predicates that hold. An action counts only on a step of `Next`.
     fn witness(&mut self, pass: &Pass<'_>, states: [&[Word]; 2], is_step: bool) -> Checked<()> {
         let model = pass.model;
-        let result = self.possible.run(&mut self.machine, states, |loud| {
-            let is_action = model.checks.possible[loud.task].formula.level() == Level::Action;
+        let result = self.possible.run(&mut self.evaluator, states, |output| {
+            let is_action = model.checks.possible[output.task].formula.level() == Level::Action;
             if is_action == is_step {
-                loud.failure.map_or(Ok(()), Err)?;
-                model.witnessed[loud.task].fetch_add(1, Ordering::Relaxed);
+                output.failure.map_or(Ok(()), Err)?;
+                model.witnessed[output.task].fetch_add(1, Ordering::Relaxed);
             }
             Ok(())
         });
@@ -319,32 +322,32 @@ impl Checker {
 fn passes(
     of_state: &mut Group,
     of_step: &mut Group,
-    machine: &mut Machine,
+    evaluator: &mut Evaluator,
     states: [&[Word]; 2],
 ) -> Eval<bool> {
     if of_state.is_empty() && of_step.is_empty() {
         return Ok(true);
     }
-    machine.level += 1;
-    let state_passes = of_state.all_quiet(machine, [states[1], &[]]);
-    machine.level -= 1;
-    Ok(state_passes? && of_step.all_quiet(machine, states)?)
+    evaluator.level += 1;
+    let state_passes = of_state.all_empty(evaluator, [states[1], &[]]);
+    evaluator.level -= 1;
+    Ok(state_passes? && of_step.all_empty(evaluator, states)?)
 }
 
 #[inline(always)]
 fn add_atoms(
     group: &mut Group,
     tests: Tests,
-    machine: &mut Machine,
+    evaluator: &mut Evaluator,
     states: [&[Word]; 2],
     atoms: &mut AtomSet,
 ) -> Eval<()> {
-    if group.is_idle(machine) {
+    if group.is_idle(evaluator) {
         return Ok(());
     }
-    group.run(machine, states, |loud| {
-        loud.failure.map_or(Ok(()), Err)?;
-        atoms.insert(Atom(tests.owners[loud.task] as u32));
+    group.run(evaluator, states, |output| {
+        output.failure.map_or(Ok(()), Err)?;
+        atoms.insert(Atom(tests.owners[output.task] as u32));
         Ok(())
     })
 }

@@ -5,7 +5,7 @@ use lasso_engine::simulate::Simulation;
 
 use super::Action;
 use crate::code::{Op, Variable};
-use crate::eval::{Closure, Machine, Mode};
+use crate::eval::{Closure, Evaluator, Mode};
 use crate::spec::{Checks, Named};
 
 use crate::value::Value;
@@ -27,12 +27,17 @@ pub struct RunFacts {
     pub generates: bool,
 }
 
-pub fn publish(machine: &Machine, key: &'static str, value: Value) {
-    let value = machine.runtime.pool.intern(value);
-    machine.runtime.host.changing().answers.insert(key, value);
+pub fn publish(evaluator: &Evaluator, key: &'static str, value: Value) {
+    let value = evaluator.runtime.pool.intern(value);
+    evaluator.runtime.host.mutable().answers.insert(key, value);
 }
 
-pub fn publish_run(machine: &mut Machine, checks: &Checks, facts: RunFacts, check_deadlock: bool) {
+pub fn publish_run(
+    evaluator: &mut Evaluator,
+    checks: &Checks,
+    facts: RunFacts,
+    check_deadlock: bool,
+) {
     let mode = match facts.simulation {
         None => "bfs",
         Some(_) if facts.generates => "generate",
@@ -40,44 +45,44 @@ pub fn publish_run(machine: &mut Machine, checks: &Checks, facts: RunFacts, chec
     };
     let program = std::env::current_exe().unwrap_or_default();
     let mut fields = vec![
-        ("mode", machine.string(mode)),
-        ("install", machine.string(&program.to_string_lossy())),
+        ("mode", evaluator.string(mode)),
+        ("install", evaluator.string(&program.to_string_lossy())),
         ("deadlock", Value::boolean(check_deadlock)),
         // Results are those of one worker however many there are, and so are registers.
         ("worker", Value::count(1)),
-        ("seed", machine.string(&facts.seed.to_string())),
+        ("seed", evaluator.string(&facts.seed.to_string())),
     ];
     if let Some(simulation) = facts.simulation {
         // As in TLC, -1 stands for no limit.
-        let walks = machine.arena.integer(simulation.walks as i64);
+        let walks = evaluator.arena.integer(simulation.walks as i64);
         fields.extend([
             ("depth", Value::count(simulation.depth as usize)),
             ("traces", walks),
-            ("aril", machine.string("0")),
-            ("sched", machine.string("random")),
+            ("aril", evaluator.string("0")),
+            ("sched", evaluator.string("random")),
         ]);
     }
-    let config = machine.permanent_record(&fields);
-    publish(machine, "config", config);
+    let config = evaluator.permanent_record(&fields);
+    publish(evaluator, "config", config);
     let tag = concat!("Lasso ", env!("CARGO_PKG_VERSION"));
-    let [tag, date, calver] = [tag, TLC_DATE, TLC_CALVER].map(|text| machine.string(text));
-    let revision = machine.permanent_record(&[
+    let [tag, date, calver] = [tag, TLC_DATE, TLC_CALVER].map(|text| evaluator.string(text));
+    let revision = evaluator.permanent_record(&[
         ("timestamp", Value::count(TLC_TIMESTAMP)),
         ("date", date),
         ("tag", tag),
         ("calver", calver),
     ]);
-    publish(machine, "revision", revision);
-    if machine.runtime.program.uses_registers() {
-        let specification = specification(machine, checks);
-        publish(machine, "spec", specification);
+    publish(evaluator, "revision", revision);
+    if evaluator.runtime.program.uses_registers() {
+        let specification = specification(evaluator, checks);
+        publish(evaluator, "spec", specification);
     }
-    let none = set(machine, []);
-    let no_counterexample = machine.permanent_record(&[("action", none), ("state", none)]);
-    publish(machine, "CounterExample", no_counterexample);
+    let none = set(evaluator, []);
+    let no_counterexample = evaluator.permanent_record(&[("action", none), ("state", none)]);
+    publish(evaluator, "CounterExample", no_counterexample);
 }
 
-fn specification(machine: &mut Machine, checks: &Checks) -> Value {
+fn specification(evaluator: &mut Evaluator, checks: &Checks) -> Value {
     let formulas = |list: &[Named]| list.iter().map(|named| named.formula).collect();
     let groups: [(&str, Vec<Closure>); 8] = [
         ("inits", checks.init.clone()),
@@ -97,38 +102,38 @@ fn specification(machine: &mut Machine, checks: &Checks) -> Value {
                 .into_iter()
                 .map(|formula| (formula.code.span, formula)),
         );
-        let record = |formula| action(machine, &Action::at(formula, machine.runtime));
+        let record = |formula| action(evaluator, &Action::at(formula, evaluator.runtime));
         let records: Vec<_> = distinct.into_values().map(record).collect();
-        fields.push((name, set(machine, records)));
+        fields.push((name, set(evaluator, records)));
     }
     let mut actions = Vec::new();
     if let Some(next) = checks.next {
-        machine.begin(Mode::Trial, [&[], &[]], false);
+        evaluator.begin(Mode::Trial, [&[], &[]], false);
         split(
-            machine,
+            evaluator,
             next,
-            &Action::at(next, machine.runtime),
+            &Action::at(next, evaluator.runtime),
             &mut actions,
         );
     }
-    let actions = Vec::from_iter(actions.iter().map(|each| action(machine, each)));
-    fields.push(("actions", set(machine, actions)));
-    let program = machine.runtime.program;
+    let actions = Vec::from_iter(actions.iter().map(|each| action(evaluator, each)));
+    fields.push(("actions", set(evaluator, actions)));
+    let program = evaluator.runtime.program;
     let variable = |variable: &Variable| {
-        let name = machine.string(&variable.name);
-        let location = location(machine, variable.span, variable.module);
-        machine.permanent_record(&[("name", name), ("location", location)])
+        let name = evaluator.string(&variable.name);
+        let location = location(evaluator, variable.span, variable.module);
+        evaluator.permanent_record(&[("name", name), ("location", location)])
     };
     let variables: Vec<_> = program.variables[..program.root_variables]
         .iter()
         .map(variable)
         .collect();
-    fields.push(("variables", set(machine, variables)));
-    machine.permanent_record(&fields)
+    fields.push(("variables", set(evaluator, variables)));
+    evaluator.permanent_record(&fields)
 }
 
 /// TLC's actions: `Next` split at disjunctions, constant `\E`s and calls with constant arguments.
-fn split(machine: &mut Machine, formula: Closure, within: &Action, found: &mut Vec<Action>) {
+fn split(evaluator: &mut Evaluator, formula: Closure, within: &Action, found: &mut Vec<Action>) {
     let mut own = Action {
         span: formula.code.span,
         ..within.clone()
@@ -136,13 +141,16 @@ fn split(machine: &mut Machine, formula: Closure, within: &Action, found: &mut V
     let parts = match formula.code.op {
         _ if found.len() >= MAX_ACTIONS => None,
         Op::Or => Some(formula.args().collect()),
-        Op::Exists => machine.instances(formula, MAX_ACTIONS),
-        Op::Let(_) => machine.unfold(formula.code, formula.env).map(|it| vec![it]),
+        Op::Exists => evaluator.instances(formula, MAX_ACTIONS),
+        Op::Let(_) => evaluator
+            .unfold(formula.code, formula.env)
+            .map(|it| vec![it]),
         Op::Call { callee, .. } => {
-            let definition = machine.runtime.program.definition(callee);
+            let definition = evaluator.runtime.program.definition(callee);
             let values = formula.args().map(|arg| {
-                let value = machine.attempt(|machine| machine.eval_settled(arg.code, arg.env));
-                Some(machine.runtime.pool.intern(value.ok()?))
+                let value =
+                    evaluator.attempt(|evaluator| evaluator.eval_settled(arg.code, arg.env));
+                Some(evaluator.runtime.pool.intern(value.ok()?))
             });
             let values: Option<Vec<_>> = values.collect();
             let names = definition.parameters.iter().map(|(name, _)| name.clone());
@@ -151,7 +159,7 @@ fn split(machine: &mut Machine, formula: Closure, within: &Action, found: &mut V
                 arguments: (names.zip(values.iter().flatten().copied().map(Some))).collect(),
                 ..Action::of(definition)
             };
-            let body = values.and_then(|_| machine.unfold(formula.code, formula.env));
+            let body = values.and_then(|_| evaluator.unfold(formula.code, formula.env));
             body.map(|body| vec![body])
         }
         _ => None,
@@ -161,27 +169,27 @@ fn split(machine: &mut Machine, formula: Closure, within: &Action, found: &mut V
     };
     for part in parts {
         // A recursion that does not end is reported by the search.
-        let _ = machine.nested(|machine| {
-            split(machine, part, &own, found);
+        let _ = evaluator.nested(|evaluator| {
+            split(evaluator, part, &own, found);
             Ok(())
         });
     }
 }
 
 /// Falls back on a sequence where the elements cannot be compared, as states may not be.
-pub fn set(machine: &mut Machine, elements: impl IntoIterator<Item = Value>) -> Value {
+pub fn set(evaluator: &mut Evaluator, elements: impl IntoIterator<Item = Value>) -> Value {
     let elements: Vec<_> = elements.into_iter().collect();
-    let set = machine.attempt(|machine| machine.listed_set(elements.iter().copied()));
-    machine
+    let set = evaluator.attempt(|evaluator| evaluator.listed_set(elements.iter().copied()));
+    evaluator
         .runtime
         .pool
-        .intern(set.unwrap_or_else(|_| machine.arena.tuple(&elements)))
+        .intern(set.unwrap_or_else(|_| evaluator.arena.tuple(&elements)))
 }
 
-pub fn action(machine: &mut Machine, action: &Action) -> Value {
-    let location = location(machine, action.span, &action.module);
+pub fn action(evaluator: &mut Evaluator, action: &Action) -> Value {
+    let location = location(evaluator, action.span, &action.module);
     let mut fields = vec![
-        ("name", machine.string(&action.name)),
+        ("name", evaluator.string(&action.name)),
         ("location", location),
     ];
     let known = action
@@ -192,19 +200,19 @@ pub fn action(machine: &mut Machine, action: &Action) -> Value {
     if !context.is_empty() {
         let names: Vec<_> = context
             .iter()
-            .map(|(name, _)| machine.string(name))
+            .map(|(name, _)| evaluator.string(name))
             .collect();
-        fields.push(("context", machine.permanent_record(&context)));
-        fields.push(("parameters", machine.arena.tuple(&names)));
+        fields.push(("context", evaluator.permanent_record(&context)));
+        fields.push(("parameters", evaluator.arena.tuple(&names)));
     }
-    machine.permanent_record(&fields)
+    evaluator.permanent_record(&fields)
 }
 
-fn location(machine: &mut Machine, span: Span, module: &str) -> Value {
-    let sources = &machine.runtime.sources;
+fn location(evaluator: &mut Evaluator, span: Span, module: &str) -> Value {
+    let sources = &evaluator.runtime.sources;
     let (start, end) = (sources.start_of(span), sources.end_of(span));
-    let module = machine.string(module);
-    machine.permanent_record(&[
+    let module = evaluator.string(module);
+    evaluator.permanent_record(&[
         ("beginLine", Value::count(start.line)),
         ("beginColumn", Value::count(start.column)),
         ("endLine", Value::count(end.line)),

@@ -4,7 +4,7 @@ use lasso_engine::model::Word;
 
 use super::Pass;
 
-use crate::eval::{Closure, Eval, Machine, Mode};
+use crate::eval::{Closure, Eval, Evaluator, Mode};
 use crate::symmetry::Images;
 use crate::value::{Kind, Value};
 
@@ -19,44 +19,49 @@ impl Keys {
     pub fn key(
         &mut self,
         pass: &Pass<'_>,
-        machine: &mut Machine,
+        evaluator: &mut Evaluator,
         state: &[Word],
     ) -> Eval<Option<&[Word]>> {
         if pass.model.checks.view.is_none() && pass.symmetry.is_none() {
             return Ok(None);
         }
-        self.compute(pass, machine, state)
+        self.compute(pass, evaluator, state)
             .map(|()| Some(&self.key[..]))
     }
 
-    fn compute(&mut self, pass: &Pass<'_>, machine: &mut Machine, state: &[Word]) -> Eval<()> {
+    fn compute(&mut self, pass: &Pass<'_>, evaluator: &mut Evaluator, state: &[Word]) -> Eval<()> {
         match (pass.model.checks.view, pass.symmetry) {
             (None, None) => {}
-            (None, Some(symmetry)) => self.images.least(symmetry, machine, state, &mut self.key)?,
+            (None, Some(symmetry)) => {
+                self.images
+                    .least(symmetry, evaluator, state, &mut self.key)?
+            }
             (Some(_), None) if let Some(variables) = &pass.model.viewed_variables => {
                 self.key.clear();
                 self.key.resize(state.len(), 0);
                 for &variable in variables {
-                    let parts = state.iter().zip(&machine.state.packing.slot(variable).mask);
+                    let parts = state
+                        .iter()
+                        .zip(&evaluator.state.packing.slot(variable).mask);
                     let pairs = self.key.iter_mut().zip(parts);
                     pairs.for_each(|(key, (word, mask))| *key |= word & mask);
                 }
             }
             (Some(view), symmetry) => {
-                machine.begin(Mode::State, [state, &[]], false);
+                evaluator.begin(Mode::State, [state, &[]], false);
                 if let Some(symmetry) = symmetry {
-                    let least = symmetry.least_values(machine)?;
-                    machine.set_variables(&least);
+                    let least = symmetry.least_values(evaluator)?;
+                    evaluator.set_variables(&least);
                 }
-                self.view(machine, view)?;
+                self.view(evaluator, view)?;
             }
         }
         Ok(())
     }
 
     /// The handles of the view's components: far fewer of those than of views need to be kept.
-    fn view(&mut self, machine: &mut Machine, view: Closure) -> Eval<()> {
-        let value = machine.eval_settled(view.code, view.env)?;
+    fn view(&mut self, evaluator: &mut Evaluator, view: Closure) -> Eval<()> {
+        let value = evaluator.eval_settled(view.code, view.env)?;
         let is_split = value.is(Kind::Function);
         self.key.clear();
         self.key.push(is_split.into());
@@ -65,7 +70,7 @@ impl Keys {
         } else {
             std::slice::from_ref(&value)
         } {
-            let stored: Value = machine
+            let stored: Value = evaluator
                 .storable(part)
                 .map_err(|failure| failure.at(view.code.span))?;
             self.key.push(stored.bits());

@@ -1,12 +1,12 @@
 //! A specification as the engine's labelled step function.
 
 mod actions;
+mod codebook;
 mod describe;
 mod expand;
 mod explain;
 mod introspection;
 mod keys;
-mod lexicon;
 mod plan;
 mod portable;
 mod sequential;
@@ -27,7 +27,7 @@ pub use self::introspection::{RunFacts, publish_run};
 use self::plan::Plan;
 pub use self::worker::Worker;
 use crate::code::Effect;
-use crate::eval::{Eval, Flow, Machine, Mode, Runtime};
+use crate::eval::{Eval, Evaluator, Flow, Mode, Runtime};
 use crate::resolve::StringOrder;
 use crate::spec::{Checks, Named};
 use crate::state::{Layout, Shape, Slot};
@@ -112,11 +112,11 @@ impl Model {
     ) -> Eval<Self> {
         let first_state = first_state(runtime, checks);
         let layout = &*Box::leak(Box::new(Arc::new(Layout::new(Shape::of(&first_state)))));
-        let mut machine = Machine::new(runtime, layout);
-        machine.repeats_steps = checks.counts_steps();
+        let mut evaluator = Evaluator::new(runtime, layout);
+        evaluator.repeats_steps = checks.counts_steps();
         let symmetry = checks
             .symmetry
-            .map(|set| Symmetry::new(&mut machine, set))
+            .map(|set| Symmetry::new(&mut evaluator, set))
             .transpose()?;
         let actions = Actions::new(runtime, checks);
         let is_caching = settings.is_caching && layout.shape.fits_a_cache();
@@ -132,8 +132,8 @@ impl Model {
             symmetry: symmetry.filter(|symmetry| !symmetry.is_trivial()),
             viewed_variables: checks
                 .view
-                .and_then(|view| plan::variables_in(view, &mut machine)),
-            split: Plan::split(checks, &mut machine, &actions),
+                .and_then(|view| plan::variables_in(view, &mut evaluator)),
+            split: Plan::split(checks, &mut evaluator, &actions),
             whole: OnceLock::new(),
             actions,
             witnessed: checks.possible.iter().map(|_| AtomicU64::new(0)).collect(),
@@ -142,11 +142,11 @@ impl Model {
         })
     }
 
-    fn step_machine(&self, is_muted: bool) -> Machine {
-        let mut machine = Machine::new(self.runtime, self.layout);
-        machine.repeats_steps = self.checks.counts_steps();
-        machine.is_muted = is_muted;
-        machine
+    fn step_evaluator(&self, is_muted: bool) -> Evaluator {
+        let mut evaluator = Evaluator::new(self.runtime, self.layout);
+        evaluator.repeats_steps = self.checks.counts_steps();
+        evaluator.is_muted = is_muted;
+        evaluator
     }
 
     /// Before a search: undoes what earlier ones did to the registers and the random values.
@@ -162,7 +162,7 @@ impl Model {
 
     /// Whether `TLCSet("exit", TRUE)` has been evaluated.
     pub fn has_asked_to_exit(&self) -> bool {
-        self.runtime.host.changing().wants_exit
+        self.runtime.host.mutable().wants_exit
     }
 
     /// A pass without symmetry that checks everything.
@@ -247,13 +247,13 @@ impl Model {
 
 /// Runs `Init` as far as its first state. An error in it will come up again in the search.
 fn first_state(runtime: &'static Runtime, checks: &Checks) -> Vec<Value> {
-    let mut machine = Machine::new(runtime, Layout::leaked(Shape::default()));
+    let mut evaluator = Evaluator::new(runtime, Layout::leaked(Shape::default()));
     let _rewind = runtime.host.rewind();
     let mut first = vec![Value::FALSE; runtime.program.root_variables];
-    machine.begin(Mode::Initial, [&[], &[]], false);
-    machine.is_muted = true;
-    let _ = machine.enumerate(&checks.init, &mut |machine| {
-        first = machine.assignment()?;
+    evaluator.begin(Mode::Initial, [&[], &[]], false);
+    evaluator.is_muted = true;
+    let _ = evaluator.enumerate(&checks.init, &mut |evaluator| {
+        first = evaluator.assignment()?;
         Ok(Flow::Stop)
     });
     first

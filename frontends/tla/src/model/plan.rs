@@ -10,7 +10,7 @@ use super::actions::Actions;
 use crate::tasks::{Piece, Splitter, Task, nest};
 
 use crate::code::{Effect, InstanceId, Op};
-use crate::eval::{Closure, Machine, Mode};
+use crate::eval::{Closure, Evaluator, Mode};
 use crate::spec::{Checks, Fairness, Named, Proposition};
 use crate::state::Slot;
 use crate::value::{Kind, Value};
@@ -72,7 +72,7 @@ pub struct Plan {
     pub invariants: Tests,
     pub initial_properties: Tests,
     pub action_properties: Tests,
-    /// Loud when true. Their owners are atoms.
+    /// Non-empty when true. Their owners are atoms.
     pub state_atoms: Tests,
     pub edge_atoms: Tests,
     pub possible: Tests,
@@ -83,13 +83,13 @@ impl Plan {
         Self::with_tests(checks, |test, _| vec![Task::Test { test, usual: true }])
     }
 
-    pub fn split(checks: &Checks, machine: &mut Machine, actions: &Actions) -> Self {
+    pub fn split(checks: &Checks, evaluator: &mut Evaluator, actions: &Actions) -> Self {
         let plan = Self::with_tests(checks, |test, mode| {
-            Splitter::new(machine).predicate(test, mode)
+            Splitter::new(evaluator).predicate(test, mode)
         });
         let next = checks
             .next
-            .map(|next| Splitter::new(machine).action(next))
+            .map(|next| Splitter::new(evaluator).action(next))
             .unwrap_or_default();
         let of_next = |name| Purpose {
             is_next: true,
@@ -107,10 +107,10 @@ impl Plan {
             .collect();
         let mut fair_actions = Vec::new();
         for fairness in &checks.atoms.fairness {
-            let Some(fair_action) = generated(fairness, machine) else {
+            let Some(fair_action) = generated(fairness, evaluator) else {
                 continue;
             };
-            for (piece, _) in Splitter::new(machine).action(fairness.condition.arg(0).arg(0)) {
+            for (piece, _) in Splitter::new(evaluator).action(fairness.condition.arg(0).arg(0)) {
                 let position = *positions.entry(piece.clone()).or_insert(pieces.len());
                 if position == pieces.len() {
                     pieces.push((piece, Purpose::default()));
@@ -182,7 +182,7 @@ impl Plan {
 
 /// `None` where the action's own steps cannot stand in for `ENABLED`: through a mapping, or with
 /// a subscript that is more than a tuple of variables.
-fn generated(fairness: &Fairness, machine: &mut Machine) -> Option<FairAction> {
+fn generated(fairness: &Fairness, evaluator: &mut Evaluator) -> Option<FairAction> {
     let Fairness {
         condition,
         enabled,
@@ -193,9 +193,9 @@ fn generated(fairness: &Fairness, machine: &mut Machine) -> Option<FairAction> {
     {
         return None;
     }
-    let slots = variables_in(condition.arg(0).arg(1), machine)?;
+    let slots = variables_in(condition.arg(0).arg(1), evaluator)?;
     let is_everything =
-        (0..machine.runtime.program.root_variables as Slot).all(|slot| slots.contains(&slot));
+        (0..evaluator.runtime.program.root_variables as Slot).all(|slot| slots.contains(&slot));
     Some(FairAction {
         enabled,
         taken,
@@ -204,16 +204,16 @@ fn generated(fairness: &Fairness, machine: &mut Machine) -> Option<FairAction> {
 }
 
 /// `None` unless the expression is nothing but variables, perhaps in tuples and records.
-pub fn variables_in(expression: Closure, machine: &mut Machine) -> Option<Vec<Slot>> {
+pub fn variables_in(expression: Closure, evaluator: &mut Evaluator) -> Option<Vec<Slot>> {
     if expression.code.facts.effect != Effect::None {
         return None;
     }
-    machine.begin(Mode::State, [&[], &[]], true);
-    let value = machine
+    evaluator.begin(Mode::State, [&[], &[]], true);
+    let value = evaluator
         .eval_deferred(expression.code, expression.env)
         .ok()?;
     let mut slots = Vec::new();
-    let has_read = !machine.state.relied_on.is_empty();
+    let has_read = !evaluator.state.relied_on.is_empty();
     (!has_read && collect_slots(value, &mut slots)).then_some(slots)
 }
 

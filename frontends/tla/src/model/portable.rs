@@ -10,12 +10,12 @@ use lasso_engine::portable::{Lexicon, Misfit, Portable, from_bytes, to_bytes};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use serde::{Deserialize, Serialize};
 
-use super::lexicon::SharedWords;
+use super::codebook::SharedLayout;
 use super::{Coverage, Model, Pass, Worker};
 use crate::code::{Effect, is_built_in};
-use crate::eval::{Input, Machine, Properties};
+use crate::eval::{Evaluator, Input, Properties};
 
-use crate::value::{Listing, Value, ValueTable};
+use crate::value::{TableBuilder, Value, ValueTable};
 
 #[derive(Serialize, Deserialize)]
 struct Notes {
@@ -70,11 +70,11 @@ impl Model {
         );
         identity.add("`--coverage`", [self.settings.counts_coverage.into()]);
         identity.add("the seed", self.runtime.host.seed.to_le_bytes());
-        let mut listing = Listing::new(&self.runtime.symbols);
-        let first = Vec::from_iter(self.first_state.iter().map(|&value| listing.add(value)));
+        let mut builder = TableBuilder::new(&self.runtime.symbols);
+        let first = Vec::from_iter(self.first_state.iter().map(|&value| builder.add(value)));
         identity.add(
             "the first initial state",
-            to_bytes(&(listing.finish(), first)),
+            to_bytes(&(builder.finish(), first)),
         );
         self.settings.string_order.add_to(&mut identity);
         identity
@@ -82,15 +82,15 @@ impl Model {
 
     fn memory(&self) -> Memory {
         let (registers, random) = {
-            let now = self.runtime.host.changing();
+            let now = self.runtime.host.mutable();
             (now.registers.clone(), now.random.clone())
         };
-        let mut machine = Machine::new(self.runtime, self.layout);
-        let mut listing = Listing::new(&self.runtime.symbols);
-        machine.begin_constant();
-        let mut save = |value| match machine.attempt(|machine| machine.storable(value)) {
-            Ok(listed) => Saved::Listed(listing.add(listed)),
-            Err(_) => Saved::Unlisted(machine.show(value).to_string()),
+        let mut evaluator = Evaluator::new(self.runtime, self.layout);
+        let mut builder = TableBuilder::new(&self.runtime.symbols);
+        evaluator.begin_constant();
+        let mut save = |value| match evaluator.attempt(|evaluator| evaluator.storable(value)) {
+            Ok(listed) => Saved::Listed(builder.add(listed)),
+            Err(_) => Saved::Unlisted(evaluator.show(value).to_string()),
         };
         let registers = registers
             .iter()
@@ -98,7 +98,7 @@ impl Model {
         Memory {
             random,
             registers: registers.collect(),
-            values: listing.finish(),
+            values: builder.finish(),
         }
     }
 
@@ -106,13 +106,15 @@ impl Model {
         let values = memory
             .values
             .values(&self.runtime.symbols, self.runtime.pool)?;
-        let machine = Machine::new(self.runtime, self.layout);
-        let present = self.runtime.host.changing().registers.clone();
+        let evaluator = Evaluator::new(self.runtime, self.layout);
+        let present = self.runtime.host.mutable().registers.clone();
         let value = |saved: &Saved| -> Option<Value> {
             let mut present = present.keys().chain(present.values()).copied();
             match saved {
                 Saved::Listed(index) => values.get(*index as usize).copied(),
-                Saved::Unlisted(text) => present.find(|&it| machine.show(it).to_string() == *text),
+                Saved::Unlisted(text) => {
+                    present.find(|&it| evaluator.show(it).to_string() == *text)
+                }
             }
         };
         let pairs = memory
@@ -120,13 +122,13 @@ impl Model {
             .iter()
             .map(|(key, held)| value(key).zip(value(held)));
         let registers = pairs.collect::<Option<_>>()?;
-        let mut now = self.runtime.host.changing();
+        let mut now = self.runtime.host.mutable();
         (now.registers, now.random) = (registers, memory.random);
         Some(())
     }
 
     fn appendix(&self) -> Appendix {
-        let now = self.runtime.host.changing();
+        let now = self.runtime.host.mutable();
         let place = |span: &Span| (self.module_at(span.file).to_owned(), span.start, span.end);
         Appendix {
             uninspected: self.uninspected.load(Ordering::Relaxed),
@@ -149,7 +151,7 @@ impl Model {
         };
         self.uninspected
             .store(appendix.uninspected, Ordering::Relaxed);
-        let mut now = host.changing();
+        let mut now = host.mutable();
         now.properties.extend(appendix.properties);
         for (module, start, end) in appendix.idle_updates {
             let mut bodies = (self.runtime.program.definitions.iter())
@@ -171,14 +173,14 @@ impl Portable for Pass<'_> {
         let model = self.model;
         let picks_variables = model.viewed_variables.is_some() && self.symmetry.is_none();
         let has_handles_in_keys = model.checks.view.is_some() && !picks_variables;
-        Some(Box::new(SharedWords::new(model, has_handles_in_keys)))
+        Some(Box::new(SharedLayout::new(model, has_handles_in_keys)))
     }
 
     fn key_of(&self, worker: &mut Worker, state: &[Word], level: u32) -> Option<Vec<Word>> {
         let checker = &mut worker.checker;
-        checker.machine.state.catch_up();
-        checker.machine.level = level;
-        let key = checker.keys.key(self, &mut checker.machine, state);
+        checker.evaluator.state.catch_up();
+        checker.evaluator.level = level;
+        let key = checker.keys.key(self, &mut checker.evaluator, state);
         Some(key.ok()??.to_vec())
     }
 

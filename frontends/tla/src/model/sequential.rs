@@ -22,7 +22,7 @@ const PROGRESS_INTERVAL: (&str, Duration) = ("tlc2.TLC.progressInterval", Durati
 
 impl Model {
     pub(super) fn count(&self, change: impl FnOnce(&mut Counts)) {
-        change(&mut self.runtime.host.changing().counts);
+        change(&mut self.runtime.host.mutable().counts);
     }
 
     pub(super) fn count_discovery(&self, level: u32) {
@@ -36,7 +36,7 @@ impl Model {
     fn ends_a_period(&self) -> bool {
         let host = &self.runtime.host;
         let (property, default) = PROGRESS_INTERVAL;
-        let seconds = (host.changing().properties.get(property)).and_then(|it| it.parse().ok());
+        let seconds = (host.mutable().properties.get(property)).and_then(|it| it.parse().ok());
         let interval = seconds.map_or(default, Duration::from_secs);
         let (now, last) = (host.started.elapsed(), &self.last_period_ms);
         let due = match last.load(Ordering::Relaxed) {
@@ -77,14 +77,14 @@ impl Checker {
     ) -> Result<(bool, Eval<()>), Fault<Reason>> {
         let mut stepper = self.stepper.take().expect("the caller has seen it");
         stepper.state.catch_up();
-        stepper.level = self.machine.level;
+        stepper.level = self.evaluator.level;
         let action = self.plan.purposes.first().map(|purpose| purpose.action);
         let mut offered = Ok(false);
         let mut offer = |patches: &[Patch], width, action| {
             successors.clear();
             successors.push(source, patches, width, 0, action);
             let target = successors.padded_words(successors.list[0]);
-            self.machine.state.catch_up();
+            self.evaluator.state.catch_up();
             self.label.clear();
             let is_step = self.offer(pass, [source, target], action, sink);
             offered = is_step.map(|is_step| is_step || matches!(offered, Ok(true)));
@@ -101,12 +101,12 @@ impl Checker {
 
     pub(super) fn check_periodic(&mut self, pass: &Pass<'_>) -> Checked<()> {
         let periodic = pass.model.checks.periodic.as_ref();
-        let is_due = |_: &&Named| !self.machine.is_muted && pass.model.ends_a_period();
+        let is_due = |_: &&Named| !self.evaluator.is_muted && pass.model.ends_a_period();
         let Some(Named { name, formula }) = periodic.filter(is_due) else {
             return Ok(());
         };
-        self.machine.begin_constant();
-        match self.machine.truth(formula.code, formula.env) {
+        self.evaluator.begin_constant();
+        match self.evaluator.truth(formula.code, formula.env) {
             Ok(true) => Ok(()),
             Ok(false) => Err(Reason::Periodic(name.clone())),
             Err(failure) => Err(self.failed(Stage::Behaviour, failure)),

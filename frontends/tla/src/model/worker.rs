@@ -10,7 +10,7 @@ use super::successors::Successors;
 use super::{Pass, Reason, Stage};
 use crate::cache::Sites;
 use crate::code::Effect;
-use crate::eval::{Closure, Failure, Flow, Machine, Mode, Rewind};
+use crate::eval::{Closure, Evaluator, Failure, Flow, Mode, Rewind};
 use crate::spec::Named;
 use crate::state::apply_patches;
 use crate::tasks::Group;
@@ -40,9 +40,9 @@ pub struct Checker {
     pub(super) checks_loops: bool,
     /// Of the state that is being expanded.
     pub(super) loop_is_unchecked: bool,
-    pub(super) machine: Machine,
-    /// Evaluates a `Next` that has effects, while `machine` checks its steps.
-    pub(super) stepper: Option<Box<Machine>>,
+    pub(super) evaluator: Evaluator,
+    /// Evaluates a `Next` that has effects, while `evaluator` checks its steps.
+    pub(super) stepper: Option<Box<Evaluator>>,
     pub(super) steps: Group,
     pub(super) state_filters: Group,
     pub(super) step_filters: Group,
@@ -62,7 +62,7 @@ pub struct Checker {
     /// The atoms of the step at hand.
     pub(super) label: AtomSet,
     pub(super) tally: Option<Tally>,
-    /// A plain worker goes over old ground, so its effects must not last.
+    /// A plain worker repeats part of the search, so its effects must not last.
     _rewind: Option<Rewind>,
 }
 
@@ -72,20 +72,20 @@ impl Checker {
         let is_caching = model.settings.is_caching && !is_plain;
         let group = |tests: Tests, mode| Group::new(tests.tasks, mode, is_caching);
         let checks = model.checks;
-        let machine = || model.step_machine(is_plain || pass.is_repetition);
+        let evaluator = || model.step_evaluator(is_plain || pass.is_repetition);
         let has_effect = |formula: Closure| formula.code.facts.effect >= Effect::Random;
         let stepper = checks
             .next
             .is_some_and(has_effect)
-            .then(|| machine().into());
+            .then(|| evaluator().into());
         let generates_fair_steps = pass.is_temporal && stepper.is_none();
         let mut worker = Self {
             plan: *plan,
             is_plain,
             is_sequential: model.is_sequential(),
-            checks_loops: checks.has_something_to_say_of_loops(),
+            checks_loops: checks.evaluates_on_self_loops(),
             loop_is_unchecked: false,
-            machine: machine(),
+            evaluator: evaluator(),
             stepper,
             steps: Group::new(plan.steps, Mode::State, is_caching),
             state_filters: group(plan.state_filters, Mode::State),
@@ -106,7 +106,7 @@ impl Checker {
             _rewind: (is_plain && model.is_sequential()).then(|| model.runtime.host.rewind()),
         };
         if is_caching {
-            worker.machine.sites = Sites::new(model.runtime.program.site_count);
+            worker.evaluator.sites = Sites::new(model.runtime.program.site_count);
         }
         worker.assign_fair_actions();
         for (group, tests, formulas) in [
@@ -162,19 +162,19 @@ impl Checker {
         sink: &mut impl Sink,
     ) -> Result<(), Fault<Reason>> {
         let model = pass.model;
-        // Another machine enumerates, since this worker's is needed for each state that it finds.
-        let mut machine = model.step_machine(self.machine.is_muted);
-        machine.begin(Mode::Initial, [&[], &[]], false);
+        // Another evaluator enumerates, since this worker's is needed for each state that it finds.
+        let mut evaluator = model.step_evaluator(self.evaluator.is_muted);
+        evaluator.begin(Mode::Initial, [&[], &[]], false);
         model.count(|counts| *counts = sink.counts());
-        machine.trail = model
+        evaluator.trail = model
             .checks
             .init
             .first()
             .map(|&init| super::actions::trail_from(init));
         let (mut patches, mut words, mut fault) = (Vec::new(), Vec::new(), None);
-        let result = machine.enumerate(&model.checks.init, &mut |machine| {
+        let result = evaluator.enumerate(&model.checks.init, &mut |evaluator| {
             patches.clear();
-            machine.write_assignment(&mut patches)?;
+            evaluator.write_assignment(&mut patches)?;
             words.clear();
             apply_patches(&mut words, &patches);
             let step = || Some((ActionId::default(), words.clone()));
@@ -193,8 +193,8 @@ impl Checker {
     }
 
     fn admit(&mut self, pass: &Pass<'_>, state: &[Word], sink: &mut impl Sink) -> Checked<()> {
-        self.machine.state.catch_up();
-        self.machine.level = 1;
+        self.evaluator.state.catch_up();
+        self.evaluator.level = 1;
         let states = [state, &[]];
         pass.model.note_parent(state, None);
         if self.is_sequential {
@@ -203,18 +203,18 @@ impl Checker {
                 counts.initial += 1;
             });
         }
-        let is_state = self.state_filters.all_quiet(&mut self.machine, states);
+        let is_state = self.state_filters.all_empty(&mut self.evaluator, states);
         if !is_state.map_err(|failure| self.failed(Stage::Behaviour, failure))? {
             return Ok(());
         }
-        let is_in_model = self.constraints.all_quiet(&mut self.machine, states);
+        let is_in_model = self.constraints.all_empty(&mut self.evaluator, states);
         if !is_in_model.map_err(|failure| self.failed(Stage::Behaviour, failure))? {
             sink.withheld(1);
             pass.model.actions.note_cut();
             return self.inspect(pass, state, 1);
         }
-        let key = self.keys.key(pass, &mut self.machine, state);
-        let key = key.map_err(|failure| failed(&self.machine, Stage::Behaviour, failure))?;
+        let key = self.keys.key(pass, &mut self.evaluator, state);
+        let key = key.map_err(|failure| failed(&self.evaluator, Stage::Behaviour, failure))?;
         let is_new = self.is_sequential && sink.discovers(key.unwrap_or(state));
         sink.step(Step {
             target: state,
@@ -231,10 +231,10 @@ impl Checker {
     }
 
     pub(super) fn failed(&self, stage: Stage, failure: Box<Failure>) -> Reason {
-        failed(&self.machine, stage, failure)
+        failed(&self.evaluator, stage, failure)
     }
 
-    /// Why the first loud test of a list of formulas is loud.
+    /// Why the first failing test of a list of formulas fails.
     #[cold]
     pub(super) fn blame(
         &self,
@@ -252,19 +252,22 @@ impl Checker {
     #[inline]
     pub(super) fn inspect(&mut self, pass: &Pass<'_>, state: &[Word], level: u32) -> Checked<()> {
         let checks = pass.model.checks;
-        self.machine.state.catch_up();
-        self.machine.level = level;
-        if let Some(loud) = self.invariants.first_loud(&mut self.machine, [state, &[]]) {
+        self.evaluator.state.catch_up();
+        self.evaluator.level = level;
+        if let Some(output) = self
+            .invariants
+            .first_output(&mut self.evaluator, [state, &[]])
+        {
             let formulas = (self.plan.invariants, &checks.invariants[..]);
-            return Err(self.blame(loud, formulas, Stage::Invariant, Reason::Invariant));
+            return Err(self.blame(output, formulas, Stage::Invariant, Reason::Invariant));
         }
         if level == 1
-            && let Some(loud) = self
+            && let Some(output) = self
                 .initial_properties
-                .first_loud(&mut self.machine, [state, &[]])
+                .first_output(&mut self.evaluator, [state, &[]])
         {
             let formulas = (self.plan.initial_properties, &checks.initial_properties[..]);
-            return Err(self.blame(loud, formulas, Stage::Property, Reason::InitialProperty));
+            return Err(self.blame(output, formulas, Stage::Property, Reason::InitialProperty));
         }
         Ok(())
     }
@@ -272,6 +275,6 @@ impl Checker {
 
 #[cold]
 #[expect(clippy::boxed_local, reason = "every failure comes in a box")]
-pub fn failed(machine: &Machine, stage: Stage, failure: Box<Failure>) -> Reason {
-    Reason::Evaluation(stage, failure.into_problem(machine.runtime).into())
+pub fn failed(evaluator: &Evaluator, stage: Stage, failure: Box<Failure>) -> Reason {
+    Reason::Evaluation(stage, failure.into_problem(evaluator.runtime).into())
 }

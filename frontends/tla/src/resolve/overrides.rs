@@ -197,7 +197,7 @@ impl Resolver<'_> {
         let Name { text, span } = &assignment.name;
         let old = self.program.definition(id);
         let arity = old.parameters.len();
-        let misfit = |span: Span, other: &str| {
+        let mismatch = |span: Span, other: &str| {
             let message = format!("`{text}` and its replacement take different arguments");
             config_problem(message, span, other)
                 .at(old.name_span, format!("this takes {arity}"))
@@ -215,19 +215,19 @@ impl Resolver<'_> {
                     .map(|p| p.1)
                     .eq(old.parameters.iter().map(|p| p.1))
                 {
-                    return Err(misfit(name.span, &format!("this takes {}", new.len())).into());
+                    return Err(mismatch(name.span, &format!("this takes {}", new.len())).into());
                 }
                 self.call_from(id, name, roots)
             }
             // As in TLC, a plain value replaces an operator whatever its arguments.
             Assigned::Literal(value) if assignment.arguments.is_empty() => {
                 if arity > 0 && old.role == Role::Constant {
-                    return Err(misfit(*span, "this is a plain value").into());
+                    return Err(mismatch(*span, "this is a plain value").into());
                 }
                 Ok(self.literal(value, *span))
             }
             Assigned::Literal(_) if assignment.arguments.len() != arity => {
-                Err(misfit(*span, &format!("this has {}", assignment.arguments.len())).into())
+                Err(mismatch(*span, &format!("this has {}", assignment.arguments.len())).into())
             }
             Assigned::Literal(value) => {
                 let otherwise = match old.body.op {

@@ -8,7 +8,7 @@ use super::conjuncts::{Conjunct, conjuncts};
 use super::formula::{Atoms, Translator};
 use crate::code::{Effect, Level, Variable, VariableId};
 use crate::config::Config;
-use crate::eval::{Closure, Eval, Machine, Mode};
+use crate::eval::{Closure, Eval, Evaluator, Mode};
 use crate::resolve::{Specification, at_most, config_problem};
 use crate::syntax::ast::Name;
 
@@ -54,7 +54,7 @@ pub struct Checks {
 
 struct Builder<'a> {
     specification: &'a Specification,
-    machine: &'a mut Machine,
+    evaluator: &'a mut Evaluator,
     checks: Checks,
 }
 
@@ -72,7 +72,7 @@ impl Checks {
 
     /// A step that changes nothing leads to a state that has passed its checks. What else is
     /// evaluated on it may still fail, or have an effect.
-    pub fn has_something_to_say_of_loops(&self) -> bool {
+    pub fn evaluates_on_self_loops(&self) -> bool {
         let has_effect = |named: &Named| named.formula.code.facts.effect != Effect::None;
         !self.action_constraints.is_empty()
             || !self.action_properties.is_empty()
@@ -82,12 +82,12 @@ impl Checks {
     pub fn new(
         specification: &Specification,
         config: &Config,
-        machine: &mut Machine,
+        evaluator: &mut Evaluator,
     ) -> Checked<Self> {
-        machine.begin(Mode::Trial, [&[], &[]], false);
+        evaluator.begin(Mode::Trial, [&[], &[]], false);
         let mut builder = Builder {
             specification,
-            machine,
+            evaluator,
             checks: Checks::default(),
         };
         let names = config.invariants.iter().chain(&config.properties);
@@ -163,18 +163,18 @@ impl Builder<'_> {
     }
 
     fn explained<T>(&self, result: Eval<T>) -> Checked<T> {
-        result.map_err(|failure| failure.into_problem(self.machine.runtime).into())
+        result.map_err(|failure| failure.into_problem(self.evaluator.runtime).into())
     }
 
     fn conjuncts(&mut self, name: &Name) -> Checked<Vec<Conjunct>> {
         let whole = self.named(name, Level::Temporal, "this")?.formula;
         let mut found = Vec::new();
-        let result = conjuncts(self.machine, whole, &mut found);
+        let result = conjuncts(self.evaluator, whole, &mut found);
         self.explained(result).map(|()| found)
     }
 
     fn temporal(&mut self, formula: Closure) -> Checked<Formula> {
-        let result = Translator::new(self.machine, &mut self.checks.atoms).formula(formula);
+        let result = Translator::new(self.evaluator, &mut self.checks.atoms).formula(formula);
         self.explained(result)
     }
 
@@ -244,7 +244,7 @@ impl Builder<'_> {
 
     /// The variables that `[A]_v` lets change without an `A` step, as far as `v` is a tuple.
     fn left_free_by(&mut self, square: Closure) -> Vec<&'static Variable> {
-        let named = self.machine.unknowns_in(square.arg(1), true);
+        let named = self.evaluator.unknowns_in(square.arg(1), true);
         let program = self.specification.program;
         let variables = program.variables[..program.root_variables].iter().zip(0..);
         let free = variables.filter(|&(_, index)| !named.contains(&VariableId(index)));

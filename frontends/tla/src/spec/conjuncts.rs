@@ -1,7 +1,7 @@
 //! Sorts the top-level conjuncts of a temporal formula by what it takes to check them.
 
 use crate::code::{Level, Op};
-use crate::eval::{Closure, Eval, Failure, Machine};
+use crate::eval::{Closure, Eval, Evaluator, Failure};
 use crate::resolve::bare_action;
 
 /// How many instances of its body one temporal quantifier may have.
@@ -19,69 +19,72 @@ pub enum Conjunct {
 }
 
 /// Looks through definitions, `/\`, constant `\A`, and conditions on constants.
-pub fn conjuncts(machine: &mut Machine, formula: Closure, found: &mut Vec<Conjunct>) -> Eval<()> {
-    let result = machine.nested(|machine| sort(machine, formula, found));
+pub fn conjuncts(
+    evaluator: &mut Evaluator,
+    formula: Closure,
+    found: &mut Vec<Conjunct>,
+) -> Eval<()> {
+    let result = evaluator.nested(|evaluator| sort(evaluator, formula, found));
     result.map_err(|failure| failure.at(formula.code.span))
 }
 
-fn sort(machine: &mut Machine, formula: Closure, found: &mut Vec<Conjunct>) -> Eval<()> {
+fn sort(evaluator: &mut Evaluator, formula: Closure, found: &mut Vec<Conjunct>) -> Eval<()> {
     match formula.level() {
         Level::Constant | Level::State => {
-            found.push(Conjunct::Initially(machine.share(formula)));
+            found.push(Conjunct::Initially(evaluator.share(formula)));
             return Ok(());
         }
         Level::Action => return Err(Failure::of(bare_action(formula.code.span))),
         Level::Temporal => {}
     }
-    let parts =
-        match formula.code.op {
-            Op::And => Some(formula.args().collect()),
-            Op::ForAll => Some(machine.instantiate(formula, MAX_INSTANCES)?),
-            Op::If => constant(machine, formula.arg(0))
-                .map(|yes| vec![formula.arg(if yes { 1 } else { 2 })]),
-            Op::Implies => constant(machine, formula.arg(0))
-                .map(|yes| Vec::from_iter(yes.then(|| formula.arg(1)))),
-            _ => machine
-                .unfold(formula.code, formula.env)
-                .map(|body| vec![body]),
-        };
+    let parts = match formula.code.op {
+        Op::And => Some(formula.args().collect()),
+        Op::ForAll => Some(evaluator.instantiate(formula, MAX_INSTANCES)?),
+        Op::If => constant(evaluator, formula.arg(0))
+            .map(|yes| vec![formula.arg(if yes { 1 } else { 2 })]),
+        Op::Implies => constant(evaluator, formula.arg(0))
+            .map(|yes| Vec::from_iter(yes.then(|| formula.arg(1)))),
+        _ => evaluator
+            .unfold(formula.code, formula.env)
+            .map(|body| vec![body]),
+    };
     if let Some(parts) = parts {
         return parts
             .into_iter()
-            .try_for_each(|part| conjuncts(machine, part, found));
+            .try_for_each(|part| conjuncts(evaluator, part, found));
     }
     let operand = matches!(formula.code.op, Op::Always).then(|| formula.arg(0));
     found.push(match operand {
         Some(operand) if operand.level() <= Level::State => {
-            Conjunct::Always(machine.share(operand))
+            Conjunct::Always(evaluator.share(operand))
         }
         Some(operand) if operand.level() == Level::Action => {
-            Conjunct::EveryStep(subscripted(machine, operand, |op| {
+            Conjunct::EveryStep(subscripted(evaluator, operand, |op| {
                 matches!(op, Op::Square)
             })?)
         }
-        _ => Conjunct::Other(machine.share(formula)),
+        _ => Conjunct::Other(evaluator.share(formula)),
     });
     Ok(())
 }
 
 /// The truth of a formula that can be evaluated without a state.
-pub(super) fn constant(machine: &mut Machine, formula: Closure) -> Option<bool> {
-    let evaluate = |machine: &mut Machine| machine.truth(formula.code, formula.env);
-    (formula.level() == Level::Constant).then(|| machine.attempt(evaluate).ok())?
+pub(super) fn constant(evaluator: &mut Evaluator, formula: Closure) -> Option<bool> {
+    let evaluate = |evaluator: &mut Evaluator| evaluator.truth(formula.code, formula.env);
+    (formula.level() == Level::Constant).then(|| evaluator.attempt(evaluate).ok())?
 }
 
 /// The `[A]_v` or `<<A>>_v` that an action must be, after unfolding, to follow `[]` or `<>`.
 pub(super) fn subscripted(
-    machine: &mut Machine,
+    evaluator: &mut Evaluator,
     action: Closure,
     is_wanted: fn(&Op) -> bool,
 ) -> Eval<Closure> {
     if is_wanted(&action.code.op) {
-        return Ok(machine.share(action));
+        return Ok(evaluator.share(action));
     }
-    match machine.unfold(action.code, action.env) {
-        Some(body) => machine.nested(|machine| subscripted(machine, body, is_wanted)),
+    match evaluator.unfold(action.code, action.env) {
+        Some(body) => evaluator.nested(|evaluator| subscripted(evaluator, body, is_wanted)),
         None => Err(Failure::of(bare_action(action.code.span))),
     }
 }

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::conjuncts::{Conjunct, MAX_INSTANCES, conjuncts, constant, subscripted};
 use crate::code::{Level, Op};
-use crate::eval::{Closure, Eval, Failure, Machine};
+use crate::eval::{Closure, Eval, Evaluator, Failure};
 use crate::resolve::bare_action;
 
 /// Ends a temporal recursion that branches without end.
@@ -51,15 +51,15 @@ impl Atoms {
 }
 
 pub struct Translator<'a> {
-    machine: &'a mut Machine,
+    evaluator: &'a mut Evaluator,
     atoms: &'a mut Atoms,
     nodes: usize,
 }
 
 impl<'a> Translator<'a> {
-    pub fn new(machine: &'a mut Machine, atoms: &'a mut Atoms) -> Self {
+    pub fn new(evaluator: &'a mut Evaluator, atoms: &'a mut Atoms) -> Self {
         Self {
-            machine,
+            evaluator,
             atoms,
             nodes: 0,
         }
@@ -67,7 +67,7 @@ impl<'a> Translator<'a> {
 
     pub fn formula(&mut self, formula: Closure) -> Eval<Formula> {
         let Self {
-            machine,
+            evaluator,
             atoms,
             nodes,
         } = self;
@@ -79,9 +79,9 @@ impl<'a> Translator<'a> {
                 "check that its recursion ends, or use smaller constants",
             ))
         } else {
-            machine.nested(|machine| {
+            evaluator.nested(|evaluator| {
                 let mut inner = Translator {
-                    machine,
+                    evaluator,
                     atoms,
                     nodes: *nodes,
                 };
@@ -93,7 +93,7 @@ impl<'a> Translator<'a> {
         let translation = result.map_err(|failure| failure.at(formula.code.span))?;
         // A call is known by its name, and anything else that only passes a formula on is not.
         if matches!(formula.code.op, Op::Call { .. }) || atoms.origin(&translation).is_none() {
-            let origin = (translation.clone(), machine.share(formula));
+            let origin = (translation.clone(), evaluator.share(formula));
             atoms.origins.insert(translation.identity(), origin);
         }
         Ok(translation)
@@ -104,7 +104,7 @@ impl<'a> Translator<'a> {
     }
 
     fn translate(&mut self, formula: Closure) -> Eval<Formula> {
-        if let Some(truth) = constant(self.machine, formula) {
+        if let Some(truth) = constant(self.evaluator, formula) {
             return Ok(Formula::constant(truth));
         }
         let code = formula.code;
@@ -112,7 +112,7 @@ impl<'a> Translator<'a> {
             // Seeing through these lets all uses of `P` and `~P` share an atom.
             Level::State if matches!(code.op, Op::Not | Op::Call { .. }) => {}
             Level::Constant | Level::State => {
-                let shared = self.machine.share(formula);
+                let shared = self.evaluator.share(formula);
                 return Ok(Formula::atom(self.atom(Proposition::State(shared))));
             }
             Level::Action => return Err(Failure::of(bare_action(code.span))),
@@ -123,7 +123,7 @@ impl<'a> Translator<'a> {
             Op::And => Formula::and(self.until_decided(formula.args(), false)?),
             Op::Or => Formula::or(self.until_decided(formula.args(), true)?),
             Op::ForAll | Op::Exists => self.quantified(formula)?,
-            Op::Implies if constant(self.machine, formula.arg(0)) == Some(false) => {
+            Op::Implies if constant(self.evaluator, formula.arg(0)) == Some(false) => {
                 Formula::constant(true)
             }
             Op::Implies => {
@@ -139,7 +139,7 @@ impl<'a> Translator<'a> {
             Op::Always => Formula::always(self.formula(formula.arg(0))?),
             Op::Eventually if formula.arg(0).level() == Level::Action => {
                 let angle =
-                    subscripted(self.machine, formula.arg(0), |op| matches!(op, Op::Angle))?;
+                    subscripted(self.evaluator, formula.arg(0), |op| matches!(op, Op::Angle))?;
                 Formula::eventually(Formula::atom(self.atom(Proposition::Taken(angle))))
             }
             Op::Eventually => Formula::eventually(self.formula(formula.arg(0))?),
@@ -151,7 +151,7 @@ impl<'a> Translator<'a> {
             Op::WhilePlus => self.while_plus(formula)?,
             Op::Fair { is_strong } => self.fairness(formula.arg(0), is_strong),
             Op::Hiding => return Err(unsupported("checking `\\EE` or `\\AA`", formula)),
-            _ => match self.machine.unfold(code, formula.env) {
+            _ => match self.evaluator.unfold(code, formula.env) {
                 Some(body) => self.formula(body)?,
                 None => return Err(unsupported("this operator on a temporal formula", formula)),
             },
@@ -159,7 +159,7 @@ impl<'a> Translator<'a> {
     }
 
     fn square(&mut self, action: Closure) -> Eval<Formula> {
-        let square = subscripted(self.machine, action, |op| matches!(op, Op::Square))?;
+        let square = subscripted(self.evaluator, action, |op| matches!(op, Op::Square))?;
         Ok(Formula::negation(Formula::atom(
             self.atom(Proposition::Breached(square)),
         )))
@@ -187,7 +187,7 @@ impl<'a> Translator<'a> {
             return Err(unsupported(what, formula.arg(0)));
         }
         let instances = self
-            .machine
+            .evaluator
             .instantiate(formula, MAX_INSTANCES)?
             .into_iter();
         Ok(match formula.code.op {
@@ -203,7 +203,7 @@ impl<'a> Translator<'a> {
             1 => return self.formula(formula.arg(index)),
             _ => {}
         }
-        Ok(match constant(self.machine, formula.arg(index)) {
+        Ok(match constant(self.evaluator, formula.arg(index)) {
             Some(true) => self.formula(formula.arg(index + 1))?,
             Some(false) => self.cases(formula, index + 2)?,
             None => {
@@ -227,13 +227,13 @@ impl<'a> Translator<'a> {
                 case,
             ));
         }
-        let case = self.machine.share(case);
+        let case = self.evaluator.share(case);
         self.atoms.cases.insert(case);
         Ok(Formula::constant(false))
     }
 
     fn fairness(&mut self, condition: Closure, is_strong: bool) -> Formula {
-        let condition = self.machine.share(condition);
+        let condition = self.evaluator.share(condition);
         let enabled = self.atom(Proposition::State(condition));
         let taken = self.atom(Proposition::Taken(condition.arg(0)));
         self.atoms.fairness.insert(Fairness {
@@ -267,7 +267,7 @@ impl<'a> Translator<'a> {
     /// What a safety formula asks of the first state, of every state, and of every step.
     fn safety(&mut self, formula: Closure) -> Eval<[Formula; 3]> {
         let mut found = Vec::new();
-        conjuncts(self.machine, formula, &mut found)?;
+        conjuncts(self.evaluator, formula, &mut found)?;
         let mut parts: [Vec<Formula>; 3] = Default::default();
         for conjunct in found {
             match conjunct {

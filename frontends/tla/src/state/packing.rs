@@ -169,7 +169,7 @@ impl Packing {
         let is_it = |&(known, _): &(Value, u32)| is_identical(known, element);
         match universe.indices.find(content_hash(element), is_it) {
             Some(&(_, index)) => Admission::Known(index),
-            None => self.admission_of_stranger(universe, element),
+            None => self.admission_of_unseen(universe, element),
         }
     }
 
@@ -180,7 +180,7 @@ impl Packing {
         }
     }
 
-    fn admission_of_stranger(&self, universe: &Universe, element: Value) -> Admission {
+    fn admission_of_unseen(&self, universe: &Universe, element: Value) -> Admission {
         let size = universe.sorted.len();
         let has_room = (!size.is_multiple_of(4) || self.member_nibbles < MAX_MEMBER_NIBBLES)
             && (element.is_object() || size < MAX_SCALAR_MEMBERS);

@@ -14,7 +14,7 @@ use crate::value::{Pool, Value};
 const SMALL_SET_NIBBLES: usize = 2;
 const RECENT_CODES: usize = 1 << 12;
 
-/// One thing that an evaluation learnt about the state, or about the primed state.
+/// One thing that an evaluation read of the state, or of the primed state.
 #[derive(Clone, Debug)]
 pub enum Asked {
     /// These `bits` of the answer.
@@ -72,7 +72,7 @@ impl Reader {
         }
     }
 
-    /// Learns of the bits that other workers have added, which the next state may use.
+    /// Picks up the bits that other workers have added, which the next state may use.
     #[inline]
     pub fn catch_up(&mut self) {
         if self.layout.version() != self.packing.version {

@@ -58,13 +58,13 @@ fn digit(nibble: u32, value: u32) -> u32 {
     nibble << 4 | value
 }
 
-fn remember(images: &mut Vec<u32>, index: u32, image: u32) {
+fn store_image(images: &mut Vec<u32>, index: u32, image: u32) {
     images.resize(images.len().max(index as usize + 1), UNKNOWN);
     images[index as usize] = image;
 }
 
 #[inline]
-fn recall(images: &[u32], index: u32) -> Option<u32> {
+fn known_image(images: &[u32], index: u32) -> Option<u32> {
     images
         .get(index as usize)
         .copied()
@@ -102,7 +102,7 @@ impl Transcoder {
                 let offset = difference.trailing_zeros();
                 let bit = word as u32 * 64 + offset;
                 let value = word_at(state, word) >> (offset & !3) & 0xf;
-                if let Some(image) = recall(&self.digits, digit(bit / 4, value as u32)) {
+                if let Some(image) = known_image(&self.digits, digit(bit / 4, value as u32)) {
                     self.write_digit(image);
                     difference &= !(0xf << (offset & !3));
                     continue;
@@ -132,19 +132,19 @@ impl Transcoder {
         }
         let code = self.from.packing.code(slot, state);
         let image =
-            recall(&self.codes[slot as usize], code).or_else(|| self.learn_code(slot, code))?;
+            known_image(&self.codes[slot as usize], code).or_else(|| self.find_code(slot, code))?;
         self.to.packing.set_code(slot, image, &mut self.image);
         let [from, to] = [&self.from, &self.to].map(|side| &side.packing.slot(slot).code[..]);
         if let (&[from], &[to]) = (from, to) {
-            remember(&mut self.digits, digit(from, code), digit(to, image));
+            store_image(&mut self.digits, digit(from, code), digit(to, image));
         }
         Some(())
     }
 
     #[cold]
-    fn learn_code(&mut self, slot: Slot, code: u32) -> Option<u32> {
+    fn find_code(&mut self, slot: Slot, code: u32) -> Option<u32> {
         let image = self.code_for(slot, self.from.layout.value(slot, code))?;
-        remember(&mut self.codes[slot as usize], code, image);
+        store_image(&mut self.codes[slot as usize], code, image);
         Some(image)
     }
 
@@ -160,7 +160,7 @@ impl Transcoder {
     fn write_member(&mut self, slot: Slot, bit: u32, state: &[Word]) -> Option<()> {
         let has_only_bits = self.to.packing.code(slot, &self.image) == 0
             && self.from.packing.code(slot, state) == 0;
-        let Some(image) = recall(&self.bits, bit).filter(|_| has_only_bits) else {
+        let Some(image) = known_image(&self.bits, bit).filter(|_| has_only_bits) else {
             return self.write_set(slot, state);
         };
         let is_on = word_at(state, bit as usize / 64) >> (bit % 64) & 1;
@@ -194,7 +194,7 @@ impl Transcoder {
             };
             self.image[image as usize / 64] |= 1 << (image % 64);
             if let Some(bit) = self.from.packing.known_bit(slot, element) {
-                remember(&mut self.bits, bit, image);
+                store_image(&mut self.bits, bit, image);
             }
         }
         is_done.then_some(())

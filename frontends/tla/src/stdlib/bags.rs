@@ -1,7 +1,7 @@
 //! The operators of Bags that actions use most. The others are in `modules/Bags.tla`.
 
 use super::native;
-use crate::eval::{Eval, Machine, Native};
+use crate::eval::{Eval, Evaluator, Native};
 use crate::value::{Kind, Value};
 
 pub static BAGS: &[Native] = &[
@@ -16,7 +16,7 @@ pub static BAGS: &[Native] = &[
 ];
 
 /// The bags added up, each with its sign. An element whose count is not positive is left out.
-fn sum(m: &mut Machine, bags: &[Value], signs: impl IntoIterator<Item = i64>) -> Eval<Value> {
+fn sum(m: &mut Evaluator, bags: &[Value], signs: impl IntoIterator<Item = i64>) -> Eval<Value> {
     let mut copies = Vec::new();
     for (&bag, sign) in bags.iter().zip(signs) {
         let bag = m.listed_function(bag)?;
@@ -43,7 +43,7 @@ fn sum(m: &mut Machine, bags: &[Value], signs: impl IntoIterator<Item = i64>) ->
     m.function_from(&pairs)
 }
 
-fn is_a_bag(m: &mut Machine, args: &[Value]) -> Eval<Value> {
+fn is_a_bag(m: &mut Evaluator, args: &[Value]) -> Eval<Value> {
     let bag = m.settle(args[0])?;
     let is_positive = |count: &Value| count.as_integer().is_some_and(|count| count > 0);
     Ok(Value::boolean(match bag.kind() {
@@ -53,7 +53,7 @@ fn is_a_bag(m: &mut Machine, args: &[Value]) -> Eval<Value> {
     }))
 }
 
-fn cardinality(m: &mut Machine, args: &[Value]) -> Eval<Value> {
+fn cardinality(m: &mut Evaluator, args: &[Value]) -> Eval<Value> {
     let mut total = Some(0_i64);
     for &count in m.listed_function(args[0])?.entries() {
         let count = m.integer_of(count)?;

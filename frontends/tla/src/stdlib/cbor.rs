@@ -9,7 +9,7 @@ use minicbor::{Decoder, Encoder, decode};
 use super::files::{io_failure, write};
 use super::{native, tlc};
 use crate::code::Effect;
-use crate::eval::{Eval, Failure, Machine, Native};
+use crate::eval::{Eval, Evaluator, Failure, Native};
 use crate::value::{Kind, Value};
 
 const MODEL_VALUE: Tag = Tag::new(39);
@@ -66,7 +66,7 @@ fn check_nesting(depth: usize) -> Eval<()> {
     Err(invalid(format!("it nests over {MAX_NESTING} deep")))
 }
 
-fn encode(m: &mut Machine, value: Value, depth: usize) -> Eval<Vec<u8>> {
+fn encode(m: &mut Evaluator, value: Value, depth: usize) -> Eval<Vec<u8>> {
     check_nesting(depth)?;
     let (value, symbols) = (m.settle(value)?, &m.runtime.symbols);
     let mut head = Encoder::new(Vec::new());
@@ -116,7 +116,7 @@ fn encode(m: &mut Machine, value: Value, depth: usize) -> Eval<Vec<u8>> {
     Ok([head.into_writer(), parts.concat()].concat())
 }
 
-fn decode_whole(m: &mut Machine, bytes: &[u8]) -> Eval<Value> {
+fn decode_whole(m: &mut Evaluator, bytes: &[u8]) -> Eval<Value> {
     let mut input = Decoder::new(bytes);
     let value = decode_item(m, &mut input, 0)?;
     if input.position() < bytes.len() {
@@ -130,7 +130,7 @@ fn definite(length: Option<u64>) -> Eval<u64> {
 }
 
 fn decode_items(
-    m: &mut Machine,
+    m: &mut Evaluator,
     input: &mut Decoder,
     count: u64,
     depth: usize,
@@ -140,12 +140,12 @@ fn decode_items(
         .collect()
 }
 
-fn decode_array(m: &mut Machine, input: &mut Decoder, depth: usize) -> Eval<Vec<Value>> {
+fn decode_array(m: &mut Evaluator, input: &mut Decoder, depth: usize) -> Eval<Vec<Value>> {
     let count = definite(input.array()?)?;
     decode_items(m, input, count, depth)
 }
 
-fn decode_item(m: &mut Machine, input: &mut Decoder, depth: usize) -> Eval<Value> {
+fn decode_item(m: &mut Evaluator, input: &mut Decoder, depth: usize) -> Eval<Value> {
     check_nesting(depth)?;
     match input.datatype()? {
         Type::Bool => Ok(Value::boolean(input.bool()?)),
@@ -161,7 +161,7 @@ fn decode_item(m: &mut Machine, input: &mut Decoder, depth: usize) -> Eval<Value
     }
 }
 
-fn decode_tagged(m: &mut Machine, input: &mut Decoder, depth: usize) -> Eval<Value> {
+fn decode_tagged(m: &mut Evaluator, input: &mut Decoder, depth: usize) -> Eval<Value> {
     match input.tag()? {
         MODEL_VALUE => match input.str()? {
             name if m.runtime.symbols.is_spelled(name) => Ok(m.runtime.symbols.model(name)),
@@ -184,7 +184,7 @@ fn decode_tagged(m: &mut Machine, input: &mut Decoder, depth: usize) -> Eval<Val
 }
 
 fn function_of<'a>(
-    m: &mut Machine,
+    m: &mut Evaluator,
     pairs: impl Iterator<Item = Option<&'a [Value]>>,
 ) -> Eval<Value> {
     let pair = |items: Option<&[Value]>| match items {

@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::folds::{fold, range};
 use super::sequences::{concatenate, empty, length, slice, subsequence};
 use super::{higher_order, native, tlc};
-use crate::eval::{Eval, Machine, Native};
+use crate::eval::{Eval, Evaluator, Native};
 use crate::value::{Kind, Value};
 
 pub static SEQUENCES_EXT: &[Native] = &[
@@ -56,14 +56,14 @@ pub static FINITE_SETS_EXT: &[Native] = &[
     native("Min", 1, |m, args| extreme(m, args[0], <[Value]>::first)),
 ];
 
-fn orderings(m: &mut Machine, args: &[Value]) -> Eval<Value> {
+fn orderings(m: &mut Evaluator, args: &[Value]) -> Eval<Value> {
     let sequences = tlc::orderings(m, args[0])?
         .map(|order| m.arena.tuple(&order))
         .collect_vec();
     Ok(m.arena.object(Kind::Set, &sequences))
 }
 
-fn contains(m: &mut Machine, args: &[Value]) -> Eval<Value> {
+fn contains(m: &mut Evaluator, args: &[Value]) -> Eval<Value> {
     for &entry in m.sequence(args[0])? {
         if m.equal(entry, args[1])? {
             return Ok(Value::TRUE);
@@ -73,7 +73,7 @@ fn contains(m: &mut Machine, args: &[Value]) -> Eval<Value> {
 }
 
 /// As in TLC's Java, and unlike the module's text, the index counts from the start of the whole.
-fn select_in(m: &mut Machine, args: &[Value], is_backwards: bool) -> Eval<Value> {
+fn select_in(m: &mut Evaluator, args: &[Value], is_backwards: bool) -> Eval<Value> {
     let part = subsequence(m, &args[..3])?;
     let (entries, first) = (m.sequence(part)?, m.integer_of(args[1])?);
     for step in 0..entries.len() {
@@ -90,7 +90,7 @@ fn select_in(m: &mut Machine, args: &[Value], is_backwards: bool) -> Eval<Value>
 }
 
 /// Whether `part` stands in `whole` at `start`. Both are sequences, or both are strings.
-fn occurs_at(m: &mut Machine, part: Value, whole: Value, start: usize) -> Eval<bool> {
+fn occurs_at(m: &mut Evaluator, part: Value, whole: Value, start: usize) -> Eval<bool> {
     let end = start + length(m, part)?;
     if end == start || end > length(m, whole)? {
         return Ok(end == start);
@@ -99,12 +99,12 @@ fn occurs_at(m: &mut Machine, part: Value, whole: Value, start: usize) -> Eval<b
     m.equal(part, window)
 }
 
-fn is_affix(m: &mut Machine, args: &[Value], is_suffix: bool) -> Eval<Value> {
+fn is_affix(m: &mut Evaluator, args: &[Value], is_suffix: bool) -> Eval<Value> {
     let spare = length(m, args[1])?.saturating_sub(length(m, args[0])?);
     occurs_at(m, args[0], args[1], if is_suffix { spare } else { 0 }).map(Value::boolean)
 }
 
-fn flatten(m: &mut Machine, args: &[Value]) -> Eval<Value> {
+fn flatten(m: &mut Evaluator, args: &[Value]) -> Eval<Value> {
     if length(m, args[0])? == 0 {
         return Ok(args[0]);
     }
@@ -116,7 +116,7 @@ fn flatten(m: &mut Machine, args: &[Value]) -> Eval<Value> {
 }
 
 /// Replaces up to `most` occurrences, from the left. The empty sequence occurs before each entry.
-fn replace(m: &mut Machine, args: &[Value], most: usize) -> Eval<Value> {
+fn replace(m: &mut Evaluator, args: &[Value], most: usize) -> Eval<Value> {
     let &[new, old, whole] = args else {
         unreachable!("the arity was checked")
     };
@@ -136,7 +136,7 @@ fn replace(m: &mut Machine, args: &[Value], most: usize) -> Eval<Value> {
     flatten(m, &[parts])
 }
 
-fn subsets_of_size(m: &mut Machine, args: &[Value]) -> Eval<Value> {
+fn subsets_of_size(m: &mut Evaluator, args: &[Value]) -> Eval<Value> {
     let base = m.list(args[1])?;
     Ok(match usize::try_from(m.integer_of(args[0])?) {
         Ok(size) if size <= base.items().len() => {
@@ -146,7 +146,7 @@ fn subsets_of_size(m: &mut Machine, args: &[Value]) -> Eval<Value> {
     })
 }
 
-fn extreme(m: &mut Machine, set: Value, end: fn(&[Value]) -> Option<&Value>) -> Eval<Value> {
+fn extreme(m: &mut Evaluator, set: Value, end: fn(&[Value]) -> Option<&Value>) -> Eval<Value> {
     let elements = m.elements(set)?;
     elements
         .iter()

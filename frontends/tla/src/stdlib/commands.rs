@@ -9,12 +9,12 @@ use lasso_engine::portable::to_bytes;
 use super::files::io_failure;
 use super::template::fill;
 use super::tlc;
-use crate::eval::{Eval, Machine, Outcome};
+use crate::eval::{Eval, Evaluator, Outcome};
 use crate::value::Value;
 
 /// With `parameters`, each word of the command is a template for them.
 pub fn execute(
-    m: &mut Machine,
+    m: &mut Evaluator,
     environment: Option<Value>,
     command: Value,
     parameters: Option<Value>,
@@ -38,14 +38,14 @@ pub fn execute(
     outcome_record(m, &outcome)
 }
 
-fn strings(m: &mut Machine, sequence: Value) -> Eval<Vec<String>> {
+fn strings(m: &mut Evaluator, sequence: Value) -> Eval<Vec<String>> {
     m.sequence(sequence)?
         .iter()
         .map(|&it| m.text_of(it))
         .collect()
 }
 
-fn variables(m: &mut Machine, record: Value) -> Eval<Vec<(String, String)>> {
+fn variables(m: &mut Evaluator, record: Value) -> Eval<Vec<(String, String)>> {
     let mut variables = Vec::new();
     for (name, value) in tlc::pairs(m.listed_function(record)?) {
         let value = m.text_of(value).or_else(|_| m.printed(value))?;
@@ -55,7 +55,7 @@ fn variables(m: &mut Machine, record: Value) -> Eval<Vec<(String, String)>> {
 }
 
 fn run_unless_replayed(
-    m: &Machine,
+    m: &Evaluator,
     words: &[String],
     variables: &[(String, String)],
 ) -> Eval<Outcome> {
@@ -99,7 +99,7 @@ fn exit_value(status: ExitStatus) -> i32 {
     status.code().unwrap_or(-1)
 }
 
-pub fn outcome_record(m: &mut Machine, outcome: &Outcome) -> Eval<Value> {
+pub fn outcome_record(m: &mut Evaluator, outcome: &Outcome) -> Eval<Value> {
     let exit = m.arena.integer(outcome.exit);
     let [stdout, stderr] = [&outcome.stdout, &outcome.stderr].map(|text| m.string(text));
     m.record(&[("exitValue", exit), ("stdout", stdout), ("stderr", stderr)])

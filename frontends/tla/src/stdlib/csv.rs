@@ -9,7 +9,7 @@ use super::files::{read, unsupported, write};
 use super::template::fill;
 use super::{native, tlc};
 use crate::code::Effect;
-use crate::eval::{Eval, Machine, Native};
+use crate::eval::{Eval, Evaluator, Native};
 use crate::value::Value;
 
 pub static CSV: &[Native] = &[
@@ -22,17 +22,17 @@ pub static CSV: &[Native] = &[
     .with_effect(Effect::Stateful),
 ];
 
-fn texts(m: &mut Machine, values: &[Value]) -> Eval<Vec<String>> {
+fn texts(m: &mut Evaluator, values: &[Value]) -> Eval<Vec<String>> {
     values.iter().map(|&value| m.printed(value)).collect()
 }
 
-fn write_row(m: &mut Machine, args: &[Value]) -> Eval<Value> {
+fn write_row(m: &mut Evaluator, args: &[Value]) -> Eval<Value> {
     let fields = m.sequence(args[1]).and_then(|values| texts(m, values))?;
     let line = fill(m, args[0], &fields)? + "\n";
     write(m, args[2], line.as_bytes(), true)
 }
 
-fn write_record(m: &mut Machine, args: &[Value]) -> Eval<Value> {
+fn write_record(m: &mut Evaluator, args: &[Value]) -> Eval<Value> {
     let (record, delimiter) = (m.listed_function(args[0])?, m.text_of(args[1])?);
     let names: Vec<_> = tlc::pairs(record)
         .map(|(key, _)| m.text_of(key))
@@ -44,7 +44,7 @@ fn write_record(m: &mut Machine, args: &[Value]) -> Eval<Value> {
 }
 
 /// A file that does not exist has no rows.
-fn contents(m: &mut Machine, path: Value) -> Eval<String> {
+fn contents(m: &mut Evaluator, path: Value) -> Eval<String> {
     m.note_effect()?;
     if !Path::new(&m.text_of(path)?).exists() {
         return Ok(String::new());
@@ -53,7 +53,7 @@ fn contents(m: &mut Machine, path: Value) -> Eval<String> {
 }
 
 /// Every line is a row, even a blank one. A field that a line lacks is an error only where used.
-fn read_rows(m: &mut Machine, args: &[Value]) -> Eval<Value> {
+fn read_rows(m: &mut Evaluator, args: &[Value]) -> Eval<Value> {
     let (columns, pattern) = (m.sequence(args[0])?, m.text_of(args[1])?);
     let Some(delimiter) = java_pattern(&pattern).and_then(|it| Regex::new(&it).ok()) else {
         return unsupported(&format!(

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use lasso_diagnostics::{Problem, read_text};
 
-use crate::eval::{Eval, Failure, Machine};
+use crate::eval::{Eval, Evaluator, Failure};
 use crate::value::Value;
 
 pub fn unsupported<T>(what: &str) -> Eval<T> {
@@ -26,7 +26,7 @@ pub fn io_failure(verb: &str, path: &Path, error: impl Display) -> Box<Failure> 
     )
 }
 
-pub fn read(m: &mut Machine, path: Value) -> Eval<(PathBuf, String)> {
+pub fn read(m: &mut Evaluator, path: Value) -> Eval<(PathBuf, String)> {
     m.note_effect()?;
     let path = PathBuf::from(m.text_of(path)?);
     let text = read_text(&path).map_err(|error| io_failure("read", &path, error))?;
@@ -35,7 +35,7 @@ pub fn read(m: &mut Machine, path: Value) -> Eval<(PathBuf, String)> {
 }
 
 /// Writes nothing during a replay, which would otherwise write it twice.
-pub fn write(m: &mut Machine, path: Value, bytes: &[u8], appends: bool) -> Eval<Value> {
+pub fn write(m: &mut Evaluator, path: Value, bytes: &[u8], appends: bool) -> Eval<Value> {
     m.note_effect()?;
     let path = PathBuf::from(m.text_of(path)?);
     let write = || {

@@ -1,7 +1,7 @@
 //! Folds, and the operators of Functions that are worth having natively.
 
 use super::{higher_order, native};
-use crate::eval::{Eval, Machine, Native};
+use crate::eval::{Eval, Evaluator, Native};
 use crate::value::{Kind, Value};
 
 pub static FOLDS: &[Native] = &[higher_order(
@@ -22,7 +22,7 @@ pub static FUNCTIONS: &[Native] = &[
 
 /// Computes `operator(item, so far)` for each item in turn.
 pub fn fold(
-    m: &mut Machine,
+    m: &mut Evaluator,
     operator: Value,
     base: Value,
     items: impl IntoIterator<Item = Value>,
@@ -32,7 +32,7 @@ pub fn fold(
         .try_fold(base, |so_far, item| m.invoke(operator, &[item, so_far]))
 }
 
-fn map_then_fold(m: &mut Machine, args: &[Value]) -> Eval<Value> {
+fn map_then_fold(m: &mut Evaluator, args: &[Value]) -> Eval<Value> {
     let &[operator, base, map, choose, set] = args else {
         unreachable!("the arity was checked")
     };
@@ -51,13 +51,13 @@ fn map_then_fold(m: &mut Machine, args: &[Value]) -> Eval<Value> {
     fold(m, operator, base, images.into_iter().rev())
 }
 
-pub fn range(m: &mut Machine, args: &[Value]) -> Eval<Value> {
+pub fn range(m: &mut Evaluator, args: &[Value]) -> Eval<Value> {
     let entries = m.listed_function(args[0])?.entries();
     m.listed_set(entries.iter().copied())
 }
 
 /// As in TLC, a set of records counts as the record of its fields' sets.
-fn is_injective(m: &mut Machine, args: &[Value]) -> Eval<Value> {
+fn is_injective(m: &mut Evaluator, args: &[Value]) -> Eval<Value> {
     let entries = match args[0].kind() {
         Kind::Product => args[0].entries(),
         _ => m.listed_function(args[0])?.entries(),
@@ -71,7 +71,7 @@ fn is_injective(m: &mut Machine, args: &[Value]) -> Eval<Value> {
     ))
 }
 
-fn fold_on_set(m: &mut Machine, args: &[Value]) -> Eval<Value> {
+fn fold_on_set(m: &mut Evaluator, args: &[Value]) -> Eval<Value> {
     let mut so_far = args[1];
     for &key in m.elements(args[3])? {
         let entry = m.apply(args[2], key)?;

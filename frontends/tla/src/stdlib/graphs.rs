@@ -1,7 +1,7 @@
 //! The native operators behind Relation, Graphs, UndirectedGraphs, GraphViz and VectorClocks.
 
 use super::{higher_order, native};
-use crate::eval::{Eval, Machine, Native};
+use crate::eval::{Eval, Evaluator, Native};
 use crate::value::{Kind, Value, position_in};
 
 /// Of an internal module, which the public ones instantiate locally.
@@ -15,7 +15,7 @@ pub static VECTOR_CLOCKS: &[Native] = &[higher_order("CausalOrder", &[0, 1, 1, 1
 pub static GRAPH_VIZ: &[Native] = &[higher_order("DotDiGraph", &[0, 1, 1], dot_text)];
 
 /// A function from each node to the set of its successors, as lists of indices.
-fn adjacency(m: &mut Machine, successors: Value) -> Eval<(&'static [Value], Vec<Vec<usize>>)> {
+fn adjacency(m: &mut Evaluator, successors: Value) -> Eval<(&'static [Value], Vec<Vec<usize>>)> {
     let function = m.listed_function(successors)?;
     let domain = m.domain(function)?;
     let nodes = m.elements(domain)?;
@@ -28,7 +28,7 @@ fn adjacency(m: &mut Machine, successors: Value) -> Eval<(&'static [Value], Vec<
 }
 
 /// The nodes that a path of at least one edge leads to from a node.
-fn reached(m: &mut Machine, args: &[Value]) -> Eval<Value> {
+fn reached(m: &mut Evaluator, args: &[Value]) -> Eval<Value> {
     let (nodes, edges) = adjacency(m, args[0])?;
     let start = m.settle(args[1])?;
     let mut pending = Vec::from_iter(position_in(nodes, start).ok().and_then(Result::ok));
@@ -48,7 +48,7 @@ fn reached(m: &mut Machine, args: &[Value]) -> Eval<Value> {
     Ok(m.arena.object(Kind::Set, &found))
 }
 
-fn simple_paths(m: &mut Machine, args: &[Value]) -> Eval<Value> {
+fn simple_paths(m: &mut Evaluator, args: &[Value]) -> Eval<Value> {
     let (nodes, edges) = adjacency(m, args[0])?;
     let mut pending: Vec<Vec<usize>> = (0..nodes.len()).map(|node| vec![node]).collect();
     let start = m.stack.len();
@@ -67,7 +67,7 @@ fn simple_paths(m: &mut Machine, args: &[Value]) -> Eval<Value> {
 }
 
 /// An event's clock sums to more than that of any event before it, so the sums give an order.
-fn causal_order(m: &mut Machine, args: &[Value]) -> Eval<Value> {
+fn causal_order(m: &mut Evaluator, args: &[Value]) -> Eval<Value> {
     let mut events = Vec::new();
     for &event in m.sequence(args[0])? {
         let clock = m.invoke(args[1], &[event])?;
@@ -85,13 +85,13 @@ fn causal_order(m: &mut Machine, args: &[Value]) -> Eval<Value> {
 }
 
 /// Nodes are numbered in order, where TLC names them by their fingerprints.
-fn dot_text(m: &mut Machine, args: &[Value]) -> Eval<Value> {
+fn dot_text(m: &mut Evaluator, args: &[Value]) -> Eval<Value> {
     let mut part = |name| {
         let key = m.string(name);
         m.apply(args[0], key).and_then(|set| m.elements(set))
     };
     let (nodes, edges) = (part("node")?, part("edge")?);
-    let label = |m: &mut Machine, labeller, item| {
+    let label = |m: &mut Evaluator, labeller, item| {
         let value = m.invoke(labeller, &[item])?;
         m.printed(value).map(|text| format!("[label={text}];"))
     };

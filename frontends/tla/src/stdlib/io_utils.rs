@@ -13,7 +13,7 @@ use super::commands::{execute, outcome_record};
 use super::files::{io_failure, unsupported};
 use super::{json, native};
 use crate::code::Effect;
-use crate::eval::{Eval, Machine, Native, Outcome};
+use crate::eval::{Eval, Evaluator, Native, Outcome};
 use crate::value::Value;
 
 pub static IO_UTILS: &[Native] = &[
@@ -42,7 +42,7 @@ const BINARY_FORMAT: &str = "TLC's binary format for values";
 /// What TLC reports, which a specification may compare with.
 const WRITTEN: &str = "Finish writing to the file with success!";
 
-fn environment(m: &mut Machine, _: &[Value]) -> Eval<Value> {
+fn environment(m: &mut Evaluator, _: &[Value]) -> Eval<Value> {
     m.runtime.host.inputs.note_environment(&m.runtime.symbols);
     let variables = std::env::vars_os().map(|(name, value)| {
         (
@@ -54,7 +54,7 @@ fn environment(m: &mut Machine, _: &[Value]) -> Eval<Value> {
     m.function_from(&pairs)
 }
 
-fn parse_integer(m: &mut Machine, args: &[Value]) -> Eval<Value> {
+fn parse_integer(m: &mut Evaluator, args: &[Value]) -> Eval<Value> {
     let number = m
         .text_of(args[0])?
         .parse()
@@ -62,16 +62,16 @@ fn parse_integer(m: &mut Machine, args: &[Value]) -> Eval<Value> {
     Ok(m.arena.integer(number))
 }
 
-fn option(m: &mut Machine, options: Value, name: &str) -> Eval<Option<Value>> {
+fn option(m: &mut Evaluator, options: Value, name: &str) -> Eval<Option<Value>> {
     let key = m.string(name);
-    Ok(Machine::lookup(m.listed_function(options)?, key))
+    Ok(Evaluator::lookup(m.listed_function(options)?, key))
 }
 
-fn format_of(m: &mut Machine, options: Value) -> Eval<String> {
+fn format_of(m: &mut Evaluator, options: Value) -> Eval<String> {
     option(m, options, "format")?.map_or(Ok(String::new()), |format| m.text_of(format))
 }
 
-fn charset_of(m: &mut Machine, options: Value) -> Eval<Option<Charset>> {
+fn charset_of(m: &mut Evaluator, options: Value) -> Eval<Option<Charset>> {
     let Some(name) = option(m, options, "charset")? else {
         return Ok(None);
     };
@@ -95,7 +95,7 @@ fn outcome_of(result: io::Result<String>) -> Outcome {
 }
 
 /// As text it reports how it went. As NDJSON it is `TRUE`, or an error.
-fn serialize(m: &mut Machine, args: &[Value]) -> Eval<Value> {
+fn serialize(m: &mut Evaluator, args: &[Value]) -> Eval<Value> {
     m.note_effect()?;
     match format_of(m, args[2])?.as_str() {
         "TXT" => {
@@ -120,7 +120,7 @@ fn serialize(m: &mut Machine, args: &[Value]) -> Eval<Value> {
 }
 
 fn write_unless_replayed(
-    m: &mut Machine,
+    m: &mut Evaluator,
     text: Option<&str>,
     path: Value,
     options: Value,
@@ -195,7 +195,7 @@ fn write(path: &Path, bytes: &[u8], modes: &[String]) -> io::Result<()> {
 }
 
 /// The text comes as it is, with its own line ends.
-fn deserialize(m: &mut Machine, args: &[Value]) -> Eval<Value> {
+fn deserialize(m: &mut Evaluator, args: &[Value]) -> Eval<Value> {
     m.note_effect()?;
     if format_of(m, args[1])? != "TXT" {
         return unsupported("a format other than \"TXT\"");

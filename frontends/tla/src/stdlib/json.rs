@@ -11,7 +11,7 @@ use serde_json::value::RawValue;
 use super::files::{io_failure, read, write};
 use super::{native, tlc};
 use crate::code::{Code, Effect, Op};
-use crate::eval::{Env, Eval, Machine, Native, Run, Runtime};
+use crate::eval::{Env, Eval, Evaluator, Native, Run, Runtime};
 use crate::value::{Kind, Shown, Symbols, Value};
 
 const MAX_NESTING: usize = 255;
@@ -71,26 +71,26 @@ pub fn to_json(value: Value, symbols: &Symbols) -> Json {
     serde_json::to_value(AsJson(shown)).unwrap_or_else(|_| shown.to_string().into())
 }
 
-fn text_of(m: &mut Machine, value: Value) -> Eval<String> {
+fn text_of(m: &mut Evaluator, value: Value) -> Eval<String> {
     let value = m.settle(value)?;
     let text = serde_json::to_string(&AsJson(m.show(value)));
     text.map_err(|_| m.expected("a value that JSON can hold", value))
 }
 
 /// Each entry of a sequence on a line of its own.
-pub fn lines(m: &mut Machine, sequence: Value) -> Eval<String> {
+pub fn lines(m: &mut Evaluator, sequence: Value) -> Eval<String> {
     let entries = m.sequence(sequence)?.iter();
     entries
         .map(|&entry| Ok(text_of(m, entry)? + "\n"))
         .collect()
 }
 
-fn to_text(m: &mut Machine, args: &[Value]) -> Eval<Value> {
+fn to_text(m: &mut Evaluator, args: &[Value]) -> Eval<Value> {
     text_of(m, args[0]).map(|text| m.string(&text))
 }
 
 /// As in TLC, a tuple gets keys that count from 0.
-fn tuple_to_object_text(m: &mut Machine, tuple: Value) -> Eval<Value> {
+fn tuple_to_object_text(m: &mut Evaluator, tuple: Value) -> Eval<Value> {
     let mut fields = Vec::new();
     for (index, &entry) in m.sequence(tuple)?.iter().enumerate() {
         fields.push(format!("\"{index}\":{}", text_of(m, entry)?));
@@ -100,7 +100,7 @@ fn tuple_to_object_text(m: &mut Machine, tuple: Value) -> Eval<Value> {
 
 /// TLC keeps tuples apart from functions on `1..n`, and writes only the latter as arrays here.
 /// They are one value to Lasso, so the way the argument is written decides.
-fn to_object_text(m: &mut Machine, args: &'static [Code], env: Env) -> Eval<Value> {
+fn to_object_text(m: &mut Evaluator, args: &'static [Code], env: Env) -> Eval<Value> {
     let value = m.eval_settled(&args[0], env)?;
     if value.as_tuple().is_some() && !is_built_as_function(m.runtime, &args[0]) {
         return tuple_to_object_text(m, value);
@@ -131,7 +131,7 @@ fn parse<'a, T: Deserialize<'a>>(text: &'a str, path: &Path) -> Eval<T> {
 }
 
 /// Goes by the text, since a number that has been through a float may no longer be the file's.
-fn from_json(m: &mut Machine, json: &RawValue, path: &Path, depth: usize) -> Eval<Value> {
+fn from_json(m: &mut Evaluator, json: &RawValue, path: &Path, depth: usize) -> Eval<Value> {
     if depth > MAX_NESTING {
         return Err(io_failure(
             "read",
@@ -193,12 +193,12 @@ fn normal_form(number: &str) -> Option<String> {
     })
 }
 
-fn deserialize(m: &mut Machine, args: &[Value]) -> Eval<Value> {
+fn deserialize(m: &mut Evaluator, args: &[Value]) -> Eval<Value> {
     let (path, text) = read(m, args[0])?;
     from_json(m, parse(&text, &path)?, &path, 0)
 }
 
-fn deserialize_lines(m: &mut Machine, args: &[Value]) -> Eval<Value> {
+fn deserialize_lines(m: &mut Evaluator, args: &[Value]) -> Eval<Value> {
     let (path, text) = read(m, args[0])?;
     let mut entries = Vec::new();
     for json in serde_json::Deserializer::from_str(&text).into_iter() {

@@ -27,7 +27,7 @@ pub use self::catalog::{library, library_names, module_defining, natives, op_of}
 pub use self::json::to_json;
 pub use self::library::Library;
 use crate::code::Op;
-use crate::eval::{Eval, Machine, Native, Run};
+use crate::eval::{Eval, Evaluator, Native, Run};
 use crate::syntax::ast::{Expr, ExprKind};
 use crate::value::Value;
 
@@ -35,7 +35,7 @@ use crate::value::Value;
 const fn native(
     name: &'static str,
     count: usize,
-    run: fn(&mut Machine, &[Value]) -> Eval<Value>,
+    run: fn(&mut Evaluator, &[Value]) -> Eval<Value>,
 ) -> Native {
     const VALUES: &[usize] = &[0; 8];
     Native::new(name, VALUES.split_at(count).0, Run::Strict(run))
@@ -44,7 +44,7 @@ const fn native(
 const fn higher_order(
     name: &'static str,
     arities: &'static [usize],
-    run: fn(&mut Machine, &[Value]) -> Eval<Value>,
+    run: fn(&mut Evaluator, &[Value]) -> Eval<Value>,
 ) -> Native {
     Native::new(name, arities, Run::Strict(run))
 }

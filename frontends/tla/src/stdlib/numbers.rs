@@ -2,7 +2,7 @@
 
 use super::native;
 use crate::code::Op;
-use crate::eval::{Eval, Failure, Machine, Native, Run, Size};
+use crate::eval::{Eval, Evaluator, Failure, Native, Run, Size};
 use crate::value::{Kind, Value};
 
 const fn core(name: &'static str, op: fn() -> Op) -> Native {
@@ -58,16 +58,16 @@ pub static BITWISE: &[Native] = &[
     native("Not", 1, invert),
 ];
 
-pub fn integers(m: &Machine, args: &[Value]) -> Eval<(i64, i64)> {
+pub fn integers(m: &Evaluator, args: &[Value]) -> Eval<(i64, i64)> {
     Ok((m.integer_of(args[0])?, m.integer_of(args[1])?))
 }
 
-fn multiply(m: &mut Machine, args: &[Value]) -> Eval<Value> {
+fn multiply(m: &mut Evaluator, args: &[Value]) -> Eval<Value> {
     let (left, right) = integers(m, args)?;
     m.checked(left.checked_mul(right))
 }
 
-fn power(m: &mut Machine, args: &[Value]) -> Eval<Value> {
+fn power(m: &mut Evaluator, args: &[Value]) -> Eval<Value> {
     let (base, exponent) = integers(m, args)?;
     if exponent < 0 || (base, exponent) == (0, 0) {
         let help = "the exponent must be a natural number, and not 0 if the base is";
@@ -86,7 +86,7 @@ fn power(m: &mut Machine, args: &[Value]) -> Eval<Value> {
     m.checked(base.checked_pow(exponent as u32))
 }
 
-fn modulo(m: &mut Machine, args: &[Value]) -> Eval<Value> {
+fn modulo(m: &mut Evaluator, args: &[Value]) -> Eval<Value> {
     let (dividend, divisor) = integers(m, args)?;
     if divisor <= 0 {
         let help = "the second operand of `%` must be positive";
@@ -99,7 +99,7 @@ fn modulo(m: &mut Machine, args: &[Value]) -> Eval<Value> {
     m.checked(Some(dividend.rem_euclid(divisor)))
 }
 
-fn division(m: &Machine, args: &[Value]) -> Eval<(i64, i64)> {
+fn division(m: &Evaluator, args: &[Value]) -> Eval<(i64, i64)> {
     match integers(m, args)? {
         (dividend, 0) => {
             let help = "guard the division with a test that the divisor is not 0";
@@ -114,7 +114,7 @@ fn division(m: &Machine, args: &[Value]) -> Eval<(i64, i64)> {
 }
 
 /// Rounds down.
-fn divide(m: &mut Machine, args: &[Value]) -> Eval<Value> {
+fn divide(m: &mut Evaluator, args: &[Value]) -> Eval<Value> {
     let (dividend, divisor) = division(m, args)?;
     let is_rounded_up = dividend.wrapping_rem(divisor) != 0 && (dividend < 0) != (divisor < 0);
     m.checked(
@@ -124,7 +124,7 @@ fn divide(m: &mut Machine, args: &[Value]) -> Eval<Value> {
     )
 }
 
-fn divide_exactly(m: &mut Machine, args: &[Value]) -> Eval<Value> {
+fn divide_exactly(m: &mut Evaluator, args: &[Value]) -> Eval<Value> {
     let (dividend, divisor) = division(m, args)?;
     if dividend.wrapping_rem(divisor) != 0 {
         let message = format!("{dividend} / {divisor} is a real number, which is not supported");
@@ -136,14 +136,14 @@ fn divide_exactly(m: &mut Machine, args: &[Value]) -> Eval<Value> {
     m.checked(dividend.checked_div(divisor))
 }
 
-fn cardinality(m: &mut Machine, args: &[Value]) -> Eval<Value> {
+fn cardinality(m: &mut Evaluator, args: &[Value]) -> Eval<Value> {
     match m.size(args[0]) {
         Some(Size::Finite(size)) => m.checked(i64::try_from(size).ok()),
         _ => Ok(Value::count(m.elements(args[0])?.len())),
     }
 }
 
-fn is_finite(m: &mut Machine, args: &[Value]) -> Eval<Value> {
+fn is_finite(m: &mut Evaluator, args: &[Value]) -> Eval<Value> {
     let set = m.check_set(args[0])?;
     if m.bound(set).is_some() || m.size(set) == Some(Size::Infinite) {
         return Ok(Value::boolean(m.bound(set).is_some()));
@@ -151,24 +151,24 @@ fn is_finite(m: &mut Machine, args: &[Value]) -> Eval<Value> {
     m.list(set).map(|_| Value::TRUE)
 }
 
-fn bitwise(m: &mut Machine, args: &[Value], combine: fn(i64, i64) -> i64) -> Eval<Value> {
+fn bitwise(m: &mut Evaluator, args: &[Value], combine: fn(i64, i64) -> i64) -> Eval<Value> {
     let (left, right) = integers(m, args)?;
     m.checked(Some(combine(left, right)))
 }
 
 /// For operators whose value on a negative number would depend on the width of an integer.
-fn natural(m: &Machine, value: Value) -> Eval<i64> {
+fn natural(m: &Evaluator, value: Value) -> Eval<i64> {
     let number = value.as_integer().filter(|&number| number >= 0);
     number.ok_or_else(|| m.expected("a natural number", value))
 }
 
-fn shift_right(m: &mut Machine, args: &[Value]) -> Eval<Value> {
+fn shift_right(m: &mut Evaluator, args: &[Value]) -> Eval<Value> {
     let (bits, places) = (natural(m, args[0])?, natural(m, args[1])?);
     m.checked(Some(bits >> places.min(63)))
 }
 
 /// Inverts the bits up to the highest that is on.
-fn invert(m: &mut Machine, args: &[Value]) -> Eval<Value> {
+fn invert(m: &mut Evaluator, args: &[Value]) -> Eval<Value> {
     let number = natural(m, args[0])?;
     let mask = u64::MAX.checked_shr(number.leading_zeros()).unwrap_or(0);
     m.checked(Some(number ^ mask as i64))

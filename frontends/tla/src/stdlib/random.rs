@@ -7,7 +7,7 @@ use rand::seq::index::sample;
 use super::native;
 use super::numbers::integers;
 use crate::code::Effect;
-use crate::eval::{Eval, Machine, Native, Size};
+use crate::eval::{Eval, Evaluator, Native, Size};
 use crate::value::{Kind, Value};
 
 /// From a set larger than this, elements are drawn one by one rather than from a list.
@@ -18,7 +18,7 @@ pub static RANDOMIZATION: &[Native] = &[
     native("RandomSetOfSubsets", 3, set_of_subsets).with_effect(Effect::Random),
 ];
 
-pub fn element(m: &mut Machine, args: &[Value]) -> Eval<Value> {
+pub fn element(m: &mut Evaluator, args: &[Value]) -> Eval<Value> {
     m.note_effect()?;
     let set = m.check_set(args[0])?;
     let host = &m.runtime.host;
@@ -27,7 +27,7 @@ pub fn element(m: &mut Machine, args: &[Value]) -> Eval<Value> {
         _ if m.bound(set).is_none_or(|size| size == 0) => {}
         Kind::Interval => {
             let (low, high) = integers(m, set.items())?;
-            let number = host.changing().random.random_range(low..=high);
+            let number = host.mutable().random.random_range(low..=high);
             return Ok(m.arena.integer(number));
         }
         Kind::Powerset => return with_chance(m, set.item(0), 0.5),
@@ -52,30 +52,30 @@ pub fn element(m: &mut Machine, args: &[Value]) -> Eval<Value> {
     }
     match m.elements(set)? {
         [] => Err(m.expected("a set with an element", set)),
-        elements => Ok(elements[host.changing().random.random_range(0..elements.len())]),
+        elements => Ok(elements[host.mutable().random.random_range(0..elements.len())]),
     }
 }
 
-fn with_chance(m: &mut Machine, set: Value, chance: f64) -> Eval<Value> {
+fn with_chance(m: &mut Evaluator, set: Value, chance: f64) -> Eval<Value> {
     let mut elements = m.elements(set)?.to_vec();
-    elements.retain(|_| m.runtime.host.changing().random.random_bool(chance));
+    elements.retain(|_| m.runtime.host.mutable().random.random_bool(chance));
     Ok(m.arena.object(Kind::Set, &elements))
 }
 
-fn count_of(m: &Machine, value: Value) -> Eval<usize> {
+fn count_of(m: &Evaluator, value: Value) -> Eval<usize> {
     let count =
         usize::try_from(m.integer_of(value)?).map_err(|_| m.expected("a natural number", value))?;
     m.check_length(count).map(|()| count)
 }
 
-fn subset(m: &mut Machine, args: &[Value]) -> Eval<Value> {
+fn subset(m: &mut Evaluator, args: &[Value]) -> Eval<Value> {
     m.note_effect()?;
     let count = count_of(m, args[0])?;
     let is_sparse = |size: u64| size > MAX_LISTED_SOURCE.max(2 * count as u64);
     if !matches!(m.size(args[1]), Some(Size::Finite(size)) if is_sparse(size)) {
         let elements = m.elements(args[1])?;
         let indices = sample(
-            &mut m.runtime.host.changing().random,
+            &mut m.runtime.host.mutable().random,
             elements.len(),
             count.min(elements.len()),
         );
@@ -91,7 +91,7 @@ fn subset(m: &mut Machine, args: &[Value]) -> Eval<Value> {
     Ok(chosen)
 }
 
-fn set_of_subsets(m: &mut Machine, args: &[Value]) -> Eval<Value> {
+fn set_of_subsets(m: &mut Evaluator, args: &[Value]) -> Eval<Value> {
     m.note_effect()?;
     let (count, mean, set) = (
         count_of(m, args[0])?,

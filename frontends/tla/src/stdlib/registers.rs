@@ -4,7 +4,7 @@ use lasso_engine::budget::Stop;
 
 use super::files::unsupported;
 
-use crate::eval::{Eval, Failure, Machine};
+use crate::eval::{Eval, Evaluator, Failure};
 use crate::value::{Kind, Value};
 
 const NAMED_REGISTER: &str = "s:";
@@ -14,7 +14,7 @@ const JVM_PROPERTIES: [&str; 9] = [
     "java.", "jdk.", "sun.", "os.", "user.", "file.", "line.", "path.", "native.",
 ];
 
-pub fn get(m: &mut Machine, args: &[Value]) -> Eval<Value> {
+pub fn get(m: &mut Evaluator, args: &[Value]) -> Eval<Value> {
     m.note_effect()?;
     let key = m.text_of(args[0]).ok();
     let Some(key) = key.filter(|key| !key.starts_with(NAMED_REGISTER)) else {
@@ -32,9 +32,9 @@ pub fn get(m: &mut Machine, args: &[Value]) -> Eval<Value> {
             m.record(&statistics)
         }
         "all" | "all:named" => all_registers(m, key == "all:named"),
-        "config" | "revision" | "spec" => Ok(host.changing().answers[key.as_str()]),
+        "config" | "revision" | "spec" => Ok(host.mutable().answers[key.as_str()]),
         // In a simulation, TLC gives this name to the number of the behavior.
-        "diameter" if host.is_simulation => Ok(count(host.changing().counts.distinct)),
+        "diameter" if host.is_simulation => Ok(count(host.mutable().counts.distinct)),
         "distinct" | "queue" if host.is_simulation => {
             unsupported(&format!("`TLCGet(\"{key}\")` in a simulation"))
         }
@@ -50,7 +50,7 @@ pub fn get(m: &mut Machine, args: &[Value]) -> Eval<Value> {
     }
 }
 
-fn no_value(m: &Machine, key: Value, help: &str) -> Box<Failure> {
+fn no_value(m: &Evaluator, key: Value, help: &str) -> Box<Failure> {
     let message = format!("`TLCGet({})` has no value", m.show(key).briefly());
     Failure::new(message, "read here", help)
 }
@@ -59,9 +59,9 @@ fn count(number: u64) -> Value {
     Value::count(number as usize)
 }
 
-fn statistics(m: &Machine) -> Vec<(&'static str, Value)> {
+fn statistics(m: &Evaluator) -> Vec<(&'static str, Value)> {
     let host = &m.runtime.host;
-    let counts = host.changing().counts;
+    let counts = host.mutable().counts;
     let mut fields = vec![
         ("generated", counts.generated),
         ("duration", host.started.elapsed().as_secs()),
@@ -82,8 +82,8 @@ fn statistics(m: &Machine) -> Vec<(&'static str, Value)> {
 }
 
 /// As in TLC, one that is not set has its key for a value.
-fn property(m: &mut Machine, name: &str) -> Eval<Value> {
-    let value = m.runtime.host.changing().properties.get(name).cloned();
+fn property(m: &mut Evaluator, name: &str) -> Eval<Value> {
+    let value = m.runtime.host.mutable().properties.get(name).cloned();
     match value {
         Some(value) => Ok(m.string(&value)),
         None if JVM_PROPERTIES.iter().any(|start| name.starts_with(start)) => {
@@ -94,8 +94,8 @@ fn property(m: &mut Machine, name: &str) -> Eval<Value> {
 }
 
 /// Each register with the sequence of its values on all workers, of which there is one.
-fn all_registers(m: &mut Machine, are_named: bool) -> Eval<Value> {
-    let mut registers = m.runtime.host.changing().registers.clone();
+fn all_registers(m: &mut Evaluator, are_named: bool) -> Eval<Value> {
+    let mut registers = m.runtime.host.mutable().registers.clone();
     registers.retain(|key, _| (key.kind() == Kind::String) == are_named);
     let pairs: Vec<_> = registers
         .into_iter()
@@ -104,20 +104,20 @@ fn all_registers(m: &mut Machine, are_named: bool) -> Eval<Value> {
     m.function_from(&pairs)
 }
 
-pub fn set(m: &mut Machine, args: &[Value]) -> Eval<Value> {
+pub fn set(m: &mut Evaluator, args: &[Value]) -> Eval<Value> {
     m.note_effect()?;
     let host = &m.runtime.host;
     let name = m.text_of(args[0]).unwrap_or_default();
     let is_number = args[0].as_integer().is_some_and(|number| number >= 0);
     if is_number || name.starts_with(NAMED_REGISTER) {
         let (key, value) = (m.storable(args[0])?, m.storable(args[1])?);
-        host.changing().registers.insert(key, value);
+        host.mutable().registers.insert(key, value);
     } else if let Some(name) = name.strip_prefix(PROPERTY) {
         let value = m.printed(args[1])?;
-        host.changing().properties.insert(name.to_owned(), value);
+        host.mutable().properties.insert(name.to_owned(), value);
     } else if name == "exit" {
         if args[1] == Value::TRUE && !m.is_muted {
-            host.changing().wants_exit = true;
+            host.mutable().wants_exit = true;
             host.progress.stop(Stop::Requested);
         }
     } else if name != "pause" {
@@ -127,8 +127,8 @@ pub fn set(m: &mut Machine, args: &[Value]) -> Eval<Value> {
     Ok(Value::TRUE)
 }
 
-pub fn register(m: &mut Machine, key: Value) -> Eval<Option<Value>> {
+pub fn register(m: &mut Evaluator, key: Value) -> Eval<Option<Value>> {
     m.note_effect()?;
     let key = m.storable(key)?;
-    Ok(m.runtime.host.changing().registers.get(&key).copied())
+    Ok(m.runtime.host.mutable().registers.get(&key).copied())
 }

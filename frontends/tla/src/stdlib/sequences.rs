@@ -1,7 +1,7 @@
 //! Sequences. As in TLC, a string is a sequence to `Len`, `\o`, `SubSeq` and `Tail`.
 
 use super::{higher_order, native};
-use crate::eval::{Eval, Failure, Machine, Native};
+use crate::eval::{Eval, Evaluator, Failure, Native};
 use crate::value::{Kind, Value};
 
 pub static SEQUENCES: &[Native] = &[
@@ -27,7 +27,7 @@ fn is_string(value: Value) -> bool {
     value.kind() == Kind::String
 }
 
-pub fn length(m: &mut Machine, value: Value) -> Eval<usize> {
+pub fn length(m: &mut Evaluator, value: Value) -> Eval<usize> {
     if is_string(value) {
         Ok(m.text_of(value)?.chars().count())
     } else {
@@ -36,7 +36,7 @@ pub fn length(m: &mut Machine, value: Value) -> Eval<usize> {
 }
 
 /// The part of a sequence or a string at these indices, which count from 0.
-pub fn slice(m: &mut Machine, value: Value, indices: std::ops::Range<usize>) -> Eval<Value> {
+pub fn slice(m: &mut Evaluator, value: Value, indices: std::ops::Range<usize>) -> Eval<Value> {
     if is_string(value) {
         let text: String = m
             .text_of(value)?
@@ -59,7 +59,7 @@ pub fn empty(operator: &str) -> Box<Failure> {
     )
 }
 
-fn joined(m: &mut Machine, first: &[Value], second: &[Value]) -> Eval<Value> {
+fn joined(m: &mut Evaluator, first: &[Value], second: &[Value]) -> Eval<Value> {
     let start = m.stack.len();
     m.stack.push(Value::TUPLE);
     m.stack.extend_from_slice(first);
@@ -68,7 +68,7 @@ fn joined(m: &mut Machine, first: &[Value], second: &[Value]) -> Eval<Value> {
     Ok(m.pop_object(Kind::Function, start))
 }
 
-pub fn concatenate(m: &mut Machine, args: &[Value]) -> Eval<Value> {
+pub fn concatenate(m: &mut Evaluator, args: &[Value]) -> Eval<Value> {
     if is_string(args[0]) {
         let text = m.text_of(args[0])? + &m.text_of(args[1])?;
         m.check_length(text.len())?;
@@ -78,7 +78,7 @@ pub fn concatenate(m: &mut Machine, args: &[Value]) -> Eval<Value> {
     joined(m, first, second)
 }
 
-fn append(m: &mut Machine, args: &[Value]) -> Eval<Value> {
+fn append(m: &mut Evaluator, args: &[Value]) -> Eval<Value> {
     if is_string(args[0]) {
         return concatenate(m, args);
     }
@@ -86,14 +86,14 @@ fn append(m: &mut Machine, args: &[Value]) -> Eval<Value> {
     joined(m, entries, &[last])
 }
 
-fn tail(m: &mut Machine, args: &[Value]) -> Eval<Value> {
+fn tail(m: &mut Evaluator, args: &[Value]) -> Eval<Value> {
     match length(m, args[0])? {
         0 => Err(empty("Tail")),
         length => slice(m, args[0], 1..length),
     }
 }
 
-pub fn subsequence(m: &mut Machine, args: &[Value]) -> Eval<Value> {
+pub fn subsequence(m: &mut Evaluator, args: &[Value]) -> Eval<Value> {
     let (length, first, last) = (
         length(m, args[0])?,
         m.integer_of(args[1])?,
@@ -113,7 +113,7 @@ pub fn subsequence(m: &mut Machine, args: &[Value]) -> Eval<Value> {
     slice(m, args[0], first as usize - 1..last as usize)
 }
 
-fn select(m: &mut Machine, args: &[Value]) -> Eval<Value> {
+fn select(m: &mut Evaluator, args: &[Value]) -> Eval<Value> {
     let mut kept = Vec::new();
     for &entry in m.sequence(args[0])? {
         if m.satisfies(args[1], &[entry])? {

@@ -3,12 +3,12 @@
 use std::f64::consts::PI;
 
 use super::native;
-use crate::eval::{Eval, Machine, Native};
+use crate::eval::{Eval, Evaluator, Native};
 use crate::value::Value;
 
 pub static STATISTICS: &[Native] = &[native("ChiSquare", 3, fits)];
 
-fn counts(m: &mut Machine, function: Value, least: i64) -> Eval<Vec<f64>> {
+fn counts(m: &mut Evaluator, function: Value, least: i64) -> Eval<Vec<f64>> {
     let entries = m.listed_function(function)?.entries().iter();
     let count = |&entry: &Value| match entry.as_integer() {
         Some(count) if count >= least => Ok(count as f64),
@@ -18,7 +18,7 @@ fn counts(m: &mut Machine, function: Value, least: i64) -> Eval<Vec<f64>> {
 }
 
 /// Whether the test fails to reject that the observed counts follow the expected proportions.
-fn fits(m: &mut Machine, args: &[Value]) -> Eval<Value> {
+fn fits(m: &mut Evaluator, args: &[Value]) -> Eval<Value> {
     let (expected, observed) = (counts(m, args[0], 1)?, counts(m, args[1], 0)?);
     if expected.len() < 2 || expected.len() != observed.len() {
         return Err(m.expected("a count for each of the two or more expected ones", args[1]));

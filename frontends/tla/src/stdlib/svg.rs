@@ -4,7 +4,7 @@ use std::f64::consts::TAU;
 
 use super::files::unsupported;
 use super::{native, tlc};
-use crate::eval::{Eval, Machine, Native};
+use crate::eval::{Eval, Evaluator, Native};
 use crate::value::Value;
 
 pub static SVG: &[Native] = &[
@@ -25,7 +25,7 @@ fn escaped(text: &str) -> String {
 }
 
 /// Of an element, or of a sequence of them.
-fn markup(m: &mut Machine, element: Value) -> Eval<String> {
+fn markup(m: &mut Evaluator, element: Value) -> Eval<String> {
     if let Some(elements) = m.settle(element)?.as_tuple() {
         return elements.iter().map(|&element| markup(m, element)).collect();
     }
@@ -53,7 +53,7 @@ fn markup(m: &mut Machine, element: Value) -> Eval<String> {
     Ok(format!("{text}</{name}>"))
 }
 
-fn point_on_ring(m: &mut Machine, args: &[Value]) -> Eval<Value> {
+fn point_on_ring(m: &mut Evaluator, args: &[Value]) -> Eval<Value> {
     let number = |index: usize| m.integer_of(args[index]).map(|number| number as f64);
     let (radius, angle) = (number(2)?, TAU / number(4)? * number(3)?);
     let point = [

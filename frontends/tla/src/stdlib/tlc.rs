@@ -6,7 +6,7 @@ use itertools::Itertools;
 
 use super::{higher_order, native};
 use crate::code::{Code, Effect, Level};
-use crate::eval::{Env, Eval, Failure, Machine, Native, Run};
+use crate::eval::{Env, Eval, Evaluator, Failure, Native, Run};
 use crate::value::{Kind, Value};
 
 pub static TLC: &[Native] = &[
@@ -37,7 +37,7 @@ pub static LEVEL: Native = Native {
     .with_effect(Effect::Prints)
 };
 
-pub fn print(m: &mut Machine, values: &[Value]) -> Eval<()> {
+pub fn print(m: &mut Evaluator, values: &[Value]) -> Eval<()> {
     m.note_effect()?;
     let texts: Vec<String> = values.iter().map(|&value| m.printed(value)).try_collect()?;
     if !m.is_muted {
@@ -46,7 +46,7 @@ pub fn print(m: &mut Machine, values: &[Value]) -> Eval<()> {
     Ok(())
 }
 
-fn assert(m: &mut Machine, args: &'static [Code], env: Env) -> Eval<Value> {
+fn assert(m: &mut Evaluator, args: &'static [Code], env: Env) -> Eval<Value> {
     if m.truth(&args[0], env)? {
         return Ok(Value::TRUE);
     }
@@ -62,7 +62,7 @@ fn assert(m: &mut Machine, args: &'static [Code], env: Env) -> Eval<Value> {
     Err(failure.at(args[0].span))
 }
 
-fn time(m: &mut Machine, _: &[Value]) -> Eval<Value> {
+fn time(m: &mut Evaluator, _: &[Value]) -> Eval<Value> {
     m.note_effect()?;
     let now = SystemTime::now()
         .duration_since(UNIX_EPOCH)
@@ -70,7 +70,7 @@ fn time(m: &mut Machine, _: &[Value]) -> Eval<Value> {
     Ok(Value::count(now.as_secs() as usize))
 }
 
-fn single(m: &mut Machine, args: &[Value]) -> Eval<Value> {
+fn single(m: &mut Evaluator, args: &[Value]) -> Eval<Value> {
     let (key, value) = (m.settle(args[0])?, m.settle(args[1])?);
     let domain = m.arena.object(Kind::Set, &[key]);
     Ok(m.function(domain, &[value]))
@@ -84,19 +84,19 @@ pub fn pairs(function: Value) -> impl Iterator<Item = (Value, Value)> {
         .map(move |(index, &value)| (function.key(index), value))
 }
 
-fn merge(m: &mut Machine, args: &[Value]) -> Eval<Value> {
+fn merge(m: &mut Evaluator, args: &[Value]) -> Eval<Value> {
     let (left, right) = (m.listed_function(args[0])?, m.listed_function(args[1])?);
     m.function_from(&pairs(left).chain(pairs(right)).collect_vec())
 }
 
 /// The ways to order a set's elements, in sorted order.
-pub fn orderings(m: &mut Machine, set: Value) -> Eval<impl Iterator<Item = Vec<Value>> + use<>> {
+pub fn orderings(m: &mut Evaluator, set: Value) -> Eval<impl Iterator<Item = Vec<Value>> + use<>> {
     let elements = m.elements(set)?;
     m.check_length((1..=elements.len()).fold(1, usize::saturating_mul))?;
     Ok(elements.iter().copied().permutations(elements.len()))
 }
 
-fn permutations(m: &mut Machine, args: &[Value]) -> Eval<Value> {
+fn permutations(m: &mut Evaluator, args: &[Value]) -> Eval<Value> {
     let domain = m.list(args[0])?;
     let functions = orderings(m, domain)?
         .map(|images| m.function(domain, &images))
@@ -105,7 +105,7 @@ fn permutations(m: &mut Machine, args: &[Value]) -> Eval<Value> {
 }
 
 /// An insertion sort, as in TLC: the order is the user's, and need not be total.
-fn sort(m: &mut Machine, args: &[Value]) -> Eval<Value> {
+fn sort(m: &mut Evaluator, args: &[Value]) -> Eval<Value> {
     let mut sorted: Vec<Value> = Vec::new();
     for &entry in m.sequence(args[0])? {
         let mut position = sorted.len();

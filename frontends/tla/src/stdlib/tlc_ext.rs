@@ -8,7 +8,7 @@ use rustc_hash::FxBuildHasher;
 use super::registers::register;
 use super::{native, tlc};
 use crate::code::{Code, Effect, Level};
-use crate::eval::{Env, Eval, Machine, Native, Run};
+use crate::eval::{Env, Eval, Evaluator, Native, Run};
 use crate::value::Value;
 
 pub static TLC_EXT: &[Native] = &[
@@ -32,7 +32,7 @@ pub static TLC_EXT: &[Native] = &[
     },
 ];
 
-fn assert_equal(m: &mut Machine, args: &[Value]) -> Eval<Value> {
+fn assert_equal(m: &mut Evaluator, args: &[Value]) -> Eval<Value> {
     let are_equal = m.equal(args[0], args[1])?;
     if !are_equal {
         args.chunks(1).try_for_each(|side| tlc::print(m, side))?;
@@ -41,14 +41,14 @@ fn assert_equal(m: &mut Machine, args: &[Value]) -> Eval<Value> {
 }
 
 /// The expected message is in TLC's words, so any error will do.
-fn assert_error(m: &mut Machine, args: &'static [Code], env: Env) -> Eval<Value> {
+fn assert_error(m: &mut Evaluator, args: &'static [Code], env: Env) -> Eval<Value> {
     Ok(Value::boolean(
         m.attempt(|m| m.eval_settled(&args[1], env)).is_err(),
     ))
 }
 
 /// As in TLC, a constant expression is evaluated once for each key, even if it has parameters.
-fn cache(m: &mut Machine, args: &'static [Code], env: Env) -> Eval<Value> {
+fn cache(m: &mut Evaluator, args: &'static [Code], env: Env) -> Eval<Value> {
     let expression = &args[0];
     if expression.facts.level > Level::State {
         return m.eval(expression, env);
@@ -73,20 +73,20 @@ fn cache(m: &mut Machine, args: &'static [Code], env: Env) -> Eval<Value> {
 }
 
 /// Only a simulation evaluates the argument, and only for its effects.
-fn defer(m: &mut Machine, args: &'static [Code], env: Env) -> Eval<Value> {
+fn defer(m: &mut Evaluator, args: &'static [Code], env: Env) -> Eval<Value> {
     if m.runtime.host.is_simulation {
         m.eval(&args[0], env)?;
     }
     Ok(Value::TRUE)
 }
 
-fn fingerprint(m: &mut Machine, args: &[Value]) -> Eval<Value> {
+fn fingerprint(m: &mut Evaluator, args: &[Value]) -> Eval<Value> {
     let value = m.settle(args[0])?;
     let hash = FxBuildHasher.hash_one(m.show(value).to_string());
     Ok(m.arena.integer((hash as i32).into()))
 }
 
-fn definition_by_name(m: &mut Machine, args: &[Value]) -> Eval<Value> {
+fn definition_by_name(m: &mut Evaluator, args: &[Value]) -> Eval<Value> {
     m.note_effect()?;
     let program = m.runtime.program;
     let named = program
@@ -99,20 +99,20 @@ fn definition_by_name(m: &mut Machine, args: &[Value]) -> Eval<Value> {
     }
 }
 
-fn counterexample(m: &mut Machine, _: &[Value]) -> Eval<Value> {
+fn counterexample(m: &mut Evaluator, _: &[Value]) -> Eval<Value> {
     m.note_effect()?;
-    Ok(m.runtime.host.changing().answers["CounterExample"])
+    Ok(m.runtime.host.mutable().answers["CounterExample"])
 }
 
-fn trace(m: &mut Machine, _: &[Value]) -> Eval<Value> {
+fn trace(m: &mut Evaluator, _: &[Value]) -> Eval<Value> {
     m.note_effect()?;
     let last = trimmed(&m.state.words[0]).to_vec();
     let states: Vec<_> = {
-        let parents = &m.runtime.host.changing().parents;
+        let parents = &m.runtime.host.mutable().parents;
         let last = parents.contains_key(&last).then_some(last);
         std::iter::successors(last, |state| parents.get(state)?.clone()).collect()
     };
-    let mut reader = Machine::new(m.runtime, m.state.layout);
+    let mut reader = Evaluator::new(m.runtime, m.state.layout);
     let records: Vec<_> = states
         .iter()
         .rev()

@@ -2,7 +2,7 @@
 
 use indexmap::IndexSet;
 
-use crate::eval::{Closure, Eval, Failure, Machine};
+use crate::eval::{Closure, Eval, Evaluator, Failure};
 use crate::state::{Form, Shape, Slot};
 use crate::value::{Kind, Value, compare};
 
@@ -24,16 +24,16 @@ pub struct Symmetry {
 }
 
 impl Symmetry {
-    pub fn new(machine: &mut Machine, set: Closure) -> Eval<Self> {
-        machine.begin_constant();
-        let shape = &machine.state.layout.shape;
+    pub fn new(evaluator: &mut Evaluator, set: Closure) -> Eval<Self> {
+        evaluator.begin_constant();
+        let shape = &evaluator.state.layout.shape;
         let mut symmetry = Self::default();
         symmetry
-            .generate(machine, set)
+            .generate(evaluator, set)
             .map_err(|failure| failure.at(set.code.span))?;
         let all = 0..symmetry.permutations.len();
         symmetry.targets = all
-            .map(|permutation| symmetry.targets_under(permutation, machine, shape))
+            .map(|permutation| symmetry.targets_under(permutation, evaluator, shape))
             .collect();
         Ok(symmetry)
     }
@@ -43,25 +43,25 @@ impl Symmetry {
     }
 
     /// Closes the given permutations under composition.
-    fn generate(&mut self, machine: &mut Machine, set: Closure) -> Eval<()> {
-        let set = machine.eval(set.code, set.env)?;
-        let functions = machine.elements(set)?;
+    fn generate(&mut self, evaluator: &mut Evaluator, set: Closure) -> Eval<()> {
+        let set = evaluator.eval(set.code, set.env)?;
+        let functions = evaluator.elements(set)?;
         for &function in functions {
-            let entries = machine.listed_function(function)?.entries();
+            let entries = evaluator.listed_function(function)?.entries();
             let (domain, range) = (
-                machine.domain(function)?,
-                machine.listed_set(entries.iter().copied())?,
+                evaluator.domain(function)?,
+                evaluator.listed_set(entries.iter().copied())?,
             );
             if entries.iter().any(|entry| entry.kind() != Kind::Model)
-                || !machine.equal(domain, range)?
+                || !evaluator.equal(domain, range)?
             {
-                return Err(machine.expected("a permutation of model values", function));
+                return Err(evaluator.expected("a permutation of model values", function));
             }
             self.points.extend(entries);
         }
         let image = |function, point| {
             self.points
-                .get_index_of(&Machine::lookup(function, point).unwrap_or(point))
+                .get_index_of(&Evaluator::lookup(function, point).unwrap_or(point))
         };
         let generators: Vec<Vec<usize>> = (functions.iter())
             .map(|&function| {
@@ -97,7 +97,7 @@ impl Symmetry {
     fn targets_under(
         &self,
         permutation: usize,
-        machine: &mut Machine,
+        evaluator: &mut Evaluator,
         shape: &Shape,
     ) -> Option<Vec<Slot>> {
         let mut sources: Vec<Slot> = (0..shape.len() as Slot).collect();
@@ -115,8 +115,8 @@ impl Symmetry {
                         .clone()
                         .map(|slot| Value::count(slot as usize))
                         .collect();
-                    let numbered = machine.arena.joined(Kind::Function, [*domain], &numbered);
-                    let image = self.permute(permutation, machine, numbered).ok()?;
+                    let numbered = evaluator.arena.joined(Kind::Function, [*domain], &numbered);
+                    let image = self.permute(permutation, evaluator, numbered).ok()?;
                     if slots.len() != targets.len() || compare(image.item(0), *goal).ok()?.is_ne() {
                         return None;
                     }
@@ -139,10 +139,10 @@ impl Symmetry {
     pub(super) fn permute(
         &self,
         permutation: usize,
-        machine: &mut Machine,
+        evaluator: &mut Evaluator,
         value: Value,
     ) -> Eval<Value> {
-        let mut permute = |&part: &Value| self.permute(permutation, machine, part);
+        let mut permute = |&part: &Value| self.permute(permutation, evaluator, part);
         match value.kind() {
             _ if permutation == 0 => Ok(value),
             Kind::Model => {
@@ -153,7 +153,7 @@ impl Symmetry {
             }
             Kind::Set => {
                 let elements: Vec<_> = value.items().iter().map(permute).collect::<Eval<_>>()?;
-                machine.listed_set(elements)
+                evaluator.listed_set(elements)
             }
             Kind::Function => {
                 let pair = |(index, entry)| Ok((permute(&value.key(index))?, permute(entry)?));
@@ -163,24 +163,24 @@ impl Symmetry {
                     .enumerate()
                     .map(pair)
                     .collect::<Eval<_>>()?;
-                machine.function_from(&pairs)
+                evaluator.function_from(&pairs)
             }
             _ => Ok(value),
         }
     }
 
-    /// The variables' values in the least image of the machine's state, in TLC's order: the
+    /// The variables' values in the least image of the evaluator's state, in TLC's order: the
     /// variable that is declared last counts most.
-    pub fn least_values(&self, machine: &mut Machine) -> Eval<Vec<Value>> {
+    pub fn least_values(&self, evaluator: &mut Evaluator) -> Eval<Vec<Value>> {
         let mut candidates = Vec::from_iter(0..self.permutations.len());
         let mut values = Vec::new();
-        for variable in (0..machine.runtime.program.root_variables as Slot).rev() {
-            let value = machine.force(Value::view(variable, false))?;
+        for variable in (0..evaluator.runtime.program.root_variables as Slot).rev() {
+            let value = evaluator.force(Value::view(variable, false))?;
             let mut least = None;
             for permutation in std::mem::take(&mut candidates) {
-                let image = self.permute(permutation, machine, value)?;
+                let image = self.permute(permutation, evaluator, value)?;
                 let order = compare(image, *least.get_or_insert(image));
-                let order = order.map_err(|pair| machine.incomparable(pair))?;
+                let order = order.map_err(|pair| evaluator.incomparable(pair))?;
                 if order.is_lt() {
                     least = Some(image);
                     candidates.clear();

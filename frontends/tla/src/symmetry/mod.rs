@@ -13,7 +13,7 @@ use lasso_engine::model::{Word, trimmed};
 
 pub use self::group::Symmetry;
 use self::sums::{Fact, Row, Sums};
-use crate::eval::{Eval, Machine, Mode};
+use crate::eval::{Eval, Evaluator, Mode};
 use crate::state::{Slot, apply_patches, state_order, word_at};
 use crate::value::{Kind, Value};
 
@@ -26,7 +26,7 @@ pub struct Images {
     signatures: Sums,
     /// By permutation.
     images: Vec<Sums>,
-    /// The first permutation of each run that is still in the race.
+    /// The first permutation of each run that may still give the least image.
     candidates: Vec<usize>,
     survivors: Vec<usize>,
     bytes: usize,
@@ -36,37 +36,38 @@ impl Images {
     pub fn least(
         &mut self,
         symmetry: &Symmetry,
-        machine: &mut Machine,
+        evaluator: &mut Evaluator,
         state: &[Word],
         key: &mut Vec<Word>,
     ) -> Eval<()> {
         let Some(targets) = &symmetry.targets else {
-            machine.begin(Mode::State, [state, &[]], false);
-            let least = symmetry.least_values(machine)?;
-            *key = packed(machine, (0..).zip(least))?;
+            evaluator.begin(Mode::State, [state, &[]], false);
+            let least = symmetry.least_values(evaluator)?;
+            *key = packed(evaluator, (0..).zip(least))?;
             return Ok(());
         };
         if self.bytes > MAX_BYTES || self.images.is_empty() {
             *self = Self::default();
             self.images.resize_with(targets.len(), Sums::default);
         }
-        self.narrow(symmetry, machine, state)?;
+        self.narrow(symmetry, evaluator, state)?;
         for (index, &permutation) in self.candidates.iter().enumerate() {
-            let row = |machine: &mut Machine, fact| image_of(symmetry, permutation, machine, fact);
+            let row =
+                |evaluator: &mut Evaluator, fact| image_of(symmetry, permutation, evaluator, fact);
             let sum = match permutation {
                 0 => Some(state),
-                _ => self.images[permutation].of(state, machine, &mut self.bytes, row)?,
+                _ => self.images[permutation].of(state, evaluator, &mut self.bytes, row)?,
             };
             let whole;
             let image = trimmed(match sum {
                 Some(sum) => sum,
                 None => {
-                    whole = whole_image(symmetry, permutation, machine, state)?;
+                    whole = whole_image(symmetry, permutation, evaluator, state)?;
                     &whole
                 }
             });
             // The order of the words would differ from one process to the next.
-            let (layout, packing) = (machine.state.layout, &machine.state.packing);
+            let (layout, packing) = (evaluator.state.layout, &evaluator.state.packing);
             if index == 0 || image != &key[..] && state_order(layout, packing, image, key).is_lt() {
                 key.clear();
                 key.extend_from_slice(image);
@@ -75,9 +76,15 @@ impl Images {
         Ok(())
     }
 
-    fn narrow(&mut self, symmetry: &Symmetry, machine: &mut Machine, state: &[Word]) -> Eval<()> {
-        let row = |machine: &mut Machine, fact| Ok(Some(signature::of(symmetry, machine, fact)));
-        let signatures = self.signatures.of(state, machine, &mut self.bytes, row)?;
+    fn narrow(
+        &mut self,
+        symmetry: &Symmetry,
+        evaluator: &mut Evaluator,
+        state: &[Word],
+    ) -> Eval<()> {
+        let row =
+            |evaluator: &mut Evaluator, fact| Ok(Some(signature::of(symmetry, evaluator, fact)));
+        let signatures = self.signatures.of(state, evaluator, &mut self.bytes, row)?;
         let signatures = signatures.expect("every fact has a signature");
         self.candidates.clear();
         self.candidates.push(0);
@@ -105,12 +112,15 @@ impl Images {
 }
 
 /// The words of a state that is zero but for these slots.
-fn packed(machine: &mut Machine, slots: impl Iterator<Item = (Slot, Value)>) -> Eval<Vec<Word>> {
+fn packed(
+    evaluator: &mut Evaluator,
+    slots: impl Iterator<Item = (Slot, Value)>,
+) -> Eval<Vec<Word>> {
     for (slot, value) in slots {
-        machine.write(slot, value)?;
+        evaluator.write(slot, value)?;
     }
     let (mut patches, mut words) = (Vec::new(), Vec::new());
-    machine.state.finish_step(&mut patches);
+    evaluator.state.finish_step(&mut patches);
     apply_patches(&mut words, &patches);
     Ok(words)
 }
@@ -119,7 +129,7 @@ fn packed(machine: &mut Machine, slots: impl Iterator<Item = (Slot, Value)>) -> 
 fn image_of(
     symmetry: &Symmetry,
     permutation: usize,
-    machine: &mut Machine,
+    evaluator: &mut Evaluator,
     fact: Fact,
 ) -> Eval<Row> {
     let (Fact::Value(slot, value) | Fact::Member(slot, value)) = fact;
@@ -127,29 +137,29 @@ fn image_of(
         .targets
         .as_ref()
         .map_or(slot, |all| all[permutation][slot as usize]);
-    machine.begin(Mode::State, [&[], &[]], false);
-    let mut image = symmetry.permute(permutation, machine, value)?;
+    evaluator.begin(Mode::State, [&[], &[]], false);
+    let mut image = symmetry.permute(permutation, evaluator, value)?;
     if let Fact::Member(..) = fact {
-        if machine
+        if evaluator
             .state
-            .bit_for(target, image, machine.runtime.pool)
+            .bit_for(target, image, evaluator.runtime.pool)
             .is_none()
         {
             return Ok(None);
         }
-        image = machine.arena.object(Kind::Set, &[image]);
+        image = evaluator.arena.object(Kind::Set, &[image]);
     }
-    packed(machine, [(target, image)].into_iter()).map(Some)
+    packed(evaluator, [(target, image)].into_iter()).map(Some)
 }
 
 fn whole_image(
     symmetry: &Symmetry,
     permutation: usize,
-    machine: &mut Machine,
+    evaluator: &mut Evaluator,
     state: &[Word],
 ) -> Eval<Vec<Word>> {
-    let variables = machine.variables(state);
-    let image = |(_, value)| symmetry.permute(permutation, machine, value);
+    let variables = evaluator.variables(state);
+    let image = |(_, value)| symmetry.permute(permutation, evaluator, value);
     let images: Vec<_> = variables.into_iter().map(image).collect::<Eval<_>>()?;
-    packed(machine, (0..).zip(images))
+    packed(evaluator, (0..).zip(images))
 }

@@ -4,7 +4,7 @@ use lasso_engine::model::Word;
 
 use super::Symmetry;
 use super::sums::Fact;
-use crate::eval::Machine;
+use crate::eval::Evaluator;
 use crate::state::{Form, Shape, Slot};
 use crate::value::{Kind, Value, content_hash, scramble};
 
@@ -12,8 +12,8 @@ const ITSELF: Word = 2;
 const ANOTHER_POINT: Word = 6;
 
 /// A word for each point.
-pub fn of(symmetry: &Symmetry, machine: &Machine, fact: Fact) -> Vec<Word> {
-    let shape = &machine.state.layout.shape;
+pub fn of(symmetry: &Symmetry, evaluator: &Evaluator, fact: Fact) -> Vec<Word> {
+    let shape = &evaluator.state.layout.shape;
     let (slot, values) = match fact {
         // A set may be stored whole where its image is stored as bits.
         Fact::Value(slot, set) if set.is(Kind::Set) && matches!(shape.form(slot), Form::Set) => {

@@ -7,7 +7,7 @@ use std::ops::Range;
 use lasso_engine::model::Word;
 use rustc_hash::FxHashMap;
 
-use crate::eval::{Eval, Machine};
+use crate::eval::{Eval, Evaluator};
 use crate::state::{Form, Part, Slot, word_at};
 use crate::value::Value;
 
@@ -51,15 +51,15 @@ impl Sums {
     pub fn of(
         &mut self,
         state: &[Word],
-        machine: &mut Machine,
+        evaluator: &mut Evaluator,
         bytes: &mut usize,
-        mut row_of: impl FnMut(&mut Machine, Fact) -> Eval<Row>,
+        mut row_of: impl FnMut(&mut Evaluator, Fact) -> Eval<Row>,
     ) -> Eval<Option<&[Word]>> {
         let (rows, words) = (self.rows.len(), self.words.len());
         if self.total.is_empty() {
             self.total.push(0);
-            for slot in 0..machine.state.layout.shape.len() as Slot {
-                self.add((Part::Code(slot), 0), true, machine, &mut row_of)?;
+            for slot in 0..evaluator.state.layout.shape.len() as Slot {
+                self.add((Part::Code(slot), 0), true, evaluator, &mut row_of)?;
             }
         }
         self.state.resize(self.state.len().max(state.len()), 0);
@@ -67,18 +67,18 @@ impl Sums {
             while let difference @ 1.. = self.state[word] ^ word_at(state, word) {
                 let offset = difference.trailing_zeros();
                 let bit = word as u32 * 64 + offset;
-                let packing = &machine.state.packing;
+                let packing = &evaluator.state.packing;
                 let part = packing.owners[bit as usize / 4];
                 let Part::Code(slot) = part else {
                     self.state[word] ^= 1 << offset;
                     let is_member = self.state[word] >> offset & 1 == 1;
-                    self.add((part, bit), is_member, machine, &mut row_of)?;
+                    self.add((part, bit), is_member, evaluator, &mut row_of)?;
                     continue;
                 };
                 let (old, new) = (packing.code(slot, &self.state), packing.code(slot, state));
                 packing.copy_code(slot, state, &mut self.state);
-                self.add((part, old), false, machine, &mut row_of)?;
-                self.add((part, new), true, machine, &mut row_of)?;
+                self.add((part, old), false, evaluator, &mut row_of)?;
+                self.add((part, new), true, evaluator, &mut row_of)?;
             }
         }
         *bytes += (self.rows.len() - rows) * 32 + (self.words.len() - words) * size_of::<Word>();
@@ -90,12 +90,12 @@ impl Sums {
         &mut self,
         entry: Entry,
         is_added: bool,
-        machine: &mut Machine,
-        row_of: &mut impl FnMut(&mut Machine, Fact) -> Eval<Row>,
+        evaluator: &mut Evaluator,
+        row_of: &mut impl FnMut(&mut Evaluator, Fact) -> Eval<Row>,
     ) -> Eval<()> {
         let range = match self.rows.get(&entry) {
             Some(range) => range.clone(),
-            None => self.store_row(entry, machine, row_of)?,
+            None => self.store_row(entry, evaluator, row_of)?,
         };
         add_row(
             &mut self.total,
@@ -109,12 +109,12 @@ impl Sums {
     fn store_row(
         &mut self,
         entry: Entry,
-        machine: &mut Machine,
-        row_of: &mut impl FnMut(&mut Machine, Fact) -> Eval<Row>,
+        evaluator: &mut Evaluator,
+        row_of: &mut impl FnMut(&mut Evaluator, Fact) -> Eval<Row>,
     ) -> Eval<Range<u32>> {
         let mut row = Vec::new();
-        for (fact, is_added) in facts_of(entry, machine) {
-            let own = row_of(machine, fact)?.map_or(vec![1], |words| [&[0], &words[..]].concat());
+        for (fact, is_added) in facts_of(entry, evaluator) {
+            let own = row_of(evaluator, fact)?.map_or(vec![1], |words| [&[0], &words[..]].concat());
             add_row(&mut row, &own, is_added);
         }
         let range = self.words.len() as u32..(self.words.len() + row.len()) as u32;
@@ -126,8 +126,8 @@ impl Sums {
 
 /// The facts that an entry makes true, and those that it takes back: below a function that is
 /// stored whole, the zero codes stand for nothing.
-fn facts_of((part, code): Entry, machine: &Machine) -> Vec<(Fact, bool)> {
-    let layout = machine.state.layout;
+fn facts_of((part, code): Entry, evaluator: &Evaluator) -> Vec<(Fact, bool)> {
+    let layout = evaluator.state.layout;
     let first_value = |slot| match layout.shape.form(slot) {
         &Form::Plain(first) => Some(Fact::Value(slot, first)),
         _ => None,
@@ -135,7 +135,7 @@ fn facts_of((part, code): Entry, machine: &Machine) -> Vec<(Fact, bool)> {
     match (part, code) {
         (Part::Members(slot), bit) => {
             vec![(
-                Fact::Member(slot, machine.state.packing.member_at(slot, bit)),
+                Fact::Member(slot, evaluator.state.packing.member_at(slot, bit)),
                 true,
             )]
         }

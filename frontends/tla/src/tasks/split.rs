@@ -3,7 +3,7 @@
 
 use super::task::{Guard, Piece, Task};
 use crate::code::{DefinitionId, Effect, Op, VariableId};
-use crate::eval::{Closure, Machine, Mode};
+use crate::eval::{Closure, Evaluator, Mode};
 use crate::state::{Form, Slot};
 use crate::value::{Kind, Value};
 
@@ -44,8 +44,8 @@ impl Branch {
 }
 
 /// Whether a conjunct allows at most one way to go on.
-pub fn is_single(machine: &Machine, conjunct: Closure) -> bool {
-    machine.is_guard(conjunct) || matches!(conjunct.code.op, Op::Equal | Op::Unchanged)
+pub fn is_single(evaluator: &Evaluator, conjunct: Closure) -> bool {
+    evaluator.is_guard(conjunct) || matches!(conjunct.code.op, Op::Equal | Op::Unchanged)
 }
 
 /// The variables that a run of single conjuncts gives values to.
@@ -53,31 +53,31 @@ pub fn is_single(machine: &Machine, conjunct: Closure) -> bool {
 pub struct Assigned(Vec<VariableId>);
 
 impl Assigned {
-    pub fn add(&mut self, machine: &mut Machine, conjunct: Closure) {
+    pub fn add(&mut self, evaluator: &mut Evaluator, conjunct: Closure) {
         let is_unchanged = matches!(conjunct.code.op, Op::Unchanged);
         if is_unchanged || matches!(conjunct.code.op, Op::Equal) {
             self.0
-                .extend(machine.unknowns_in(conjunct.arg(0), is_unchanged));
+                .extend(evaluator.unknowns_in(conjunct.arg(0), is_unchanged));
         }
     }
 
     /// From then on an action no longer branches.
-    pub fn is_complete(&self, machine: &Machine) -> bool {
-        let mut roots = 0..machine.runtime.program.root_variables as u32;
+    pub fn is_complete(&self, evaluator: &Evaluator) -> bool {
+        let mut roots = 0..evaluator.runtime.program.root_variables as u32;
         roots.all(|variable| self.0.contains(&VariableId(variable)))
     }
 }
 
 pub struct Splitter<'a> {
-    machine: &'a mut Machine,
+    evaluator: &'a mut Evaluator,
     fuel: usize,
 }
 
 impl<'a> Splitter<'a> {
-    pub fn new(machine: &'a mut Machine) -> Self {
-        machine.begin(Mode::Trial, [&[], &[]], false);
+    pub fn new(evaluator: &'a mut Evaluator) -> Self {
+        evaluator.begin(Mode::Trial, [&[], &[]], false);
         Self {
-            machine,
+            evaluator,
             fuel: FUEL,
         }
     }
@@ -111,7 +111,7 @@ impl<'a> Splitter<'a> {
             let guards = piece.guards.iter_mut().map(Guard::test);
             guards
                 .chain(&mut piece.conjuncts)
-                .for_each(|part| *part = self.machine.share(*part));
+                .for_each(|part| *part = self.evaluator.share(*part));
         }
         pieces
     }
@@ -123,15 +123,15 @@ impl<'a> Splitter<'a> {
 
     fn branch(&mut self, mut branch: Branch, pieces: &mut Vec<NamedPiece>) {
         while let Some(conjunct) = branch.pending.pop() {
-            let is_guard = self.machine.is_guard(conjunct);
-            let mut is_single = is_single(self.machine, conjunct);
+            let is_guard = self.evaluator.is_guard(conjunct);
+            let mut is_single = is_single(self.evaluator, conjunct);
             if !is_single && branch.unfoldings < MAX_UNFOLDINGS && self.has_fuel() {
                 if let Op::And = conjunct.code.op {
                     branch.pending.extend(conjunct.args().rev());
                     branch.is_in_conjunction = true;
                     continue;
                 }
-                if let Some(body) = self.machine.unfold(conjunct.code, conjunct.env) {
+                if let Some(body) = self.evaluator.unfold(conjunct.code, conjunct.env) {
                     branch.unfoldings += 1;
                     if let (Op::Call { callee, .. }, false) =
                         (&conjunct.code.op, branch.is_in_conjunction)
@@ -146,11 +146,11 @@ impl<'a> Splitter<'a> {
                 }
             }
             branch.has_assigned |= !is_guard;
-            branch.assigned.add(self.machine, conjunct);
+            branch.assigned.add(self.evaluator, conjunct);
             branch.piece.conjuncts.push(conjunct);
             // A later split would repeat an effect, or reorder this conjunct's steps.
             is_single &= conjunct.code.facts.effect == Effect::None;
-            if !is_single || branch.assigned.is_complete(self.machine) {
+            if !is_single || branch.assigned.is_complete(self.evaluator) {
                 branch
                     .piece
                     .conjuncts
@@ -168,7 +168,7 @@ impl<'a> Splitter<'a> {
             Op::Or if conjunct.code.args.len() <= room => {
                 conjunct.args().map(|arg| (None, arg)).collect()
             }
-            Op::Exists => match self.machine.instances(conjunct, room) {
+            Op::Exists => match self.evaluator.instances(conjunct, room) {
                 // With no piece left, the conjuncts before an empty `\E` would go unevaluated.
                 Some(instances) if !instances.is_empty() => {
                     instances.into_iter().map(|body| (None, body)).collect()
@@ -176,7 +176,7 @@ impl<'a> Splitter<'a> {
                 _ => return false,
             },
             Op::If
-                if !branch.has_assigned && room > 1 && self.machine.is_guard(conjunct.arg(0)) =>
+                if !branch.has_assigned && room > 1 && self.evaluator.is_guard(conjunct.arg(0)) =>
             {
                 let test = conjunct.arg(0);
                 if test.code.facts.effect != Effect::None {
@@ -200,13 +200,13 @@ impl<'a> Splitter<'a> {
         is_worthwhile
     }
 
-    /// Tasks that are all quiet exactly if the predicate holds.
+    /// Tasks that are all empty exactly if the predicate holds.
     pub fn predicate(mut self, predicate: Closure, mode: Mode) -> Vec<Task> {
         let mut conjuncts = Vec::new();
         self.conjuncts(predicate, 0, &mut conjuncts);
         let shared: Vec<_> = conjuncts
             .into_iter()
-            .map(|test| self.machine.share(test))
+            .map(|test| self.evaluator.share(test))
             .collect();
         let mut tasks = Vec::new();
         for test in shared {
@@ -226,9 +226,9 @@ impl<'a> Splitter<'a> {
         let parts = match formula.code.op {
             _ if !may_split || room == 0 || !self.has_fuel() => None,
             Op::And => Some(formula.args().collect()),
-            Op::ForAll => (self.machine.instances(formula, room)).filter(|all| !all.is_empty()),
+            Op::ForAll => (self.evaluator.instances(formula, room)).filter(|all| !all.is_empty()),
             _ => self
-                .machine
+                .evaluator
                 .unfold(formula.code, formula.env)
                 .map(|body| vec![body]),
         };
@@ -245,36 +245,36 @@ impl<'a> Splitter<'a> {
         if !matches!(test.code.op, Op::In) || test.code.facts.effect != Effect::None {
             return None;
         }
-        let machine = &mut *self.machine;
-        machine.begin(Mode::State, [&[], &[]], false);
-        let (top, _) = machine
+        let evaluator = &mut *self.evaluator;
+        evaluator.begin(Mode::State, [&[], &[]], false);
+        let (top, _) = evaluator
             .eval_deferred(&test.code.args[0], test.env)
             .ok()?
             .as_view()?;
-        machine.begin(Mode::Trial, [&[], &[]], false);
-        let set = machine.eval(&test.code.args[1], test.env).ok()?;
+        evaluator.begin(Mode::Trial, [&[], &[]], false);
+        let set = evaluator.eval(&test.code.args[1], test.env).ok()?;
         let mut entries = Vec::new();
         self.entry_sets(top, set, &mut entries);
         let task = |&(slot, set): &(Slot, Value)| Task::Entry {
             test,
             slots: [top, slot],
-            set: self.machine.runtime.pool.intern(set),
+            set: self.evaluator.runtime.pool.intern(set),
         };
         (entries.len() > 1).then(|| entries.iter().map(task).collect())
     }
 
     fn entry_sets(&mut self, slot: Slot, set: Value, found: &mut Vec<(Slot, Value)>) {
-        let Form::Entries { domain, slots } = self.machine.state.form(slot) else {
+        let Form::Entries { domain, slots } = self.evaluator.state.form(slot) else {
             return found.push((slot, set));
         };
-        let is_its_domain = |machine: &mut Machine, other: Value| {
-            let keys = machine.keys(*domain, slots.len());
-            machine
-                .attempt(|machine| machine.equal(keys, other))
+        let is_its_domain = |evaluator: &mut Evaluator, other: Value| {
+            let keys = evaluator.keys(*domain, slots.len());
+            evaluator
+                .attempt(|evaluator| evaluator.equal(keys, other))
                 .unwrap_or(false)
         };
         let sets = match set.kind() {
-            Kind::FunctionSet if is_its_domain(self.machine, set.item(0)) => {
+            Kind::FunctionSet if is_its_domain(self.evaluator, set.item(0)) => {
                 vec![set.item(1); slots.len()]
             }
             Kind::Product if set.item(0) == *domain && set.entries().len() == slots.len() => {

@@ -1,8 +1,9 @@
-//! The small jobs that formulas are split into.
+//! The small jobs that formulas are split into. A task's output is empty in the usual case: an
+//! action that is disabled, or a test that passes.
 
 use std::ops::Range;
 
-use crate::eval::{Closure, Eval, Flow, Machine};
+use crate::eval::{Closure, Eval, Evaluator, Flow};
 use crate::state::{Patch, Slot};
 use crate::value::Value;
 
@@ -30,15 +31,15 @@ pub struct Piece {
 
 #[derive(Clone, Debug)]
 pub enum Task {
-    /// Loud if these conjuncts allow a step.
+    /// Non-empty if these conjuncts allow a step.
     Steps(Vec<Closure>),
     /// Unless it holds, the tasks up to `end` are skipped. Never reported, except for an error.
     Guard { guard: Guard, end: usize },
-    /// Loud unless the test comes out as `usual`.
+    /// Non-empty unless the test comes out as `usual`.
     Test { test: Closure, usual: bool },
-    /// An error if no guard of this `CASE` holds, and otherwise quiet.
+    /// An error if no guard of this `CASE` holds, and otherwise empty.
     Covered(Closure),
-    /// One slot's share of `f \in [S -> T]`, where `f` is at the first slot. Loud if it fails.
+    /// One slot's share of `f \in [S -> T]`, where `f` is at the first slot. Non-empty if it fails.
     Entry {
         test: Closure,
         slots: [Slot; 2],
@@ -46,29 +47,30 @@ pub enum Task {
     },
 }
 
-pub fn is_loud(task: &Task, machine: &mut Machine, patches: &mut Vec<Patch>) -> Eval<bool> {
+pub fn has_output(task: &Task, evaluator: &mut Evaluator, patches: &mut Vec<Patch>) -> Eval<bool> {
     match *task {
         Task::Steps(ref conjuncts) => {
-            let mut write =
-                |machine: &mut Machine| machine.write_assignment(patches).map(|()| Flow::Found);
-            Ok(machine.enumerate(conjuncts, &mut write)? != Flow::Nothing)
+            let mut write = |evaluator: &mut Evaluator| {
+                evaluator.write_assignment(patches).map(|()| Flow::Found)
+            };
+            Ok(evaluator.enumerate(conjuncts, &mut write)? != Flow::Nothing)
         }
         Task::Guard { guard, .. } => match guard {
             Guard::Conjunct(test) => {
-                Ok(machine.enumerate(&[test], &mut |_| Ok(Flow::Found))? != Flow::Nothing)
+                Ok(evaluator.enumerate(&[test], &mut |_| Ok(Flow::Found))? != Flow::Nothing)
             }
-            Guard::Condition(test, wanted) => Ok(machine.truth(test.code, test.env)? == wanted),
+            Guard::Condition(test, wanted) => Ok(evaluator.truth(test.code, test.env)? == wanted),
         },
-        Task::Test { test, usual } => Ok(machine.truth(test.code, test.env)? != usual),
+        Task::Test { test, usual } => Ok(evaluator.truth(test.code, test.env)? != usual),
         Task::Covered(case) => {
-            let arm = machine.chosen_arm(case.code, case.env);
+            let arm = evaluator.chosen_arm(case.code, case.env);
             arm.map(|_| false)
                 .map_err(|failure| failure.at(case.code.span))
         }
         Task::Entry { test, slots, set } => {
-            match machine.entry_is_member(test.arg(0), slots, set)? {
+            match evaluator.entry_is_member(test.arg(0), slots, set)? {
                 Some(is_member) => Ok(!is_member),
-                None => Ok(!machine.truth(test.code, test.env)?),
+                None => Ok(!evaluator.truth(test.code, test.env)?),
             }
         }
     }

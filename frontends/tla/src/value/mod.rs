@@ -22,4 +22,4 @@ pub use handle::{Kind, Value};
 pub use order::{Mismatch, compare, position_in, sort_set};
 pub use pool::Pool;
 pub use symbols::Symbols;
-pub use table::{Listing, ValueTable};
+pub use table::{TableBuilder, ValueTable};

@@ -26,12 +26,12 @@ enum Node {
 pub struct ValueTable(Vec<Node>);
 
 /// A table that is being written.
-pub struct Listing<'a> {
+pub struct TableBuilder<'a> {
     symbols: &'a Symbols,
     nodes: IndexMap<Value, Node, FxBuildHasher>,
 }
 
-impl<'a> Listing<'a> {
+impl<'a> TableBuilder<'a> {
     pub fn new(symbols: &'a Symbols) -> Self {
         Self {
             symbols,

@@ -35,11 +35,11 @@ pub struct Host {
     pub is_simulation: bool,
     pub inputs: Inputs,
     pub results: Results,
-    changing: Mutex<Changing>,
+    mutable: Mutex<MutableState>,
 }
 
 /// A specification that changes any of this runs on one worker, so the order is its own.
-pub struct Changing {
+pub struct MutableState {
     /// Keys and values are permanent.
     pub registers: IndexMap<Value, Value>,
     pub random: Xoshiro256PlusPlus,
@@ -78,7 +78,7 @@ impl Host {
         is_simulation: bool,
         properties: Properties,
     ) -> Self {
-        let changing = Mutex::new(Changing {
+        let mutable = Mutex::new(MutableState {
             registers: IndexMap::new(),
             random: Xoshiro256PlusPlus::seed_from_u64(seed),
             properties,
@@ -98,42 +98,42 @@ impl Host {
             is_simulation,
             inputs: Inputs::default(),
             results: Results::default(),
-            changing,
+            mutable,
         }
     }
 
     pub fn note_parent(&self, state: &[Word], parent: Option<&[Word]>) {
-        self.changing()
+        self.mutable()
             .parents
             .entry(state.to_vec())
             .or_insert(parent.map(<[Word]>::to_vec));
     }
 
-    pub fn changing(&self) -> MutexGuard<'_, Changing> {
-        self.changing.lock().unwrap_or_else(PoisonError::into_inner)
+    pub fn mutable(&self) -> MutexGuard<'_, MutableState> {
+        self.mutable.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Goes back to what the assumptions left, which is how things are at the first call.
     pub fn restart(&self) {
-        let mut changing = self.changing();
-        match changing.at_start.clone() {
-            Some(at_start) => changing.restore(at_start),
-            None => changing.at_start = Some(changing.snapshot()),
+        let mut mutable = self.mutable();
+        match mutable.at_start.clone() {
+            Some(at_start) => mutable.restore(at_start),
+            None => mutable.at_start = Some(mutable.snapshot()),
         }
     }
 
     /// Restarts, for as long as the result lives.
     pub fn rewind(&'static self) -> Rewind {
-        let mut changing = self.changing();
-        let now = changing.snapshot();
-        changing.set_aside.push(now);
-        drop(changing);
+        let mut mutable = self.mutable();
+        let now = mutable.snapshot();
+        mutable.set_aside.push(now);
+        drop(mutable);
         self.restart();
         Rewind(self)
     }
 }
 
-impl Changing {
+impl MutableState {
     fn snapshot(&self) -> Snapshot {
         Snapshot {
             registers: self.registers.clone(),
@@ -151,9 +151,9 @@ impl Changing {
 
 impl Drop for Rewind {
     fn drop(&mut self) {
-        let mut changing = self.0.changing();
-        if let Some(before) = changing.set_aside.pop() {
-            changing.restore(before);
+        let mut mutable = self.0.mutable();
+        if let Some(before) = mutable.set_aside.pop() {
+            mutable.restore(before);
         }
     }
 }

@@ -7,7 +7,7 @@
 use lasso_engine::model::{Word, trimmed};
 
 use crate::code::{Code, Level, Op};
-use crate::eval::{Closure, Eval, Flow, Machine, Mode, Runtime};
+use crate::eval::{Closure, Eval, Evaluator, Flow, Mode, Runtime};
 use crate::spec::Checks;
 use crate::state::apply_patches;
 
@@ -38,19 +38,22 @@ pub struct Instance {
     formula: Closure,
 }
 
-pub struct Repertoire {
+pub struct ActionCatalog {
     pub next: &'static Code,
     pub families: Vec<Family>,
     pub instances: Vec<Instance>,
 }
 
-impl Repertoire {
-    pub fn new(checks: &Checks, machine: &mut Machine) -> Self {
-        let (next, runtime) = (checks.next.expect("a model has a `Next`"), machine.runtime);
+impl ActionCatalog {
+    pub fn new(checks: &Checks, evaluator: &mut Evaluator) -> Self {
+        let (next, runtime) = (
+            checks.next.expect("a model has a `Next`"),
+            evaluator.runtime,
+        );
         let paths = leaves(next.code, runtime, MAX_CALLS, Context::Next);
         let (mut families, mut instances) = (Vec::new(), Vec::new());
         for path in paths.unwrap_or_else(|| vec![Path::new()]) {
-            let (found, fixed) = instantiate(machine, next, &path);
+            let (found, fixed) = instantiate(evaluator, next, &path);
             let family = Family { path, fixed };
             instances.extend(found.into_iter().map(|(formula, values)| {
                 Instance {
@@ -58,7 +61,7 @@ impl Repertoire {
                         .spelling(next.code, runtime, Some(&values))
                         .name(&runtime.sources),
                     family: families.len(),
-                    formula: machine.share(formula),
+                    formula: evaluator.share(formula),
                 }
             }));
             families.push(family);
@@ -73,27 +76,32 @@ impl Repertoire {
     /// Reports each step that changes the state, with its instance, whatever the constraints say.
     pub fn steps(
         &self,
-        machine: &mut Machine,
+        evaluator: &mut Evaluator,
         source: &[Word],
         report: &mut dyn FnMut(usize, &[Word]),
     ) {
         let source = trimmed(source);
         let (mut patches, mut target) = (Vec::new(), Vec::new());
-        machine.state.catch_up();
+        evaluator.state.catch_up();
         for (index, instance) in self.instances.iter().enumerate() {
             let Family { path, fixed } = &self.families[instance.family];
-            machine.begin(Mode::State, [source, &[]], false);
+            evaluator.begin(Mode::State, [source, &[]], false);
             // The search has evaluated all this already, and has reported any error.
-            let _ = enumerate(machine, instance.formula, &path[*fixed..], &mut |machine| {
-                patches.clear();
-                machine.write_assignment(&mut patches)?;
-                source.clone_into(&mut target);
-                apply_patches(&mut target, &patches);
-                if trimmed(&target) != source {
-                    report(index, trimmed(&target));
-                }
-                Ok(Flow::Found)
-            });
+            let _ = enumerate(
+                evaluator,
+                instance.formula,
+                &path[*fixed..],
+                &mut |evaluator| {
+                    patches.clear();
+                    evaluator.write_assignment(&mut patches)?;
+                    source.clone_into(&mut target);
+                    apply_patches(&mut target, &patches);
+                    if trimmed(&target) != source {
+                        report(index, trimmed(&target));
+                    }
+                    Ok(Flow::Found)
+                },
+            );
         }
     }
 }
@@ -149,11 +157,16 @@ fn leaves(code: &Code, runtime: &Runtime, calls: usize, context: Context) -> Opt
     }
 }
 
-fn take(machine: &mut Machine, formula: Closure, turn: Turn, most: usize) -> Option<Vec<Closure>> {
+fn take(
+    evaluator: &mut Evaluator,
+    formula: Closure,
+    turn: Turn,
+    most: usize,
+) -> Option<Vec<Closure>> {
     match turn {
         Turn::Disjunct(index) => Some(vec![formula.arg(index)]),
-        Turn::Body => machine.instances(formula, most),
-        Turn::Definition => Some(vec![machine.unfold(formula.code, formula.env)?]),
+        Turn::Body => evaluator.instances(formula, most),
+        Turn::Definition => Some(vec![evaluator.unfold(formula.code, formula.env)?]),
     }
 }
 
@@ -161,19 +174,19 @@ fn take(machine: &mut Machine, formula: Closure, turn: Turn, most: usize) -> Opt
 type Bound = (Closure, Vec<String>);
 
 /// Takes turns for as long as no state is needed, and says how many.
-fn instantiate(machine: &mut Machine, next: Closure, path: &[Turn]) -> (Vec<Bound>, usize) {
+fn instantiate(evaluator: &mut Evaluator, next: Closure, path: &[Turn]) -> (Vec<Bound>, usize) {
     let mut found: Vec<Bound> = vec![(next, Vec::new())];
     for (taken, &turn) in path.iter().enumerate() {
         let mut advance = |(formula, values): &Bound| {
             if turn == Turn::Body && formula.arg(0).level() > Level::Constant {
                 return None;
             }
-            let parts = take(machine, *formula, turn, MAX_INSTANCES / found.len())?;
+            let parts = take(evaluator, *formula, turn, MAX_INSTANCES / found.len())?;
             let bind = |part: Closure| {
                 let mut values = values.clone();
                 if turn == Turn::Body {
-                    let value = machine.local_value(part.env, 0).ok()?;
-                    values.push(machine.show(value).to_string());
+                    let value = evaluator.local_value(part.env, 0).ok()?;
+                    values.push(evaluator.show(value).to_string());
                 }
                 Some((part, values))
             };
@@ -188,16 +201,16 @@ fn instantiate(machine: &mut Machine, next: Closure, path: &[Turn]) -> (Vec<Boun
 }
 
 fn enumerate(
-    machine: &mut Machine,
+    evaluator: &mut Evaluator,
     formula: Closure,
     path: &[Turn],
-    emit: &mut dyn FnMut(&mut Machine) -> Eval<Flow>,
+    emit: &mut dyn FnMut(&mut Evaluator) -> Eval<Flow>,
 ) -> Eval<()> {
     let [turn, rest @ ..] = path else {
-        return machine.enumerate(&[formula], emit).map(drop);
+        return evaluator.enumerate(&[formula], emit).map(drop);
     };
-    let parts = take(machine, formula, *turn, usize::MAX).unwrap_or_default();
+    let parts = take(evaluator, formula, *turn, usize::MAX).unwrap_or_default();
     parts
         .into_iter()
-        .try_for_each(|part| enumerate(machine, part, rest, emit))
+        .try_for_each(|part| enumerate(evaluator, part, rest, emit))
 }

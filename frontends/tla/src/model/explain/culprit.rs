@@ -7,7 +7,7 @@ use lasso_engine::replay::Trace;
 use super::Explainer;
 use super::text::quote;
 use crate::code::{Effect, Op};
-use crate::eval::{Closure, Machine, Mode};
+use crate::eval::{Closure, Evaluator, Mode};
 use crate::model::Reason;
 
 const MAX_INSTANCES: usize = 100_000;
@@ -33,41 +33,44 @@ impl Explainer<'_> {
             }
             _ => return None,
         };
-        let machine = &mut *self.machine();
-        machine.begin(mode, states, false);
+        let evaluator = &mut *self.evaluator();
+        evaluator.begin(mode, states, false);
         let named = formulas.iter().filter(|named| named.name == *name);
         let formulas = named.map(|named| named.formula);
         let pure = formulas.filter(|formula| formula.code.facts.effect <= Effect::Prints);
-        let mut culprit = first_false(machine, pure)?;
+        let mut culprit = first_false(evaluator, pure)?;
         for _ in 0..MAX_DESCENTS {
-            match false_part(machine, culprit) {
+            match false_part(evaluator, culprit) {
                 Some(part) => culprit = part,
                 None => break,
             }
         }
-        Some(quote(machine, culprit))
+        Some(quote(evaluator, culprit))
     }
 }
 
-fn first_false(machine: &mut Machine, parts: impl IntoIterator<Item = Closure>) -> Option<Closure> {
+fn first_false(
+    evaluator: &mut Evaluator,
+    parts: impl IntoIterator<Item = Closure>,
+) -> Option<Closure> {
     parts.into_iter().find(|part| {
-        let truth = machine.attempt(|machine| machine.truth(part.code, part.env));
+        let truth = evaluator.attempt(|evaluator| evaluator.truth(part.code, part.env));
         matches!(truth, Ok(false))
     })
 }
 
-fn false_part(machine: &mut Machine, formula: Closure) -> Option<Closure> {
+fn false_part(evaluator: &mut Evaluator, formula: Closure) -> Option<Closure> {
     match formula.code.op {
-        Op::And => first_false(machine, formula.args()),
+        Op::And => first_false(evaluator, formula.args()),
         Op::ForAll => {
-            let instances = machine.instances(formula, MAX_INSTANCES)?;
-            first_false(machine, instances)
+            let instances = evaluator.instances(formula, MAX_INSTANCES)?;
+            first_false(evaluator, instances)
         }
         // A plain conclusion is easier to understand beside its premise.
         Op::Implies => {
             let conclusion = formula.arg(1);
             matches!(conclusion.code.op, Op::And | Op::ForAll).then_some(conclusion)
         }
-        _ => machine.unfold(formula.code, formula.env),
+        _ => evaluator.unfold(formula.code, formula.env),
     }
 }

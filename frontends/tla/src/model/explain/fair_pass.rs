@@ -9,8 +9,8 @@ use lasso_engine::explore::Progress;
 use lasso_engine::model::{Fault, Model, Sink, Step, Word, trimmed};
 
 use super::Explainer;
-use super::actions::Repertoire;
-use crate::eval::Machine;
+use super::actions::ActionCatalog;
+use crate::eval::Evaluator;
 use crate::model::{Pass, Reason, Waived, Worker};
 
 impl Explainer<'_> {
@@ -36,10 +36,10 @@ impl Explainer<'_> {
                 is_repetition: true,
                 ..model.whole_pass(&waived)
             },
-            repertoire: self.repertoire(),
+            catalog: self.catalog(),
         };
-        let mut families = vec![Vec::new(); pass.repertoire.families.len()];
-        for (index, instance) in pass.repertoire.instances.iter().enumerate() {
+        let mut families = vec![Vec::new(); pass.catalog.families.len()];
+        for (index, instance) in pass.catalog.instances.iter().enumerate() {
             families[instance.family].push(pass.actor(index));
         }
         let suggestion = suggest_fairness(&pass, task, property, &families, progress);
@@ -52,7 +52,7 @@ impl Explainer<'_> {
     pub fn fairness_conjuncts(&self, strengths: &[Option<Strength>]) -> Vec<String> {
         let conjunct = |(family, strength): (usize, &Option<Strength>)| {
             Some(
-                self.repertoire()
+                self.catalog()
                     .condition(family, (*strength)?, self.model.runtime),
             )
         };
@@ -62,7 +62,7 @@ impl Explainer<'_> {
 
 struct FairPass<'a> {
     inner: Pass<'a>,
-    repertoire: &'a Repertoire,
+    catalog: &'a ActionCatalog,
 }
 
 impl FairPass<'_> {
@@ -84,17 +84,17 @@ struct Steps {
 }
 
 impl Model for FairPass<'_> {
-    type Worker = (Worker, Machine, Steps);
+    type Worker = (Worker, Evaluator, Steps);
     type Reason = Reason;
 
     fn worker(&self) -> Self::Worker {
-        let machine = self.inner.model.muted_machine();
-        (self.inner.worker(), machine, Steps::default())
+        let evaluator = self.inner.model.muted_evaluator();
+        (self.inner.worker(), evaluator, Steps::default())
     }
 
     fn plain_worker(&self) -> Self::Worker {
-        let machine = self.inner.model.muted_machine();
-        (self.inner.plain_worker(), machine, Steps::default())
+        let evaluator = self.inner.model.muted_evaluator();
+        (self.inner.plain_worker(), evaluator, Steps::default())
     }
 
     fn has_keys(&self) -> bool {
@@ -111,14 +111,14 @@ impl Model for FairPass<'_> {
 
     fn expand(
         &self,
-        (worker, machine, steps): &mut Self::Worker,
+        (worker, evaluator, steps): &mut Self::Worker,
         state: &[Word],
         sink: &mut impl Sink,
     ) -> Result<(), Fault<Reason>> {
         steps.words.clear();
         steps.targets.clear();
-        self.repertoire
-            .steps(machine, state, &mut |instance, target| {
+        self.catalog
+            .steps(evaluator, state, &mut |instance, target| {
                 let start = steps.words.len();
                 steps.words.extend(target);
                 steps

@@ -9,7 +9,7 @@ use lasso_engine::space::Space;
 
 use super::Explainer;
 use crate::code::{Effect, Level, Op};
-use crate::eval::{Closure, Machine, Mode};
+use crate::eval::{Closure, Evaluator, Mode};
 use crate::model::{Action, Coverage, Model};
 use crate::tasks::{self, Group};
 
@@ -29,7 +29,7 @@ impl Explainer<'_> {
         let model = self.model;
         let mut groups = IndexMap::<(&str, Span), Vec<Closure>>::new();
         for invariant in &model.checks.invariants {
-            for premise in premises(&mut self.machine(), invariant.formula).unwrap_or_default() {
+            for premise in premises(&mut self.evaluator(), invariant.formula).unwrap_or_default() {
                 let key = (invariant.name.as_str(), premise.code.span);
                 groups.entry(key).or_default().push(premise);
             }
@@ -69,7 +69,7 @@ impl Explainer<'_> {
             match code.op {
                 _ if code.facts.level == Level::Constant && code.facts.free.is_empty() => {
                     let test = Closure::global(code);
-                    if let Ok(false) = self.machine().truth(test.code, test.env) {
+                    if let Ok(false) = self.evaluator().truth(test.code, test.env) {
                         return true;
                     }
                 }
@@ -91,7 +91,7 @@ impl Explainer<'_> {
 }
 
 /// The premises that stand beneath nothing but conjunctions and quantifiers over constants.
-fn premises(machine: &mut Machine, invariant: Closure) -> Option<Vec<Closure>> {
+fn premises(evaluator: &mut Evaluator, invariant: Closure) -> Option<Vec<Closure>> {
     let (mut found, mut pending) = (Vec::new(), vec![invariant]);
     for _ in 0..FUEL {
         let Some(formula) = pending.pop() else {
@@ -101,12 +101,12 @@ fn premises(machine: &mut Machine, invariant: Closure) -> Option<Vec<Closure>> {
             _ if formula.code.facts.effect != Effect::None => {}
             Op::And => pending.extend(formula.args().rev()),
             Op::ForAll if formula.arg(0).level() == Level::Constant => {
-                pending.extend(machine.instances(formula, FUEL)?);
+                pending.extend(evaluator.instances(formula, FUEL)?);
             }
             Op::Implies if formula.arg(0).level() == Level::State => {
-                found.push(machine.share(formula.arg(0)));
+                found.push(evaluator.share(formula.arg(0)));
             }
-            _ => pending.extend(machine.unfold(formula.code, formula.env)),
+            _ => pending.extend(evaluator.unfold(formula.code, formula.env)),
         }
     }
     None
@@ -121,7 +121,7 @@ struct Premises<'a> {
 }
 
 struct Prober {
-    machine: Machine,
+    evaluator: Evaluator,
     tests: Group,
     /// The flags for which the tests have been switched off.
     settled: Vec<bool>,
@@ -136,7 +136,7 @@ impl Probes for Premises<'_> {
 
     fn worker(&self) -> Prober {
         Prober {
-            machine: self.model.muted_machine(),
+            evaluator: self.model.muted_evaluator(),
             tests: Group::new(self.tasks, Mode::State, self.model.settings.is_caching),
             settled: vec![false; self.count],
         }
@@ -147,11 +147,13 @@ impl Probes for Premises<'_> {
             prober.settled.copy_from_slice(flags);
             prober.tests.enable_only(|task| !flags[self.owners[task]]);
         }
-        let Prober { machine, tests, .. } = prober;
-        machine.state.catch_up();
+        let Prober {
+            evaluator, tests, ..
+        } = prober;
+        evaluator.state.catch_up();
         // A premise that has no value is not known to be false, so an error counts as well.
-        let _ = tests.run(machine, [trimmed(state), &[]], |loud| {
-            flags[self.owners[loud.task]] = true;
+        let _ = tests.run(evaluator, [trimmed(state), &[]], |output| {
+            flags[self.owners[output.task]] = true;
             Ok::<(), ()>(())
         });
     }

@@ -14,47 +14,50 @@ use lasso_engine::explain::Condition;
 use lasso_engine::ltl::{Formula, Operator};
 use lasso_engine::model::{Word, trimmed};
 
-use self::actions::Repertoire;
+use self::actions::ActionCatalog;
 use self::text::quote;
 use super::Model;
-use crate::eval::{Machine, Mode};
+use crate::eval::{Evaluator, Mode};
 use crate::spec::Proposition;
 use crate::syntax::is_identifier;
 use crate::value::{Kind, Shown, Symbols, Value};
 
 pub struct Explainer<'a> {
     model: &'a Model,
-    machine: Mutex<Machine>,
-    repertoire: OnceLock<Repertoire>,
+    evaluator: Mutex<Evaluator>,
+    catalog: OnceLock<ActionCatalog>,
 }
 
 impl Model {
     pub fn explainer(&self) -> Explainer<'_> {
         Explainer {
             model: self,
-            machine: Mutex::new(self.muted_machine()),
-            repertoire: OnceLock::new(),
+            evaluator: Mutex::new(self.muted_evaluator()),
+            catalog: OnceLock::new(),
         }
     }
 
-    fn muted_machine(&self) -> Machine {
-        let mut machine = Machine::new(self.runtime, self.layout);
-        machine.is_muted = true;
-        machine
+    fn muted_evaluator(&self) -> Evaluator {
+        let mut evaluator = Evaluator::new(self.runtime, self.layout);
+        evaluator.is_muted = true;
+        evaluator
     }
 }
 
 impl Explainer<'_> {
-    fn machine(&self) -> MutexGuard<'_, Machine> {
-        let mut machine = self.machine.lock().unwrap_or_else(PoisonError::into_inner);
-        machine.state.catch_up();
-        machine.begin(Mode::Trial, [&[], &[]], false);
-        machine
+    fn evaluator(&self) -> MutexGuard<'_, Evaluator> {
+        let mut evaluator = self
+            .evaluator
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
+        evaluator.state.catch_up();
+        evaluator.begin(Mode::Trial, [&[], &[]], false);
+        evaluator
     }
 
-    fn repertoire(&self) -> &Repertoire {
-        let find = || Repertoire::new(self.model.checks, &mut self.machine());
-        self.repertoire.get_or_init(find)
+    fn catalog(&self) -> &ActionCatalog {
+        let find = || ActionCatalog::new(self.model.checks, &mut self.evaluator());
+        self.catalog.get_or_init(find)
     }
 
     pub fn sources(&self) -> &Sources {
@@ -71,7 +74,7 @@ impl Explainer<'_> {
     }
 
     pub fn variables(&self, state: &[Word]) -> Fields {
-        let variables = self.machine().variables(trimmed(state));
+        let variables = self.evaluator().variables(trimmed(state));
         fields(variables, &self.model.runtime.symbols)
     }
 
@@ -81,9 +84,9 @@ impl Explainer<'_> {
         if self.model.is_sequential() {
             return Vec::new();
         }
-        let (repertoire, mut chances) = (self.repertoire(), Vec::new());
-        repertoire.steps(&mut self.machine(), source, &mut |instance, own| {
-            let name = repertoire.instances[instance].name.clone();
+        let (catalog, mut chances) = (self.catalog(), Vec::new());
+        catalog.steps(&mut self.evaluator(), source, &mut |instance, own| {
+            let name = catalog.instances[instance].name.clone();
             chances.push((name, target.map(trimmed) == Some(own)));
         });
         chances
@@ -95,16 +98,16 @@ impl Explainer<'_> {
 
     pub fn quote(&self, formula: &Formula) -> Option<Quote> {
         let atoms = &self.model.checks.atoms;
-        let machine = &mut self.machine();
+        let evaluator = &mut self.evaluator();
         let Operator::Atom(atom) = formula.operator() else {
-            return Some(quote(machine, atoms.origin(formula)?));
+            return Some(quote(evaluator, atoms.origin(formula)?));
         };
         Some(match *atoms.propositions.get_index(atom.0 as usize)? {
             Proposition::State(written) | Proposition::Taken(written) => {
-                quote(machine, atoms.origin(formula).unwrap_or(written))
+                quote(evaluator, atoms.origin(formula).unwrap_or(written))
             }
             Proposition::Breached(square) => {
-                let mut negation = quote(machine, square);
+                let mut negation = quote(evaluator, square);
                 negation.text.insert(0, '~');
                 negation
             }
@@ -120,7 +123,7 @@ impl Explainer<'_> {
         };
         Some(Quote {
             span: Some(angle.code.span),
-            ..quote(&mut self.machine(), angle.arg(0))
+            ..quote(&mut self.evaluator(), angle.arg(0))
         })
     }
 }

@@ -4,12 +4,12 @@ use itertools::Itertools;
 use lasso_diagnostics::Sources;
 use lasso_engine::explain::Strength;
 
-use super::actions::{Family, MAX_CALLS, Repertoire, Turn};
+use super::actions::{ActionCatalog, Family, MAX_CALLS, Turn};
 use super::text::{Mention, as_operand, is_word, mentions, name_at, on_one_line, rewritten};
 use crate::code::{Code, Op, Program, Role};
 use crate::eval::Runtime;
 
-impl Repertoire {
+impl ActionCatalog {
     /// A conjunct for the specification.
     pub fn condition(&self, family: usize, strength: Strength, runtime: &Runtime) -> String {
         let spelling = self.families[family].spelling(self.next, runtime, None);

@@ -8,7 +8,7 @@ use rustc_hash::FxHashMap;
 use super::Group;
 use crate::cache::LOOKUP_COST;
 use crate::code::{Effect, Level, Op};
-use crate::eval::{Closure, Eval, Machine, Mode, Visit};
+use crate::eval::{Closure, Eval, Evaluator, Mode, Visit};
 use crate::state::Patch;
 use crate::tasks::split::{Assigned, Splitter, is_single};
 use crate::tasks::task::{Task, nest};
@@ -30,13 +30,13 @@ pub struct Choice {
 }
 
 impl Choice {
-    pub fn within(task: &Task, machine: &mut Machine) -> Option<Self> {
+    pub fn within(task: &Task, evaluator: &mut Evaluator) -> Option<Self> {
         let Task::Steps(conjuncts) = task else {
             return None;
         };
         let position = conjuncts
             .iter()
-            .position(|&conjunct| !is_single(machine, conjunct))?;
+            .position(|&conjunct| !is_single(evaluator, conjunct))?;
         let is_pure = conjuncts
             .iter()
             .all(|conjunct| conjunct.code.facts.effect == Effect::None);
@@ -45,9 +45,9 @@ impl Choice {
             matches!(exists.code.op, Op::Exists) && exists.arg(0).level() == Level::State;
         let mut assigned = Assigned::default();
         for &conjunct in &conjuncts[..position] {
-            assigned.add(machine, conjunct);
+            assigned.add(evaluator, conjunct);
         }
-        (is_pure && is_choice && !assigned.is_complete(machine)).then(|| Self {
+        (is_pure && is_choice && !assigned.is_complete(evaluator)).then(|| Self {
             conjuncts: conjuncts.clone(),
             position,
             group_of_element: FxHashMap::default(),
@@ -59,51 +59,55 @@ impl Choice {
 
     /// In an evaluation that has just begun, finds the groups for the state's elements. False if
     /// the task must be evaluated whole, as it must to meet the errors before an empty `\E`.
-    pub fn choose(&mut self, machine: &mut Machine, depth: u32) -> bool {
+    pub fn choose(&mut self, evaluator: &mut Evaluator, depth: u32) -> bool {
         for &conjunct in &self.conjuncts[..self.position] {
             // The set may be costly, or have no value, where a guard is false.
             let is_test = conjunct.level() <= Level::State;
-            if is_test && !machine.truth(conjunct.code, conjunct.env).unwrap_or(false) {
+            if is_test
+                && !evaluator
+                    .truth(conjunct.code, conjunct.env)
+                    .unwrap_or(false)
+            {
                 return false;
             }
         }
         let set = self.conjuncts[self.position].arg(0);
         self.chosen.clear();
-        let mut strangers = Vec::new();
-        let stopped = machine.eval_deferred(set.code, set.env).and_then(|set| {
-            machine.visit(set, |machine, element| {
+        let mut unseen = Vec::new();
+        let stopped = evaluator.eval_deferred(set.code, set.env).and_then(|set| {
+            evaluator.visit(set, |evaluator, element| {
                 if self.group_of_element.len() == MAX_ELEMENTS || self.chosen.len() == MAX_AT_ONCE {
                     return Ok(Visit::Stop);
                 }
-                let element = machine.storable(element)?;
+                let element = evaluator.storable(element)?;
                 let next = self.group_of_element.len();
                 self.chosen
                     .push(*self.group_of_element.entry(element).or_insert_with(|| {
-                        strangers.push(element);
+                        unseen.push(element);
                         next
                     }));
                 Ok(Visit::Used)
             })
         });
-        let work = machine.work;
-        for element in strangers {
-            let group = self.group_for(element, machine, depth);
+        let work = evaluator.work;
+        for element in unseen {
+            let group = self.group_for(element, evaluator, depth);
             self.bytes += group.bytes();
             self.groups.push(group);
         }
-        machine.work = work;
+        evaluator.work = work;
         matches!(stopped, Ok(None)) && !self.chosen.is_empty()
     }
 
-    fn group_for(&self, element: Value, machine: &mut Machine, depth: u32) -> Group {
+    fn group_for(&self, element: Value, evaluator: &mut Evaluator, depth: u32) -> Group {
         let mut conjuncts = self.conjuncts.clone();
         let exists = conjuncts[self.position];
-        let env = machine.bind(exists.env, element);
-        conjuncts[self.position] = machine.share(Closure {
+        let env = evaluator.bind(exists.env, element);
+        conjuncts[self.position] = evaluator.share(Closure {
             env,
             ..exists.arg(1)
         });
-        let pieces = Splitter::new(machine).conjunction(conjuncts);
+        let pieces = Splitter::new(evaluator).conjunction(conjuncts);
         let tasks = nest(pieces.iter().map(|(piece, _)| piece));
         let tasks: Vec<Task> = tasks.into_iter().map(|(task, _)| task).collect();
         Group::new(tasks, Mode::State, true).at_depth(depth)
@@ -112,26 +116,26 @@ impl Choice {
     /// Appends the steps of the chosen groups, and says whether there are any.
     pub fn steps(
         &mut self,
-        machine: &mut Machine,
+        evaluator: &mut Evaluator,
         state: &[Word],
         patches: &mut Vec<Patch>,
     ) -> Eval<bool> {
-        let mut work = machine.work;
+        let mut work = evaluator.work;
         for &index in &self.chosen {
             let group = &mut self.groups[index];
-            if group.is_idle(machine) {
+            if group.is_idle(evaluator) {
                 continue;
             }
             self.bytes -= group.bytes();
-            let result = group.run(machine, [state, &[]], |loud| {
-                patches.extend_from_slice(loud.patches);
-                loud.failure.map_or(Ok(()), Err)
+            let result = group.run(evaluator, [state, &[]], |output| {
+                patches.extend_from_slice(output.patches);
+                output.failure.map_or(Ok(()), Err)
             });
             self.bytes += group.bytes();
             work += std::mem::take(&mut group.work) + LOOKUP_COST as u64 / 2;
             result?;
         }
-        machine.work = work;
+        evaluator.work = work;
         Ok(!patches.is_empty())
     }
 }

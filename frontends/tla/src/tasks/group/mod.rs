@@ -1,4 +1,4 @@
-//! Runs a list of tasks on a state, through their trees, and reports those with something to say.
+//! Runs a list of tasks on a state, through their trees, and reports those with an output.
 
 mod choice;
 
@@ -7,9 +7,9 @@ use std::borrow::Cow;
 use lasso_engine::model::Word;
 
 use self::choice::Choice;
-use super::task::{Task, is_loud};
-use crate::cache::{Account, Link, Place, Tree};
-use crate::eval::{Eval, Failure, Machine, Mode};
+use super::task::{Task, has_output};
+use crate::cache::{AdmissionPolicy, Link, Place, Tree};
+use crate::eval::{Eval, Evaluator, Failure, Mode};
 use crate::state::{Part, Patch, Question};
 
 /// For all the trees of one group of one worker.
@@ -19,8 +19,8 @@ const MAX_BYTES: usize = 24 << 20;
 const MAX_DEPTH: u32 = 3;
 const BLOCK: usize = u64::BITS as usize;
 
-/// What a task has to say: its steps, and the error that came after them.
-pub struct Loud<'a> {
+/// The output of a task: its steps, and the error that came after them.
+pub struct TaskOutput<'a> {
     pub task: usize,
     pub patches: &'a [Patch],
     /// How many words the patches may reach.
@@ -28,24 +28,24 @@ pub struct Loud<'a> {
     pub failure: Option<Box<Failure>>,
 }
 
-/// A loud task, and its error if that is why.
-type Complaint = (usize, Option<Box<Failure>>);
+/// A non-empty task, and its error if that is why.
+type FirstOutput = (usize, Option<Box<Failure>>);
 
 #[derive(Default)]
-struct Learner {
+struct TaskCache {
     tree: Tree<Patch>,
-    account: Account,
-    /// Looked for at the first miss that is not learnt from.
+    admission: AdmissionPolicy,
+    /// Looked for at the first miss that is not admitted.
     choice: Option<Option<Box<Choice>>>,
 }
 
-/// Rules out, a word at a time, the tasks that their first question shows to be quiet.
+/// Rules out, a word at a time, the tasks that their first question shows to be empty.
 #[derive(Default)]
 struct Block {
     disabled: u64,
     candidates: u64,
     /// For each question that some task asks first: the tasks that each answer leaves.
-    sieves: Vec<(Question, [u64; 16])>,
+    filters: Vec<(Question, [u64; 16])>,
 }
 
 pub struct Group {
@@ -56,10 +56,10 @@ pub struct Group {
     work: u64,
     mode: Mode,
     is_caching: bool,
-    learners: Vec<Learner>,
+    caches: Vec<TaskCache>,
     blocks: Vec<Block>,
     /// Holds only until the packing grows.
-    is_silent: bool,
+    is_always_empty: bool,
     nibbles_seen: usize,
     bytes: usize,
     choice_bytes: usize,
@@ -74,9 +74,9 @@ impl Group {
             work: 0,
             mode,
             is_caching,
-            learners: tasks.iter().map(|_| Learner::default()).collect(),
+            caches: tasks.iter().map(|_| TaskCache::default()).collect(),
             blocks: tasks.chunks(BLOCK).map(|_| Block::default()).collect(),
-            is_silent: true,
+            is_always_empty: true,
             nibbles_seen: 0,
             bytes: 0,
             choice_bytes: 0,
@@ -92,7 +92,7 @@ impl Group {
     }
 
     fn bytes(&self) -> usize {
-        size_of_val(&self.learners[..]) + self.bytes + self.choice_bytes
+        size_of_val(&self.caches[..]) + self.bytes + self.choice_bytes
     }
 
     #[inline]
@@ -100,10 +100,11 @@ impl Group {
         self.tasks.is_empty()
     }
 
-    /// Whether every task is disabled, or known to be quiet in any state.
+    /// Whether every task is disabled, or known to be empty in any state.
     #[inline]
-    pub fn is_idle(&self, machine: &Machine) -> bool {
-        self.is_empty() || self.is_silent && self.nibbles_seen == machine.state.packing.owners.len()
+    pub fn is_idle(&self, evaluator: &Evaluator) -> bool {
+        self.is_empty()
+            || self.is_always_empty && self.nibbles_seen == evaluator.state.packing.owners.len()
     }
 
     pub fn enable_only(&mut self, is_enabled: impl Fn(usize) -> bool) {
@@ -115,63 +116,67 @@ impl Group {
         }
     }
 
-    /// Reports the loud tasks in order, until `report` fails.
+    /// Reports the non-empty tasks in order, until `report` fails.
     #[inline(always)]
     pub fn run<E>(
         &mut self,
-        machine: &mut Machine,
+        evaluator: &mut Evaluator,
         states: [&[Word]; 2],
-        mut report: impl FnMut(Loud<'_>) -> Result<(), E>,
+        mut report: impl FnMut(TaskOutput<'_>) -> Result<(), E>,
     ) -> Result<(), E> {
-        self.drop_stale_trees(machine);
+        self.drop_stale_trees(evaluator);
         if self.is_caching {
-            machine.state.load_answers(states, self.mode == Mode::Pair);
+            evaluator
+                .state
+                .load_answers(states, self.mode == Mode::Pair);
         }
         let mut resume_at = 0;
         for block in 0..self.blocks.len() {
             let Block {
-                candidates, sieves, ..
+                candidates,
+                filters,
+                ..
             } = &self.blocks[block];
-            let answers = &machine.state.answers;
-            let sift = |left, (question, leaves): &(Question, [u64; 16])| {
+            let answers = &evaluator.state.answers;
+            let narrow = |left, (question, leaves): &(Question, [u64; 16])| {
                 left & leaves[answers.to(*question)]
             };
-            let mut left = sieves.iter().fold(*candidates, sift);
+            let mut left = filters.iter().fold(*candidates, narrow);
             while left != 0 {
                 let task = block * BLOCK + left.trailing_zeros() as usize;
                 left &= left - 1;
                 if task < resume_at {
                     continue;
                 }
-                let learner = &mut self.learners[task];
-                let mut leaf = learner
+                let cache = &mut self.caches[task];
+                let mut leaf = cache
                     .tree
-                    .look_up(learner.tree.root, &machine.state, states);
+                    .look_up(cache.tree.root, &evaluator.state, states);
                 let mut failure = None;
                 let is_hit = leaf != Link::UNKNOWN;
                 if is_hit {
-                    learner.account.hit();
+                    cache.admission.hit();
                 } else {
-                    (leaf, failure) = self.evaluate(task, machine, states);
+                    (leaf, failure) = self.evaluate(task, evaluator, states);
                 }
                 if let Task::Guard { end, .. } = self.tasks[task] {
-                    if leaf == Link::QUIET || failure.is_some() {
+                    if leaf == Link::EMPTY || failure.is_some() {
                         resume_at = end;
                     }
                     if failure.is_none() {
                         continue;
                     }
                 }
-                if leaf != Link::QUIET {
+                if leaf != Link::EMPTY {
                     let patches = if is_hit {
-                        self.learners[task].tree.items(leaf)
+                        self.caches[task].tree.items(leaf)
                     } else {
                         &self.patches
                     };
-                    report(Loud {
+                    report(TaskOutput {
                         task,
                         patches,
-                        width: machine.state.packing.word_count(),
+                        width: evaluator.state.packing.word_count(),
                         failure,
                     })?;
                 }
@@ -181,28 +186,34 @@ impl Group {
     }
 
     #[inline(always)]
-    pub fn first_loud(&mut self, machine: &mut Machine, states: [&[Word]; 2]) -> Option<Complaint> {
-        if self.is_idle(machine) {
+    pub fn first_output(
+        &mut self,
+        evaluator: &mut Evaluator,
+        states: [&[Word]; 2],
+    ) -> Option<FirstOutput> {
+        if self.is_idle(evaluator) {
             None
         } else {
-            self.find_loud(machine, states[0], states[1])
+            self.find_output(evaluator, states[0], states[1])
         }
     }
 
     #[inline(never)]
-    fn find_loud(
+    fn find_output(
         &mut self,
-        machine: &mut Machine,
+        evaluator: &mut Evaluator,
         from: &[Word],
         to: &[Word],
-    ) -> Option<Complaint> {
-        self.run(machine, [from, to], |loud| Err((loud.task, loud.failure)))
-            .err()
+    ) -> Option<FirstOutput> {
+        self.run(evaluator, [from, to], |output| {
+            Err((output.task, output.failure))
+        })
+        .err()
     }
 
     #[inline(always)]
-    pub fn all_quiet(&mut self, machine: &mut Machine, states: [&[Word]; 2]) -> Eval<bool> {
-        match self.first_loud(machine, states) {
+    pub fn all_empty(&mut self, evaluator: &mut Evaluator, states: [&[Word]; 2]) -> Eval<bool> {
+        match self.first_output(evaluator, states) {
             None => Ok(true),
             Some((_, failure)) => failure.map_or(Ok(false), Err),
         }
@@ -212,31 +223,33 @@ impl Group {
     fn evaluate(
         &mut self,
         task: usize,
-        machine: &mut Machine,
+        evaluator: &mut Evaluator,
         states: [&[Word]; 2],
     ) -> (Link, Option<Box<Failure>>) {
-        let is_learning = self.is_caching && self.learners[task].account.miss();
+        let is_admitted = self.is_caching && self.caches[task].admission.miss();
         self.patches.clear();
-        let by_elements = (self.is_caching && !is_learning)
-            .then(|| self.steps_by_elements(task, machine, states[0]));
+        let by_elements = (self.is_caching && !is_admitted)
+            .then(|| self.steps_by_elements(task, evaluator, states[0]));
         let result = by_elements.flatten().unwrap_or_else(|| {
-            machine.begin(self.mode, states, is_learning);
-            if self.is_caching && !is_learning {
-                machine.consult_sites();
+            evaluator.begin(self.mode, states, is_admitted);
+            if self.is_caching && !is_admitted {
+                evaluator.consult_sites();
             }
-            is_loud(&self.tasks[task], machine, &mut self.patches)
+            has_output(&self.tasks[task], evaluator, &mut self.patches)
         });
-        self.work += machine.work;
+        self.work += evaluator.work;
         let leaf = if let Ok(false) = result {
-            Link::QUIET
+            Link::EMPTY
         } else {
-            Link::LOUD
+            Link::NON_EMPTY
         };
-        self.learners[task].account.book(is_learning, machine.work);
+        self.caches[task]
+            .admission
+            .record_cost(is_admitted, evaluator.work);
         // What was recorded before the packing grew leaves out the new nibbles.
-        let has_grown = self.drop_stale_trees(machine);
-        if is_learning && result.is_ok() && !machine.had_effect && !has_grown {
-            self.learn(task, leaf, machine);
+        let has_grown = self.drop_stale_trees(evaluator);
+        if is_admitted && result.is_ok() && !evaluator.had_effect && !has_grown {
+            self.insert(task, leaf, evaluator);
         }
         (leaf, result.err())
     }
@@ -245,62 +258,56 @@ impl Group {
     fn steps_by_elements(
         &mut self,
         task: usize,
-        machine: &mut Machine,
+        evaluator: &mut Evaluator,
         state: &[Word],
     ) -> Option<Eval<bool>> {
-        if self.depth == MAX_DEPTH || matches!(self.learners[task].choice, Some(None)) {
+        if self.depth == MAX_DEPTH || matches!(self.caches[task].choice, Some(None)) {
             return None;
         }
         if self.choice_bytes > MAX_BYTES {
-            self.learners
-                .iter_mut()
-                .for_each(|learner| learner.choice = None);
+            self.caches.iter_mut().for_each(|cache| cache.choice = None);
             self.choice_bytes = 0;
         }
-        machine.begin(Mode::State, [state, &[]], false);
-        machine.consult_sites();
-        let find = || Choice::within(&self.tasks[task], machine).map(Box::new);
-        let choice = self.learners[task]
-            .choice
-            .get_or_insert_with(find)
-            .as_mut()?;
+        evaluator.begin(Mode::State, [state, &[]], false);
+        evaluator.consult_sites();
+        let find = || Choice::within(&self.tasks[task], evaluator).map(Box::new);
+        let choice = self.caches[task].choice.get_or_insert_with(find).as_mut()?;
         self.choice_bytes -= choice.bytes;
-        let is_chosen = choice.choose(machine, self.depth + 1);
-        let result = is_chosen.then(|| choice.steps(machine, state, &mut self.patches));
+        let is_chosen = choice.choose(evaluator, self.depth + 1);
+        let result = is_chosen.then(|| choice.steps(evaluator, state, &mut self.patches));
         self.choice_bytes += choice.bytes;
         result
     }
 
-    fn learn(&mut self, task: usize, leaf: Link, machine: &Machine) {
-        let path = &machine.state.path;
-        let tree = &mut self.learners[task].tree;
+    fn insert(&mut self, task: usize, leaf: Link, evaluator: &Evaluator) {
+        let path = &evaluator.state.path;
+        let tree = &mut self.caches[task].tree;
         if !tree.has_room_for(path) {
-            return self.forget(task);
+            return self.evict(task);
         }
         let before = tree.bytes();
-        tree.insert(Place::Root, &machine.state, leaf, &self.patches);
+        tree.insert(Place::Root, &evaluator.state, leaf, &self.patches);
         self.bytes += tree.bytes() - before;
-        if leaf == Link::QUIET && path.len() <= 1 {
+        if leaf == Link::EMPTY && path.len() <= 1 {
             self.rebuild(task / BLOCK);
         }
         if self.bytes > MAX_BYTES {
-            let largest =
-                (0..self.tasks.len()).max_by_key(|&task| self.learners[task].tree.bytes());
-            largest.into_iter().for_each(|task| self.forget(task));
+            let largest = (0..self.tasks.len()).max_by_key(|&task| self.caches[task].tree.bytes());
+            largest.into_iter().for_each(|task| self.evict(task));
         }
     }
 
-    fn forget(&mut self, task: usize) {
-        let learner = &mut self.learners[task];
-        let old = std::mem::take(&mut learner.tree);
-        self.bytes -= old.bytes() - learner.tree.bytes();
+    fn evict(&mut self, task: usize) {
+        let cache = &mut self.caches[task];
+        let old = std::mem::take(&mut cache.tree);
+        self.bytes -= old.bytes() - cache.tree.bytes();
         self.rebuild(task / BLOCK);
     }
 
     /// Returns whether the packing has grown.
     #[inline]
-    fn drop_stale_trees(&mut self, machine: &Machine) -> bool {
-        let owners = &machine.state.packing.owners;
+    fn drop_stale_trees(&mut self, evaluator: &Evaluator) -> bool {
+        let owners = &evaluator.state.packing.owners;
         let has_grown = self.nibbles_seen != owners.len();
         if has_grown {
             self.drop_trees_for(owners);
@@ -312,9 +319,9 @@ impl Group {
     fn drop_trees_for(&mut self, owners: &[Part]) {
         let grown = &owners[std::mem::replace(&mut self.nibbles_seen, owners.len())..];
         for task in 0..self.tasks.len() {
-            if self.learners[task].tree.relies_on_any(grown) {
-                self.forget(task);
-                self.learners[task].account.start_again();
+            if self.caches[task].tree.relies_on_any(grown) {
+                self.evict(task);
+                self.caches[task].admission.start_again();
             }
         }
     }
@@ -325,36 +332,36 @@ impl Group {
         let below = |end: usize| u64::MAX.checked_shr((BLOCK - end) as u32).unwrap_or(0);
         let block = &mut self.blocks[index];
         block.candidates = below(count) & !block.disabled;
-        block.sieves.clear();
+        block.filters.clear();
         for task in (0..count).filter(|task| block.disabled >> task & 1 == 0) {
-            let silenced = match self.tasks[first + task] {
+            let skipped = match self.tasks[first + task] {
                 // Such a guard has to run, to have the next block's tasks skipped.
                 Task::Guard { end, .. } if end > first + count => continue,
                 Task::Guard { end, .. } => below(end - first) & !below(task),
                 _ => 1 << task,
             };
-            let tree = &self.learners[first + task].tree;
-            if tree.root == Link::QUIET {
-                block.candidates &= !silenced;
+            let tree = &self.caches[first + task].tree;
+            if tree.root == Link::EMPTY {
+                block.candidates &= !skipped;
             }
-            let Some((question, quiet)) = tree
+            let Some((question, empty)) = tree
                 .first_question()
-                .filter(|(_, quiet)| quiet.contains(&true))
+                .filter(|(_, empty)| empty.contains(&true))
             else {
                 continue;
             };
-            let sieve = block
-                .sieves
+            let filter = block
+                .filters
                 .iter()
-                .position(|sieve| sieve.0 == question)
+                .position(|filter| filter.0 == question)
                 .unwrap_or_else(|| {
-                    block.sieves.push((question, [u64::MAX; 16]));
-                    block.sieves.len() - 1
+                    block.filters.push((question, [u64::MAX; 16]));
+                    block.filters.len() - 1
                 });
-            for answer in (0..16).filter(|&answer| quiet[answer]) {
-                block.sieves[sieve].1[answer] &= !silenced;
+            for answer in (0..16).filter(|&answer| empty[answer]) {
+                block.filters[filter].1[answer] &= !skipped;
             }
         }
-        self.is_silent = self.blocks.iter().all(|block| block.candidates == 0);
+        self.is_always_empty = self.blocks.iter().all(|block| block.candidates == 0);
     }
 }

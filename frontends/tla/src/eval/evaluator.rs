@@ -62,7 +62,7 @@ pub struct Trail {
     pub branch: Span,
 }
 
-pub struct Machine {
+pub struct Evaluator {
     pub runtime: &'static Runtime,
     pub arena: Arena,
     pub state: Reader,
@@ -103,7 +103,7 @@ pub struct Machine {
     pub(super) object_memos: FxHashMap<(Value, Value), Memo>,
     /// The listed forms of constant sets.
     pub(super) listings: FxHashMap<Value, Value>,
-    /// The keys of `EXCEPT` that this machine has already reported.
+    /// The keys of `EXCEPT` that this evaluator has already reported.
     pub(super) idle_updates: FxHashSet<Span>,
     /// How many nodes this evaluation has gone through.
     pub work: u64,
@@ -115,7 +115,7 @@ pub struct Machine {
     last_stamp: usize,
 }
 
-impl Machine {
+impl Evaluator {
     pub fn new(runtime: &'static Runtime, layout: &'static Layout) -> Self {
         let program = runtime.program;
         Self {

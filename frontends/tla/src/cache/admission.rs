@@ -1,34 +1,34 @@
-//! Decides whether a cache is worth consulting and teaching. Costs are in evaluated nodes.
+//! Decides whether a cache is worth consulting and filling. Costs are in evaluated nodes.
 //!
-//! Learning is paid for out of what hits have saved, plus a small share of all other work. So a
+//! Insertion is paid for out of what hits have saved, plus a small share of all other work. So a
 //! cache that never hits costs only that share, and one that is slow to warm up still gets there.
 
 /// Small in a debug build, so that the tests' little models reach the inner caches too.
 const FIRST_CREDIT: i64 = if cfg!(debug_assertions) { 500 } else { 100_000 };
-/// Savings from long ago do not justify learning for ever.
+/// Savings from long ago do not justify insertions for ever.
 const MAX_CREDIT: i64 = 20 * FIRST_CREDIT;
 const ALLOWANCE_SHARE: i64 = 16;
-/// Every so often a miss is evaluated without learning, to see what that costs.
+/// Every so often a miss is evaluated without recording, to see what that costs.
 const SAMPLING_PERIOD: u32 = 16;
 pub const LOOKUP_COST: i64 = 12;
 const INSERTION_COST: i64 = 24;
 /// The worth of looking up is judged after this many lookups.
 const TRIAL: u32 = 1024;
-const LONGEST_NAP: u32 = 32 * TRIAL;
+const MAX_BACKOFF: u32 = 32 * TRIAL;
 
-pub struct Account {
+pub struct AdmissionPolicy {
     hits: u32,
     misses: u32,
     /// The hits that `credit` includes.
     credited_hits: u32,
     credit: i64,
-    /// Of an evaluation that learns nothing, which lets the caches inside it help.
+    /// Of an evaluation that records nothing, which lets the caches inside it help.
     usual_cost: Option<i64>,
-    nap: u32,
-    next_nap: u32,
+    backoff: u32,
+    next_backoff: u32,
 }
 
-impl Default for Account {
+impl Default for AdmissionPolicy {
     fn default() -> Self {
         Self {
             hits: 0,
@@ -36,19 +36,19 @@ impl Default for Account {
             credited_hits: 0,
             credit: FIRST_CREDIT,
             usual_cost: None,
-            nap: 0,
-            next_nap: TRIAL,
+            backoff: 0,
+            next_backoff: TRIAL,
         }
     }
 }
 
-impl Account {
+impl AdmissionPolicy {
     /// Whether to evaluate this time as if there were no cache.
     #[inline]
-    pub fn naps(&mut self) -> bool {
-        let naps = self.nap > 0;
-        self.nap -= u32::from(naps);
-        naps
+    pub fn is_backing_off(&mut self) -> bool {
+        let is_backing_off = self.backoff > 0;
+        self.backoff -= u32::from(is_backing_off);
+        is_backing_off
     }
 
     #[inline]
@@ -56,7 +56,7 @@ impl Account {
         self.hits = self.hits.wrapping_add(1);
     }
 
-    /// Returns whether to learn from it.
+    /// Returns whether to record the evaluation, and insert its result.
     pub fn miss(&mut self) -> bool {
         self.misses = self.misses.wrapping_add(1);
         let new_hits = self.hits.wrapping_sub(self.credited_hits);
@@ -65,11 +65,11 @@ impl Account {
         self.credit > 0 && !self.misses.is_multiple_of(SAMPLING_PERIOD)
     }
 
-    /// Enters what the evaluation after a miss has cost.
-    pub fn book(&mut self, has_learnt: bool, work: u64) {
+    /// Notes what the evaluation after a miss has cost.
+    pub fn record_cost(&mut self, was_admitted: bool, work: u64) {
         let work = work.min(u32::MAX.into()) as i64;
         let usual = *self.usual_cost.get_or_insert(work);
-        if has_learnt {
+        if was_admitted {
             self.credit -= (work * 3 / 2 - usual).max(0) + INSERTION_COST;
         } else {
             self.usual_cost = Some((3 * usual + work + 2) / 4);
@@ -77,7 +77,7 @@ impl Account {
         }
     }
 
-    /// Ends a trial, if it is due, with a nap if lookups have cost more than they saved.
+    /// Ends a trial, if it is due, and backs off if lookups have cost more than they saved.
     #[inline]
     pub fn review(&mut self) {
         let lookups = self.hits.saturating_add(self.misses);
@@ -86,11 +86,11 @@ impl Account {
         }
         let usual = self.usual_cost.unwrap_or(0);
         if i64::from(self.hits) * usual < i64::from(lookups) * LOOKUP_COST {
-            self.nap = self.next_nap;
-            self.next_nap = LONGEST_NAP.min(2 * self.nap);
-            self.earn(i64::from(self.nap) * usual / ALLOWANCE_SHARE);
+            self.backoff = self.next_backoff;
+            self.next_backoff = MAX_BACKOFF.min(2 * self.backoff);
+            self.earn(i64::from(self.backoff) * usual / ALLOWANCE_SHARE);
         } else {
-            self.next_nap = TRIAL;
+            self.next_backoff = TRIAL;
         }
         self.earn(i64::from(self.hits.wrapping_sub(self.credited_hits)) * usual);
         (self.hits, self.credited_hits, self.misses) = (0, 0, 0);

@@ -1,4 +1,4 @@
-//! A second layout, which grows only by lessons, so that all who learn them encode states alike.
+//! A second layout, which grows only by deltas, so that all who apply them encode states alike.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::Model;
 use crate::eval::Runtime;
 use crate::state::{Layout, Need, Slot, Transcoder};
-use crate::value::{Listing, Value, ValueTable};
+use crate::value::{TableBuilder, Value, ValueTable};
 
 /// What a value is needed as.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -22,52 +22,52 @@ enum Role {
     Viewed,
 }
 
-type Facts = IndexSet<(Role, Value), FxBuildHasher>;
-type Lesson = (ValueTable, Vec<(Role, u32)>);
+type Entries = IndexSet<(Role, Value), FxBuildHasher>;
+type Delta = (ValueTable, Vec<(Role, u32)>);
 
 #[derive(Clone)]
-pub struct SharedWords {
+pub struct SharedLayout {
     runtime: &'static Runtime,
     own: Arc<Layout>,
     shared: Arc<Layout>,
-    /// All that has been learnt, in order.
-    journal: Arc<Mutex<Facts>>,
+    /// The entries of all deltas so far, in order.
+    applied: Arc<Mutex<Entries>>,
     /// Otherwise keys are packed like states.
     has_handles_in_keys: bool,
 }
 
-impl SharedWords {
+impl SharedLayout {
     pub fn new(model: &Model, has_handles_in_keys: bool) -> Self {
         Self {
             runtime: model.runtime,
             own: model.layout.clone(),
             shared: Arc::new(Layout::new(model.layout.shape.clone())),
-            journal: Arc::default(),
+            applied: Arc::default(),
             has_handles_in_keys,
         }
     }
 
-    fn journal(&self) -> MutexGuard<'_, Facts> {
-        self.journal.lock().unwrap_or_else(PoisonError::into_inner)
+    fn applied(&self) -> MutexGuard<'_, Entries> {
+        self.applied.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn lesson(&self, facts: impl Iterator<Item = (Role, Value)>) -> Vec<u8> {
-        let mut listing = Listing::new(&self.runtime.symbols);
-        let facts = facts
-            .map(|(role, value)| (role, listing.add(value)))
+    fn delta(&self, entries: impl Iterator<Item = (Role, Value)>) -> Vec<u8> {
+        let mut builder = TableBuilder::new(&self.runtime.symbols);
+        let entries = entries
+            .map(|(role, value)| (role, builder.add(value)))
             .collect();
-        let lesson: Lesson = (listing.finish(), facts);
-        to_bytes(&lesson)
+        let delta: Delta = (builder.finish(), entries);
+        to_bytes(&delta)
     }
 }
 
-impl Lexicon for SharedWords {
+impl Lexicon for SharedLayout {
     fn translator(&self) -> Box<dyn Translator> {
         let transcoder = |from: &Arc<Layout>, to: &Arc<Layout>| {
             Transcoder::new(from.clone(), to.clone(), self.runtime.pool)
         };
-        Box::new(Interpreter {
-            lexicon: self.clone(),
+        Box::new(LayoutTranscoder {
+            codebook: self.clone(),
             outward: transcoder(&self.own, &self.shared),
             inward: transcoder(&self.shared, &self.own),
             own_base: Vec::new(),
@@ -78,14 +78,14 @@ impl Lexicon for SharedWords {
         })
     }
 
-    fn learn(&self, lesson: &[u8]) -> Result<(), Misfit> {
-        let (table, facts): Lesson = from_bytes(lesson)?;
+    fn learn(&self, delta: &[u8]) -> Result<(), Misfit> {
+        let (table, entries): Delta = from_bytes(delta)?;
         let values = table.values(&self.runtime.symbols, self.runtime.pool);
-        let (values, mut journal) = (values.ok_or(Misfit::Garbled)?, self.journal());
-        for (role, index) in facts {
+        let (values, mut applied) = (values.ok_or(Misfit::Garbled)?, self.applied());
+        for (role, index) in entries {
             let value = *values.get(index as usize).ok_or(Misfit::Garbled)?;
             match role {
-                _ if !journal.insert((role, value)) => {}
+                _ if !applied.insert((role, value)) => {}
                 Role::Whole(slot) | Role::Member(slot) if slot as usize >= self.own.shape.len() => {
                     return Err(Misfit::Garbled);
                 }
@@ -98,12 +98,12 @@ impl Lexicon for SharedWords {
     }
 
     fn summary(&self) -> Vec<u8> {
-        self.lesson(self.journal().iter().copied())
+        self.delta(self.applied().iter().copied())
     }
 }
 
-struct Interpreter {
-    lexicon: SharedWords,
+struct LayoutTranscoder {
+    codebook: SharedLayout,
     outward: Transcoder,
     inward: Transcoder,
     /// The state that was imported last, in both encodings.
@@ -115,7 +115,7 @@ struct Interpreter {
     key: Vec<Word>,
 }
 
-impl Interpreter {
+impl LayoutTranscoder {
     /// Odd for a small integer, and otherwise even but not zero.
     fn viewed_word(&mut self, handle: Word) -> Option<Word> {
         let value = Value::from_bits(handle);
@@ -123,7 +123,7 @@ impl Interpreter {
         known
             .or_else(|| self.viewed.get(&handle).copied())
             .or_else(|| {
-                let Some(index) = self.lexicon.journal().get_index_of(&(Role::Viewed, value))
+                let Some(index) = self.codebook.applied().get_index_of(&(Role::Viewed, value))
                 else {
                     self.unknown_viewed.insert(value);
                     return None;
@@ -133,7 +133,7 @@ impl Interpreter {
     }
 }
 
-impl Translator for Interpreter {
+impl Translator for LayoutTranscoder {
     fn export(&mut self, state: &[Word]) -> Option<&[Word]> {
         let is_done = self
             .outward
@@ -142,7 +142,7 @@ impl Translator for Interpreter {
     }
 
     fn export_key(&mut self, key: &[Word]) -> Option<&[Word]> {
-        if !self.lexicon.has_handles_in_keys {
+        if !self.codebook.has_handles_in_keys {
             return self.export(key);
         }
         let (is_split, handles) = key.split_first()?;
@@ -161,7 +161,7 @@ impl Translator for Interpreter {
             .rewrite(state, &self.shared_base, &self.own_base)
         {
             let needs = self.inward.needs.drain(..);
-            needs.for_each(|need| self.lexicon.own.provide_for(need));
+            needs.for_each(|need| self.codebook.own.provide_for(need));
         }
         state.clone_into(&mut self.shared_base);
         std::mem::swap(&mut self.own_base, &mut self.inward.image);
@@ -177,6 +177,6 @@ impl Translator for Interpreter {
             .unknown_viewed
             .drain(..)
             .map(|value| (Role::Viewed, value));
-        self.lexicon.lesson(needs.chain(viewed))
+        self.codebook.delta(needs.chain(viewed))
     }
 }
