@@ -20,6 +20,9 @@ pub mod syntax;
 mod tasks;
 mod value;
 
+/// Only for the doctests that show what the borrow checker refuses.
+#[doc(hidden)]
+pub use eval::Evaluator;
 pub use load::{Blame, Loaded, Options, Refusal, load, parse_only};
 pub use model::{Action, Coverage, Explainer, Model, Pass, Reason, RunFacts, Stage, Waived};
 pub use resolve::JavaOverrides;

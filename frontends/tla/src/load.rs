@@ -9,10 +9,10 @@ use lasso_engine::identity::Identity;
 use lasso_engine::ltl::Formula;
 
 use crate::config::{self, Assignment, Config};
-use crate::eval::{Closure, Evaluator, Host, Printer, Properties, Runtime};
+use crate::eval::{Evaluator, Host, Printer, Properties, Runtime};
 use crate::spec::Checks;
 
-use crate::code::is_built_in;
+use crate::code::{SharedClosure, is_built_in};
 use crate::model::{Model, RunFacts, Settings, publish_run};
 use crate::resolve::{JavaOverrides, Loader, Rejection, Specification, StringOrder, resolve};
 use crate::state::{Layout, Shape};
@@ -85,7 +85,7 @@ pub fn parse_only(path: &Path) -> Result<(), Box<Refusal>> {
 pub struct Loaded {
     runtime: &'static Runtime,
     checks: &'static Checks,
-    assumptions: Vec<Closure>,
+    assumptions: Vec<SharedClosure>,
     settings: Settings,
 }
 
@@ -130,19 +130,15 @@ pub fn load(options: Options) -> Result<Loaded, Box<Refusal>> {
         natives: stdlib::natives(),
         host,
     }));
-    let checks = Checks::new(&specification, &config, &mut stateless(runtime))
+    let checks = stateless(runtime)
+        .trial(|ev| Checks::new(&specification, &config, ev))
         .map_err(|problem| refusal(Blame::Config, *problem, &runtime.sources))?;
     let assumptions = specification
         .assumptions
         .iter()
-        .map(|&id| Closure::global(&program.definition(id).body));
+        .map(|&id| SharedClosure::global(&program.definition(id).body));
     let check_deadlock = options.check_deadlock && config.check_deadlock.unwrap_or(true);
-    publish_run(
-        &mut stateless(runtime),
-        &checks,
-        options.facts,
-        check_deadlock,
-    );
+    stateless(runtime).trial(|ev| publish_run(ev, &checks, options.facts, check_deadlock));
     Ok(Loaded {
         runtime,
         checks: Box::leak(Box::new(checks)),
@@ -327,20 +323,19 @@ impl Loaded {
 
     fn check_all(
         &self,
-        formulas: impl Iterator<Item = Closure>,
+        formulas: impl Iterator<Item = SharedClosure>,
         what: &str,
         is_muted: bool,
     ) -> Result<(), Box<Refusal>> {
         let mut evaluator = stateless(self.runtime);
-        evaluator.is_muted = is_muted;
+        evaluator.effects_mut().replace_muted(is_muted);
         for formula in formulas {
-            evaluator.begin_constant();
-            let problem = match evaluator.truth(formula.code, formula.env) {
+            let problem = match evaluator.constant(|ev| ev.truth(formula.code, formula.env())) {
                 Ok(true) => continue,
                 Ok(false) => Problem::new("lasso::tla::assumption", format!("{what} is false"))
                     .at(formula.code.span, "this is FALSE")
                     .help("check it against the constants in the configuration"),
-                Err(failure) => failure.into_problem(self.runtime),
+                Err(failure) => self.runtime.explain(*failure),
             };
             let blame = if problem.code == "lasso::unsupported" {
                 Blame::Model
@@ -361,7 +356,7 @@ impl Loaded {
         let refuse = |problem| refusal(Blame::Config, problem, &self.runtime.sources);
         model
             .transpose()
-            .map_err(|failure| refuse(failure.into_problem(self.runtime)))
+            .map_err(|failure| refuse(self.runtime.explain(*failure)))
     }
 
     /// The fairness conditions, and whatever else the specification says of whole behaviours.

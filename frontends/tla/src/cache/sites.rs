@@ -5,31 +5,36 @@ use super::link::Link;
 use super::tree::{Place, Tree};
 use crate::code::SiteId;
 use crate::state::Reader;
-use crate::value::{Arena, Value};
+use crate::value::{Arena, Permanent, Value};
 
 const MAX_BYTES: usize = 32 << 20;
 
 #[derive(Default)]
-struct Site {
-    tree: Tree<Value>,
+struct Site<'a> {
+    tree: Tree<Value<'a>>,
     admission: AdmissionPolicy,
     nibbles_seen: usize,
 }
 
-pub struct Sites {
-    sites: Vec<Site>,
+pub struct Sites<'a> {
+    sites: Vec<Site<'a>>,
     /// Holds the results.
-    arena: Arena,
+    arena: Arena<'a>,
     bytes: usize,
 }
 
-impl Sites {
-    pub fn new(count: usize) -> Self {
+impl<'a> Sites<'a> {
+    pub fn new(arena: Arena<'a>) -> Self {
         Self {
-            sites: (0..count).map(|_| Site::default()).collect(),
-            arena: Arena::new(),
+            sites: Vec::new(),
+            arena,
             bytes: 0,
         }
+    }
+
+    /// Makes a cache for each of this many sites.
+    pub fn provide_for(&mut self, count: usize) {
+        self.sites.resize_with(count, Site::default);
     }
 
     #[inline]
@@ -42,9 +47,8 @@ impl Sites {
         &mut self.sites[id.index()].admission
     }
 
-    /// The value stays valid until [`Sites::make_room`].
     #[inline]
-    pub fn look_up(&mut self, id: SiteId, key: &[Value], reader: &Reader) -> Option<Value> {
+    pub fn look_up(&mut self, id: SiteId, key: &[Permanent], reader: &Reader) -> Option<Value<'a>> {
         let site = &mut self.sites[id.index()];
         site.drop_if_stale(reader);
         let root = site
@@ -60,7 +64,7 @@ impl Sites {
     }
 
     /// Stores the settled result of what `reader` has recorded since a lookup of this key.
-    pub fn insert(&mut self, id: SiteId, key: &[Value], reader: &Reader, value: Value) {
+    pub fn insert(&mut self, id: SiteId, key: &[Permanent], reader: &Reader, value: Value<'a>) {
         let site = &mut self.sites[id.index()];
         // What was recorded before the packing grew leaves out the new nibbles.
         if site.drop_if_stale(reader) || self.bytes > MAX_BYTES {
@@ -85,20 +89,21 @@ impl Sites {
         self.bytes += tree.bytes() - before;
     }
 
-    /// Between evaluations: starts afresh if the caches are full.
+    /// Forgets all results if the caches are full, and then returns their arena to be cleared.
     #[inline]
-    pub fn make_room(&mut self) {
-        if self.bytes > MAX_BYTES {
-            self.sites
-                .iter_mut()
-                .for_each(|site| site.tree = Tree::default());
-            self.arena.clear();
-            self.bytes = 0;
+    pub fn forget_if_full(&mut self) -> Option<&mut Arena<'a>> {
+        if self.bytes <= MAX_BYTES {
+            return None;
         }
+        for site in &mut self.sites {
+            site.tree = Tree::default();
+        }
+        self.bytes = 0;
+        Some(&mut self.arena)
     }
 }
 
-impl Site {
+impl Site<'_> {
     /// Returns whether the packing has grown.
     #[inline]
     fn drop_if_stale(&mut self, reader: &Reader) -> bool {

@@ -2,13 +2,22 @@
 //!
 //! Locals live in a chain of cells and are numbered from the innermost one, which is 0.
 
+mod closure;
+#[allow(unsafe_code)]
+mod handles;
+#[cfg(test)]
+#[allow(unsafe_code)]
+mod tests;
+
 use std::num::NonZeroU32;
 use std::sync::OnceLock;
 
 use lasso_diagnostics::{Problem, Span};
 use rustc_hash::FxHashMap;
 
-use crate::value::Value;
+pub use self::closure::{Closure, SharedClosure};
+pub use self::handles::{Env, Lambda, Memo, Suspension, Thunk};
+use crate::value::Permanent;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct DefinitionId(pub u32);
@@ -69,9 +78,9 @@ pub struct Code {
 /// What a node does. Where a comment lists `args`, a `*` marks those that see one more local.
 #[derive(Clone, Debug)]
 pub enum Op {
-    Literal(Value),
+    Literal(Permanent),
     /// A constant expression, evaluated at most once.
-    Folded(OnceLock<Value>),
+    Folded(OnceLock<Permanent>),
     Variable(VariableId),
     /// An instance's variable: the expression substituted for it.
     Mapped(VariableId),
@@ -130,9 +139,9 @@ pub enum Op {
     BigUnion,
     FunctionSet,
     /// A set of records or tuples with this domain: the set for each entry.
-    Product(Value),
+    Product(Permanent),
     /// A record or a tuple with this domain: its entries.
-    Entries(Value),
+    Entries(Permanent),
     /// domain, body*
     Function,
     /// A `Function` that is part of its own definition, so it is evaluated only where applied.
@@ -199,6 +208,12 @@ impl Code {
         Self::new(op, [], span)
     }
 
+    /// An integer that tells this node from every other.
+    #[inline]
+    pub fn identity(&'static self) -> Permanent {
+        Permanent::count(std::ptr::from_ref(self).addr() / 2)
+    }
+
     /// What a constant stands for, or else the node itself.
     pub fn unfolded_constant(&self) -> &Code {
         match self.op {
@@ -215,7 +230,10 @@ impl Code {
 
     /// Whether its operands are just the parameters of a definition with this many.
     pub fn passes_on(&self, arity: usize) -> bool {
-        let is_parameter = |(index, arg): (u32, &Code)| matches!(arg.op, Op::Parameter(parameter) if parameter == index);
+        let is_parameter = |(index, arg): (u32, &Code)| match arg.op {
+            Op::Parameter(parameter) => parameter == index,
+            _ => false,
+        };
         self.args.len() == arity && (0..).zip(self.args.iter().rev()).all(is_parameter)
     }
 

@@ -2,40 +2,41 @@
 
 use std::ops::RangeInclusive;
 
-use crate::value::{Arena, Kind, Value};
+use super::Heap;
+use crate::value::{Kind, Value};
 
-pub enum Cursor {
-    Listed(std::slice::Iter<'static, Value>),
+pub enum Cursor<'a> {
+    Listed(std::slice::Iter<'a, Value<'a>>),
     Range(RangeInclusive<i64>),
     /// Functions, with the last entry varying fastest. No digits are left when it is done.
     Odometer {
-        domain: Value,
-        factors: Vec<&'static [Value]>,
+        domain: Value<'a>,
+        factors: Vec<&'a [Value<'a>]>,
         digits: Option<Vec<usize>>,
     },
     /// Subsets, by size and then by their elements.
     Subsets {
-        base: &'static [Value],
+        base: &'a [Value<'a>],
         chosen: Option<Vec<usize>>,
         largest: usize,
     },
 }
 
-impl Cursor {
+impl<'a> Cursor<'a> {
     #[inline]
-    pub fn next(&mut self, arena: &mut Arena, scratch: &mut Vec<Value>) -> Option<Value> {
-        let start = scratch.len();
+    pub fn next(&mut self, heap: &mut Heap<'a>) -> Option<Value<'a>> {
+        let start = heap.height();
         let kind = match self {
             Cursor::Listed(elements) => return elements.next().copied(),
-            Cursor::Range(range) => return range.next().map(|number| arena.integer(number)),
+            Cursor::Range(range) => return range.next().map(|number| heap.integer(number)),
             Cursor::Odometer {
                 domain,
                 factors,
                 digits,
             } => {
                 let mut current = digits.take()?;
-                scratch.push(*domain);
-                scratch.extend(
+                heap.push(*domain);
+                heap.extend(
                     factors
                         .iter()
                         .zip(&current)
@@ -56,14 +57,12 @@ impl Cursor {
                 largest,
             } => {
                 let current = chosen.take()?;
-                scratch.extend(current.iter().map(|&index| base[index]));
+                heap.extend(current.iter().map(|&index| base[index]));
                 *chosen = next_subset(current, base.len()).filter(|next| next.len() <= *largest);
                 Kind::Set
             }
         };
-        let element = arena.object(kind, &scratch[start..]);
-        scratch.truncate(start);
-        Some(element)
+        Some(heap.pop_object(kind, start))
     }
 }
 

@@ -6,9 +6,9 @@
 //! Once every variable has a value, what is left is evaluated like any other formula.
 
 use super::guards::Treatment;
-use super::{Closure, Env, Eval, Evaluator, Visit};
-use crate::code::{Code, Op, VariableId};
-use crate::value::{Kind, Value};
+use super::{Eval, Evaluation, Visit, check_length};
+use crate::code::{Closure, Code, Env, Op, SharedClosure, VariableId};
+use crate::value::{Kind, Permanent, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Flow {
@@ -18,36 +18,56 @@ pub enum Flow {
 }
 
 /// Called with each satisfying assignment.
-pub(super) type Emit<'a> = dyn FnMut(&mut Evaluator) -> Eval<Flow> + 'a;
+pub(super) type Emit<'r, 'a> = dyn FnMut(&mut Evaluation<'a>) -> Eval<Flow> + 'r;
 
 /// What must still hold once the formula at hand does.
-pub(super) enum Rest<'a> {
+pub(super) enum Rest<'r, 'a> {
     Done,
-    Closures(&'a [Closure], &'a Rest<'a>),
-    Conjuncts(&'static [Code], Env, &'a Rest<'a>),
+    Closures(&'r [Closure<'a>], &'r Self),
+    Shared(&'r [SharedClosure], &'r Self),
+    Conjuncts(&'static [Code], Env<'a>, &'r Self),
     /// The parts of a pattern, each with whether it stands under a prime, and their values.
-    Matches(&'a [(Closure, bool, Value)], &'a Rest<'a>),
-    Unchanged(&'static [Code], Env, &'a Rest<'a>),
+    Matches(&'r [(Closure<'a>, bool, Value<'a>)], &'r Self),
+    Unchanged(&'static [Code], Env<'a>, &'r Self),
     /// The subscript of `<<A>>_v`.
-    Changes(Closure, &'a Rest<'a>),
+    Changes(Closure<'a>, &'r Self),
 }
 
-impl Evaluator {
-    pub fn enumerate(&mut self, conjuncts: &[Closure], emit: &mut Emit<'_>) -> Eval<Flow> {
+impl<'a> Evaluation<'a> {
+    /// Calls `emit` with each assignment that satisfies all the conjuncts.
+    pub fn enumerate(
+        &mut self,
+        conjuncts: &[SharedClosure],
+        emit: &mut dyn FnMut(&mut Evaluation<'_>) -> Eval<Flow>,
+    ) -> Eval<Flow> {
         match conjuncts {
-            [only] => self.satisfy(*only, &Rest::Done, emit),
-            _ => self.proceed(&Rest::Closures(conjuncts, &Rest::Done), emit),
+            [only] => self.satisfy(only.get(), &Rest::Done, emit),
+            _ => self.proceed(&Rest::Shared(conjuncts, &Rest::Done), emit),
         }
     }
 
-    pub(super) fn proceed(&mut self, rest: &Rest<'_>, emit: &mut Emit<'_>) -> Eval<Flow> {
+    /// The same for one formula of this evaluation.
+    pub fn enumerate_one(
+        &mut self,
+        formula: Closure<'a>,
+        emit: &mut dyn FnMut(&mut Evaluation<'_>) -> Eval<Flow>,
+    ) -> Eval<Flow> {
+        self.satisfy(formula, &Rest::Done, emit)
+    }
+
+    pub(super) fn proceed(&mut self, rest: &Rest<'_, 'a>, emit: &mut Emit<'_, 'a>) -> Eval<Flow> {
         match *rest {
             Rest::Done => emit(self),
-            Rest::Closures([], rest) | Rest::Matches([], rest) | Rest::Unchanged([], _, rest) => {
-                self.proceed(rest, emit)
+            Rest::Closures([], rest)
+            | Rest::Shared([], rest)
+            | Rest::Matches([], rest)
+            | Rest::Unchanged([], _, rest) => self.proceed(rest, emit),
+            Rest::Closures([first, others @ ..], rest) => {
+                self.nested(|ev| ev.satisfy(*first, &Rest::Closures(others, rest), emit))
             }
-            Rest::Closures([first, others @ ..], rest) => self
-                .nested(|evaluator| evaluator.satisfy(*first, &Rest::Closures(others, rest), emit)),
+            Rest::Shared([first, others @ ..], rest) => {
+                self.nested(|ev| ev.satisfy(first.get(), &Rest::Shared(others, rest), emit))
+            }
             Rest::Conjuncts(mut conjuncts, env, rest) => {
                 while let [code, others @ ..] = conjuncts {
                     let formula = Closure { code, env };
@@ -82,8 +102,8 @@ impl Evaluator {
     pub(super) fn proceed_if(
         &mut self,
         holds: bool,
-        rest: &Rest<'_>,
-        emit: &mut Emit<'_>,
+        rest: &Rest<'_, 'a>,
+        emit: &mut Emit<'_, 'a>,
     ) -> Eval<Flow> {
         if holds {
             self.proceed(rest, emit)
@@ -93,7 +113,12 @@ impl Evaluator {
     }
 
     #[inline]
-    fn satisfy(&mut self, formula: Closure, rest: &Rest<'_>, emit: &mut Emit<'_>) -> Eval<Flow> {
+    pub(super) fn satisfy(
+        &mut self,
+        formula: Closure<'a>,
+        rest: &Rest<'_, 'a>,
+        emit: &mut Emit<'_, 'a>,
+    ) -> Eval<Flow> {
         self.treat(self.treatment(formula), formula, rest, emit)
     }
 
@@ -101,9 +126,9 @@ impl Evaluator {
     fn treat(
         &mut self,
         treatment: Treatment,
-        formula: Closure,
-        rest: &Rest<'_>,
-        emit: &mut Emit<'_>,
+        formula: Closure<'a>,
+        rest: &Rest<'_, 'a>,
+        emit: &mut Emit<'_, 'a>,
     ) -> Eval<Flow> {
         match treatment {
             Treatment::Test => self.test(formula, rest, emit),
@@ -113,8 +138,13 @@ impl Evaluator {
     }
 
     /// Goes on once, however many of the guard's branches hold.
-    fn guard(&mut self, formula: Closure, rest: &Rest<'_>, emit: &mut Emit<'_>) -> Eval<Flow> {
-        let height = self.stack.len();
+    fn guard(
+        &mut self,
+        formula: Closure<'a>,
+        rest: &Rest<'_, 'a>,
+        emit: &mut Emit<'_, 'a>,
+    ) -> Eval<Flow> {
+        let height = self.heap.height();
         if let Ok(holds) = self.evaluate_branches(formula.code, formula.env) {
             return self.proceed_if(holds, rest, emit);
         }
@@ -126,12 +156,22 @@ impl Evaluator {
         result
     }
 
-    fn test(&mut self, formula: Closure, rest: &Rest<'_>, emit: &mut Emit<'_>) -> Eval<Flow> {
+    fn test(
+        &mut self,
+        formula: Closure<'a>,
+        rest: &Rest<'_, 'a>,
+        emit: &mut Emit<'_, 'a>,
+    ) -> Eval<Flow> {
         let holds = self.truth(formula.code, formula.env)?;
         self.proceed_if(holds, rest, emit)
     }
 
-    fn assign_by(&mut self, formula: Closure, rest: &Rest<'_>, emit: &mut Emit<'_>) -> Eval<Flow> {
+    fn assign_by(
+        &mut self,
+        formula: Closure<'a>,
+        rest: &Rest<'_, 'a>,
+        emit: &mut Emit<'_, 'a>,
+    ) -> Eval<Flow> {
         self.work += 2;
         let Closure { code, env } = formula;
         let result = match code.op {
@@ -160,40 +200,41 @@ impl Evaluator {
             Op::Folded(_) => self.satisfy(formula.arg(0), rest, emit),
             Op::Prime | Op::Not => self.assign_boolean(formula, rest, emit),
             Op::Index => match self.applied_body(formula)? {
-                Some(body) => self.nested(|evaluator| evaluator.satisfy(body, rest, emit)),
+                Some(body) => self.nested(|ev| ev.satisfy(body, rest, emit)),
                 None => self.test(formula, rest, emit),
             },
             Op::Call { .. } | Op::CallParameter(_) | Op::Let(_) => self.enter(formula, rest, emit),
             _ => match self.unfold(code, env) {
-                Some(argument) => self.nested(|evaluator| evaluator.satisfy(argument, rest, emit)),
+                Some(argument) => self.nested(|ev| ev.satisfy(argument, rest, emit)),
                 None => self.test(formula, rest, emit),
             },
         };
         result.map_err(|failure| failure.at(code.span))
     }
 
-    fn enter(&mut self, call: Closure, rest: &Rest<'_>, emit: &mut Emit<'_>) -> Eval<Flow> {
+    fn enter(
+        &mut self,
+        call: Closure<'a>,
+        rest: &Rest<'_, 'a>,
+        emit: &mut Emit<'_, 'a>,
+    ) -> Eval<Flow> {
         let Some(outer) = self.trail else {
-            return self.within(call.code, call.env, |evaluator, body| {
-                evaluator.satisfy(body, rest, emit)
-            });
+            return self.within(call.code, call.env, |ev, body| ev.satisfy(body, rest, emit));
         };
         let result = match rest {
-            Rest::Done => self.within(call.code, call.env, |evaluator, body| {
-                if let (Op::Call { callee, .. }, Some(trail)) =
-                    (&call.code.op, &mut evaluator.trail)
-                {
+            Rest::Done => self.within(call.code, call.env, |ev, body| {
+                if let (Op::Call { callee, .. }, Some(trail)) = (&call.code.op, &mut ev.trail) {
                     trail.action = Some((*callee, body.env));
                     trail.branch = body.code.span;
                 }
-                evaluator.satisfy(body, rest, emit)
+                ev.satisfy(body, rest, emit)
             }),
             // What follows the call runs inside it, but its errors are none of the call's doing.
             _ => {
                 let mut later_failure = None;
-                let flow = self.within(call.code, call.env, |evaluator, body| {
-                    evaluator.satisfy(body, &Rest::Closures(&[], &Rest::Done), &mut |evaluator| {
-                        Ok(evaluator.proceed(rest, emit).unwrap_or_else(|failure| {
+                let flow = self.within(call.code, call.env, |ev, body| {
+                    ev.satisfy(body, &Rest::Closures(&[], &Rest::Done), &mut |ev| {
+                        Ok(ev.proceed(rest, emit).unwrap_or_else(|failure| {
                             later_failure = Some(failure);
                             Flow::Stop
                         }))
@@ -208,9 +249,9 @@ impl Evaluator {
 
     fn branch(
         &mut self,
-        alternatives: impl Iterator<Item = Closure>,
-        rest: &Rest<'_>,
-        emit: &mut Emit<'_>,
+        alternatives: impl Iterator<Item = Closure<'a>>,
+        rest: &Rest<'_, 'a>,
+        emit: &mut Emit<'_, 'a>,
     ) -> Eval<Flow> {
         let outer = self.trail;
         let mut flow = Flow::Nothing;
@@ -229,14 +270,14 @@ impl Evaluator {
 
     pub(super) fn for_each(
         &mut self,
-        set: Value,
-        mut each: impl FnMut(&mut Self, Value) -> Eval<Flow>,
+        set: Value<'a>,
+        mut each: impl FnMut(&mut Self, Value<'a>) -> Eval<Flow>,
     ) -> Eval<Flow> {
         let mut flow = Flow::Nothing;
         // Only `ENABLED` can be content with the first few elements.
-        let may_stop = self.open.is_some();
-        self.visit_some(set, may_stop, |evaluator, element| {
-            let own = each(evaluator, element)?;
+        let may_stop = self.variables.open().is_some();
+        self.visit_some(set, may_stop, |ev, element| {
+            let own = each(ev, element)?;
             flow = flow.max(own);
             Ok(match own {
                 Flow::Nothing => Visit::Ignore,
@@ -247,13 +288,18 @@ impl Evaluator {
         Ok(flow)
     }
 
-    fn exists(&mut self, formula: Closure, rest: &Rest<'_>, emit: &mut Emit<'_>) -> Eval<Flow> {
+    fn exists(
+        &mut self,
+        formula: Closure<'a>,
+        rest: &Rest<'_, 'a>,
+        emit: &mut Emit<'_, 'a>,
+    ) -> Eval<Flow> {
         let set = self.eval_deferred(&formula.code.args[0], formula.env)?;
         let mut is_empty = true;
-        let flow = self.for_each(set, |evaluator, element| {
+        let flow = self.for_each(set, |ev, element| {
             is_empty = false;
-            let env = evaluator.bind(formula.env, element);
-            evaluator.satisfy(
+            let env = ev.heap.bind(formula.env, element);
+            ev.satisfy(
                 Closure {
                     env,
                     ..formula.arg(1)
@@ -269,7 +315,12 @@ impl Evaluator {
     }
 
     /// TLC takes the first instance, and then the others from the last one back.
-    fn for_all(&mut self, formula: Closure, rest: &Rest<'_>, emit: &mut Emit<'_>) -> Eval<Flow> {
+    fn for_all(
+        &mut self,
+        formula: Closure<'a>,
+        rest: &Rest<'_, 'a>,
+        emit: &mut Emit<'_, 'a>,
+    ) -> Eval<Flow> {
         let mut instances = Vec::new();
         self.push_instances(formula, &mut instances)?;
         if let [_, others @ ..] = &mut instances[..] {
@@ -278,7 +329,11 @@ impl Evaluator {
         self.proceed(&Rest::Closures(&instances, rest), emit)
     }
 
-    fn push_instances(&mut self, quantifier: Closure, instances: &mut Vec<Closure>) -> Eval<()> {
+    fn push_instances(
+        &mut self,
+        quantifier: Closure<'a>,
+        instances: &mut Vec<Closure<'a>>,
+    ) -> Eval<()> {
         let Closure { code, env } = quantifier;
         let set = self.eval(&code.args[0], env)?;
         let elements = self.elements(set)?;
@@ -286,7 +341,7 @@ impl Evaluator {
             return self.check_inner_sets(code, env);
         }
         for &element in elements {
-            let env = self.bind(env, element);
+            let env = self.heap.bind(env, element);
             match code.inner_binder() {
                 Some(code) => self.push_instances(Closure { code, env }, instances)?,
                 None => instances.push(Closure {
@@ -295,16 +350,16 @@ impl Evaluator {
                 }),
             }
         }
-        self.check_length(instances.len())
+        check_length(instances.len())
     }
 
     fn assign_or_test(
         &mut self,
-        formula: Closure,
-        rest: &Rest<'_>,
-        emit: &mut Emit<'_>,
+        formula: Closure<'a>,
+        rest: &Rest<'_, 'a>,
+        emit: &mut Emit<'_, 'a>,
     ) -> Eval<Flow> {
-        let Some(variable) = self.unknown(formula.arg(0), self.primed) else {
+        let Some(variable) = self.unknown(formula.arg(0), self.variables.is_primed()) else {
             return match self.is_open_pattern(formula) {
                 true => self.match_pattern(formula, rest, emit),
                 false => self.test(formula, rest, emit),
@@ -318,21 +373,21 @@ impl Evaluator {
             }
             Op::Subset => {
                 let base = self.force(value)?;
-                value = self.arena.object(Kind::Powerset, &[self.check_set(base)?]);
+                value = self.heap.object(Kind::Powerset, &[self.check_set(base)?]);
             }
             _ => {}
         }
-        self.for_each(value, |evaluator, element| {
-            evaluator.assign(variable, element, rest, emit)
+        self.for_each(value, |ev, element| {
+            ev.assign(variable, element, rest, emit)
         })
     }
 
     /// `x'` and `~x'`, each of which leaves `x'` one value.
     fn assign_boolean(
         &mut self,
-        formula: Closure,
-        rest: &Rest<'_>,
-        emit: &mut Emit<'_>,
+        formula: Closure<'a>,
+        rest: &Rest<'_, 'a>,
+        emit: &mut Emit<'_, 'a>,
     ) -> Eval<Flow> {
         let is_negated = matches!(formula.code.op, Op::Not);
         let primed = if is_negated { formula.arg(0) } else { formula };
@@ -346,27 +401,31 @@ impl Evaluator {
     pub(super) fn assign(
         &mut self,
         variable: VariableId,
-        value: Value,
-        rest: &Rest<'_>,
-        emit: &mut Emit<'_>,
+        value: Value<'a>,
+        rest: &Rest<'_, 'a>,
+        emit: &mut Emit<'_, 'a>,
     ) -> Eval<Flow> {
-        let outer = self.stamps.next;
-        self.stamps.next = self.fresh_stamp();
-        self.next[variable.0 as usize] = value;
+        let outer = self.memos.renew_next();
+        self.variables.assign(variable, value);
         let result = self.proceed(rest, emit);
-        self.next[variable.0 as usize] = Value::NONE;
-        self.stamps.next = outer;
+        self.variables.assign(variable, Value::NONE);
+        self.memos.restore_next(outer);
         result
     }
 
     /// `UNCHANGED`, which sees through tuples and definitions to the variables.
-    fn keep(&mut self, part: Closure, rest: &Rest<'_>, emit: &mut Emit<'_>) -> Eval<Flow> {
+    fn keep(
+        &mut self,
+        part: Closure<'a>,
+        rest: &Rest<'_, 'a>,
+        emit: &mut Emit<'_, 'a>,
+    ) -> Eval<Flow> {
         let Closure { code, env } = part;
-        if let Op::Entries(Value::TUPLE) = code.op {
+        if let Op::Entries(Permanent::TUPLE) = code.op {
             return self.proceed(&Rest::Unchanged(&code.args, env, rest), emit);
         }
         if let Some(inner) = self.see_through(part) {
-            return self.nested(|evaluator| evaluator.keep(inner, rest, emit));
+            return self.nested(|ev| ev.keep(inner, rest, emit));
         }
         if let Some(variable) = self.unknown(part, true) {
             let value = self.eval_deferred(code, env)?;
@@ -376,15 +435,15 @@ impl Evaluator {
         self.proceed_if(is_unchanged, rest, emit)
     }
 
-    pub(super) fn see_through(&mut self, part: Closure) -> Option<Closure> {
+    pub(super) fn see_through(&mut self, part: Closure<'a>) -> Option<Closure<'a>> {
         match part.code.op {
-            Op::Mapped(variable) if !self.is_open(variable) => Some(part.arg(0)),
+            Op::Mapped(variable) if !self.variables.is_open(variable) => Some(part.arg(0)),
             _ => self.unfold(part.code, part.env),
         }
     }
 
     /// Under `ENABLED`, a variable that the action left open can take some other value.
-    fn can_change(&mut self, part: Closure) -> Eval<bool> {
+    fn can_change(&mut self, part: Closure<'a>) -> Eval<bool> {
         if let Op::Entries(_) = part.code.op {
             for entry in part.args() {
                 if self.can_change(entry)? {
@@ -394,24 +453,30 @@ impl Evaluator {
             return Ok(false);
         }
         if let Some(inner) = self.see_through(part) {
-            return self.nested(|evaluator| evaluator.can_change(inner));
+            return self.nested(|ev| ev.can_change(inner));
         }
-        let is_open = self.open.is_some() && self.unknown(part, true).is_some();
+        let is_open = self.variables.open().is_some() && self.unknown(part, true).is_some();
         Ok(is_open || !self.is_unchanged(part.code, part.env)?)
     }
 
-    fn compose(&mut self, formula: Closure, rest: &Rest<'_>, emit: &mut Emit<'_>) -> Eval<Flow> {
-        let outer = (self.next.clone(), self.stamps.next);
+    fn compose(
+        &mut self,
+        formula: Closure<'a>,
+        rest: &Rest<'_, 'a>,
+        emit: &mut Emit<'_, 'a>,
+    ) -> Eval<Flow> {
+        let (outer, stamp) = (self.variables.next().to_vec(), self.memos.stamps().next);
         let mut flow = Flow::Nothing;
         for assignment in self.composed(formula)? {
-            self.next.copy_from_slice(&assignment);
-            self.stamps.next = self.fresh_stamp();
+            self.variables.set_next(&assignment, &mut self.heap);
+            self.memos.renew_next();
             flow = flow.max(self.proceed(rest, emit)?);
             if flow == Flow::Stop {
                 break;
             }
         }
-        (self.next, self.stamps.next) = outer;
+        self.variables.restore_next(&outer);
+        self.memos.restore_next(stamp);
         Ok(flow)
     }
 }

@@ -5,10 +5,10 @@
 
 use lasso_engine::check::STACK_BYTES;
 
-use super::memo::Memo;
-use super::{Eval, Evaluator, Failure, Size};
-use crate::code::{Code, DefinitionId, Effect, Level, Op};
-use crate::value::{Kind, Value};
+use super::memos::Subject;
+use super::{Eval, Evaluation, Failure, Heap, Size, exact_size, size_bound};
+use crate::code::{Closure, Code, DefinitionId, Effect, Env, Op, SharedClosure, Thunk};
+use crate::value::Value;
 
 /// Nested calls and pending arguments. A recursion 100,000 deep takes up to three for each level.
 const MAX_NESTING: usize = 500_000;
@@ -18,163 +18,27 @@ const STACK_SEGMENT: usize = 64 << 20;
 /// This many fit on the stack that a thread starts with.
 const UNCHECKED_NESTING: usize = STACK_BYTES / STACK_RESERVE / 2;
 
-/// The items of a thunk after its code and environment. A shared thunk has none of them.
-const VALUE: usize = 2;
-const STAMP: usize = 3;
-const DEPTH: usize = 4;
-const POSITION: usize = 5;
-const LEVEL: usize = 6;
-
-/// A chain of cells, ending in [`Value::NONE`].
-pub type Env = Value;
-
-/// Code, with the locals that it sees.
-#[derive(Clone, Copy, Debug)]
-pub struct Closure {
-    pub code: &'static Code,
-    pub env: Env,
-}
-
-impl PartialEq for Closure {
-    fn eq(&self, other: &Self) -> bool {
-        std::ptr::eq(self.code, other.code) && self.env == other.env
-    }
-}
-
-impl Eq for Closure {}
-
-impl std::hash::Hash for Closure {
-    fn hash<H: std::hash::Hasher>(&self, hasher: &mut H) {
-        (std::ptr::from_ref(self.code), self.env).hash(hasher);
-    }
-}
-
-impl Closure {
-    pub fn global(code: &'static Code) -> Self {
-        Self {
-            code,
-            env: Value::NONE,
-        }
-    }
-
-    /// Of a thunk, or of an operator that is an argument.
-    #[inline]
-    pub(super) fn of(object: Value) -> Self {
-        Self {
-            code: object.item(0).as_code(),
-            env: object.item(1),
-        }
-    }
-
-    /// Of an operator that is an argument: the `LAMBDA` itself, whose facts fit the environment.
-    pub(super) fn of_lambda(operator: Value) -> Self {
-        Self {
-            code: operator.item(2).as_code(),
-            ..Self::of(operator)
-        }
-    }
-
-    /// An operand that sees no more locals than this does.
-    pub fn arg(self, index: usize) -> Self {
-        Self {
-            code: &self.code.args[index],
-            ..self
-        }
-    }
-
-    pub fn args(self) -> impl DoubleEndedIterator<Item = Closure> {
-        self.code.args.iter().map(move |code| Self { code, ..self })
-    }
-
-    /// The level, with the parameters' arguments taken into account.
-    pub fn level(self) -> Level {
-        let (mut level, mut weighted, mut env) =
-            (self.code.facts.level, self.code.facts.weighted, self.env);
-        while !weighted.is_empty() && env != Value::NONE {
-            if weighted.contains(0) {
-                level = level.max(level_of_argument(env.item(0)));
-            }
-            (weighted, env) = (weighted.outside(1), env.item(1));
-        }
-        level
-    }
-}
-
-fn level_of_argument(argument: Value) -> Level {
-    match argument.kind() {
-        Kind::Thunk if !argument.is_permanent() => {
-            if argument.item(LEVEL) == Value::NONE {
-                argument.set_item(LEVEL, Value::count(Closure::of(argument).level() as usize));
-            }
-            Level::ALL[argument.item(LEVEL).as_count()]
-        }
-        Kind::Thunk => Closure::of(argument).level(),
-        Kind::Closure => Closure::of_lambda(argument).level(),
-        _ => Level::Constant,
-    }
-}
-
 #[inline]
-pub(super) fn local(env: Env, index: u32) -> Value {
-    outer(env, index).item(0)
-}
-
-#[inline]
-fn outer(mut env: Env, cells: u32) -> Env {
-    for _ in 0..cells {
-        env = env.item(1);
-    }
-    env
-}
-
-impl Evaluator {
-    #[inline]
-    pub fn bind(&mut self, env: Env, value: Value) -> Env {
-        self.arena.joined(Kind::Cell, [value, env], &[])
-    }
-
-    #[inline]
-    pub(super) fn thunk(&mut self, code: &'static Code, env: Env) -> Value {
-        // If the thunk opens a new block, this understates its position, which is the safe side.
-        let position = Value::count(self.arena.position() + 1);
-        let zero = Value::count(0);
-        let items = [
-            Value::code(code),
-            env,
-            Value::NONE,
-            zero,
-            zero,
-            position,
-            Value::NONE,
-        ];
-        self.arena.joined(Kind::Thunk, items, &[])
-    }
-
-    #[inline]
-    fn argument(&mut self, code: &'static Code, env: Env) -> Value {
-        match &code.op {
-            Op::Literal(value) => *value,
-            Op::Local(index) | Op::Parameter(index) | Op::Named(index, _) => local(env, *index),
-            Op::Lambda(_) => self.operator(code, env),
-            Op::Folded(cell)
-                if !code.facts.branches
-                    && let Some(&value) = cell.get() =>
-            {
-                value
-            }
-            _ => self.thunk(code, env),
+fn argument<'a>(heap: &mut Heap<'a>, code: &'static Code, env: Env<'a>) -> Value<'a> {
+    match &code.op {
+        Op::Literal(value) => value.get(),
+        Op::Local(index) | Op::Parameter(index) | Op::Named(index, _) => env.local(*index),
+        Op::Lambda(_) => heap.operator(code, env),
+        Op::Folded(cell)
+            if !code.facts.branches
+                && let Some(&value) = cell.get() =>
+        {
+            value.get()
         }
+        _ => heap.thunk(code, env),
     }
+}
 
-    pub(super) fn operator(&mut self, lambda: &'static Code, env: Env) -> Value {
-        let items = [Value::code(&lambda.args[0]), env, Value::code(lambda)];
-        self.arena.joined(Kind::Closure, items, &[])
-    }
-
+impl<'a> Evaluation<'a> {
     /// What a call, a `LET` or a name stands for. `None` for any other node, and for a local that
     /// holds a plain value.
     #[inline]
-    pub fn unfold(&mut self, code: &'static Code, env: Env) -> Option<Closure> {
+    pub fn unfold(&mut self, code: &'static Code, env: Env<'a>) -> Option<Closure<'a>> {
         let program = self.runtime.program;
         let callee = match code.op {
             Op::Call {
@@ -182,27 +46,25 @@ impl Evaluator {
                 outer: cells,
             } => Closure {
                 code: &program.definition(callee).body,
-                env: cells.map_or(Value::NONE, |cells| outer(env, cells)),
+                env: cells.map_or(Env::EMPTY, |cells| env.outer(cells)),
             },
-            Op::CallParameter(index) => Closure::of(local(env, index)),
+            Op::CallParameter(index) => Closure::of_operator(env.local(index)),
             Op::Parameter(index) | Op::Named(index, _) => {
-                return Some(local(env, index))
-                    .filter(|cell| cell.is(Kind::Thunk))
-                    .map(Closure::of);
+                return Thunk::of(env.local(index)).map(Closure::of_thunk);
             }
             Op::Let(id) => {
-                let thunk = self.thunk(&program.definition(id).body, env);
+                let thunk = self.heap.thunk(&program.definition(id).body, env);
                 return Some(Closure {
                     code: &code.args[0],
-                    env: self.bind(env, thunk),
+                    env: self.heap.bind(env, thunk),
                 });
             }
             _ => return None,
         };
         let mut inner = callee.env;
         for arg in &code.args {
-            let argument = self.argument(arg, env);
-            inner = self.bind(inner, argument);
+            let argument = argument(&mut self.heap, arg, env);
+            inner = self.heap.bind(inner, argument);
         }
         Some(Closure {
             env: inner,
@@ -211,24 +73,20 @@ impl Evaluator {
     }
 
     /// The same closure with an environment that lasts, and that any worker may use.
-    pub fn share(&self, closure: Closure) -> Closure {
-        Closure {
-            env: self.runtime.pool.intern(closure.env),
-            ..closure
-        }
+    pub fn share(&self, closure: Closure<'a>) -> SharedClosure {
+        closure.share(self.runtime.pool)
     }
 
     /// A quantifier's body for each element, if its set can be listed now and has at most `most`.
-    pub fn instances(&mut self, quantifier: Closure, most: usize) -> Option<Vec<Closure>> {
-        self.attempt(|evaluator| evaluator.instantiate(quantifier, most))
-            .ok()
+    pub fn instances(&mut self, quantifier: Closure<'a>, most: usize) -> Option<Vec<Closure<'a>>> {
+        self.attempt(|ev| ev.instantiate(quantifier, most)).ok()
     }
 
-    pub fn instantiate(&mut self, quantifier: Closure, most: usize) -> Eval<Vec<Closure>> {
+    pub fn instantiate(&mut self, quantifier: Closure<'a>, most: usize) -> Eval<Vec<Closure<'a>>> {
         let Closure { code, env } = quantifier;
         let set = self.eval_set(&code.args[0], env)?;
-        let is_small = matches!(self.size(set), None | Some(Size::Infinite))
-            || self.bound(set).is_some_and(|bound| bound <= most as u64);
+        let is_small = matches!(exact_size(set), None | Some(Size::Infinite))
+            || size_bound(set).is_some_and(|bound| bound <= most as u64);
         if !is_small || self.elements(set)?.len() > most {
             let message = format!("this quantifier has more than {most} instances");
             return Err(Failure::limit(message, "use smaller constants"));
@@ -239,7 +97,7 @@ impl Evaluator {
         }
         let instance = |&element| Closure {
             code: &code.args[1],
-            env: self.bind(env, element),
+            env: self.heap.bind(env, element),
         };
         Ok(elements.iter().map(instance).collect())
     }
@@ -249,13 +107,13 @@ impl Evaluator {
     pub(super) fn within<T>(
         &mut self,
         code: &'static Code,
-        env: Env,
-        work: impl FnOnce(&mut Self, Closure) -> Eval<T>,
+        env: Env<'a>,
+        work: impl FnOnce(&mut Self, Closure<'a>) -> Eval<T>,
     ) -> Eval<T> {
         let body = self
             .unfold(code, env)
             .expect("only calls and LETs come here");
-        let result = self.nested(|evaluator| work(evaluator, body));
+        let result = self.nested(|ev| work(ev, body));
         result.map_err(|failure| match code.op {
             Op::Call { callee, .. } => failure.at(code.span).in_call(callee, code.span),
             _ => failure,
@@ -282,86 +140,65 @@ impl Evaluator {
     }
 
     /// The value of the local at `index`.
-    pub fn local_value(&mut self, env: Env, index: usize) -> Eval<Value> {
-        let value = self.cell_value::<false>(local(env, index as u32))?;
+    pub fn local_value(&mut self, env: Env<'a>, index: usize) -> Eval<Value<'a>> {
+        let value = self.cell_value::<false>(env.local(index as u32))?;
         self.settle(value)
     }
 
     /// Applies an operator that was passed to a native one.
-    pub fn invoke(&mut self, operator: Value, args: &[Value]) -> Eval<Value> {
-        let Closure { code, env } = Closure::of(operator);
-        let env = args.iter().fold(env, |env, &arg| self.bind(env, arg));
+    pub fn invoke(&mut self, operator: Value<'a>, args: &[Value<'a>]) -> Eval<Value<'a>> {
+        let Closure { code, env } = Closure::of_operator(operator);
+        let env = args.iter().fold(env, |env, &arg| self.heap.bind(env, arg));
         self.eval(code, env)
     }
 
-    pub fn satisfies(&mut self, operator: Value, args: &[Value]) -> Eval<bool> {
+    pub fn satisfies(&mut self, operator: Value<'a>, args: &[Value<'a>]) -> Eval<bool> {
         let result = self.invoke(operator, args)?;
         self.boolean_of(result)
     }
 
     /// The value of a cell, which may be deferred if `DEFER`.
     #[inline]
-    pub(super) fn cell_value<const DEFER: bool>(&mut self, cell: Value) -> Eval<Value> {
+    pub(super) fn cell_value<const DEFER: bool>(&mut self, cell: Value<'a>) -> Eval<Value<'a>> {
         if !cell.is_lazy() {
             return Ok(cell);
         }
-        let value = if cell.is(Kind::Thunk) {
-            self.thunk_value::<DEFER>(cell)?
-        } else {
-            cell
+        let value = match Thunk::of(cell) {
+            Some(thunk) => self.thunk_value::<DEFER>(thunk)?,
+            None => cell,
         };
         if DEFER { Ok(value) } else { self.force(value) }
     }
 
-    /// What an unshared thunk has been found to be, if that was without reading a variable.
-    pub(super) fn constant_value_of(&self, thunk: Value) -> Option<Value> {
-        (thunk.item(STAMP).as_count() == self.stamps.evaluation).then(|| thunk.item(VALUE))
-    }
-
-    fn thunk_value<const DEFER: bool>(&mut self, thunk: Value) -> Eval<Value> {
-        let Closure { code, env } = Closure::of(thunk);
-        let compute = |evaluator: &mut Self| {
-            evaluator.nested(|evaluator| evaluator.value::<DEFER>(code, env))
+    fn thunk_value<const DEFER: bool>(&mut self, thunk: Thunk<'a>) -> Eval<Value<'a>> {
+        let compute = |ev: &mut Self| ev.nested(|ev| ev.value::<DEFER>(thunk.code(), thunk.env()));
+        let Some(local) = thunk.local() else {
+            return self.memoise_for((thunk.value(), Value::NONE), compute);
         };
-        if thunk.is_permanent() {
-            return self.memoise_for((thunk, Value::NONE), compute);
-        }
-        let [stamp, depth] = [STAMP, DEPTH].map(|index| thunk.item(index).as_count());
-        let known = Memo {
-            value: thunk.item(VALUE),
-            stamp,
-            depth: depth as u32,
-        };
-        if let Some(value) = self.recall(known) {
+        let primed = self.variables.is_primed();
+        if let Some(value) = self.memos.reuse(local.memo(), primed, &mut self.reader) {
             return Ok(value);
         }
         let memo = self.memoise(compute)?;
-        thunk.set_item(VALUE, memo.value);
-        thunk.set_item(STAMP, Value::count(memo.stamp));
-        thunk.set_item(DEPTH, Value::count(memo.depth as usize));
-        self.arena.note_write(thunk.item(POSITION).as_count());
+        local.set_memo(memo, self.heap.arena());
         Ok(memo.value)
     }
 
     /// The value of a call. That of a definition without parameters or locals is remembered.
-    pub(super) fn call<const DEFER: bool>(&mut self, code: &'static Code, env: Env) -> Eval<Value> {
-        let compute = |evaluator: &mut Self| {
-            evaluator.within(code, env, |evaluator, body| {
-                evaluator.value::<DEFER>(body.code, body.env)
-            })
-        };
-        let Some(DefinitionId(id)) = memoised_callee(code) else {
+    pub(super) fn call<const DEFER: bool>(
+        &mut self,
+        code: &'static Code,
+        env: Env<'a>,
+    ) -> Eval<Value<'a>> {
+        let compute =
+            |ev: &mut Self| ev.within(code, env, |ev, body| ev.value::<DEFER>(body.code, body.env));
+        let Some(id) = memoised_callee(code) else {
             return compute(self);
         };
-        if let Some(value) = self.recall(self.definition_memos[id as usize]) {
+        if let Some(value) = self.recall(Subject::Definition(id)) {
             return if DEFER { Ok(value) } else { self.force(value) };
         }
-        let memo = self.memoise(compute)?;
-        self.definition_memos[id as usize] = memo;
-        if memo.value.is_object() {
-            self.arena.pin();
-        }
-        Ok(memo.value)
+        self.memoise_as(Subject::Definition(id), compute)
     }
 }
 

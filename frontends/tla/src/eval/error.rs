@@ -1,9 +1,9 @@
 //! Evaluation errors, which gather their place and their chain of calls as they unwind.
 
-use lasso_diagnostics::{Problem, Span};
+use lasso_diagnostics::{Problem, Sources, Span};
 
-use super::{Evaluator, Runtime};
-use crate::code::{DefinitionId, is_built_in};
+use super::Evaluation;
+use crate::code::{DefinitionId, Program, is_built_in};
 use crate::value::{Kind, Mismatch, Value};
 
 /// How many calls are shown at each end of a long chain.
@@ -74,11 +74,11 @@ impl Failure {
     }
 
     /// Points at the user's own text, even where the error arose in a built-in module.
-    pub fn into_problem(self, runtime: &Runtime) -> Problem {
+    pub(super) fn into_problem(self, program: &Program, sources: &Sources) -> Problem {
         let Failure {
             mut problem, calls, ..
         } = self;
-        let sources = &runtime.sources;
+
         let is_users = |span: Span| !is_built_in(sources.name(span.file));
         let calls: Vec<_> = calls
             .into_iter()
@@ -93,7 +93,7 @@ impl Failure {
         let hidden = CALLS_SHOWN..calls.len().saturating_sub(CALLS_SHOWN);
         for (index, &(callee, span)) in calls.iter().enumerate() {
             if !hidden.contains(&index) {
-                let name = &runtime.program.definition(callee).name;
+                let name = &program.definition(callee).name;
                 lines.push(format!("in `{name}`, used at {}", sources.position(span)));
             } else if index == hidden.start {
                 lines.push(format!("... {} more calls ...", hidden.len()));
@@ -106,10 +106,10 @@ impl Failure {
     }
 }
 
-impl Evaluator {
+impl<'a> Evaluation<'a> {
     /// `wanted` is a noun with its article.
     #[cold]
-    pub fn expected(&self, wanted: &str, found: Value) -> Box<Failure> {
+    pub fn expected(&self, wanted: &str, found: Value<'a>) -> Box<Failure> {
         let found = self.show(found).briefly();
         let help = "check the operands, and any guard that should have ruled this value out";
         Failure::new(
@@ -120,7 +120,7 @@ impl Evaluator {
     }
 
     #[cold]
-    pub fn incomparable(&self, Mismatch(left, right): Mismatch) -> Box<Failure> {
+    pub fn incomparable(&self, Mismatch(left, right): Mismatch<'a>) -> Box<Failure> {
         let [left, right] = [left, right].map(|value| self.show(value).briefly());
         let help = "TLA+ does not say whether values of different kinds are equal; \
                     a model value can be compared with anything";
@@ -135,21 +135,21 @@ impl Evaluator {
     }
 
     #[inline]
-    pub fn integer_of(&self, value: Value) -> Eval<i64> {
+    pub fn integer_of(&self, value: Value<'a>) -> Eval<i64> {
         value
             .as_integer()
             .ok_or_else(|| self.expected("an integer", value))
     }
 
     #[inline]
-    pub fn boolean_of(&self, value: Value) -> Eval<bool> {
+    pub fn boolean_of(&self, value: Value<'a>) -> Eval<bool> {
         value
             .as_boolean()
             .ok_or_else(|| self.expected("TRUE or FALSE", value))
     }
 
     /// The value as TLC prints it.
-    pub fn printed(&mut self, value: Value) -> Eval<String> {
+    pub fn printed(&mut self, value: Value<'a>) -> Eval<String> {
         let value = if value.is(Kind::Interval) {
             value
         } else {
@@ -158,7 +158,7 @@ impl Evaluator {
         Ok(self.show(value).to_string())
     }
 
-    pub fn text_of(&self, value: Value) -> Eval<String> {
+    pub fn text_of(&self, value: Value<'a>) -> Eval<String> {
         let text = self.runtime.symbols.text(value);
         text.map(String::from)
             .ok_or_else(|| self.expected("a string", value))

@@ -1,291 +1,222 @@
-//! The state of one worker's evaluator.
+//! One worker's evaluator, as it is between evaluations.
+//!
+//! Invariant: no method returns or takes a temporary value. The closure that an evaluation is lent
+//! to must do for every lifetime, so it can neither keep such a value nor hand it to another
+//! evaluation. That is why the arenas may be cleared when the next one begins.
 
-use lasso_diagnostics::{Sources, Span};
 use lasso_engine::model::Word;
-use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::memo::Memo;
-use super::primes::OuterStep;
-use super::{Env, Eval, Failure, Host, Native};
-use crate::cache::Sites;
-use crate::code::{DefinitionId, InstanceId, Program};
+use super::effects::Effects;
+use super::heap::Heap;
+use super::memos::Memos;
+use super::site_cache::SiteCache;
+use super::variables::Variables;
+use super::{Evaluation, Mode, Runtime};
 use crate::state::{Layout, Reader};
+use crate::value::Arena;
 
-use crate::value::{Arena, Kind, Pool, Shown, Symbols, Value};
-
-/// What all workers share, and nothing changes but through a lock.
-pub struct Runtime {
-    pub program: &'static Program,
-    pub pool: &'static Pool,
-    pub symbols: Symbols,
-    pub sources: Sources,
-    pub natives: &'static [&'static Native],
-    pub host: Host,
+/// What an evaluation has to do with the caches.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Caching {
+    Off,
+    /// The reader records what is read, for a cache to store with the result.
+    Record,
+    /// Costly expressions are looked up. The reader's answers must be loaded.
+    ConsultSites,
 }
 
-/// Which variables have values when an evaluation begins.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Mode {
-    /// None, and effects are errors: this finds out whether something is a constant.
-    Trial,
-    /// None: the unprimed variables are the unknowns.
-    Initial,
-    /// The unprimed ones: the primed variables are the unknowns.
-    State,
-    /// Both.
-    Pair,
-}
+/// Owns the memory that one worker's evaluations use in turn.
+///
+/// A value may leave an evaluation once it is permanent:
+///
+/// ```no_run
+/// fn keep(evaluator: &mut lasso_tla::Evaluator) {
+///     let kept = evaluator.trial(|ev| ev.runtime.pool.intern(ev.heap.tuple(&[])));
+///     evaluator.trial(|ev| ev.heap.tuple(&[kept.get()]).kind());
+///     evaluator.trial(|ev| ev.enumerate(&[], &mut |_| todo!()).is_ok());
+///     std::thread::scope(|scope| scope.spawn(move || kept.get().kind()).join().is_ok());
+/// }
+/// ```
+///
+/// A temporary one cannot leave it,
+///
+/// ```compile_fail
+/// fn keep(evaluator: &mut lasso_tla::Evaluator) {
+///     let kept = evaluator.trial(|ev| ev.heap.tuple(&[]).items());
+/// }
+/// ```
+///
+/// or enter another,
+///
+/// ```compile_fail
+/// fn mix(one: &mut lasso_tla::Evaluator, other: &mut lasso_tla::Evaluator) {
+///     one.trial(|one| other.trial(|other| other.heap.tuple(&[one.heap.tuple(&[])]).kind()));
+/// }
+/// ```
+///
+/// or go to another thread,
+///
+/// ```compile_fail
+/// fn send(evaluator: &mut lasso_tla::Evaluator) {
+///     evaluator.trial(|ev| {
+///         let value = ev.heap.tuple(&[]);
+///         std::thread::scope(|scope| scope.spawn(move || value.kind()).join().is_ok())
+///     });
+/// }
+/// ```
+///
+/// or be kept by a callback, after which the heap may be rewound:
+///
+/// ```compile_fail
+/// fn keep(evaluator: &mut lasso_tla::Evaluator) {
+///     evaluator.trial(|ev| {
+///         let mut kept = Vec::new();
+///         let _ = ev.enumerate(&[], &mut |ev| {
+///             kept.push(ev.heap.tuple(&[]));
+///             todo!()
+///         });
+///     });
+/// }
+/// ```
+pub struct Evaluator(Evaluation<'static>);
 
-/// What a computation has read of the variables, which decides how long its result stays valid.
-#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Dependence {
-    #[default]
-    Nothing,
-    Current,
-    Next,
-}
-
-/// A memo is valid while the stamp that it was given is in force. All stamps are even.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Stamps {
-    pub evaluation: usize,
-    pub current: usize,
-    pub next: usize,
-}
-
-/// Where the enumeration of an action has got to, for naming its steps.
-#[derive(Clone, Copy)]
-pub struct Trail {
-    /// The last operator entered by way of nothing but disjunctions, with its arguments.
-    pub action: Option<(DefinitionId, Env)>,
-    /// The last alternative taken.
-    pub branch: Span,
-}
-
-pub struct Evaluator {
-    pub runtime: &'static Runtime,
-    pub arena: Arena,
-    pub state: Reader,
-    /// Scratch space for the items of objects under construction.
-    pub stack: Vec<Value>,
-    pub mode: Mode,
-    /// The number of states on the way to the current one.
-    pub level: u32,
-    /// Set by whatever must not be skipped or repeated. Such an evaluation is never cached.
-    pub had_effect: bool,
-    /// Whether printing is suppressed, as in a replay.
-    pub is_muted: bool,
-    /// Whether a step is found again for each branch of a guard that holds, as it is in TLC.
-    pub repeats_steps: bool,
-    /// Whether `x' = e` is false, rather than an error, for values of different kinds.
-    pub is_lenient: bool,
-    /// Kept only if it is set beforehand.
-    pub trail: Option<Trail>,
-    pub(super) current: Vec<Value>,
-    pub(super) next: Vec<Value>,
-    /// Whether variables read `next`: under a prime, and throughout `Init`.
-    pub(super) primed: bool,
-    /// The instance whose `ENABLED` is being evaluated, if any is.
-    pub(super) open: Option<InstanceId>,
-    /// Whether that is the `ENABLED` of some `<<A>>_v`.
-    pub(super) is_in_fairness: bool,
-    /// The steps that `ENABLED` and `\cdot` have set aside, outermost first.
-    pub(super) outer_steps: Vec<OuterStep>,
-    /// Identifies the step that the variables now stand for. The outermost one is 0.
-    pub(super) step: usize,
-    pub(super) stamps: Stamps,
-    pub(super) dependence: Dependence,
-    pub(super) nesting: usize,
-    pub(super) is_tabulating: bool,
-    pub(super) definition_memos: Vec<Memo>,
-    pub(super) slot_memos: Vec<[Memo; 2]>,
-    /// By object and argument: for shared thunks, recursive functions and lazy sets.
-    pub(super) object_memos: FxHashMap<(Value, Value), Memo>,
-    /// The listed forms of constant sets.
-    pub(super) listings: FxHashMap<Value, Value>,
-    /// The keys of `EXCEPT` that this evaluator has already reported.
-    pub(super) idle_updates: FxHashSet<Span>,
-    /// How many nodes this evaluation has gone through.
-    pub work: u64,
-    /// Empty unless a search has asked for them.
-    pub sites: Sites,
-    pub(super) consults_sites: bool,
-    /// In force while the variables are as the evaluation began with them.
-    pub(super) first_stamps: Stamps,
-    last_stamp: usize,
-}
+// SAFETY: all handles into its arenas are inside it, so they change threads together.
+unsafe impl Send for Evaluator {}
 
 impl Evaluator {
     pub fn new(runtime: &'static Runtime, layout: &'static Layout) -> Self {
-        let program = runtime.program;
-        Self {
+        // SAFETY: by the invariant no value gets out of the evaluator, which owns both.
+        let (temporaries, results) = unsafe { (Arena::new(), Arena::new()) };
+        Self(Evaluation {
             runtime,
-            arena: Arena::new(),
-            state: Reader::new(layout),
-            stack: Vec::new(),
-            mode: Mode::Trial,
-            level: 0,
-            had_effect: false,
-            is_muted: false,
-            repeats_steps: false,
-            is_lenient: false,
+            reader: Reader::new(layout),
+            heap: Heap::new(temporaries),
+            variables: Variables::new(runtime.program),
+            memos: Memos::new(runtime.program.definitions.len(), layout.shape.len()),
+            effects: Effects::default(),
+            site_cache: SiteCache::new(results),
             trail: None,
-            current: vec![Value::NONE; program.variables.len()],
-            next: vec![Value::NONE; program.variables.len()],
-            primed: false,
-            open: None,
-            is_in_fairness: false,
-            outer_steps: Vec::new(),
-            step: 0,
-            stamps: Stamps::default(),
-            dependence: Dependence::Nothing,
             nesting: 0,
             is_tabulating: false,
-            definition_memos: vec![Memo::EMPTY; program.definitions.len()],
-            slot_memos: vec![[Memo::EMPTY; 2]; layout.shape.len()],
-            object_memos: FxHashMap::default(),
-            listings: FxHashMap::default(),
-            idle_updates: FxHashSet::default(),
+            repeats_steps: false,
+            is_lenient: false,
             work: 0,
-            sites: Sites::new(0),
-            consults_sites: false,
-            first_stamps: Stamps::default(),
-            last_stamp: 0,
-        }
+        })
     }
 
-    /// Starts an evaluation. Every temporary value from before is gone.
-    pub fn begin(&mut self, mode: Mode, states: [&[Word]; 2], is_recording: bool) {
-        self.arena.clear();
-        self.stack.clear();
-        if !self.object_memos.is_empty() {
-            self.object_memos.clear();
-        }
-        self.state.begin(states, is_recording);
-        self.mode = mode;
-        self.primed = mode == Mode::Initial;
-        self.open = None;
-        self.nesting = 0;
-        self.had_effect = false;
-        self.consults_sites = false;
-        self.work = 0;
-        let [evaluation, current, next] = [(); 3].map(|()| self.fresh_stamp());
-        self.stamps = Stamps {
-            evaluation,
-            current,
-            next,
-        };
-        let roots = self.runtime.program.root_variables;
-        let has_values = [matches!(mode, Mode::State | Mode::Pair), mode == Mode::Pair];
-        for (values, primed) in [(&mut self.current, false), (&mut self.next, true)] {
-            values.fill(Value::NONE);
-            if has_values[usize::from(primed)] {
-                for (slot, value) in (0..).zip(&mut values[..roots]) {
-                    *value = Value::view(slot, primed);
-                }
-            }
-        }
-    }
-
-    /// Starts an evaluation in which no variable has a value.
-    pub fn begin_constant(&mut self) {
-        self.begin(Mode::Trial, [&[], &[]], false);
-        self.mode = Mode::State;
-    }
-
-    /// Gives the unprimed variables other values, for the rest of the evaluation.
-    pub fn set_variables(&mut self, values: &[Value]) {
-        self.current[..values.len()].copy_from_slice(values);
-        self.stamps.current = self.fresh_stamp();
-        self.stamps.next = self.fresh_stamp();
+    /// Runs an evaluation on these states, of which the mode says how many count.
+    #[inline]
+    pub fn run_with<T>(
+        &mut self,
+        mode: Mode,
+        states: [&[Word]; 2],
+        caching: Caching,
+        work: impl for<'a> FnOnce(&mut Evaluation<'a>) -> T,
+    ) -> T {
+        self.begin(mode, states, caching);
+        work(&mut self.0)
     }
 
     #[inline]
-    pub(super) fn fresh_stamp(&mut self) -> usize {
-        self.last_stamp += 2;
-        self.last_stamp
+    pub fn run<T>(
+        &mut self,
+        mode: Mode,
+        states: [&[Word]; 2],
+        work: impl for<'a> FnOnce(&mut Evaluation<'a>) -> T,
+    ) -> T {
+        self.run_with(mode, states, Caching::Off, work)
     }
 
-    /// The level of the state that variables are read from.
+    /// Runs an evaluation in [`Mode::Trial`].
+    pub fn trial<T>(&mut self, work: impl for<'a> FnOnce(&mut Evaluation<'a>) -> T) -> T {
+        self.run(Mode::Trial, [&[], &[]], work)
+    }
+
+    /// Runs an evaluation in which no variable has a value, but effects are allowed.
+    pub fn constant<T>(&mut self, work: impl for<'a> FnOnce(&mut Evaluation<'a>) -> T) -> T {
+        self.trial(|ev| {
+            ev.variables.replace_mode(Mode::State);
+            work(ev)
+        })
+    }
+
+    fn begin(&mut self, mode: Mode, states: [&[Word]; 2], caching: Caching) {
+        let ev = &mut self.0;
+        ev.reader.begin(states, caching == Caching::Record);
+        ev.variables.reset(mode);
+        ev.memos.reset();
+        ev.effects.reset();
+        (ev.trail, ev.nesting, ev.work) = (None, 0, 0);
+        ev.heap.truncate(0);
+        // SAFETY: every field that held temporary values has been reset, and by the invariant
+        // there are none elsewhere. The site cache keeps copies in its own arena.
+        unsafe { ev.heap.arena().clear() };
+        let is_consulted = caching == Caching::ConsultSites;
+        if let Some(results) = ev.site_cache.reset(is_consulted, ev.memos.stamps()) {
+            // SAFETY: the site cache has forgotten them, and the other holders have been reset.
+            unsafe { results.clear() };
+        }
+    }
+
+    #[inline]
+    pub fn runtime(&self) -> &'static Runtime {
+        self.0.runtime
+    }
+
+    #[inline]
+    pub fn reader(&self) -> &Reader {
+        &self.0.reader
+    }
+
+    #[inline]
+    pub fn reader_mut(&mut self) -> &mut Reader {
+        &mut self.0.reader
+    }
+
+    #[inline]
+    pub fn effects(&self) -> &Effects {
+        &self.0.effects
+    }
+
+    #[inline]
+    pub fn effects_mut(&mut self) -> &mut Effects {
+        &mut self.0.effects
+    }
+
+    /// The number of states on the way to the current one.
+    #[inline]
     pub fn level(&self) -> u32 {
-        self.level + u32::from(self.primed && self.mode != Mode::Initial)
+        self.0.variables.level()
     }
 
-    pub fn note_effect(&mut self) -> Eval<()> {
-        self.had_effect = true;
-        self.depend_on(if self.primed {
-            Dependence::Next
-        } else {
-            Dependence::Current
-        });
-        match self.mode {
-            Mode::Trial => {
-                let help = "only constants can decide the shape of a temporal formula";
-                Err(Failure::new(
-                    "this has an effect, so it is not a constant",
-                    "here",
-                    help,
-                ))
-            }
-            _ => Ok(()),
-        }
-    }
-
-    pub fn show(&self, value: Value) -> Shown<'static> {
-        Shown {
-            value,
-            symbols: &self.runtime.symbols,
-        }
-    }
-
-    pub fn string(&mut self, text: &str) -> Value {
-        self.runtime.symbols.string(text, &mut self.arena)
-    }
-
-    /// Makes an object of the stack's items from `start` on, and pops them.
     #[inline]
-    pub fn pop_object(&mut self, kind: Kind, start: usize) -> Value {
-        let object = self.arena.object(kind, &self.stack[start..]);
-        self.work += (self.stack.len() - start) as u64 / 2;
-        self.stack.truncate(start);
-        object
+    pub fn set_level(&mut self, level: u32) {
+        self.0.variables.set_level(level);
     }
 
-    /// Runs something whose failure is not the end of the evaluation.
-    pub fn attempt<T>(&mut self, work: impl FnOnce(&mut Self) -> Eval<T>) -> Eval<T> {
-        let saved = (
-            self.current.clone(),
-            self.next.clone(),
-            self.stamps,
-            self.stack.len(),
-        );
-        let flags = (
-            self.primed,
-            self.open,
-            self.nesting,
-            self.mode,
-            self.is_muted,
-        );
-        let result = work(self);
-        if result.is_err() {
-            (self.current, self.next, self.stamps) = (saved.0, saved.1, saved.2);
-            (
-                self.primed,
-                self.open,
-                self.nesting,
-                self.mode,
-                self.is_muted,
-            ) = flags;
-            self.recover(saved.3);
-        }
-        result
+    /// How many nodes the last evaluation went through.
+    #[inline]
+    pub fn work(&self) -> u64 {
+        self.0.work
     }
 
-    /// Goes on after a failure, whose unwinding lost track of what had been read and written.
-    pub(super) fn recover(&mut self, stack_height: usize) {
-        self.stack.truncate(stack_height);
-        self.dependence = Dependence::Next;
-        self.state.depth = self.state.path.len() as u32;
-        self.arena.pin();
+    /// Lets several evaluations count as one.
+    #[inline]
+    pub fn set_work(&mut self, work: u64) {
+        self.0.work = work;
+    }
+
+    pub fn set_repeats_steps(&mut self, repeats_steps: bool) {
+        self.0.repeats_steps = repeats_steps;
+    }
+
+    #[inline]
+    pub fn set_lenient(&mut self, is_lenient: bool) {
+        self.0.is_lenient = is_lenient;
+    }
+
+    /// Until this is called, [`Caching::ConsultSites`] finds nothing to consult.
+    pub fn enable_site_cache(&mut self) {
+        self.0.site_cache.enable(self.0.runtime.program.site_count);
     }
 }

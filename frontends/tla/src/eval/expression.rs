@@ -5,34 +5,33 @@ use std::sync::OnceLock;
 use lasso_diagnostics::Problem;
 use smallvec::SmallVec;
 
-use super::environment::local;
 use super::site_cache::Usage;
-use super::{Closure, Env, Eval, Evaluator, Failure, Mode, Native, Run};
-use crate::code::{Code, Op};
+use super::{Eval, Evaluation, Failure, Mode, Native, Run};
+use crate::code::{Closure, Code, Env, Op};
 
-use crate::value::{Kind, Value};
+use crate::value::{Kind, Permanent, Value};
 
-impl Evaluator {
+impl<'a> Evaluation<'a> {
     /// The value may be a set or a function that is not listed.
     #[inline]
-    pub fn eval(&mut self, code: &'static Code, env: Env) -> Eval<Value> {
+    pub fn eval(&mut self, code: &'static Code, env: Env<'a>) -> Eval<Value<'a>> {
         self.value::<false>(code, env)
     }
 
     #[inline]
-    pub fn eval_deferred(&mut self, code: &'static Code, env: Env) -> Eval<Value> {
+    pub fn eval_deferred(&mut self, code: &'static Code, env: Env<'a>) -> Eval<Value<'a>> {
         self.value::<true>(code, env)
     }
 
     /// The value is fit to be compared, or to be put inside another.
     #[inline]
-    pub fn eval_settled(&mut self, code: &'static Code, env: Env) -> Eval<Value> {
+    pub fn eval_settled(&mut self, code: &'static Code, env: Env<'a>) -> Eval<Value<'a>> {
         let value = self.eval(code, env)?;
         self.settle(value).map_err(|failure| failure.at(code.span))
     }
 
     #[inline]
-    pub(super) fn eval_integer(&mut self, code: &'static Code, env: Env) -> Eval<i64> {
+    pub(super) fn eval_integer(&mut self, code: &'static Code, env: Env<'a>) -> Eval<i64> {
         let value = self.eval(code, env)?;
         self.integer_of(value)
             .map_err(|failure| failure.at(code.span))
@@ -42,18 +41,18 @@ impl Evaluator {
     pub(super) fn value<const DEFER: bool>(
         &mut self,
         code: &'static Code,
-        env: Env,
-    ) -> Eval<Value> {
+        env: Env<'a>,
+    ) -> Eval<Value<'a>> {
         match code.op {
-            Op::Literal(value) => Ok(value),
-            Op::Local(index) => Ok(local(env, index)),
+            Op::Literal(value) => Ok(value.get()),
+            Op::Local(index) => Ok(env.local(index)),
             _ => self.compute::<DEFER>(code, env),
         }
     }
 
     #[inline]
-    fn compute<const DEFER: bool>(&mut self, code: &'static Code, env: Env) -> Eval<Value> {
-        let Some(site) = self.site_to_consult(code) else {
+    fn compute<const DEFER: bool>(&mut self, code: &'static Code, env: Env<'a>) -> Eval<Value<'a>> {
+        let Some(site) = self.site_cache.site_to_consult(code) else {
             return self.compute_afresh::<DEFER>(code, env);
         };
         let usage = if DEFER { Usage::Deferred } else { Usage::Value };
@@ -68,27 +67,31 @@ impl Evaluator {
     pub(super) fn compute_afresh<const DEFER: bool>(
         &mut self,
         code: &'static Code,
-        env: Env,
-    ) -> Eval<Value> {
+        env: Env<'a>,
+    ) -> Eval<Value<'a>> {
         self.work += 1;
         self.dispatch::<DEFER>(code, env)
             .map_err(|failure| failure.at(code.span))
     }
 
     #[inline(always)]
-    fn dispatch<const DEFER: bool>(&mut self, code: &'static Code, env: Env) -> Eval<Value> {
+    fn dispatch<const DEFER: bool>(
+        &mut self,
+        code: &'static Code,
+        env: Env<'a>,
+    ) -> Eval<Value<'a>> {
         let args = &*code.args;
         let deferred = match &code.op {
-            Op::Literal(value) => return Ok(*value),
+            Op::Literal(value) => return Ok(value.get()),
             Op::Folded(cell) => {
-                return cell
-                    .get()
-                    .copied()
-                    .map_or_else(|| self.fold(cell, code, env), Ok);
+                return match cell.get() {
+                    Some(value) => Ok(value.get()),
+                    None => self.fold(cell, code, env),
+                };
             }
-            Op::Local(index) => return Ok(local(env, *index)),
+            Op::Local(index) => return Ok(env.local(*index)),
             Op::Parameter(index) | Op::Named(index, _) => {
-                return self.cell_value::<DEFER>(local(env, *index));
+                return self.cell_value::<DEFER>(env.local(*index));
             }
             Op::Call { .. } | Op::CallParameter(_) | Op::Let(_) => {
                 return self.call::<DEFER>(code, env);
@@ -104,13 +107,13 @@ impl Evaluator {
                 self.apply_deferred(function, key)?
             }
             Op::Prime => {
-                return self.under_prime(|evaluator| evaluator.value::<DEFER>(&args[0], env));
+                return self.under_prime(|ev| ev.value::<DEFER>(&args[0], env));
             }
             Op::If | Op::Case => {
                 let arm = self.chosen_arm(code, env)?;
                 return self.value::<DEFER>(arm, env);
             }
-            Op::Entries(domain) => return self.entries::<DEFER>(*domain, args, env),
+            Op::Entries(domain) => return self.entries::<DEFER>(domain.get(), args, env),
             Op::Function | Op::OpenFunction => return self.function_literal::<DEFER>(code, env),
             Op::Except => self.except(args, env)?,
             Op::Union | Op::Difference => self.edit(code, env)?,
@@ -124,7 +127,7 @@ impl Evaluator {
     }
 
     /// The nodes whose values are never deferred.
-    fn compute_plain(&mut self, code: &'static Code, env: Env) -> Eval<Value> {
+    fn compute_plain(&mut self, code: &'static Code, env: Env<'a>) -> Eval<Value<'a>> {
         let args = &*code.args;
         match &code.op {
             Op::Add | Op::Subtract => {
@@ -139,7 +142,7 @@ impl Evaluator {
                 self.checked(result)
             }
             Op::Native(native) => self.native(self.runtime.natives[native.index()], args, env),
-            Op::Lambda(_) => Ok(self.operator(code, env)),
+            Op::Lambda(_) => Ok(self.heap.operator(code, env)),
             Op::Component { index, of } => {
                 let whole = self.eval(&args[0], env)?;
                 match whole.as_tuple() {
@@ -178,13 +181,18 @@ impl Evaluator {
     }
 
     #[inline]
-    pub fn checked(&mut self, number: Option<i64>) -> Eval<Value> {
+    pub fn checked(&mut self, number: Option<i64>) -> Eval<Value<'a>> {
         number
-            .map(|number| self.arena.integer(number))
+            .map(|number| self.heap.integer(number))
             .ok_or_else(|| self.overflow())
     }
 
-    fn native(&mut self, native: &'static Native, args: &'static [Code], env: Env) -> Eval<Value> {
+    fn native(
+        &mut self,
+        native: &'static Native,
+        args: &'static [Code],
+        env: Env<'a>,
+    ) -> Eval<Value<'a>> {
         match native.run {
             Run::Strict(run) => {
                 let mut values = SmallVec::<[Value; 5]>::new();
@@ -200,20 +208,28 @@ impl Evaluator {
 
     /// A constant does not belong to the evaluation that happens to need it first.
     #[cold]
-    fn fold(&mut self, cell: &OnceLock<Value>, code: &'static Code, env: Env) -> Eval<Value> {
-        let outer = (self.mode, self.is_muted, self.had_effect, self.dependence);
-        (self.mode, self.is_muted) = (Mode::State, false);
+    fn fold(
+        &mut self,
+        cell: &OnceLock<Permanent>,
+        code: &'static Code,
+        env: Env<'a>,
+    ) -> Eval<Value<'a>> {
+        let (effects, dependence) = (self.effects.save(), self.memos.dependence());
+        let mode = self.variables.replace_mode(Mode::State);
+        self.effects.replace_muted(false);
         let result = self
             .eval(&code.args[0], env)
             .map(|value| self.tabulate_if_small(value));
-        (self.mode, self.is_muted, self.had_effect, self.dependence) = outer;
+        self.variables.replace_mode(mode);
+        self.effects.restore(effects);
+        self.memos.replace_dependence(dependence);
         let value = self.runtime.pool.intern(result?);
-        Ok(*cell.get_or_init(|| value))
+        Ok(cell.get_or_init(|| value).get())
     }
 
     /// The arm of an `IF` or a `CASE` that its guards select.
     #[inline]
-    pub fn chosen_arm(&mut self, code: &'static Code, env: Env) -> Eval<&'static Code> {
+    pub fn chosen_arm(&mut self, code: &'static Code, env: Env<'a>) -> Eval<&'static Code> {
         for arm in code.args.chunks(2) {
             match arm {
                 [guard, arm] if self.truth(guard, env)? => return Ok(arm),

@@ -5,8 +5,8 @@
 //! least what it does, but go on from the guard only once.
 
 use super::site_cache::Usage;
-use super::{Closure, Env, Eval, Evaluator, Visit};
-use crate::code::{Code, Effect, InstanceId, Level, Op};
+use super::{Eval, Evaluation, Visit};
+use crate::code::{Closure, Code, Effect, Env, Level, Op};
 use crate::value::Value;
 
 /// What the enumeration of an action does with a conjunct.
@@ -20,56 +20,45 @@ pub(super) enum Treatment {
     Enumerate,
 }
 
-impl Evaluator {
+impl<'a> Evaluation<'a> {
     /// Whether a conjunct assigns nothing, and lets the enumeration go on at most once.
     #[inline]
-    pub fn is_guard(&self, formula: Closure) -> bool {
+    pub fn is_guard(&self, formula: Closure<'a>) -> bool {
         let facts = &formula.code.facts;
         if facts.branches && (self.repeats_steps || facts.effect != Effect::None) {
             return false;
         }
-        if self.primed {
+        if self.variables.is_primed() {
             return !facts.may_assign_unprimed;
         }
         !facts.may_assign_primed || facts.level < Level::Action && formula.level() < Level::Action
     }
 
     #[inline]
-    pub(super) fn treatment(&self, formula: Closure) -> Treatment {
+    pub(super) fn treatment(&self, formula: Closure<'a>) -> Treatment {
         let branches = formula.code.facts.branches;
         match self.is_guard(formula) {
-            _ if branches && self.has_stopped_branching() => Treatment::Test,
+            _ if branches && self.variables.has_stopped_branching() => Treatment::Test,
             true if branches => Treatment::Guard,
             true => Treatment::Test,
             false => Treatment::Enumerate,
         }
     }
 
-    /// Under `ENABLED`, TLC branches to the end. That of `<<A>>_v` is the exception, so that it
-    /// agrees with the steps that stand in for it in a fairness condition.
-    fn has_stopped_branching(&self) -> bool {
-        let is_as_in_a_step =
-            self.open.is_none() || self.open == Some(InstanceId::ROOT) && self.is_in_fairness;
-        let roots = &self.next[..self.runtime.program.root_variables];
-        is_as_in_a_step && !roots.contains(&Value::NONE)
-    }
-
     /// The truth of a guard. An error may be one that TLC's order would not have met.
     #[inline]
-    pub(super) fn evaluate_branches(&mut self, code: &'static Code, env: Env) -> Eval<bool> {
+    pub(super) fn evaluate_branches(&mut self, code: &'static Code, env: Env<'a>) -> Eval<bool> {
         if !code.facts.branches {
             return self.truth(code, env);
         }
-        let Some(site) = self.site_to_consult(code) else {
+        let Some(site) = self.site_cache.site_to_consult(code) else {
             return self.branches_afresh(code, env);
         };
-        let evaluate = |evaluator: &mut Self, code, env| {
-            evaluator.branches_afresh(code, env).map(Value::boolean)
-        };
+        let evaluate = |ev: &mut Self, code, env| ev.branches_afresh(code, env).map(Value::boolean);
         Ok(self.cached(site, Closure { code, env }, Usage::Guard, evaluate)? == Value::TRUE)
     }
 
-    fn branches_afresh(&mut self, code: &'static Code, env: Env) -> Eval<bool> {
+    fn branches_afresh(&mut self, code: &'static Code, env: Env<'a>) -> Eval<bool> {
         self.work += 1;
         let args = &*code.args;
         let inner = match code.op {
@@ -102,17 +91,17 @@ impl Evaluator {
             _ => self.unfold(code, env),
         };
         match inner {
-            Some(body) => self.nested(|evaluator| evaluator.evaluate_branches(body.code, body.env)),
+            Some(body) => self.nested(|ev| ev.evaluate_branches(body.code, body.env)),
             None => self.decide_afresh(code, env),
         }
     }
 
-    fn has_witnesses(&mut self, code: &'static Code, env: Env) -> Eval<bool> {
+    fn has_witnesses(&mut self, code: &'static Code, env: Env<'a>) -> Eval<bool> {
         let set = self.eval_deferred(&code.args[0], env)?;
         let (mut is_empty, mut holds) = (true, false);
-        self.visit(set, |evaluator, element| {
-            let inner = evaluator.bind(env, element);
-            let is_witness = evaluator.evaluate_branches(&code.args[1], inner)?;
+        self.visit_all(set, |ev, element| {
+            let inner = ev.heap.bind(env, element);
+            let is_witness = ev.evaluate_branches(&code.args[1], inner)?;
             is_empty = false;
             holds |= is_witness;
             Ok(if is_witness {
@@ -128,23 +117,21 @@ impl Evaluator {
     }
 
     /// TLC takes the first instance of a `\A`, and then the others from the last one back.
-    fn holds_from_both_ends(&mut self, code: &'static Code, env: Env) -> Eval<bool> {
+    fn holds_from_both_ends(&mut self, code: &'static Code, env: Env<'a>) -> Eval<bool> {
         let set = self.eval_deferred(&code.args[0], env)?;
         let mut is_empty = true;
-        let mut until_false = |evaluator: &mut Self, element| {
-            let inner = evaluator.bind(env, element);
+        let mut until_false = |ev: &mut Self, element| {
+            let inner = ev.heap.bind(env, element);
             is_empty = false;
-            Ok(match evaluator.evaluate_branches(&code.args[1], inner)? {
+            Ok(match ev.evaluate_branches(&code.args[1], inner)? {
                 true => Visit::Ignore,
                 false => Visit::Stop,
             })
         };
-        if let Some(first_false) = self.visit(set, &mut until_false)? {
-            self.visit_backwards(set, |evaluator, element| {
-                match evaluator.equal(element, first_false)? {
-                    true => Ok(Visit::Stop),
-                    false => until_false(evaluator, element),
-                }
+        if let Some(first_false) = self.visit_all(set, &mut until_false)? {
+            self.visit_backwards(set, |ev, element| match ev.equal(element, first_false)? {
+                true => Ok(Visit::Stop),
+                false => until_false(ev, element),
             })?;
             return Ok(false);
         }
@@ -155,12 +142,12 @@ impl Evaluator {
     }
 
     /// For a quantifier whose set is empty. As in TLC, its other sets must still have values.
-    pub(super) fn check_inner_sets(&mut self, quantifier: &'static Code, env: Env) -> Eval<()> {
+    pub(super) fn check_inner_sets(&mut self, quantifier: &'static Code, env: Env<'a>) -> Eval<()> {
         let Some(inner) = quantifier.inner_binder() else {
             return Ok(());
         };
         // The sets cannot mention the quantifier's own variables.
-        let env = self.bind(env, Value::FALSE);
+        let env = self.heap.bind(env, Value::FALSE);
         let set = self.eval_deferred(&inner.args[0], env)?;
         if !self.is_editable(set) {
             let set = self.force(set)?;

@@ -1,14 +1,16 @@
 //! `\in` and `\subseteq`, which never list the set on the right.
 
-use super::functions::{as_domain, has_domain};
+use super::functions::has_domain;
+use super::heap::as_domain;
 use super::size::bounds;
-use super::{Eval, Evaluator, Failure, Size, Visit};
+use super::{Eval, Evaluation, Failure, Size, Visit, exact_size, size_bound};
+use crate::code::Suspension;
 use crate::value::{Kind, Value, position_in};
 
-impl Evaluator {
+impl<'a> Evaluation<'a> {
     /// Either operand may be deferred.
     #[inline]
-    pub(super) fn is_member_deferred(&mut self, element: Value, set: Value) -> Eval<bool> {
+    pub(super) fn is_member_deferred(&mut self, element: Value<'a>, set: Value<'a>) -> Eval<bool> {
         if set.is(Kind::Powerset) && self.as_bit_set(element).is_some() {
             return self.is_subset(element, set.item(0));
         }
@@ -17,7 +19,7 @@ impl Evaluator {
             element = self.settle(element)?;
             let pool = self.runtime.pool;
             if element.is_listed()
-                && let Some(answer) = self.state.has(slot, primed, element, pool)
+                && let Some(answer) = self.reader.has(slot, primed, element, pool)
             {
                 return Ok(answer);
             }
@@ -27,7 +29,7 @@ impl Evaluator {
     }
 
     #[inline]
-    pub fn is_member(&mut self, element: Value, set: Value) -> Eval<bool> {
+    pub fn is_member(&mut self, element: Value<'a>, set: Value<'a>) -> Eval<bool> {
         let Some(elements) = set.as_set() else {
             return self.is_member_of_lazy(element, set);
         };
@@ -36,7 +38,7 @@ impl Evaluator {
         Ok(position.is_ok())
     }
 
-    fn is_member_of_lazy(&mut self, element: Value, set: Value) -> Eval<bool> {
+    fn is_member_of_lazy(&mut self, element: Value<'a>, set: Value<'a>) -> Eval<bool> {
         let (kind, number) = (element.kind(), element.as_integer());
         let is_function = matches!(kind, Kind::Function | Kind::LazyFunction);
         match (set.kind(), number) {
@@ -47,7 +49,7 @@ impl Evaluator {
             (Kind::Strings, _) if kind == Kind::String => Ok(true),
             (Kind::Powerset, _) if kind.is_set() => self.is_subset(element, set.item(0)),
             (Kind::Sequences | Kind::FunctionSet | Kind::Product, _)
-                if kind == Kind::LazyFunction && self.has_too_many_keys(element, set) =>
+                if kind == Kind::LazyFunction && has_too_many_keys(element, set) =>
             {
                 Ok(false)
             }
@@ -86,27 +88,21 @@ impl Evaluator {
         }
     }
 
-    /// Whether a function's domain is infinite, unlike that of every function in the set.
-    fn has_too_many_keys(&self, function: Value, set: Value) -> bool {
-        self.size(function.item(0)) == Some(Size::Infinite)
-            && (!set.is(Kind::FunctionSet) || self.bound(set.item(0)).is_some())
-    }
-
     /// Whether an element of the first operand of a difference, an intersection or a filter stays.
-    pub(super) fn passes(&mut self, element: Value, set: Value) -> Eval<bool> {
-        if set.is(Kind::Filter) {
+    pub(super) fn passes(&mut self, element: Value<'a>, set: Value<'a>) -> Eval<bool> {
+        if let Some(filter) = Suspension::filter(set) {
             let element = self.settle(element)?;
-            let verdict = self.resume(set, element)?;
+            let verdict = self.resume(filter, element)?;
             return self.boolean_of(verdict);
         }
         Ok(self.is_member(element, set.item(1))? == set.is(Kind::Intersection))
     }
 
     /// One set that has it settles the matter, even if another is of a different kind.
-    fn is_member_of_any(&mut self, element: Value, sets: &[Value]) -> Eval<bool> {
+    fn is_member_of_any(&mut self, element: Value<'a>, sets: &[Value<'a>]) -> Eval<bool> {
         let mut doubt = None;
         for &set in sets {
-            let height = self.stack.len();
+            let height = self.heap.height();
             match self.is_member(element, set) {
                 Ok(true) => return Ok(true),
                 Ok(false) => {}
@@ -120,7 +116,7 @@ impl Evaluator {
         doubt.map_or(Ok(false), Err)
     }
 
-    fn are_members(&mut self, elements: &[Value], set: Value) -> Eval<bool> {
+    fn are_members(&mut self, elements: &[Value<'a>], set: Value<'a>) -> Eval<bool> {
         for &element in elements {
             if !self.is_member(element, set)? {
                 return Ok(false);
@@ -129,19 +125,16 @@ impl Evaluator {
         Ok(true)
     }
 
-    fn has_as_domain(&mut self, function: Value, set: Value) -> Eval<bool> {
+    fn has_as_domain(&mut self, function: Value<'a>, set: Value<'a>) -> Eval<bool> {
         let size = function.entries().len();
-        if self
-            .size(set)
-            .is_some_and(|other| other != Size::Finite(size as u64))
-        {
+        if exact_size(set).is_some_and(|other| other != Size::Finite(size as u64)) {
             return Ok(false);
         }
         Ok(has_domain(function, as_domain(self.list(set)?), size))
     }
 
     /// Either operand may be deferred.
-    pub fn is_subset(&mut self, subset: Value, mut set: Value) -> Eval<bool> {
+    pub fn is_subset(&mut self, subset: Value<'a>, mut set: Value<'a>) -> Eval<bool> {
         if self.as_bit_set(set).is_none() {
             set = self.force(set)?;
             self.check_set(set)?;
@@ -159,8 +152,8 @@ impl Evaluator {
             }
             _ => {}
         }
-        let non_member = self.visit(subset, |evaluator, element| {
-            Ok(if evaluator.is_member_deferred(element, set)? {
+        let non_member = self.visit_all(subset, |ev, element| {
+            Ok(if ev.is_member_deferred(element, set)? {
                 Visit::Ignore
             } else {
                 Visit::Stop
@@ -170,11 +163,17 @@ impl Evaluator {
     }
 
     #[cold]
-    fn cannot_be_member(&self, element: Value, set: Value) -> Box<Failure> {
+    fn cannot_be_member(&self, element: Value<'a>, set: Value<'a>) -> Box<Failure> {
         let [element, set] = [element, set].map(|value| self.show(value).briefly());
         let help = "it is not of the kind of that set's elements, and TLA+ leaves this open; \
                     a model value can be compared with anything";
         let message = format!("cannot tell whether {element} is in {set}");
         Failure::mismatch(message, "tested here", help)
     }
+}
+
+/// Whether a function's domain is infinite, unlike that of every function in the set.
+fn has_too_many_keys<'a>(function: Value<'a>, set: Value<'a>) -> bool {
+    exact_size(function.item(0)) == Some(Size::Infinite)
+        && (!set.is(Kind::FunctionSet) || size_bound(set.item(0)).is_some())
 }

@@ -1,15 +1,18 @@
 //! The interface of an operator that is written in Rust.
 
-use super::{Env, Eval, Evaluator};
-use crate::code::{Code, Effect, Level, Op};
+use super::{Eval, Evaluation};
+use crate::code::{Code, Effect, Env, Level, Op};
 use crate::value::Value;
+
+pub type Strict = for<'a> fn(&mut Evaluation<'a>, &[Value<'a>]) -> Eval<Value<'a>>;
+type Lazy = for<'a> fn(&mut Evaluation<'a>, &'static [Code], Env<'a>) -> Eval<Value<'a>>;
 
 #[derive(Clone, Copy, Debug)]
 pub enum Run {
-    /// Takes the arguments' values. An operator comes as a value for [`Evaluator::invoke`].
-    Strict(fn(&mut Evaluator, &[Value]) -> Eval<Value>),
+    /// Takes the arguments' values. An operator comes as a value for [`Evaluation::invoke`].
+    Strict(Strict),
     /// Evaluates its arguments itself.
-    Lazy(fn(&mut Evaluator, &'static [Code], Env) -> Eval<Value>),
+    Lazy(Lazy),
     /// Common enough to have a node of its own.
     Core(fn() -> Op),
 }

@@ -2,23 +2,24 @@
 
 use std::cmp::Ordering;
 
-use super::{Env, Eval, Evaluator, Failure, Visit};
-use crate::code::{Code, Op};
+use super::elements::stays_symbolic;
+use super::{Eval, Evaluation, Failure, Heap, Visit, size_bound};
+use crate::code::{Code, Env, Op};
 use crate::value::{Kind, Mismatch, Value, compare, position_in, sort_set};
 
 /// Operations on a symbolic set with more elements than this give symbolic sets.
 const MAX_EAGER_OPERAND: u64 = 256;
 
-impl Evaluator {
+impl<'a> Evaluation<'a> {
     #[inline]
-    pub(super) fn eval_set(&mut self, code: &'static Code, env: Env) -> Eval<Value> {
+    pub(super) fn eval_set(&mut self, code: &'static Code, env: Env<'a>) -> Eval<Value<'a>> {
         let value = self.eval(code, env)?;
         self.check_set(value)
             .map_err(|failure| failure.at(code.span))
     }
 
     #[inline]
-    pub fn check_set(&self, value: Value) -> Eval<Value> {
+    pub fn check_set(&self, value: Value<'a>) -> Eval<Value<'a>> {
         if value.kind().is_set() {
             Ok(value)
         } else {
@@ -26,9 +27,9 @@ impl Evaluator {
         }
     }
 
-    pub(super) fn set(&mut self, code: &'static Code, env: Env) -> Eval<Value> {
+    pub(super) fn set(&mut self, code: &'static Code, env: Env<'a>) -> Eval<Value<'a>> {
         let args = &*code.args;
-        let start = self.stack.len();
+        let start = self.heap.height();
         let kind = match code.op {
             Op::Set | Op::Map => {
                 self.push_elements(code, env, Self::eval_settled)?;
@@ -44,13 +45,13 @@ impl Evaluator {
                     self.eval_integer(&args[0], env)?,
                     self.eval_integer(&args[1], env)?,
                 );
-                let bounds = [low, high].map(|bound| self.arena.integer(bound));
-                return Ok(self.arena.joined(Kind::Interval, bounds, &[]));
+                let bounds = [low, high].map(|bound| self.heap.integer(bound));
+                return Ok(self.heap.joined(Kind::Interval, bounds, &[]));
             }
             Op::Powerset => Kind::Powerset,
             Op::FunctionSet => Kind::FunctionSet,
             Op::Product(domain) => {
-                self.stack.push(domain);
+                self.heap.push(domain.get());
                 Kind::Product
             }
             _ => unreachable!("only nodes that build sets come here"),
@@ -61,7 +62,7 @@ impl Evaluator {
                 Kind::Product => self.eval(arg, env)?,
                 _ => self.eval_set(arg, env)?,
             };
-            self.stack.push(operand);
+            self.heap.push(operand);
         }
         Ok(self.pop_object(kind, start))
     }
@@ -70,70 +71,64 @@ impl Evaluator {
     fn push_elements(
         &mut self,
         code: &'static Code,
-        env: Env,
-        eval: fn(&mut Self, &'static Code, Env) -> Eval<Value>,
+        env: Env<'a>,
+        eval: fn(&mut Self, &'static Code, Env<'a>) -> Eval<Value<'a>>,
     ) -> Eval<()> {
-        let start = self.stack.len();
+        let start = self.heap.height();
         if let Op::Set = code.op {
             for arg in &code.args {
                 let element = eval(self, arg, env)?;
-                self.stack.push(element);
+                self.heap.push(element);
             }
             return Ok(());
         }
         let set = self.eval(&code.args[0], env)?;
-        self.visit(set, |evaluator, element| {
-            let inner = evaluator.bind(env, element);
-            let image = eval(evaluator, &code.args[1], inner)?;
-            evaluator.stack.push(image);
-            evaluator.check_listing(start)?;
-            Ok(if image.is_object() {
-                Visit::Keep
-            } else {
-                Visit::Used
-            })
+        self.visit_all(set, |ev, element| {
+            let inner = ev.heap.bind(env, element);
+            let image = eval(ev, &code.args[1], inner)?;
+            ev.heap.push(image);
+            ev.heap.check_listing(start)?;
+            Ok(Visit::Used)
         })?;
         Ok(())
     }
 
     /// The set of the settled values on the stack from `start` on.
-    pub fn pop_listed_set(&mut self, start: usize) -> Eval<Value> {
-        let len = sort_set(&mut self.stack[start..]).map_err(|pair| self.incomparable(pair))?;
-        self.stack.truncate(start + len);
+    pub(super) fn pop_listed_set(&mut self, start: usize) -> Eval<Value<'a>> {
+        let len = sort_set(self.heap.pushed(start)).map_err(|pair| self.incomparable(pair))?;
+        self.heap.truncate(start + len);
         Ok(self.pop_object(Kind::Set, start))
     }
 
-    pub fn listed_set(&mut self, elements: impl IntoIterator<Item = Value>) -> Eval<Value> {
-        let start = self.stack.len();
-        self.stack.extend(elements);
+    pub fn listed_set(&mut self, elements: impl IntoIterator<Item = Value<'a>>) -> Eval<Value<'a>> {
+        let start = self.heap.height();
+        self.heap.extend(elements);
         self.pop_listed_set(start)
     }
 
     /// As in TLC, elements that cannot be ordered are an error only once the set is listed.
-    fn pop_set(&mut self, start: usize) -> Value {
-        let end = self.stack.len();
+    fn pop_set(&mut self, start: usize) -> Value<'a> {
+        let end = self.heap.height();
         if end - start < 2 {
             return self.pop_object(Kind::Set, start);
         }
-        self.stack.extend_from_within(start..);
-        if let Ok(len) = sort_set(&mut self.stack[end..]) {
-            let set = self.arena.object(Kind::Set, &self.stack[end..end + len]);
-            self.stack.truncate(start);
+        self.heap.duplicate(start);
+        if let Ok(len) = sort_set(self.heap.pushed(end)) {
+            self.heap.truncate(end + len);
+            let set = self.heap.pop_object(Kind::Set, end);
+            self.heap.truncate(start);
             return set;
         }
-        self.stack.truncate(end);
-        for element in &mut self.stack[start..] {
-            *element = self.arena.object(Kind::Set, &[*element]);
+        self.heap.truncate(end);
+        for place in start..end {
+            let element = self.heap.pushed(place)[0];
+            self.heap.pushed(place)[0] = self.heap.object(Kind::Set, &[element]);
         }
         self.pop_object(Kind::Union, start)
     }
 
-    fn is_symbolic(&self, set: Value) -> bool {
-        set.is(Kind::Union) || self.stays_symbolic(set, MAX_EAGER_OPERAND)
-    }
-
-    fn big_union(&mut self, sets: &'static Code, env: Env) -> Eval<Value> {
-        let start = self.stack.len();
+    fn big_union(&mut self, sets: &'static Code, env: Env<'a>) -> Eval<Value<'a>> {
+        let start = self.heap.height();
         match sets.op {
             // These sets need not be listed to be united.
             Op::Set | Op::Map => self.push_elements(sets, env, Self::eval_set)?,
@@ -141,43 +136,43 @@ impl Evaluator {
                 let sets = self.eval(sets, env)?;
                 for &set in self.elements(sets)? {
                     self.check_set(set)?;
-                    self.stack.push(set);
+                    self.heap.push(set);
                 }
             }
         }
-        let is_symbolic = self.stack[start..].iter().any(|&set| self.is_symbolic(set));
+        let stays_lazy = self.heap.pushed(start).iter().any(|&set| is_symbolic(set));
         let union = self.pop_object(Kind::Union, start);
-        if is_symbolic {
+        if stays_lazy {
             return Ok(union);
         }
         for &part in union.items() {
             let elements = self.elements(part)?;
-            self.stack.extend_from_slice(elements);
-            self.check_listing(start)?;
+            self.heap.extend_from_slice(elements);
+            self.heap.check_listing(start)?;
         }
         Ok(self.pop_set(start))
     }
 
-    pub fn union(&mut self, left: Value, right: Value) -> Eval<Value> {
+    pub fn union(&mut self, left: Value<'a>, right: Value<'a>) -> Eval<Value<'a>> {
         let operands = [self.check_set(left)?, self.check_set(right)?];
-        if !self.is_symbolic(left) && !self.is_symbolic(right) {
+        if !is_symbolic(left) && !is_symbolic(right) {
             let (left, right) = (self.list(left)?, self.list(right)?);
-            let start = self.stack.len();
-            if merge(left.items(), right.items(), &mut self.stack).is_ok() {
-                self.check_listing(start)?;
+            let start = self.heap.height();
+            if merge(left.items(), right.items(), &mut self.heap).is_ok() {
+                self.heap.check_listing(start)?;
                 return Ok(self.pop_object(Kind::Set, start));
             }
-            self.stack.truncate(start);
+            self.heap.truncate(start);
         }
-        Ok(self.arena.object(Kind::Union, &operands))
+        Ok(self.heap.object(Kind::Union, &operands))
     }
 
-    pub fn difference(&mut self, left: Value, right: Value) -> Eval<Value> {
+    pub fn difference(&mut self, left: Value<'a>, right: Value<'a>) -> Eval<Value<'a>> {
         self.restrict(Kind::Difference, left, right)
     }
 
-    pub fn intersection(&mut self, left: Value, right: Value) -> Eval<Value> {
-        let size = |set| self.bound(set).unwrap_or(u64::MAX);
+    pub fn intersection(&mut self, left: Value<'a>, right: Value<'a>) -> Eval<Value<'a>> {
+        let size = |set| size_bound(set).unwrap_or(u64::MAX);
         let is_right_smaller = left.is_lazy() && size(right) < size(left);
         let (left, right) = if is_right_smaller {
             (right, left)
@@ -187,45 +182,41 @@ impl Evaluator {
         self.restrict(Kind::Intersection, left, right)
     }
 
-    fn restrict(&mut self, kind: Kind, left: Value, right: Value) -> Eval<Value> {
+    fn restrict(&mut self, kind: Kind, left: Value<'a>, right: Value<'a>) -> Eval<Value<'a>> {
         let operands = [self.check_set(left)?, self.check_set(right)?];
-        if self.is_symbolic(left) {
-            return Ok(self.arena.object(kind, &operands));
+        if is_symbolic(left) {
+            return Ok(self.heap.object(kind, &operands));
         }
-        let start = self.stack.len();
+        let start = self.heap.height();
         for &element in self.elements(left)? {
             if self.is_member(element, right)? == (kind == Kind::Intersection) {
-                self.stack.push(element);
+                self.heap.push(element);
             }
         }
         Ok(self.pop_object(Kind::Set, start))
     }
 
-    pub(super) fn filter(&mut self, code: &'static Code, env: Env) -> Eval<Value> {
+    pub(super) fn filter(&mut self, code: &'static Code, env: Env<'a>) -> Eval<Value<'a>> {
         let mut set = self.eval_deferred(&code.args[0], env)?;
         if self.as_bit_set(set).is_none() {
             set = self.force(set)?;
-            if set.kind().is_set() && self.stays_symbolic(set, MAX_EAGER_OPERAND) {
+            if set.kind().is_set() && stays_symbolic(set, MAX_EAGER_OPERAND) {
                 return Ok(self.suspended(Kind::Filter, set, code, env));
             }
         }
-        let start = self.stack.len();
-        self.visit(set, |evaluator, element| {
-            let inner = evaluator.bind(env, element);
-            if !evaluator.truth(&code.args[1], inner)? {
+        let start = self.heap.height();
+        self.visit_all(set, |ev, element| {
+            let inner = ev.heap.bind(env, element);
+            if !ev.truth(&code.args[1], inner)? {
                 return Ok(Visit::Ignore);
             }
-            evaluator.stack.push(element);
-            Ok(if element.is_permanent() {
-                Visit::Used
-            } else {
-                Visit::Keep
-            })
+            ev.heap.push(element);
+            Ok(Visit::Used)
         })?;
         Ok(self.pop_object(Kind::Set, start))
     }
 
-    pub(super) fn choose(&mut self, code: &'static Code, env: Env) -> Eval<Value> {
+    pub(super) fn choose(&mut self, code: &'static Code, env: Env<'a>) -> Eval<Value<'a>> {
         if let Some(element) = self.find(code, true, env)? {
             return Ok(element);
         }
@@ -239,7 +230,11 @@ impl Evaluator {
     }
 }
 
-fn merge(left: &[Value], right: &[Value], merged: &mut Vec<Value>) -> Result<(), Mismatch> {
+fn merge<'a>(
+    left: &[Value<'a>],
+    right: &[Value<'a>],
+    merged: &mut Heap<'a>,
+) -> Result<(), Mismatch<'a>> {
     if let [only] = *right {
         let position = position_in(left, only)?;
         let (before, after) = left.split_at(position.unwrap_or_else(|position| position));
@@ -262,4 +257,8 @@ fn merge(left: &[Value], right: &[Value], merged: &mut Vec<Value>) -> Result<(),
     merged.extend_from_slice(&left[next_left..]);
     merged.extend_from_slice(&right[next_right..]);
     Ok(())
+}
+
+fn is_symbolic(set: Value) -> bool {
+    set.is(Kind::Union) || stays_symbolic(set, MAX_EAGER_OPERAND)
 }

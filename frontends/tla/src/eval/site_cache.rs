@@ -5,27 +5,15 @@
 //! always that of a plain evaluation. A cache that misses too often stops recording, and so hands
 //! over to the caches inside it.
 
-use smallvec::SmallVec;
+use super::memos::{Dependence, Stamps};
+use super::site_key::Key;
+use super::variables::Variables;
+use super::{Eval, Evaluation, Mode};
+use crate::cache::{LOOKUP_COST, Sites};
+use crate::code::{Closure, Code, Env, Level, SiteId};
+use crate::value::{Arena, Value};
 
-use super::evaluator::{Dependence, Stamps};
-use super::{Closure, Env, Eval, Evaluator, Mode};
-use crate::cache::LOOKUP_COST;
-use crate::code::{Code, Effect, Level, Locals, SiteId};
-use crate::value::{Kind, Value};
-
-const MAX_KEY_WORDS: usize = 48;
-/// In a key, this is followed by a kind, and then by a thunk's code or an object's length.
-const OPENING: Value = Value::NONE;
-const ENCODED_KINDS: [Kind; 5] = [
-    Kind::Set,
-    Kind::Function,
-    Kind::Interval,
-    Kind::Thunk,
-    Kind::Closure,
-];
-
-type Key = SmallVec<[Value; MAX_KEY_WORDS]>;
-type Evaluate = fn(&mut Evaluator, &'static Code, Env) -> Eval<Value>;
+type Evaluate<'a> = fn(&mut Evaluation<'a>, &'static Code, Env<'a>) -> Eval<Value<'a>>;
 
 /// Each reads the state in an order of its own.
 #[derive(Clone, Copy)]
@@ -36,70 +24,102 @@ pub(super) enum Usage {
     Deferred,
 }
 
-impl Evaluator {
-    /// For the rest of an evaluation that has just begun. The reader's answers must be loaded.
-    pub fn consult_sites(&mut self) {
-        self.sites.make_room();
-        self.consults_sites = !self.sites.is_empty();
-        self.first_stamps = self.stamps;
+pub struct SiteCache<'a> {
+    /// Empty unless a search has asked for them.
+    sites: Sites<'a>,
+    is_consulted: bool,
+    /// The stamps of the current and the next state, as the evaluation began with them.
+    first_stamps: [usize; 2],
+}
+
+impl<'a> SiteCache<'a> {
+    pub fn new(results: Arena<'a>) -> Self {
+        Self {
+            sites: Sites::new(results),
+            is_consulted: false,
+            first_stamps: [0; 2],
+        }
+    }
+
+    pub fn enable(&mut self, count: usize) {
+        self.sites.provide_for(count);
+    }
+
+    /// If the caches were full, returns the arena of their results, which they no longer need.
+    #[inline]
+    pub fn reset(&mut self, is_consulted: bool, stamps: Stamps<'a>) -> Option<&mut Arena<'a>> {
+        self.is_consulted = is_consulted && !self.sites.is_empty();
+        if !self.is_consulted {
+            return None;
+        }
+        self.first_stamps = [stamps.current.number(), stamps.next.number()];
+        self.sites.forget_if_full()
     }
 
     #[inline]
-    pub(super) fn site_to_consult(&mut self, code: &Code) -> Option<SiteId> {
+    pub fn site_to_consult(&mut self, code: &Code) -> Option<SiteId> {
         code.site
-            .filter(|&site| self.consults_sites && !self.sites.admission(site).is_backing_off())
+            .filter(|&site| self.is_consulted && !self.sites.admission(site).is_backing_off())
     }
 
+    /// `None` if the variables that it can read do not simply stand for the reader's states.
+    fn dependence_if_unmodified(
+        &self,
+        expression: Closure<'a>,
+        variables: &Variables<'a>,
+        stamps: Stamps<'a>,
+    ) -> Option<Dependence> {
+        let [current, next] = self.first_stamps;
+        let is_pair = variables.mode() == Mode::Pair && stamps.next.number() == next;
+        match expression.level() {
+            _ if stamps.current.number() != current => None,
+            Level::Constant => Some(Dependence::Nothing),
+            Level::State if !variables.is_primed() => Some(Dependence::Current),
+            _ => is_pair.then_some(Dependence::Next),
+        }
+    }
+}
+
+impl<'a> Evaluation<'a> {
     #[inline(never)]
     pub(super) fn cached(
         &mut self,
         site: SiteId,
-        Closure { code, env }: Closure,
+        expression: Closure<'a>,
         usage: Usage,
-        evaluate: Evaluate,
-    ) -> Eval<Value> {
-        let mut key = Key::new();
-        let context = [
+        evaluate: Evaluate<'a>,
+    ) -> Eval<Value<'a>> {
+        let Closure { code, env } = expression;
+        let (variables, cache) = (&self.variables, &mut self.site_cache);
+        let mut key = Key::default();
+        key.push_context([
             usage as u8,
-            self.primed.into(),
-            self.mode as u8,
+            variables.is_primed().into(),
+            variables.mode() as u8,
             self.is_lenient.into(),
-        ];
-        key.push(Value::count(u32::from_le_bytes(context) as usize));
-        self.sites.admission(site).review();
-        let dependence = self.dependence_if_unmodified(Closure { code, env });
-        let Some(dependence) = dependence.filter(|_| self.encode_locals(code, env, &mut key))
+        ]);
+        cache.sites.admission(site).review();
+        let dependence = cache.dependence_if_unmodified(expression, variables, self.memos.stamps());
+        let Some(dependence) = dependence.filter(|_| key.push_locals(expression, &self.memos))
         else {
-            self.sites.admission(site).miss();
+            cache.sites.admission(site).miss();
             return evaluate(self, code, env);
         };
-        if let Some(value) = self.sites.look_up(site, &key, &self.state) {
-            self.sites.admission(site).hit();
-            self.depend_on(dependence);
+        if let Some(value) = cache.sites.look_up(site, key.words(), &self.reader) {
+            cache.sites.admission(site).hit();
+            self.memos.depend_on(dependence);
             self.work += LOOKUP_COST as u64;
             return Ok(value);
         }
-        let (is_admitted, before) = (self.sites.admission(site).miss(), self.work);
+        let (is_admitted, before) = (cache.sites.admission(site).miss(), self.work);
         let result = match is_admitted {
             true => self.record_and_insert(site, code, &key, evaluate),
             false => evaluate(self, code, env),
         };
-        self.depend_on(dependence);
-        self.sites
-            .admission(site)
-            .record_cost(is_admitted, self.work - before);
+        self.memos.depend_on(dependence);
+        let admission = self.site_cache.sites.admission(site);
+        admission.record_cost(is_admitted, self.work - before);
         result
-    }
-
-    /// `None` if the variables that it can read do not simply stand for the reader's states.
-    fn dependence_if_unmodified(&self, expression: Closure) -> Option<Dependence> {
-        let is_pair = self.mode == Mode::Pair && self.stamps.next == self.first_stamps.next;
-        match expression.level() {
-            _ if self.stamps.current != self.first_stamps.current => None,
-            Level::Constant => Some(Dependence::Nothing),
-            Level::State if !self.primed => Some(Dependence::Current),
-            _ => is_pair.then_some(Dependence::Next),
-        }
     }
 
     /// Evaluates from the key alone and with no memo, so that nothing it reads goes unrecorded.
@@ -107,116 +127,28 @@ impl Evaluator {
         &mut self,
         site: SiteId,
         code: &'static Code,
-        key: &[Value],
-        evaluate: Evaluate,
-    ) -> Eval<Value> {
-        let env = self.decode_locals(code.facts.free, &mut &key[1..]);
-        let (stamps, had_effect) = (self.stamps, std::mem::take(&mut self.had_effect));
-        let [evaluation, current, next] = [(); 3].map(|()| self.fresh_stamp());
-        self.stamps = Stamps {
-            evaluation,
-            current,
-            next,
-        };
-        self.consults_sites = false;
-        self.state.restart_path(true);
+        key: &Key,
+        evaluate: Evaluate<'a>,
+    ) -> Eval<Value<'a>> {
+        let env = key.locals(code, &mut self.heap);
+        let (stamps, had_effect) = (self.memos.stamps(), self.effects.had_effect());
+        self.memos.renew_all();
+        self.effects.reset();
+        self.site_cache.is_consulted = false;
+        self.reader.restart_path(true);
         let result = evaluate(self, code, env);
-        if let (Ok(&value), false) = (result.as_ref(), self.had_effect)
+        if let (Ok(&value), false) = (result.as_ref(), self.effects.had_effect())
             && value.is_listed()
         {
-            self.sites.insert(site, key, &self.state, value);
+            let sites = &mut self.site_cache.sites;
+            sites.insert(site, key.words(), &self.reader, value);
         }
-        self.state.restart_path(false);
-        self.consults_sites = true;
-        self.stamps = stamps;
-        self.had_effect |= had_effect;
+        self.reader.restart_path(false);
+        self.site_cache.is_consulted = true;
+        self.memos.restore(stamps);
+        if had_effect {
+            self.effects.note();
+        }
         result
-    }
-
-    /// False if they cannot be encoded, or not briefly.
-    fn encode_locals(&self, code: &Code, mut env: Env, key: &mut Key) -> bool {
-        let mut free = code.facts.free;
-        if !free.is_exact() || code.facts.effect != Effect::None {
-            return false;
-        }
-        while !free.is_empty() {
-            if free.contains(0) && !self.encode(env.item(0), key) {
-                return false;
-            }
-            (free, env) = (free.outside(1), env.item(1));
-        }
-        true
-    }
-
-    fn encode(&self, value: Value, key: &mut Key) -> bool {
-        if key.len() >= MAX_KEY_WORDS {
-            return false;
-        }
-        if value.is_permanent() {
-            key.push(value);
-            return true;
-        }
-        let Some(position) = ENCODED_KINDS.iter().position(|&kind| value.is(kind)) else {
-            return false;
-        };
-        let text = match value.kind() {
-            Kind::Thunk => match self
-                .constant_value_of(value)
-                .filter(|known| known.is_listed())
-            {
-                Some(known) => return self.encode(known, key),
-                None => Closure::of(value),
-            },
-            Kind::Closure => Closure::of_lambda(value),
-            _ => {
-                key.extend([
-                    OPENING,
-                    Value::count(position),
-                    Value::count(value.items().len()),
-                ]);
-                return value.items().iter().all(|&item| self.encode(item, key));
-            }
-        };
-        key.extend([OPENING, Value::count(position), Value::code(text.code)]);
-        self.encode_locals(text.code, text.env, key)
-    }
-
-    /// The inverse of [`Evaluator::encode_locals`].
-    fn decode_locals(&mut self, free: Locals, key: &mut &[Value]) -> Env {
-        if free.is_empty() {
-            return Value::NONE;
-        }
-        let own = if free.contains(0) {
-            self.decode(key)
-        } else {
-            Value::FALSE
-        };
-        let outer = self.decode_locals(free.outside(1), key);
-        self.bind(outer, own)
-    }
-
-    fn decode(&mut self, key: &mut &[Value]) -> Value {
-        let (kind, detail) = match **key {
-            [OPENING, kind, detail, ref rest @ ..] => {
-                *key = rest;
-                (ENCODED_KINDS[kind.as_count()], detail)
-            }
-            _ => {
-                return *key
-                    .split_off_first()
-                    .expect("a key is read as it was encoded");
-            }
-        };
-        if let Kind::Thunk | Kind::Closure = kind {
-            let code = detail.as_code();
-            let env = self.decode_locals(code.facts.free, key);
-            return if kind == Kind::Thunk {
-                self.thunk(code, env)
-            } else {
-                self.operator(code, env)
-            };
-        }
-        let items: Key = (0..detail.as_count()).map(|_| self.decode(key)).collect();
-        self.arena.object(kind, &items)
     }
 }

@@ -2,7 +2,6 @@
 
 use std::ops::RangeInclusive;
 
-use super::Evaluator;
 use crate::value::{Kind, Value};
 
 pub(super) fn bounds(interval: Value) -> RangeInclusive<i64> {
@@ -100,17 +99,15 @@ fn measure(set: Value, is_exact: bool) -> Option<Size> {
     })
 }
 
-impl Evaluator {
-    /// The size of a set, if it can be told without listing it.
-    pub fn size(&self, set: Value) -> Option<Size> {
-        measure(set, true)
-    }
+/// The size of a set, if it can be told without listing it.
+pub fn exact_size(set: Value) -> Option<Size> {
+    measure(set, true)
+}
 
-    /// At most how many elements a set has, if it is known to be finite.
-    pub fn bound(&self, set: Value) -> Option<u64> {
-        match measure(set, false)? {
-            Size::Finite(bound) => Some(bound),
-            Size::Infinite => None,
-        }
+/// At most how many elements a set has, if it is known to be finite.
+pub fn size_bound(set: Value) -> Option<u64> {
+    match measure(set, false)? {
+        Size::Finite(bound) => Some(bound),
+        Size::Infinite => None,
     }
 }

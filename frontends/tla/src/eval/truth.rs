@@ -2,33 +2,31 @@
 
 use super::environment::memoised_callee;
 use super::site_cache::Usage;
-use super::{Closure, Env, Eval, Evaluator, Mode, Visit};
-use crate::code::{Code, Op};
+use super::{Eval, Evaluation, Mode, Visit, exact_size};
+use crate::code::{Closure, Code, Env, Op};
 use crate::value::{Kind, Value, compare};
 
 /// How deep a set's expression is looked into, to tell how TLC would hold it.
 const MAX_LOOK: usize = 8;
 
-impl Evaluator {
+impl<'a> Evaluation<'a> {
     #[inline]
-    pub fn truth(&mut self, code: &'static Code, env: Env) -> Eval<bool> {
-        let Some(site) = self.site_to_consult(code) else {
+    pub fn truth(&mut self, code: &'static Code, env: Env<'a>) -> Eval<bool> {
+        let Some(site) = self.site_cache.site_to_consult(code) else {
             return self.decide_afresh(code, env);
         };
-        let decide = |evaluator: &mut Self, code, env| {
-            evaluator.decide_afresh(code, env).map(Value::boolean)
-        };
+        let decide = |ev: &mut Self, code, env| ev.decide_afresh(code, env).map(Value::boolean);
         Ok(self.cached(site, Closure { code, env }, Usage::Truth, decide)? == Value::TRUE)
     }
 
-    pub(super) fn decide_afresh(&mut self, code: &'static Code, env: Env) -> Eval<bool> {
+    pub(super) fn decide_afresh(&mut self, code: &'static Code, env: Env<'a>) -> Eval<bool> {
         self.work += 1;
         self.decide(code, env)
             .map_err(|failure| failure.at(code.span))
     }
 
     #[inline(always)]
-    fn decide(&mut self, code: &'static Code, env: Env) -> Eval<bool> {
+    fn decide(&mut self, code: &'static Code, env: Env<'a>) -> Eval<bool> {
         let args = &*code.args;
         Ok(match code.op {
             Op::And | Op::Or => {
@@ -75,9 +73,7 @@ impl Evaluator {
             Op::Call { .. } | Op::CallParameter(_) | Op::Let(_)
                 if memoised_callee(code).is_none() =>
             {
-                self.within(code, env, |evaluator, body| {
-                    evaluator.truth(body.code, body.env)
-                })?
+                self.within(code, env, |ev, body| ev.truth(body.code, body.env))?
             }
             Op::Unchanged => self.is_unchanged(&args[0], env)?,
             // In TLC's order, so that an assertion in the action is met on any step.
@@ -93,7 +89,7 @@ impl Evaluator {
     }
 
     /// As in TLC, a filter of a plain set is evaluated whole, and any other only on the element.
-    fn is_in_filter(&mut self, code: &'static Code, env: Env) -> Eval<bool> {
+    fn is_in_filter(&mut self, code: &'static Code, env: Env<'a>) -> Eval<bool> {
         let filter = code.args[1].unfolded_constant();
         let element = self.eval_settled(&code.args[0], env)?;
         if self.is_plain_set(Closure { code: filter, env }, MAX_LOOK) {
@@ -101,15 +97,15 @@ impl Evaluator {
             return self.is_member(element, set);
         }
         let base = self.eval_deferred(&filter.args[0], env)?;
-        let inner = self.bind(env, element);
+        let inner = self.heap.bind(env, element);
         Ok(self.is_member_deferred(element, base)? && self.truth(&filter.args[1], inner)?)
     }
 
     /// Whether TLC is sure to hold this set as a list of elements, or as an interval.
-    fn is_plain_set(&mut self, set: Closure, depth: usize) -> bool {
+    fn is_plain_set(&mut self, set: Closure<'a>, depth: usize) -> bool {
         let mut is_plain = |part| depth > 0 && self.is_plain_set(part, depth - 1);
         match set.code.op {
-            Op::Literal(value) => value.is(Kind::Set),
+            Op::Literal(value) => value.get().is(Kind::Set),
             Op::Set | Op::Map | Op::Range | Op::Domain | Op::Variable(_) => true,
             Op::Union => set.args().all(is_plain),
             Op::Filter | Op::Difference | Op::Intersection | Op::Index => is_plain(set.arg(0)),
@@ -124,14 +120,14 @@ impl Evaluator {
         &mut self,
         binder: &'static Code,
         wanted: bool,
-        env: Env,
-    ) -> Eval<Option<Value>> {
+        env: Env<'a>,
+    ) -> Eval<Option<Value<'a>>> {
         let set = self.eval_deferred(&binder.args[0], env)?;
         let mut is_empty = true;
-        let found = self.visit_some(set, true, |evaluator, element| {
-            let inner = evaluator.bind(env, element);
+        let found = self.visit_some(set, true, |ev, element| {
+            let inner = ev.heap.bind(env, element);
             is_empty = false;
-            Ok(if evaluator.truth(&binder.args[1], inner)? == wanted {
+            Ok(if ev.truth(&binder.args[1], inner)? == wanted {
                 Visit::Stop
             } else {
                 Visit::Ignore
@@ -144,11 +140,11 @@ impl Evaluator {
     }
 
     #[inline]
-    fn equation(&mut self, code: &'static Code, env: Env) -> Eval<bool> {
+    fn equation(&mut self, code: &'static Code, env: Env<'a>) -> Eval<bool> {
         let [left, right] = &*code.args else {
             unreachable!("equality is binary")
         };
-        if self.mode != Mode::Pair {
+        if self.variables.mode() != Mode::Pair {
             let (left, right) = (self.eval(left, env)?, self.eval(right, env)?);
             return self.equal(left, right);
         }
@@ -162,7 +158,7 @@ impl Evaluator {
     }
 
     #[inline]
-    pub fn equal(&mut self, left: Value, right: Value) -> Eval<bool> {
+    pub fn equal(&mut self, left: Value<'a>, right: Value<'a>) -> Eval<bool> {
         if left.is_lazy() || right.is_lazy() {
             return self.equal_lazy(left, right);
         }
@@ -171,12 +167,12 @@ impl Evaluator {
             .map_err(|pair| self.incomparable(pair))
     }
 
-    fn equal_lazy(&mut self, left: Value, right: Value) -> Eval<bool> {
+    fn equal_lazy(&mut self, left: Value<'a>, right: Value<'a>) -> Eval<bool> {
         if left.is_untyped_model() || right.is_untyped_model() {
             return Ok(false);
         }
         if left.kind().is_set() && right.kind().is_set() {
-            if let (Some(left), Some(right)) = (self.size(left), self.size(right))
+            if let (Some(left), Some(right)) = (exact_size(left), exact_size(right))
                 && left != right
             {
                 return Ok(false);
@@ -194,8 +190,8 @@ impl Evaluator {
     /// Reads as little as it can. Unless `is_strict`, values of different kinds are unequal.
     pub(super) fn equal_deferred(
         &mut self,
-        left: Value,
-        right: Value,
+        left: Value<'a>,
+        right: Value<'a>,
         is_strict: bool,
     ) -> Eval<bool> {
         if left == right {
@@ -204,7 +200,7 @@ impl Evaluator {
         if let (Some((slot, _)), Some((other, _))) = (left.as_view(), right.as_view())
             && slot == other
         {
-            let is_changed = self.state.is_changed(slot);
+            let is_changed = self.reader.is_changed(slot);
             if !is_changed || !is_strict {
                 return Ok(!is_changed);
             }
@@ -230,7 +226,7 @@ impl Evaluator {
     }
 }
 
-fn have_one_domain(left: Value, right: Value) -> bool {
+fn have_one_domain<'a>(left: Value<'a>, right: Value<'a>) -> bool {
     let is_listed = |value: Value| value.is(Kind::Function) || value.is(Kind::Draft);
     is_listed(left) && super::functions::has_domain(right, left.item(0), left.entries().len())
 }

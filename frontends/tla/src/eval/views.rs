@@ -1,7 +1,8 @@
 //! Deferred values: views of slots, and functions and sets that are built on them.
 
-use super::{Env, Eval, Evaluator};
-use crate::code::{Code, Op};
+use super::memos::Subject;
+use super::{Eval, Evaluation};
+use crate::code::{Closure, Code, Env, Op};
 use crate::state::{Form, Slot};
 use crate::value::{Kind, Value};
 
@@ -14,10 +15,10 @@ pub(super) fn is_deferred(value: Value) -> bool {
         )
 }
 
-impl Evaluator {
+impl<'a> Evaluation<'a> {
     /// Reads all that a deferred value stands for.
     #[inline]
-    pub fn force(&mut self, value: Value) -> Eval<Value> {
+    pub fn force(&mut self, value: Value<'a>) -> Eval<Value<'a>> {
         if value.is_lazy() {
             self.force_lazy(value)
         } else {
@@ -25,7 +26,7 @@ impl Evaluator {
         }
     }
 
-    fn force_lazy(&mut self, value: Value) -> Eval<Value> {
+    fn force_lazy(&mut self, value: Value<'a>) -> Eval<Value<'a>> {
         if let Some((slot, primed)) = value.as_view() {
             return self.read(slot, primed);
         }
@@ -44,60 +45,58 @@ impl Evaluator {
 
     fn force_entries(
         &mut self,
-        domain: Value,
-        entries: impl Iterator<Item = Value>,
-    ) -> Eval<Value> {
-        let start = self.stack.len();
-        self.stack.push(domain);
+        domain: Value<'a>,
+        entries: impl Iterator<Item = Value<'a>>,
+    ) -> Eval<Value<'a>> {
+        let start = self.heap.height();
+        self.heap.push(domain);
         for entry in entries {
             let entry = self.force(entry)?;
-            self.stack.push(entry);
+            self.heap.push(entry);
         }
         Ok(self.pop_object(Kind::Function, start))
     }
 
     #[inline]
-    fn read(&mut self, slot: Slot, primed: bool) -> Eval<Value> {
-        match (self.state.whole(slot, primed), self.state.form(slot)) {
-            (Some(value), _) | (None, &Form::Plain(value)) => Ok(value),
+    fn read(&mut self, slot: Slot, primed: bool) -> Eval<Value<'a>> {
+        match (self.reader.whole(slot, primed), self.reader.form(slot)) {
+            (Some(value), _) | (None, &Form::Plain(value)) => Ok(value.get()),
             (None, form) => self.assemble(slot, primed, form),
         }
     }
 
-    fn assemble(&mut self, slot: Slot, primed: bool, form: &'static Form) -> Eval<Value> {
-        if let Some(value) = self.recall(self.slot_memos[slot as usize][usize::from(primed)]) {
+    fn assemble(&mut self, slot: Slot, primed: bool, form: &'static Form) -> Eval<Value<'a>> {
+        if let Some(value) = self.recall(Subject::Slot(slot, primed)) {
             return Ok(value);
         }
-        let memo = self.memoise(|evaluator| match form {
-            Form::Entries { domain, slots } => evaluator
-                .force_entries(*domain, slots.clone().map(|slot| Value::view(slot, primed))),
+        self.memoise_as(Subject::Slot(slot, primed), |ev| match form {
+            Form::Entries { domain, slots } => ev.force_entries(
+                domain.get(),
+                slots.clone().map(|slot| Value::view(slot, primed)),
+            ),
             _ => {
-                let start = evaluator.stack.len();
-                let (elements, _) = evaluator.state.scan(slot, primed);
-                evaluator
-                    .stack
-                    .extend(elements.iter().map(|&(element, _)| element));
-                Ok(evaluator.pop_object(Kind::Set, start))
+                let start = ev.heap.height();
+                let (elements, _) = ev.reader.scan(slot, primed);
+                ev.heap
+                    .extend(elements.iter().map(|&(element, _)| element.get()));
+                Ok(ev.pop_object(Kind::Set, start))
             }
-        })?;
-        self.slot_memos[slot as usize][usize::from(primed)] = memo;
-        self.arena.pin();
-        Ok(memo.value)
+        })
     }
 
     /// Looks one level into a view: a function becomes a draft, and a set stays a view.
     #[inline]
-    pub(super) fn open_view(&mut self, value: Value) -> Value {
+    pub(super) fn open_view(&mut self, value: Value<'a>) -> Value<'a> {
         let Some((slot, primed)) = value.as_view() else {
             return value;
         };
-        match (self.state.whole(slot, primed), self.state.form(slot)) {
-            (Some(value), _) | (None, &Form::Plain(value)) => value,
+        match (self.reader.whole(slot, primed), self.reader.form(slot)) {
+            (Some(value), _) | (None, &Form::Plain(value)) => value.get(),
             (None, Form::Set) => value,
             (None, Form::Entries { domain, slots }) => {
-                let start = self.stack.len();
-                self.stack.push(*domain);
-                self.stack
+                let start = self.heap.height();
+                self.heap.push(domain.get());
+                self.heap
                     .extend(slots.clone().map(|slot| Value::view(slot, primed)));
                 self.pop_object(Kind::Draft, start)
             }
@@ -106,29 +105,27 @@ impl Evaluator {
 
     /// The slot, if this is a view of a set that is stored as bits and has not been read whole.
     #[inline]
-    pub(super) fn as_bit_set(&mut self, value: Value) -> Option<(Slot, bool)> {
+    pub(super) fn as_bit_set(&mut self, value: Value<'a>) -> Option<(Slot, bool)> {
         let (slot, primed) = value.as_view()?;
-        let is_bits = matches!(self.state.form(slot), Form::Set)
-            && self.state.whole(slot, primed).is_none()
-            && self
-                .recall(self.slot_memos[slot as usize][usize::from(primed)])
-                .is_none();
+        let is_bits = matches!(self.reader.form(slot), Form::Set)
+            && self.reader.whole(slot, primed).is_none()
+            && self.recall(Subject::Slot(slot, primed)).is_none();
         is_bits.then_some((slot, primed))
     }
 
     /// Whether this is a set stored as bits, perhaps with elements added or removed.
-    pub(super) fn is_editable(&mut self, value: Value) -> bool {
+    pub(super) fn is_editable(&mut self, value: Value<'a>) -> bool {
         match value.as_view() {
             Some((slot, primed)) => {
-                matches!(self.state.form(slot), Form::Set)
-                    && self.state.whole(slot, primed).is_none()
+                matches!(self.reader.form(slot), Form::Set)
+                    && self.reader.whole(slot, primed).is_none()
             }
             None => value.is(Kind::Added) || value.is(Kind::Removed),
         }
     }
 
     /// `\cup` and `\`, which leave a set that is stored as bits unread.
-    pub(super) fn edit(&mut self, code: &'static Code, env: Env) -> Eval<Value> {
+    pub(super) fn edit(&mut self, code: &'static Code, env: Env<'a>) -> Eval<Value<'a>> {
         let is_union = matches!(code.op, Op::Union);
         let mut left = self.eval_deferred(&code.args[0], env)?;
         let mut right = self.eval_deferred(&code.args[1], env)?;
@@ -138,7 +135,7 @@ impl Evaluator {
         let right = self.force(right)?;
         if right.is(Kind::Set) && self.is_editable(left) {
             let kind = if is_union { Kind::Added } else { Kind::Removed };
-            return Ok(self.arena.joined(kind, [left, right], &[]));
+            return Ok(self.heap.joined(kind, [left, right], &[]));
         }
         let left = self.force(left)?;
         if is_union {
@@ -152,15 +149,15 @@ impl Evaluator {
     /// in this state it does not, or if the entry is not in a slot of its own.
     pub fn entry_is_member(
         &mut self,
-        whole: super::Closure,
+        whole: Closure<'a>,
         [top, slot]: [Slot; 2],
-        set: Value,
+        set: Value<'a>,
     ) -> Eval<Option<bool>> {
         if self.eval_deferred(whole.code, whole.env)? != Value::view(top, false) {
             return Ok(None);
         }
-        for ancestor in self.state.layout.shape.lineage(slot).skip(1) {
-            if self.state.whole(ancestor, false).is_some() {
+        for ancestor in self.reader.layout.shape.lineage(slot).skip(1) {
+            if self.reader.whole(ancestor, false).is_some() {
                 return Ok(None);
             }
         }

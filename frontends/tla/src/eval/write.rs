@@ -1,13 +1,14 @@
 //! Writes values into slots. What is still a view of its own slot is not written, or read.
 
 use super::functions::has_domain;
-use super::{Eval, Evaluator, Failure, Mode};
-use crate::code::Variable;
-use crate::state::{Form, Patch, Slot};
-use crate::value::{Kind, Value};
-use lasso_engine::model::Word;
+use super::{Eval, Evaluation, Failure};
 
-impl Evaluator {
+use crate::state::{Form, Patch, Slot};
+use crate::value::{Kind, Permanent, Value};
+
+use super::unassigned::unassigned;
+
+impl<'a> Evaluation<'a> {
     /// Appends the patches that lead to the state which the enumeration has just assigned.
     pub fn write_assignment(&mut self, patches: &mut Vec<Patch>) -> Eval<()> {
         for slot in 0..self.runtime.program.root_variables {
@@ -17,12 +18,12 @@ impl Evaluator {
             self.write(slot as Slot, value)
                 .map_err(|failure| failure.at(branch))?;
         }
-        self.state.finish_step(patches);
+        self.reader.finish_step(patches);
         Ok(())
     }
 
     /// The assigned state as permanent values.
-    pub fn assignment(&mut self) -> Eval<Vec<Value>> {
+    pub fn assignment(&mut self) -> Eval<Vec<Permanent>> {
         let variables = 0..self.runtime.program.root_variables;
         variables
             .map(|index| self.assigned(index).and_then(|value| self.storable(value)))
@@ -30,25 +31,28 @@ impl Evaluator {
     }
 
     #[inline]
-    fn assigned(&self, variable: usize) -> Eval<Value> {
-        Some(self.next[variable])
-            .filter(|&value| value != Value::NONE)
-            .ok_or_else(|| self.unassigned())
+    fn assigned(&self, variable: usize) -> Eval<Value<'a>> {
+        let next = self.variables.next();
+        if next[variable] != Value::NONE {
+            return Ok(next[variable]);
+        }
+        let (program, branch) = (self.runtime.program, self.trail.map(|trail| trail.branch));
+        Err(unassigned(program, next, self.variables.mode(), branch))
     }
 
-    pub fn write(&mut self, slot: Slot, value: Value) -> Eval<()> {
+    pub fn write(&mut self, slot: Slot, value: Value<'a>) -> Eval<()> {
         if value == Value::view(slot, false) {
             return Ok(());
         }
-        match self.state.form(slot) {
+        match self.reader.form(slot) {
             Form::Plain(_) => self.write_whole(slot, value),
             Form::Entries { domain, slots } => {
                 let value = self.open_view(value);
                 let value = self.settle(value)?;
-                if !has_domain(value, *domain, slots.len()) {
+                if !has_domain(value, domain.get(), slots.len()) {
                     return self.write_whole(slot, value);
                 }
-                self.state.write_code(slot, 0);
+                self.reader.write_code(slot, 0);
                 slots
                     .clone()
                     .zip(value.entries())
@@ -58,7 +62,7 @@ impl Evaluator {
             Form::Set => {
                 let value = self.force(value)?;
                 let value = self.settle(value)?;
-                self.state.erase(slot);
+                self.reader.erase(slot);
                 if value.is(Kind::Set) && self.write_members(slot, value, true)? {
                     return Ok(());
                 }
@@ -67,18 +71,18 @@ impl Evaluator {
         }
     }
 
-    fn write_whole(&mut self, slot: Slot, value: Value) -> Eval<()> {
+    fn write_whole(&mut self, slot: Slot, value: Value<'a>) -> Eval<()> {
         let value = self.storable(value)?;
-        let code = self.state.code_for(slot, value);
-        if !matches!(self.state.form(slot), Form::Plain(_)) {
-            self.state.erase(slot);
+        let code = self.reader.code_for(slot, value);
+        if !matches!(self.reader.form(slot), Form::Plain(_)) {
+            self.reader.erase(slot);
         }
-        self.state.write_code(slot, code);
+        self.reader.write_code(slot, code);
         Ok(())
     }
 
     /// False unless the value is the slot's own set with some bits turned on or off.
-    fn write_edits(&mut self, slot: Slot, value: Value) -> Eval<bool> {
+    fn write_edits(&mut self, slot: Slot, value: Value<'a>) -> Eval<bool> {
         let is_added = value.is(Kind::Added);
         if !is_added && !value.is(Kind::Removed) {
             return Ok(value == Value::view(slot, false));
@@ -88,56 +92,31 @@ impl Evaluator {
     }
 
     /// False if some element has no bit.
-    fn write_members(&mut self, slot: Slot, set: Value, are_members: bool) -> Eval<bool> {
+    fn write_members(&mut self, slot: Slot, set: Value<'a>, are_members: bool) -> Eval<bool> {
         for &element in set.items() {
             self.check_storable(element)?;
-            match self.state.bit_for(slot, element, self.runtime.pool) {
-                Some(bit) => self.state.write_member(bit, are_members),
+            match self.reader.bit_for(slot, element, self.runtime.pool) {
+                Some(bit) => self.reader.write_member(bit, are_members),
                 None => return Ok(false),
             }
         }
         Ok(true)
     }
 
-    /// Each variable with its permanent value. Starts an evaluation.
-    pub fn variables(&mut self, state: &[Word]) -> Vec<(&'static str, Value)> {
-        self.state.catch_up();
-        self.begin(Mode::State, [state, &[]], false);
-        let program = self.runtime.program;
-        let read = |(variable, slot): (&'static Variable, Slot)| {
-            let value = self.storable(Value::view(slot, false));
-            (
-                variable.name.as_str(),
-                value.expect("a stored value can be read back"),
-            )
-        };
-        program.variables[..program.root_variables]
-            .iter()
-            .zip(0..)
-            .map(read)
-            .collect()
-    }
-
-    /// A state as a permanent record. Starts an evaluation.
-    pub fn state_record(&mut self, state: &[Word]) -> Value {
-        let variables = self.variables(state);
-        self.permanent_record(&variables)
-    }
-
-    pub fn permanent_record(&mut self, fields: &[(&str, Value)]) -> Value {
+    pub fn permanent_record(&mut self, fields: &[(&str, Value<'a>)]) -> Permanent {
         let record = self.record(fields).expect("strings can be compared");
         self.runtime.pool.intern(record)
     }
 
     /// The one permanent form of a value.
-    pub fn storable(&mut self, value: Value) -> Eval<Value> {
+    pub fn storable(&mut self, value: Value<'a>) -> Eval<Permanent> {
         let value = self.force(value)?;
         let value = self.settle(value)?;
         self.check_storable(value)?;
         Ok(self.runtime.pool.intern(value))
     }
 
-    fn check_storable(&self, value: Value) -> Eval<()> {
+    fn check_storable(&self, value: Value<'a>) -> Eval<()> {
         if !value.is_listed() {
             let message = format!("{} cannot be part of a state", self.show(value).briefly());
             let help = "a variable can only hold sets and functions that can be listed";

@@ -7,17 +7,17 @@ use indexmap::IndexMap;
 use lasso_diagnostics::Span;
 use lasso_engine::model::{ActionId, Word};
 
-use crate::code::{Definition, DefinitionId, Signature};
-use crate::eval::{Closure, Eval, Evaluator, Flow, Mode, Runtime, Trail};
+use crate::code::{Definition, DefinitionId, SharedClosure, Signature};
+use crate::eval::{Eval, Evaluation, Evaluator, Flow, Mode, Runtime};
 use crate::spec::Checks;
 use crate::state::Patch;
-use crate::value::Value;
+use crate::value::Permanent;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Action {
     pub name: String,
     /// Each parameter with its argument, which is missing if it is an action or an operator.
-    pub(crate) arguments: Vec<(String, Option<Value>)>,
+    pub(crate) arguments: Vec<(String, Option<Permanent>)>,
     pub span: Span,
     pub name_span: Span,
     pub module: String,
@@ -43,8 +43,7 @@ impl Action {
     }
 
     /// A formula that is no call goes by the name of the definition that it stands in.
-    pub(crate) fn at(formula: Closure, runtime: &Runtime) -> Self {
-        let span = formula.code.span;
+    pub(crate) fn at(span: Span, runtime: &Runtime) -> Self {
         let holds = |Span { file, start, end }: Span| {
             file == span.file && start <= span.start && span.end <= end
         };
@@ -73,20 +72,13 @@ type Table = Arc<Mutex<IndexMap<Action, Option<Coverage>>>>;
 
 pub struct Actions {
     runtime: &'static Runtime,
-    next: Closure,
+    next: SharedClosure,
     table: Table,
     has_cut: AtomicBool,
 }
 
 fn lock(table: &Table) -> MutexGuard<'_, IndexMap<Action, Option<Coverage>>> {
     table.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-pub fn trail_from(formula: Closure) -> Trail {
-    Trail {
-        action: None,
-        branch: formula.code.span,
-    }
 }
 
 impl Actions {
@@ -115,7 +107,7 @@ impl Actions {
     fn named(&self, name: Option<DefinitionId>) -> Action {
         match name {
             Some(id) => Action::of(self.runtime.program.definition(id)),
-            None => Action::at(self.next, self.runtime),
+            None => Action::at(self.next.code.span, self.runtime),
         }
     }
 
@@ -147,34 +139,32 @@ impl Actions {
         action: Option<ActionId>,
         each: &mut dyn FnMut(&[Patch], usize, ActionId) -> Flow,
     ) -> Eval<()> {
-        evaluator.begin(Mode::State, [source, &[]], false);
-        evaluator.trail = Some(trail_from(self.next));
         let mut patches = Vec::new();
-        let result = evaluator.enumerate(&[self.next], &mut |evaluator| {
-            patches.clear();
-            evaluator.write_assignment(&mut patches)?;
-            let id = action.unwrap_or_else(|| self.id(self.current(evaluator), None));
-            Ok(each(&patches, evaluator.state.packing.word_count(), id))
+        let result = evaluator.run(Mode::State, [source, &[]], |ev| {
+            ev.keep_trail(self.next.code.span);
+            ev.enumerate(&[self.next], &mut |ev| {
+                patches.clear();
+                ev.write_assignment(&mut patches)?;
+                let id = action.unwrap_or_else(|| self.id(self.current(ev), None));
+                Ok(each(&patches, ev.reader.packing.word_count(), id))
+            })
         });
-        evaluator.trail = None;
         result.map(|_| ())
     }
 
-    fn current(&self, evaluator: &mut Evaluator) -> Action {
-        let Some((id, env)) = evaluator.trail.and_then(|trail| trail.action) else {
+    fn current<'a>(&self, ev: &mut Evaluation<'a>) -> Action {
+        let Some((id, env)) = ev.current_action() else {
             return self.named(None);
         };
         let parameters = &self.runtime.program.definition(id).parameters;
         let argument = |(index, (name, arity)): (usize, &Signature)| {
-            let read = |evaluator: &mut Evaluator| {
-                let value = evaluator.local_value(env, parameters.len() - 1 - index)?;
-                Ok(evaluator.runtime.pool.intern(value))
+            let read = |ev: &mut Evaluation<'a>| {
+                let value = ev.local_value(env, parameters.len() - 1 - index)?;
+                Ok(ev.runtime.pool.intern(value))
             };
             (
                 name.clone(),
-                (*arity == 0)
-                    .then(|| evaluator.attempt(read).ok())
-                    .flatten(),
+                (*arity == 0).then(|| ev.attempt(read).ok()).flatten(),
             )
         };
         Action {

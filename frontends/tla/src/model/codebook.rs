@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::Model;
 use crate::eval::Runtime;
 use crate::state::{Layout, Need, Slot, Transcoder};
-use crate::value::{TableBuilder, Value, ValueTable};
+use crate::value::{Permanent, TableBuilder, Value, ValueTable};
 
 /// What a value is needed as.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -22,7 +22,7 @@ enum Role {
     Viewed,
 }
 
-type Entries = IndexSet<(Role, Value), FxBuildHasher>;
+type Entries = IndexSet<(Role, Permanent), FxBuildHasher>;
 type Delta = (ValueTable, Vec<(Role, u32)>);
 
 #[derive(Clone)]
@@ -51,7 +51,7 @@ impl SharedLayout {
         self.applied.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn delta(&self, entries: impl Iterator<Item = (Role, Value)>) -> Vec<u8> {
+    fn delta(&self, entries: impl Iterator<Item = (Role, Permanent)>) -> Vec<u8> {
         let mut builder = TableBuilder::new(&self.runtime.symbols);
         let entries = entries
             .map(|(role, value)| (role, builder.add(value)))
@@ -111,25 +111,29 @@ struct LayoutTranscoder {
     shared_base: Vec<Word>,
     /// The shared word for each handle in a key.
     viewed: FxHashMap<Word, Word>,
-    unknown_viewed: IndexSet<Value, FxBuildHasher>,
+    unknown_viewed: IndexSet<Permanent, FxBuildHasher>,
     key: Vec<Word>,
 }
 
 impl LayoutTranscoder {
     /// Odd for a small integer, and otherwise even but not zero.
     fn viewed_word(&mut self, handle: Word) -> Option<Word> {
-        let value = Value::from_bits(handle);
-        let known = value.as_small().map(|_| handle);
-        known
-            .or_else(|| self.viewed.get(&handle).copied())
-            .or_else(|| {
-                let Some(index) = self.codebook.applied().get_index_of(&(Role::Viewed, value))
-                else {
-                    self.unknown_viewed.insert(value);
-                    return None;
-                };
-                Some(*self.viewed.entry(handle).or_insert((index as Word + 1) * 2))
-            })
+        if Value::from_inline_bits(handle)
+            .and_then(Value::as_small)
+            .is_some()
+        {
+            return Some(handle);
+        }
+        if let Some(&word) = self.viewed.get(&handle) {
+            return Some(word);
+        }
+        let value = self.codebook.runtime.pool.decode(handle);
+        let value = value.expect("a key holds the handles of permanent values");
+        let Some(index) = self.codebook.applied().get_index_of(&(Role::Viewed, value)) else {
+            self.unknown_viewed.insert(value);
+            return None;
+        };
+        Some(*self.viewed.entry(handle).or_insert((index as Word + 1) * 2))
     }
 }
 

@@ -6,33 +6,22 @@ use std::sync::atomic::Ordering;
 use itertools::Itertools;
 use lasso_diagnostics::{Datum, Fields, Span};
 use lasso_engine::atoms::Atom;
-use lasso_engine::model::{ActionId, Word, trimmed};
+use lasso_engine::model::{ActionId, trimmed};
 use lasso_engine::replay::{Ending, Trace};
 use serde::Serializer;
 
-use super::explain::fields;
+use super::explain::{datum, fields};
 use super::{Action, Coverage, Model, introspection};
-use crate::code::Op;
-use crate::eval::{Closure, Eval, Evaluator, Mode};
+use crate::code::{Op, SharedClosure};
+use crate::eval::{Eval, Evaluation, Evaluator, Mode};
 
 use crate::spec::Proposition;
 use crate::stdlib::to_json;
-use crate::value::{Shown, Value};
+use crate::value::{Kind, Permanent};
 
 impl Model {
-    fn show(&self, value: Value) -> Shown<'static> {
-        Shown {
-            value,
-            symbols: &self.runtime.symbols,
-        }
-    }
-
     fn evaluator(&self) -> Evaluator {
         Evaluator::new(self.runtime, self.layout)
-    }
-
-    fn fields<N: ToString>(&self, values: Vec<(N, Value)>) -> Fields {
-        fields(values, &self.runtime.symbols)
     }
 
     /// For each state of a trace, the fields of the `ALIAS` record, if there is one.
@@ -54,18 +43,18 @@ impl Model {
             self.runtime
                 .host
                 .note_parent(state, index.checked_sub(1).map(|before| states[before]));
-            evaluator.level = index as u32 + 1;
+            evaluator.set_level(index as u32 + 1);
             let follower = states
                 .get(index + 1)
                 .copied()
                 .or(after_last)
                 .unwrap_or(state);
-            match alias(formula, &mut evaluator, [state, follower]) {
-                Ok(fields) => self.fields(fields),
+            match evaluator.run(Mode::Pair, [state, follower], |ev| alias(formula, ev)) {
+                Ok(fields) => fields,
                 Err(failure) => {
-                    let error = Datum::Text(failure.into_problem(self.runtime).message);
+                    let error = Datum::Text(self.runtime.explain(*failure).message);
                     [
-                        self.fields(evaluator.variables(state)),
+                        fields(evaluator.variables(state), &self.runtime.symbols),
                         vec![("_ALIASEvalError".to_owned(), error)],
                     ]
                     .concat()
@@ -75,15 +64,24 @@ impl Model {
         Some((0..trace.states.len()).map(describe))
     }
 
-    /// `<<number, state>>`. Starts an evaluation.
-    fn trace_node(&self, evaluator: &mut Evaluator, trace: &Trace, index: usize) -> Value {
-        let record = evaluator.state_record(&trace.states[index].words);
-        let node = evaluator.arena.tuple(&[Value::count(index + 1), record]);
-        self.runtime.pool.intern(node)
+    fn tuple<const N: usize>(&self, entries: [Permanent; N]) -> Permanent {
+        let items = [&[Permanent::TUPLE][..], &entries].concat();
+        self.runtime.pool.object(Kind::Function, &items)
     }
 
-    /// `<<node, action, node>>` for the step out of a state, if it has one. Starts an evaluation.
-    fn trace_edge(&self, evaluator: &mut Evaluator, trace: &Trace, from: usize) -> Option<Value> {
+    /// `<<number, state>>`.
+    fn trace_node(&self, evaluator: &mut Evaluator, trace: &Trace, index: usize) -> Permanent {
+        let record = evaluator.state_record(&trace.states[index].words);
+        self.tuple([Permanent::count(index + 1), record])
+    }
+
+    /// `<<node, action, node>>` for the step out of a state, if it has one.
+    fn trace_edge(
+        &self,
+        evaluator: &mut Evaluator,
+        trace: &Trace,
+        from: usize,
+    ) -> Option<Permanent> {
         let (id, to) = match (trace.states.get(from + 1), trace.ending) {
             (Some(next), _) => (next.action, from + 1),
             (None, Ending::Finite) => return None,
@@ -95,10 +93,9 @@ impl Model {
         let action = id
             .or(trace.states[from].action)
             .and_then(|id| self.action(id));
-        let action =
-            introspection::action(evaluator, &action.unwrap_or_else(|| self.initial_action()));
-        let edge = evaluator.arena.tuple(&[source, action, target]);
-        Some(self.runtime.pool.intern(edge))
+        let action = action.unwrap_or_else(|| self.initial_action());
+        let action = evaluator.trial(|ev| introspection::action(ev, &action));
+        Some(self.tuple([source, action, target]))
     }
 
     /// Gives `CounterExample` its value, if any module has that word.
@@ -111,9 +108,11 @@ impl Model {
         let edges = positions.clone();
         let edges = Vec::from_iter(edges.filter_map(|it| self.trace_edge(evaluator, trace, it)));
         let nodes = Vec::from_iter(positions.map(|it| self.trace_node(evaluator, trace, it)));
-        let [edges, nodes] = [edges, nodes].map(|items| introspection::set(evaluator, items));
-        let graph = evaluator.permanent_record(&[("action", edges), ("state", nodes)]);
-        introspection::publish(evaluator, NAME, graph);
+        let graph = evaluator.trial(|ev| {
+            let [edges, nodes] = [edges, nodes].map(|items| introspection::set(ev, items).get());
+            ev.permanent_record(&[("action", edges), ("state", nodes)])
+        });
+        introspection::publish(&self.runtime.host, NAME, graph);
     }
 
     /// Writes that value in the JSON of TLC's `-dumpTrace`, one state at a time.
@@ -138,10 +137,10 @@ impl Model {
 
     fn write_array(
         &self,
-        items: impl Iterator<Item = Value>,
+        items: impl Iterator<Item = Permanent>,
         output: &mut dyn Write,
     ) -> io::Result<()> {
-        let items = items.map(|item| to_json(item, &self.runtime.symbols));
+        let items = items.map(|item| to_json(item.get(), &self.runtime.symbols));
         Ok(serde_json::Serializer::new(output).collect_seq(items)?)
     }
 
@@ -149,7 +148,7 @@ impl Model {
         let counts = self
             .witnessed
             .iter()
-            .map(|count| Value::count(count.load(Ordering::Relaxed) as usize));
+            .map(|count| Permanent::count(count.load(Ordering::Relaxed) as usize));
         let fields = self
             .checks
             .possible
@@ -157,10 +156,11 @@ impl Model {
             .map(|named| named.name.as_str())
             .zip(counts);
         if !self.checks.possible.is_empty() {
-            let evaluator = &mut self.evaluator();
-            let record = evaluator.permanent_record(&fields.collect_vec());
-            let key = evaluator.string("s:_possible");
-            let key = self.runtime.pool.intern(key);
+            let record = self.evaluator().trial(|ev| {
+                let fields = fields.map(|(name, count)| (name, count.get()));
+                ev.permanent_record(&fields.collect_vec())
+            });
+            let key = (self.runtime.symbols).permanent_string("s:_possible", self.runtime.pool);
             self.runtime.host.mutable().registers.insert(key, record);
         }
     }
@@ -173,7 +173,7 @@ impl Model {
         let init = self.checks.init[0];
         match init.code.op {
             Op::Call { callee, .. } => Action::of(self.runtime.program.definition(callee)),
-            _ => Action::at(init, self.runtime),
+            _ => Action::at(init.code.span, self.runtime),
         }
     }
 
@@ -184,8 +184,8 @@ impl Model {
 
     /// `Take(a, 2)`
     pub fn action_name(&self, action: &Action) -> String {
-        let show = |(_, value): &(String, Option<Value>)| match value {
-            Some(value) => self.show(*value).to_string(),
+        let show = |(_, value): &(String, Option<Permanent>)| match value {
+            Some(value) => self.runtime.show(value.get()).to_string(),
             None => "_".to_owned(),
         };
         match &action.arguments[..] {
@@ -224,14 +224,10 @@ impl Model {
     }
 }
 
-fn alias(
-    alias: Closure,
-    evaluator: &mut Evaluator,
-    states: [&[Word]; 2],
-) -> Eval<Vec<(String, Value)>> {
-    evaluator.begin(Mode::Pair, states, false);
-    let record = evaluator.eval(alias.code, alias.env)?;
-    let record = evaluator.listed_function(record)?;
-    let field = |(index, &value)| Ok((evaluator.text_of(record.key(index))?, value));
+fn alias(alias: SharedClosure, ev: &mut Evaluation) -> Eval<Fields> {
+    let record = ev.eval(alias.code, alias.env())?;
+    let record = ev.listed_function(record)?;
+    let symbols = &ev.runtime.symbols;
+    let field = |(index, &value)| Ok((ev.text_of(record.key(index))?, datum(value, symbols)));
     record.entries().iter().enumerate().map(field).collect()
 }

@@ -24,8 +24,8 @@ impl Checker {
         successors: &mut Successors,
         sink: &mut impl Sink,
     ) -> Result<(), Fault<Reason>> {
-        self.evaluator.state.catch_up();
-        self.evaluator.level = sink.level();
+        self.evaluator.reader_mut().catch_up();
+        self.evaluator.set_level(sink.level());
         self.state_label.clear();
         self.loop_is_unchecked = self.checks_loops;
         if self.is_sequential {
@@ -65,7 +65,7 @@ impl Checker {
 
     fn failed_in_action(&self, stage: Stage, failure: Box<Failure>) -> Reason {
         match failure.is_assertion {
-            true => Reason::Assertion(failure.into_problem(self.evaluator.runtime).into()),
+            true => Reason::Assertion(self.evaluator.runtime().explain(*failure).into()),
             false => self.failed(stage, failure),
         }
     }
@@ -114,9 +114,9 @@ impl Checker {
         result.map_err(|(task, failure)| {
             // A guard that pieces share has run before steps that TLC finds ahead of its error.
             successors.clear();
-            let was_muted = std::mem::replace(&mut self.evaluator.is_muted, true);
+            let was_muted = self.evaluator.effects_mut().replace_muted(true);
             let in_order = self.generate_whole(pass, source, successors, Some(task));
-            self.evaluator.is_muted = was_muted;
+            self.evaluator.effects_mut().replace_muted(was_muted);
             in_order.err().unwrap_or(failure)
         })
     }
@@ -148,7 +148,7 @@ impl Checker {
     ) -> Result<bool, Fault<Reason>> {
         let mut has_successor = false;
         if pass.is_temporal {
-            let (packing, label) = (&self.evaluator.state.packing, &mut self.state_label);
+            let (packing, label) = (&self.evaluator.reader().packing, &mut self.state_label);
             successors.label(source, &self.plan, packing, &self.abandoned, label);
         }
         for index in 0..successors.list.len() {
@@ -238,7 +238,7 @@ impl Checker {
             is_new = self.send(pass, states, action, sink)?;
         }
         if is_new {
-            pass.model.count_discovery(self.evaluator.level + 1);
+            pass.model.count_discovery(self.evaluator.level() + 1);
             self.inspect_target(pass, target)?;
         }
         if let Some(output) = self
@@ -258,9 +258,9 @@ impl Checker {
     }
 
     fn inspect_target(&mut self, pass: &Pass<'_>, target: &[Word]) -> Checked<()> {
-        let level = self.evaluator.level;
+        let level = self.evaluator.level();
         let inspected = self.inspect(pass, target, level + 1);
-        self.evaluator.level = level;
+        self.evaluator.set_level(level);
         inspected
     }
 
@@ -276,7 +276,7 @@ impl Checker {
         if pass.is_temporal {
             let (atoms, evaluator) = (&mut self.edge_atoms, &mut self.evaluator);
             // An action is asked about steps that other actions took, as its own steps never are.
-            evaluator.is_lenient = true;
+            evaluator.set_lenient(true);
             let added = add_atoms(
                 atoms,
                 self.plan.edge_atoms,
@@ -284,13 +284,14 @@ impl Checker {
                 states,
                 &mut self.label,
             );
-            evaluator.is_lenient = false;
+            evaluator.set_lenient(false);
             added.map_err(|failure| self.failed_in_action(Stage::Property, failure))?;
         }
         let target = states[1];
-        self.evaluator.level += 1;
+        let level = self.evaluator.level();
+        self.evaluator.set_level(level + 1);
         let key = self.keys.key(pass, &mut self.evaluator, target);
-        self.evaluator.level -= 1;
+        self.evaluator.set_level(level);
         let key = key.map_err(|failure| failed(&self.evaluator, Stage::Behaviour, failure))?;
         let is_new = self.is_sequential && sink.discovers(key.unwrap_or(target));
         sink.step(Step {
@@ -328,9 +329,10 @@ fn passes(
     if of_state.is_empty() && of_step.is_empty() {
         return Ok(true);
     }
-    evaluator.level += 1;
+    let level = evaluator.level();
+    evaluator.set_level(level + 1);
     let state_passes = of_state.all_empty(evaluator, [states[1], &[]]);
-    evaluator.level -= 1;
+    evaluator.set_level(level);
     Ok(state_passes? && of_step.all_empty(evaluator, states)?)
 }
 
@@ -342,7 +344,7 @@ fn add_atoms(
     states: [&[Word]; 2],
     atoms: &mut AtomSet,
 ) -> Eval<()> {
-    if group.is_idle(evaluator) {
+    if group.is_idle(evaluator.reader()) {
         return Ok(());
     }
     group.run(evaluator, states, |output| {

@@ -3,10 +3,10 @@
 use lasso_engine::model::Word;
 
 use super::Pass;
-
-use crate::eval::{Closure, Eval, Evaluator, Mode};
+use crate::code::SharedClosure;
+use crate::eval::{Eval, Evaluation, Evaluator, Mode};
 use crate::symmetry::Images;
-use crate::value::{Kind, Value};
+use crate::value::Kind;
 
 #[derive(Default)]
 pub struct Keys {
@@ -42,26 +42,27 @@ impl Keys {
                 for &variable in variables {
                     let parts = state
                         .iter()
-                        .zip(&evaluator.state.packing.slot(variable).mask);
+                        .zip(&evaluator.reader().packing.slot(variable).mask);
                     let pairs = self.key.iter_mut().zip(parts);
                     pairs.for_each(|(key, (word, mask))| *key |= word & mask);
                 }
             }
             (Some(view), symmetry) => {
-                evaluator.begin(Mode::State, [state, &[]], false);
-                if let Some(symmetry) = symmetry {
-                    let least = symmetry.least_values(evaluator)?;
-                    evaluator.set_variables(&least);
-                }
-                self.view(evaluator, view)?;
+                evaluator.run(Mode::State, [state, &[]], |ev| {
+                    if let Some(symmetry) = symmetry {
+                        let least = symmetry.least_values(ev)?;
+                        ev.set_variables(&least);
+                    }
+                    self.view(ev, view)
+                })?;
             }
         }
         Ok(())
     }
 
     /// The handles of the view's components: far fewer of those than of views need to be kept.
-    fn view(&mut self, evaluator: &mut Evaluator, view: Closure) -> Eval<()> {
-        let value = evaluator.eval_settled(view.code, view.env)?;
+    fn view(&mut self, ev: &mut Evaluation, view: SharedClosure) -> Eval<()> {
+        let value = ev.eval_settled(view.code, view.env())?;
         let is_split = value.is(Kind::Function);
         self.key.clear();
         self.key.push(is_split.into());
@@ -70,7 +71,7 @@ impl Keys {
         } else {
             std::slice::from_ref(&value)
         } {
-            let stored: Value = evaluator
+            let stored = ev
                 .storable(part)
                 .map_err(|failure| failure.at(view.code.span))?;
             self.key.push(stored.bits());

@@ -32,7 +32,7 @@ use crate::resolve::StringOrder;
 use crate::spec::{Checks, Named};
 use crate::state::{Layout, Shape, Slot};
 use crate::symmetry::Symmetry;
-use crate::value::Value;
+use crate::value::Permanent;
 
 #[derive(Debug)]
 pub enum Reason {
@@ -69,7 +69,7 @@ pub struct Model {
     checks: &'static Checks,
     layout: &'static Arc<Layout>,
     /// What the layout is shaped after.
-    first_state: Vec<Value>,
+    first_state: Vec<Permanent>,
     settings: Settings,
     symmetry: Option<Symmetry>,
     /// Of a `VIEW` that only picks some variables.
@@ -113,10 +113,10 @@ impl Model {
         let first_state = first_state(runtime, checks);
         let layout = &*Box::leak(Box::new(Arc::new(Layout::new(Shape::of(&first_state)))));
         let mut evaluator = Evaluator::new(runtime, layout);
-        evaluator.repeats_steps = checks.counts_steps();
+        evaluator.set_repeats_steps(checks.counts_steps());
         let symmetry = checks
             .symmetry
-            .map(|set| Symmetry::new(&mut evaluator, set))
+            .map(|set| evaluator.constant(|ev| Symmetry::new(ev, set)))
             .transpose()?;
         let actions = Actions::new(runtime, checks);
         let is_caching = settings.is_caching && layout.shape.fits_a_cache();
@@ -144,8 +144,8 @@ impl Model {
 
     fn step_evaluator(&self, is_muted: bool) -> Evaluator {
         let mut evaluator = Evaluator::new(self.runtime, self.layout);
-        evaluator.repeats_steps = self.checks.counts_steps();
-        evaluator.is_muted = is_muted;
+        evaluator.set_repeats_steps(self.checks.counts_steps());
+        evaluator.effects_mut().replace_muted(is_muted);
         evaluator
     }
 
@@ -246,15 +246,17 @@ impl Model {
 }
 
 /// Runs `Init` as far as its first state. An error in it will come up again in the search.
-fn first_state(runtime: &'static Runtime, checks: &Checks) -> Vec<Value> {
+fn first_state(runtime: &'static Runtime, checks: &Checks) -> Vec<Permanent> {
     let mut evaluator = Evaluator::new(runtime, Layout::leaked(Shape::default()));
     let _rewind = runtime.host.rewind();
-    let mut first = vec![Value::FALSE; runtime.program.root_variables];
-    evaluator.begin(Mode::Initial, [&[], &[]], false);
-    evaluator.is_muted = true;
-    let _ = evaluator.enumerate(&checks.init, &mut |evaluator| {
-        first = evaluator.assignment()?;
-        Ok(Flow::Stop)
+    let mut first = vec![Permanent::FALSE; runtime.program.root_variables];
+
+    evaluator.effects_mut().replace_muted(true);
+    let _ = evaluator.run(Mode::Initial, [&[], &[]], |ev| {
+        ev.enumerate(&checks.init, &mut |ev| {
+            first = ev.assignment()?;
+            Ok(Flow::Stop)
+        })
     });
     first
 }

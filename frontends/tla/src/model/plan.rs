@@ -7,10 +7,10 @@ use lasso_engine::atoms::Atom;
 use lasso_engine::model::ActionId;
 
 use super::actions::Actions;
-use crate::tasks::{Piece, Splitter, Task, nest};
+use crate::tasks::{Piece, Splitter, Task, nest, split_predicate};
 
-use crate::code::{Effect, InstanceId, Op};
-use crate::eval::{Closure, Evaluator, Mode};
+use crate::code::{Effect, InstanceId, Op, SharedClosure};
+use crate::eval::{Caching, Evaluator, Mode};
 use crate::spec::{Checks, Fairness, Named, Proposition};
 use crate::state::Slot;
 use crate::value::{Kind, Value};
@@ -84,12 +84,10 @@ impl Plan {
     }
 
     pub fn split(checks: &Checks, evaluator: &mut Evaluator, actions: &Actions) -> Self {
-        let plan = Self::with_tests(checks, |test, mode| {
-            Splitter::new(evaluator).predicate(test, mode)
-        });
+        let plan = Self::with_tests(checks, |test, mode| split_predicate(evaluator, test, mode));
         let next = checks
             .next
-            .map(|next| Splitter::new(evaluator).action(next))
+            .map(|next| evaluator.trial(|ev| Splitter::new(ev).action(next)))
             .unwrap_or_default();
         let of_next = |name| Purpose {
             is_next: true,
@@ -110,7 +108,8 @@ impl Plan {
             let Some(fair_action) = generated(fairness, evaluator) else {
                 continue;
             };
-            for (piece, _) in Splitter::new(evaluator).action(fairness.condition.arg(0).arg(0)) {
+            let action = fairness.condition.arg(0).arg(0);
+            for (piece, _) in evaluator.trial(|ev| Splitter::new(ev).action(action)) {
                 let position = *positions.entry(piece.clone()).or_insert(pieces.len());
                 if position == pieces.len() {
                     pieces.push((piece, Purpose::default()));
@@ -135,7 +134,10 @@ impl Plan {
         }
     }
 
-    fn with_tests(checks: &Checks, mut tasks_of: impl FnMut(Closure, Mode) -> Vec<Task>) -> Self {
+    fn with_tests(
+        checks: &Checks,
+        mut tasks_of: impl FnMut(SharedClosure, Mode) -> Vec<Task>,
+    ) -> Self {
         let mut tests = |formulas: &[Named], mode| {
             let parts = formulas
                 .iter()
@@ -195,7 +197,7 @@ fn generated(fairness: &Fairness, evaluator: &mut Evaluator) -> Option<FairActio
     }
     let slots = variables_in(condition.arg(0).arg(1), evaluator)?;
     let is_everything =
-        (0..evaluator.runtime.program.root_variables as Slot).all(|slot| slots.contains(&slot));
+        (0..evaluator.runtime().program.root_variables as Slot).all(|slot| slots.contains(&slot));
     Some(FairAction {
         enabled,
         taken,
@@ -204,17 +206,16 @@ fn generated(fairness: &Fairness, evaluator: &mut Evaluator) -> Option<FairActio
 }
 
 /// `None` unless the expression is nothing but variables, perhaps in tuples and records.
-pub fn variables_in(expression: Closure, evaluator: &mut Evaluator) -> Option<Vec<Slot>> {
+pub fn variables_in(expression: SharedClosure, evaluator: &mut Evaluator) -> Option<Vec<Slot>> {
     if expression.code.facts.effect != Effect::None {
         return None;
     }
-    evaluator.begin(Mode::State, [&[], &[]], true);
-    let value = evaluator
-        .eval_deferred(expression.code, expression.env)
-        .ok()?;
-    let mut slots = Vec::new();
-    let has_read = !evaluator.state.relied_on.is_empty();
-    (!has_read && collect_slots(value, &mut slots)).then_some(slots)
+    evaluator.run_with(Mode::State, [&[], &[]], Caching::Record, |ev| {
+        let value = ev.eval_deferred(expression.code, expression.env()).ok()?;
+        let mut slots = Vec::new();
+        let has_read = !ev.reader.relied_on.is_empty();
+        (!has_read && collect_slots(value, &mut slots)).then_some(slots)
+    })
 }
 
 fn collect_slots(value: Value, slots: &mut Vec<Slot>) -> bool {

@@ -15,7 +15,7 @@ use super::{Coverage, Model, Pass, Worker};
 use crate::code::{Effect, is_built_in};
 use crate::eval::{Evaluator, Input, Properties};
 
-use crate::value::{TableBuilder, Value, ValueTable};
+use crate::value::{Permanent, TableBuilder, ValueTable};
 
 #[derive(Serialize, Deserialize)]
 struct Notes {
@@ -87,10 +87,9 @@ impl Model {
         };
         let mut evaluator = Evaluator::new(self.runtime, self.layout);
         let mut builder = TableBuilder::new(&self.runtime.symbols);
-        evaluator.begin_constant();
-        let mut save = |value| match evaluator.attempt(|evaluator| evaluator.storable(value)) {
+        let mut save = |value: Permanent| match evaluator.constant(|ev| ev.storable(value.get())) {
             Ok(listed) => Saved::Listed(builder.add(listed)),
-            Err(_) => Saved::Unlisted(evaluator.show(value).to_string()),
+            Err(_) => Saved::Unlisted(self.runtime.show(value.get()).to_string()),
         };
         let registers = registers
             .iter()
@@ -106,15 +105,13 @@ impl Model {
         let values = memory
             .values
             .values(&self.runtime.symbols, self.runtime.pool)?;
-        let evaluator = Evaluator::new(self.runtime, self.layout);
+        let shown = |value: Permanent| self.runtime.show(value.get()).to_string();
         let present = self.runtime.host.mutable().registers.clone();
-        let value = |saved: &Saved| -> Option<Value> {
+        let value = |saved: &Saved| -> Option<Permanent> {
             let mut present = present.keys().chain(present.values()).copied();
             match saved {
                 Saved::Listed(index) => values.get(*index as usize).copied(),
-                Saved::Unlisted(text) => {
-                    present.find(|&it| evaluator.show(it).to_string() == *text)
-                }
+                Saved::Unlisted(text) => present.find(|&it| shown(it) == *text),
             }
         };
         let pairs = memory
@@ -178,8 +175,8 @@ impl Portable for Pass<'_> {
 
     fn key_of(&self, worker: &mut Worker, state: &[Word], level: u32) -> Option<Vec<Word>> {
         let checker = &mut worker.checker;
-        checker.evaluator.state.catch_up();
-        checker.evaluator.level = level;
+        checker.evaluator.reader_mut().catch_up();
+        checker.evaluator.set_level(level);
         let key = checker.keys.key(self, &mut checker.evaluator, state);
         Some(key.ok()??.to_vec())
     }

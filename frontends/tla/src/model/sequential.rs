@@ -76,15 +76,15 @@ impl Checker {
         sink: &mut impl Sink,
     ) -> Result<(bool, Eval<()>), Fault<Reason>> {
         let mut stepper = self.stepper.take().expect("the caller has seen it");
-        stepper.state.catch_up();
-        stepper.level = self.evaluator.level;
+        stepper.reader_mut().catch_up();
+        stepper.set_level(self.evaluator.level());
         let action = self.plan.purposes.first().map(|purpose| purpose.action);
         let mut offered = Ok(false);
         let mut offer = |patches: &[Patch], width, action| {
             successors.clear();
             successors.push(source, patches, width, 0, action);
             let target = successors.padded_words(successors.list[0]);
-            self.evaluator.state.catch_up();
+            self.evaluator.reader_mut().catch_up();
             self.label.clear();
             let is_step = self.offer(pass, [source, target], action, sink);
             offered = is_step.map(|is_step| is_step || matches!(offered, Ok(true)));
@@ -101,12 +101,16 @@ impl Checker {
 
     pub(super) fn check_periodic(&mut self, pass: &Pass<'_>) -> Checked<()> {
         let periodic = pass.model.checks.periodic.as_ref();
-        let is_due = |_: &&Named| !self.evaluator.is_muted && pass.model.ends_a_period();
+        let is_due =
+            |_: &&Named| !self.evaluator.effects().is_muted() && pass.model.ends_a_period();
         let Some(Named { name, formula }) = periodic.filter(is_due) else {
             return Ok(());
         };
-        self.evaluator.begin_constant();
-        match self.evaluator.truth(formula.code, formula.env) {
+
+        match self
+            .evaluator
+            .constant(|ev| ev.truth(formula.code, formula.env()))
+        {
             Ok(true) => Ok(()),
             Ok(false) => Err(Reason::Periodic(name.clone())),
             Err(failure) => Err(self.failed(Stage::Behaviour, failure)),

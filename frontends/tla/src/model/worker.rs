@@ -8,9 +8,9 @@ use super::keys::Keys;
 use super::plan::{Plan, Tests};
 use super::successors::Successors;
 use super::{Pass, Reason, Stage};
-use crate::cache::Sites;
-use crate::code::Effect;
-use crate::eval::{Closure, Evaluator, Failure, Flow, Mode, Rewind};
+
+use crate::code::{Effect, SharedClosure};
+use crate::eval::{Evaluation, Evaluator, Failure, Flow, Mode, Rewind};
 use crate::spec::Named;
 use crate::state::apply_patches;
 use crate::tasks::Group;
@@ -73,7 +73,7 @@ impl Checker {
         let group = |tests: Tests, mode| Group::new(tests.tasks, mode, is_caching);
         let checks = model.checks;
         let evaluator = || model.step_evaluator(is_plain || pass.is_repetition);
-        let has_effect = |formula: Closure| formula.code.facts.effect >= Effect::Random;
+        let has_effect = |formula: SharedClosure| formula.code.facts.effect >= Effect::Random;
         let stepper = checks
             .next
             .is_some_and(has_effect)
@@ -106,7 +106,7 @@ impl Checker {
             _rewind: (is_plain && model.is_sequential()).then(|| model.runtime.host.rewind()),
         };
         if is_caching {
-            worker.evaluator.sites = Sites::new(model.runtime.program.site_count);
+            worker.evaluator.enable_site_cache();
         }
         worker.assign_fair_actions();
         for (group, tests, formulas) in [
@@ -163,18 +163,14 @@ impl Checker {
     ) -> Result<(), Fault<Reason>> {
         let model = pass.model;
         // Another evaluator enumerates, since this worker's is needed for each state that it finds.
-        let mut evaluator = model.step_evaluator(self.evaluator.is_muted);
-        evaluator.begin(Mode::Initial, [&[], &[]], false);
+        let mut evaluator = model.step_evaluator(self.evaluator.effects().is_muted());
+
         model.count(|counts| *counts = sink.counts());
-        evaluator.trail = model
-            .checks
-            .init
-            .first()
-            .map(|&init| super::actions::trail_from(init));
+
         let (mut patches, mut words, mut fault) = (Vec::new(), Vec::new(), None);
-        let result = evaluator.enumerate(&model.checks.init, &mut |evaluator| {
+        let mut emit = |ev: &mut Evaluation| {
             patches.clear();
-            evaluator.write_assignment(&mut patches)?;
+            ev.write_assignment(&mut patches)?;
             words.clear();
             apply_patches(&mut words, &patches);
             let step = || Some((ActionId::default(), words.clone()));
@@ -187,14 +183,20 @@ impl Checker {
             } else {
                 Flow::Found
             })
+        };
+        let result = evaluator.run(Mode::Initial, [&[], &[]], |ev| {
+            if let Some(init) = model.checks.init.first() {
+                ev.keep_trail(init.code.span);
+            }
+            ev.enumerate(&model.checks.init, &mut emit)
         });
         result.map_err(|failure| self.failed(Stage::Behaviour, failure))?;
         fault.map_or(Ok(()), Err)
     }
 
     fn admit(&mut self, pass: &Pass<'_>, state: &[Word], sink: &mut impl Sink) -> Checked<()> {
-        self.evaluator.state.catch_up();
-        self.evaluator.level = 1;
+        self.evaluator.reader_mut().catch_up();
+        self.evaluator.set_level(1);
         let states = [state, &[]];
         pass.model.note_parent(state, None);
         if self.is_sequential {
@@ -252,8 +254,8 @@ impl Checker {
     #[inline]
     pub(super) fn inspect(&mut self, pass: &Pass<'_>, state: &[Word], level: u32) -> Checked<()> {
         let checks = pass.model.checks;
-        self.evaluator.state.catch_up();
-        self.evaluator.level = level;
+        self.evaluator.reader_mut().catch_up();
+        self.evaluator.set_level(level);
         if let Some(output) = self
             .invariants
             .first_output(&mut self.evaluator, [state, &[]])
@@ -276,5 +278,5 @@ impl Checker {
 #[cold]
 #[expect(clippy::boxed_local, reason = "every failure comes in a box")]
 pub fn failed(evaluator: &Evaluator, stage: Stage, failure: Box<Failure>) -> Reason {
-    Reason::Evaluation(stage, failure.into_problem(evaluator.runtime).into())
+    Reason::Evaluation(stage, evaluator.runtime().explain(*failure).into())
 }

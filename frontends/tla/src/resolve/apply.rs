@@ -7,7 +7,7 @@ use super::{Resolved, Resolver, name_problem};
 use crate::code::{Code, Op};
 use crate::stdlib;
 use crate::syntax::ast::{Expr, ExprKind, Name};
-use crate::value::{Kind, Value};
+use crate::value::{Kind, Permanent};
 
 impl Resolver<'_> {
     /// `supplied` stands in for `args` when the name is passed as an operator.
@@ -125,11 +125,11 @@ impl Resolver<'_> {
 
     /// The operators that need no module, with their arities.
     fn core_operator(&self, name: &str, count: usize, scope: &Scope) -> Option<(Op, usize)> {
-        let constant = |kind, items: &[Value]| Op::Literal(self.pool.object(kind, items));
+        let constant = |kind, items: &[Permanent]| Op::Literal(self.pool.object(kind, items));
         Some(match name {
-            "TRUE" => (Op::Literal(Value::TRUE), 0),
-            "FALSE" => (Op::Literal(Value::FALSE), 0),
-            "BOOLEAN" => (constant(Kind::Set, &[Value::FALSE, Value::TRUE]), 0),
+            "TRUE" => (Op::Literal(Permanent::TRUE), 0),
+            "FALSE" => (Op::Literal(Permanent::FALSE), 0),
+            "BOOLEAN" => (constant(Kind::Set, &[Permanent::FALSE, Permanent::TRUE]), 0),
             "STRING" => (constant(Kind::Strings, &[]), 0),
             "~" => (Op::Not, 1),
             "SUBSET" => (Op::Powerset, 1),
@@ -152,7 +152,7 @@ impl Resolver<'_> {
             "\\cup" => (Op::Union, 2),
             "\\cap" => (Op::Intersection, 2),
             "\\" => (Op::Difference, 2),
-            "\\X" => (Op::Product(Value::TUPLE), count.max(2)),
+            "\\X" => (Op::Product(Permanent::TUPLE), count.max(2)),
             "\\cdot" => (Op::Compose, 2),
             "~>" => (Op::LeadsTo, 2),
             "-+->" => (Op::WhilePlus, 2),

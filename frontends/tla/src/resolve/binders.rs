@@ -6,7 +6,7 @@ use super::scope::{Binding, Reach, Scope};
 use super::{Resolved, Resolver, failure};
 use crate::code::{Code, Op};
 use crate::syntax::ast::{Bound, Expr, Name};
-use crate::value::Value;
+use crate::value::Permanent;
 
 /// One variable or one pattern, with its set: `x, y \in S` is two of these.
 #[derive(Clone, Copy)]
@@ -110,7 +110,7 @@ impl Resolver<'_> {
         let span = sets[0].span.to(sets[sets.len() - 1].span);
         let set = match <[Code; 1]>::try_from(sets) {
             Ok([only]) => only,
-            Err(sets) => Code::new(Op::Product(Value::TUPLE), sets, span),
+            Err(sets) => Code::new(Op::Product(Permanent::TUPLE), sets, span),
         };
         Ok([set, self.expression(body, &inner)?])
     }

@@ -6,7 +6,7 @@ use super::scope::{Binding, Entry, Reach, Scope};
 use super::{Resolved, Resolver, failure, name_problem};
 use crate::code::{Code, Op};
 use crate::syntax::ast::{Expr, ExprKind, Name, Quantifier, Subscripted, Update};
-use crate::value::{Kind, Value};
+use crate::value::{Kind, Permanent};
 
 impl Resolver<'_> {
     pub(super) fn expressions(
@@ -51,7 +51,10 @@ impl Resolver<'_> {
             ExprKind::And(items) => (Op::And, self.expressions(items, scope)?),
             ExprKind::Or(items) => (Op::Or, self.expressions(items, scope)?),
             ExprKind::Set(items) => (Op::Set, self.expressions(items, scope)?),
-            ExprKind::Tuple(items) => (Op::Entries(Value::TUPLE), self.expressions(items, scope)?),
+            ExprKind::Tuple(items) => (
+                Op::Entries(Permanent::TUPLE),
+                self.expressions(items, scope)?,
+            ),
             ExprKind::If(guard, yes, no) => (Op::If, self.expressions([&**guard, yes, no], scope)?),
             ExprKind::Case { arms, other } => {
                 let arms = arms.iter().flat_map(|(guard, arm)| [guard, arm]);
@@ -123,7 +126,7 @@ impl Resolver<'_> {
 
     fn fields(
         &mut self,
-        op: fn(Value) -> Op,
+        op: fn(Permanent) -> Op,
         fields: &'static [(Name, Expr)],
         scope: &Scope,
     ) -> Resolved<(Op, Vec<Code>)> {
@@ -147,7 +150,7 @@ impl Resolver<'_> {
                 .help("remove one of the two")
                 .into());
         }
-        let keys: Vec<Value> = sorted.iter().map(|(key, _)| *key).collect();
+        let keys: Vec<Permanent> = sorted.iter().map(|(key, _)| *key).collect();
         let entries = self.expressions(sorted.iter().map(|(_, (_, entry))| entry), scope)?;
         Ok((op(self.pool.object(Kind::Set, &keys)), entries))
     }

@@ -38,7 +38,7 @@ use crate::code::{
 use crate::config::Config;
 
 use crate::syntax::ast::{Expr, Module, Name};
-use crate::value::{Pool, Value};
+use crate::value::{Permanent, Pool};
 
 type Resolved<T> = Result<T, Box<Problem>>;
 
@@ -190,7 +190,7 @@ impl Resolver<'_> {
             name_span: name.span,
             module: scope.module.to_owned(),
             parameters,
-            body: Code::leaf(Op::Literal(Value::NONE), name.span),
+            body: Code::leaf(Op::Literal(Permanent::NONE), name.span),
             role,
             is_built_in: is_built_in(self.loader.sources.name(name.span.file)),
         });

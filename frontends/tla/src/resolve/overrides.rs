@@ -13,7 +13,7 @@ use super::{Resolved, Resolver, config_problem, failure};
 use crate::code::{Code, DefinitionId, Level, Op, Role};
 use crate::config::{Assigned, Assignment, Config, Literal};
 use crate::syntax::ast::Name;
-use crate::value::{Kind, Value};
+use crate::value::{Kind, Permanent};
 
 /// How often a replacement may lead into an instance in which it is needed again.
 const MAX_RELOWERINGS: usize = 4;
@@ -179,9 +179,11 @@ impl Resolver<'_> {
     /// The constants of TLA+ itself, which replace an operator whatever its arguments.
     fn predefined(&self, name: &Name) -> Option<Code> {
         let value = match name.text.as_str() {
-            "TRUE" => Value::TRUE,
-            "FALSE" => Value::FALSE,
-            "BOOLEAN" => self.pool.object(Kind::Set, &[Value::FALSE, Value::TRUE]),
+            "TRUE" => Permanent::TRUE,
+            "FALSE" => Permanent::FALSE,
+            "BOOLEAN" => self
+                .pool
+                .object(Kind::Set, &[Permanent::FALSE, Permanent::TRUE]),
             "STRING" => self.pool.object(Kind::Strings, &[]),
             _ => return None,
         };
@@ -241,11 +243,12 @@ impl Resolver<'_> {
                     _ => old.body.clone(),
                 };
                 let actual = Code::new(
-                    Op::Entries(Value::TUPLE),
+                    Op::Entries(Permanent::TUPLE),
                     Code::parameters(arity, *span),
                     *span,
                 );
-                let point = self.literals(Op::Entries(Value::TUPLE), &assignment.arguments, *span);
+                let point =
+                    self.literals(Op::Entries(Permanent::TUPLE), &assignment.arguments, *span);
                 let guard = Code::new(Op::Equal, [actual, point], *span);
                 Ok(Code::new(
                     Op::If,
@@ -264,11 +267,13 @@ impl Resolver<'_> {
     fn literal(&mut self, literal: &Literal, span: Span) -> Code {
         let value = match literal {
             Literal::Integer(number) => self.pool.integer(*number),
-            Literal::Boolean(truth) => Value::boolean(*truth),
+            Literal::Boolean(truth) => Permanent::boolean(*truth),
             Literal::String(text) => self.loader.symbols.add(text),
             Literal::ModelValue(name) => self.loader.symbols.model(name),
             Literal::Set(items) => return self.literals(Op::Set, items, span),
-            Literal::Tuple(items) => return self.literals(Op::Entries(Value::TUPLE), items, span),
+            Literal::Tuple(items) => {
+                return self.literals(Op::Entries(Permanent::TUPLE), items, span);
+            }
             Literal::Range(low, high) => {
                 return self.literals(Op::Range, &[*low, *high].map(Literal::Integer), span);
             }

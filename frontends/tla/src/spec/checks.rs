@@ -5,10 +5,10 @@ use lasso_diagnostics::{Problem, Span};
 use lasso_engine::ltl::Formula;
 
 use super::conjuncts::{Conjunct, conjuncts};
-use super::formula::{Atoms, Translator};
-use crate::code::{Effect, Level, Variable, VariableId};
+use super::formula::{Atoms, LtlBuilder};
+use crate::code::{Effect, Level, SharedClosure, Variable, VariableId};
 use crate::config::Config;
-use crate::eval::{Closure, Eval, Evaluator, Mode};
+use crate::eval::{Eval, Evaluation};
 use crate::resolve::{Specification, at_most, config_problem};
 use crate::syntax::ast::Name;
 
@@ -18,15 +18,15 @@ type Checked<T> = Result<T, Box<Problem>>;
 #[derive(Clone, Debug)]
 pub struct Named {
     pub name: String,
-    pub formula: Closure,
+    pub formula: SharedClosure,
 }
 
 #[derive(Default)]
 pub struct Checks {
     /// The invariants and properties, as the configuration lists them.
     pub names: Vec<String>,
-    pub init: Vec<Closure>,
-    pub next: Option<Closure>,
+    pub init: Vec<SharedClosure>,
+    pub next: Option<SharedClosure>,
     /// The specification's further `[]P` and `[][A]_v`. What breaks them is no state or step.
     pub state_filters: Vec<Named>,
     pub step_filters: Vec<Named>,
@@ -38,12 +38,12 @@ pub struct Checks {
     pub assumptions: Vec<Formula>,
     pub properties: Vec<(String, Formula)>,
     /// The conjuncts that the two above were made from.
-    pub assumption_texts: Vec<Closure>,
-    pub property_texts: Vec<Closure>,
+    pub assumption_texts: Vec<SharedClosure>,
+    pub property_texts: Vec<SharedClosure>,
     pub atoms: Atoms,
-    pub symmetry: Option<Closure>,
-    pub view: Option<Closure>,
-    pub alias: Option<Closure>,
+    pub symmetry: Option<SharedClosure>,
+    pub view: Option<SharedClosure>,
+    pub alias: Option<SharedClosure>,
     pub periodic: Option<Named>,
     pub postconditions: Vec<Named>,
     pub possible: Vec<Named>,
@@ -52,9 +52,9 @@ pub struct Checks {
     pub warnings: Vec<Problem>,
 }
 
-struct Builder<'a> {
-    specification: &'a Specification,
-    evaluator: &'a mut Evaluator,
+struct Builder<'e, 'a> {
+    specification: &'e Specification,
+    ev: &'e mut Evaluation<'a>,
     checks: Checks,
 }
 
@@ -79,15 +79,15 @@ impl Checks {
             || self.constraints.iter().any(has_effect)
     }
 
+    /// The evaluation must be a trial.
     pub fn new(
         specification: &Specification,
         config: &Config,
-        evaluator: &mut Evaluator,
+        ev: &mut Evaluation,
     ) -> Checked<Self> {
-        evaluator.begin(Mode::Trial, [&[], &[]], false);
         let mut builder = Builder {
             specification,
-            evaluator,
+            ev,
             checks: Checks::default(),
         };
         let names = config.invariants.iter().chain(&config.properties);
@@ -132,14 +132,14 @@ impl Checks {
     }
 }
 
-impl Builder<'_> {
+impl Builder<'_, '_> {
     fn named(&mut self, name: &Name, highest: Level, what: &str) -> Checked<Named> {
         let body = &self.specification.definition(name)?.body;
         at_most(highest, body, what).map_err(|problem| problem.at(name.span, "named here"))?;
         self.checks.effect = self.checks.effect.max(body.facts.effect);
         Ok(Named {
             name: name.text.clone(),
-            formula: Closure::global(body),
+            formula: SharedClosure::global(body),
         })
     }
 
@@ -155,7 +155,7 @@ impl Builder<'_> {
         name: &Option<Name>,
         highest: Level,
         what: &str,
-    ) -> Checked<Option<Closure>> {
+    ) -> Checked<Option<SharedClosure>> {
         Ok(self
             .all(name.as_slice(), highest, what)?
             .pop()
@@ -163,18 +163,18 @@ impl Builder<'_> {
     }
 
     fn explained<T>(&self, result: Eval<T>) -> Checked<T> {
-        result.map_err(|failure| failure.into_problem(self.evaluator.runtime).into())
+        result.map_err(|failure| self.ev.runtime.explain(*failure).into())
     }
 
     fn conjuncts(&mut self, name: &Name) -> Checked<Vec<Conjunct>> {
         let whole = self.named(name, Level::Temporal, "this")?.formula;
         let mut found = Vec::new();
-        let result = conjuncts(self.evaluator, whole, &mut found);
+        let result = conjuncts(self.ev, whole.get(), &mut found);
         self.explained(result).map(|()| found)
     }
 
-    fn temporal(&mut self, formula: Closure) -> Checked<Formula> {
-        let result = Translator::new(self.evaluator, &mut self.checks.atoms).formula(formula);
+    fn temporal(&mut self, formula: SharedClosure) -> Checked<Formula> {
+        let result = LtlBuilder::new(self.ev, &mut self.checks.atoms).formula(formula.get());
         self.explained(result)
     }
 
@@ -243,8 +243,8 @@ impl Builder<'_> {
     }
 
     /// The variables that `[A]_v` lets change without an `A` step, as far as `v` is a tuple.
-    fn left_free_by(&mut self, square: Closure) -> Vec<&'static Variable> {
-        let named = self.evaluator.unknowns_in(square.arg(1), true);
+    fn left_free_by(&mut self, square: SharedClosure) -> Vec<&'static Variable> {
+        let named = self.ev.unknowns_in(square.arg(1).get(), true);
         let program = self.specification.program;
         let variables = program.variables[..program.root_variables].iter().zip(0..);
         let free = variables.filter(|&(_, index)| !named.contains(&VariableId(index)));
@@ -252,7 +252,7 @@ impl Builder<'_> {
     }
 
     /// Picks the `[][A]_v` whose action gives the steps, and leaves the others to filter them.
-    fn next_among(&mut self, squares: &mut Vec<Closure>) -> Checked<Option<Closure>> {
+    fn next_among(&mut self, squares: &mut Vec<SharedClosure>) -> Checked<Option<SharedClosure>> {
         let whole = (squares.iter()).position(|&square| self.left_free_by(square).is_empty());
         match (whole, &squares[..]) {
             (Some(position), _) => Ok(Some(squares.remove(position).arg(0))),

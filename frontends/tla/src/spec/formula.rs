@@ -7,8 +7,8 @@ use lasso_engine::ltl::Formula;
 use rustc_hash::FxHashMap;
 
 use super::conjuncts::{Conjunct, MAX_INSTANCES, conjuncts, constant, subscripted};
-use crate::code::{Level, Op};
-use crate::eval::{Closure, Eval, Evaluator, Failure};
+use crate::code::{Closure, Level, Op, SharedClosure};
+use crate::eval::{Eval, Evaluation, Failure};
 use crate::resolve::bare_action;
 
 /// Ends a temporal recursion that branches without end.
@@ -16,18 +16,18 @@ const MAX_NODES: usize = 2_000_000;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Proposition {
-    State(Closure),
+    State(SharedClosure),
     /// `<<A>>_v`
-    Taken(Closure),
+    Taken(SharedClosure),
     /// The negation of `[A]_v`. Like `<<A>>_v`, it is false of a stuttering step.
-    Breached(Closure),
+    Breached(SharedClosure),
 }
 
 /// The two atoms of a `WF` or an `SF`.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Fairness {
     /// `ENABLED <<A>>_v`
-    pub condition: Closure,
+    pub condition: SharedClosure,
     pub enabled: Atom,
     pub taken: Atom,
 }
@@ -38,39 +38,35 @@ pub struct Atoms {
     pub propositions: IndexSet<Proposition>,
     pub fairness: IndexSet<Fairness>,
     /// Each `CASE` without `OTHER`. It is an error if in some state none of its guards holds.
-    pub cases: IndexSet<Closure>,
+    pub cases: IndexSet<SharedClosure>,
     /// By identity, which stays unique since the formula is kept.
-    origins: FxHashMap<usize, (Formula, Closure)>,
+    origins: FxHashMap<usize, (Formula, SharedClosure)>,
 }
 
 impl Atoms {
     /// The text that a formula was translated from.
-    pub fn origin(&self, formula: &Formula) -> Option<Closure> {
+    pub fn origin(&self, formula: &Formula) -> Option<SharedClosure> {
         Some(self.origins.get(&formula.identity())?.1)
     }
 }
 
-pub struct Translator<'a> {
-    evaluator: &'a mut Evaluator,
-    atoms: &'a mut Atoms,
+pub struct LtlBuilder<'e, 'a> {
+    ev: &'e mut Evaluation<'a>,
+    atoms: &'e mut Atoms,
     nodes: usize,
 }
 
-impl<'a> Translator<'a> {
-    pub fn new(evaluator: &'a mut Evaluator, atoms: &'a mut Atoms) -> Self {
+impl<'e, 'a> LtlBuilder<'e, 'a> {
+    pub fn new(ev: &'e mut Evaluation<'a>, atoms: &'e mut Atoms) -> Self {
         Self {
-            evaluator,
+            ev,
             atoms,
             nodes: 0,
         }
     }
 
-    pub fn formula(&mut self, formula: Closure) -> Eval<Formula> {
-        let Self {
-            evaluator,
-            atoms,
-            nodes,
-        } = self;
+    pub fn formula(&mut self, formula: Closure<'a>) -> Eval<Formula> {
+        let Self { ev, atoms, nodes } = self;
         *nodes += 1;
         let result = if *nodes > MAX_NODES {
             let message = format!("this formula expands to more than {MAX_NODES} parts");
@@ -79,9 +75,9 @@ impl<'a> Translator<'a> {
                 "check that its recursion ends, or use smaller constants",
             ))
         } else {
-            evaluator.nested(|evaluator| {
-                let mut inner = Translator {
-                    evaluator,
+            ev.nested(|ev| {
+                let mut inner = LtlBuilder {
+                    ev,
                     atoms,
                     nodes: *nodes,
                 };
@@ -93,7 +89,7 @@ impl<'a> Translator<'a> {
         let translation = result.map_err(|failure| failure.at(formula.code.span))?;
         // A call is known by its name, and anything else that only passes a formula on is not.
         if matches!(formula.code.op, Op::Call { .. }) || atoms.origin(&translation).is_none() {
-            let origin = (translation.clone(), evaluator.share(formula));
+            let origin = (translation.clone(), ev.share(formula));
             atoms.origins.insert(translation.identity(), origin);
         }
         Ok(translation)
@@ -103,8 +99,8 @@ impl<'a> Translator<'a> {
         Atom(self.atoms.propositions.insert_full(proposition).0 as u32)
     }
 
-    fn translate(&mut self, formula: Closure) -> Eval<Formula> {
-        if let Some(truth) = constant(self.evaluator, formula) {
+    fn translate(&mut self, formula: Closure<'a>) -> Eval<Formula> {
+        if let Some(truth) = constant(self.ev, formula) {
             return Ok(Formula::constant(truth));
         }
         let code = formula.code;
@@ -112,7 +108,7 @@ impl<'a> Translator<'a> {
             // Seeing through these lets all uses of `P` and `~P` share an atom.
             Level::State if matches!(code.op, Op::Not | Op::Call { .. }) => {}
             Level::Constant | Level::State => {
-                let shared = self.evaluator.share(formula);
+                let shared = self.ev.share(formula);
                 return Ok(Formula::atom(self.atom(Proposition::State(shared))));
             }
             Level::Action => return Err(Failure::of(bare_action(code.span))),
@@ -123,7 +119,7 @@ impl<'a> Translator<'a> {
             Op::And => Formula::and(self.until_decided(formula.args(), false)?),
             Op::Or => Formula::or(self.until_decided(formula.args(), true)?),
             Op::ForAll | Op::Exists => self.quantified(formula)?,
-            Op::Implies if constant(self.evaluator, formula.arg(0)) == Some(false) => {
+            Op::Implies if constant(self.ev, formula.arg(0)) == Some(false) => {
                 Formula::constant(true)
             }
             Op::Implies => {
@@ -138,8 +134,7 @@ impl<'a> Translator<'a> {
             }
             Op::Always => Formula::always(self.formula(formula.arg(0))?),
             Op::Eventually if formula.arg(0).level() == Level::Action => {
-                let angle =
-                    subscripted(self.evaluator, formula.arg(0), |op| matches!(op, Op::Angle))?;
+                let angle = subscripted(self.ev, formula.arg(0), |op| matches!(op, Op::Angle))?;
                 Formula::eventually(Formula::atom(self.atom(Proposition::Taken(angle))))
             }
             Op::Eventually => Formula::eventually(self.formula(formula.arg(0))?),
@@ -151,15 +146,15 @@ impl<'a> Translator<'a> {
             Op::WhilePlus => self.while_plus(formula)?,
             Op::Fair { is_strong } => self.fairness(formula.arg(0), is_strong),
             Op::Hiding => return Err(unsupported("checking `\\EE` or `\\AA`", formula)),
-            _ => match self.evaluator.unfold(code, formula.env) {
+            _ => match self.ev.unfold(code, formula.env) {
                 Some(body) => self.formula(body)?,
                 None => return Err(unsupported("this operator on a temporal formula", formula)),
             },
         })
     }
 
-    fn square(&mut self, action: Closure) -> Eval<Formula> {
-        let square = subscripted(self.evaluator, action, |op| matches!(op, Op::Square))?;
+    fn square(&mut self, action: Closure<'a>) -> Eval<Formula> {
+        let square = subscripted(self.ev, action, |op| matches!(op, Op::Square))?;
         Ok(Formula::negation(Formula::atom(
             self.atom(Proposition::Breached(square)),
         )))
@@ -168,7 +163,7 @@ impl<'a> Translator<'a> {
     /// Stops after a constant that decides the whole, since it may be guarding what follows.
     fn until_decided(
         &mut self,
-        parts: impl Iterator<Item = Closure>,
+        parts: impl Iterator<Item = Closure<'a>>,
         decisive: bool,
     ) -> Eval<Vec<Formula>> {
         let mut formulas = Vec::new();
@@ -181,15 +176,12 @@ impl<'a> Translator<'a> {
         Ok(formulas)
     }
 
-    fn quantified(&mut self, formula: Closure) -> Eval<Formula> {
+    fn quantified(&mut self, formula: Closure<'a>) -> Eval<Formula> {
         if formula.arg(0).level() > Level::Constant {
             let what = "a temporal quantifier over a set that depends on the state";
             return Err(unsupported(what, formula.arg(0)));
         }
-        let instances = self
-            .evaluator
-            .instantiate(formula, MAX_INSTANCES)?
-            .into_iter();
+        let instances = self.ev.instantiate(formula, MAX_INSTANCES)?.into_iter();
         Ok(match formula.code.op {
             Op::ForAll => Formula::and(self.until_decided(instances, false)?),
             _ => Formula::or(self.until_decided(instances, true)?),
@@ -197,13 +189,13 @@ impl<'a> Translator<'a> {
     }
 
     /// An `IF` or a `CASE` from the guard at `index` on.
-    fn cases(&mut self, formula: Closure, index: usize) -> Eval<Formula> {
+    fn cases(&mut self, formula: Closure<'a>, index: usize) -> Eval<Formula> {
         match formula.code.args.len() - index {
             0 => return self.no_arm(formula),
             1 => return self.formula(formula.arg(index)),
             _ => {}
         }
-        Ok(match constant(self.evaluator, formula.arg(index)) {
+        Ok(match constant(self.ev, formula.arg(index)) {
             Some(true) => self.formula(formula.arg(index + 1))?,
             Some(false) => self.cases(formula, index + 2)?,
             None => {
@@ -216,7 +208,7 @@ impl<'a> Translator<'a> {
     }
 
     /// A `CASE` has no meaning where no guard holds, so the search must rule out such states.
-    fn no_arm(&mut self, case: Closure) -> Eval<Formula> {
+    fn no_arm(&mut self, case: Closure<'a>) -> Eval<Formula> {
         if case
             .args()
             .step_by(2)
@@ -227,13 +219,13 @@ impl<'a> Translator<'a> {
                 case,
             ));
         }
-        let case = self.evaluator.share(case);
+        let case = self.ev.share(case);
         self.atoms.cases.insert(case);
         Ok(Formula::constant(false))
     }
 
-    fn fairness(&mut self, condition: Closure, is_strong: bool) -> Formula {
-        let condition = self.evaluator.share(condition);
+    fn fairness(&mut self, condition: Closure<'a>, is_strong: bool) -> Formula {
+        let condition = self.ev.share(condition);
         let enabled = self.atom(Proposition::State(condition));
         let taken = self.atom(Proposition::Taken(condition.arg(0)));
         self.atoms.fairness.insert(Fairness {
@@ -251,7 +243,7 @@ impl<'a> Translator<'a> {
 
     /// `E -+-> M`: `M` holds for at least one step longer than `E` does. For safety formulas,
     /// that is: `M` holds at first, and no step breaks it while `E` has held so far.
-    fn while_plus(&mut self, formula: Closure) -> Eval<Formula> {
+    fn while_plus(&mut self, formula: Closure<'a>) -> Eval<Formula> {
         let [assumed_first, assumed_state, assumed_step] = self.safety(formula.arg(0))?;
         let [first, state, step] = self.safety(formula.arg(1))?;
         let keeps = Formula::and([step, Formula::next(state.clone())]);
@@ -265,18 +257,18 @@ impl<'a> Translator<'a> {
     }
 
     /// What a safety formula asks of the first state, of every state, and of every step.
-    fn safety(&mut self, formula: Closure) -> Eval<[Formula; 3]> {
+    fn safety(&mut self, formula: Closure<'a>) -> Eval<[Formula; 3]> {
         let mut found = Vec::new();
-        conjuncts(self.evaluator, formula, &mut found)?;
+        conjuncts(self.ev, formula, &mut found)?;
         let mut parts: [Vec<Formula>; 3] = Default::default();
         for conjunct in found {
             match conjunct {
-                Conjunct::Initially(predicate) => parts[0].push(self.formula(predicate)?),
-                Conjunct::Always(predicate) => parts[1].push(self.formula(predicate)?),
-                Conjunct::EveryStep(square) => parts[2].push(self.square(square)?),
+                Conjunct::Initially(predicate) => parts[0].push(self.formula(predicate.get())?),
+                Conjunct::Always(predicate) => parts[1].push(self.formula(predicate.get())?),
+                Conjunct::EveryStep(square) => parts[2].push(self.square(square.get())?),
                 Conjunct::Other(other) => {
                     let what = "`-+->` on anything but conjunctions of `P`, `[]P` and `[][A]_v`";
-                    return Err(unsupported(what, other));
+                    return Err(unsupported(what, other.get()));
                 }
             }
         }

@@ -6,14 +6,14 @@ use lasso_engine::model::Word;
 use smallvec::SmallVec;
 
 use super::{Form, Layout, Packing, Slot, differs};
-use crate::value::{Value, content_order};
+use crate::value::{Kind, Permanent, content_order};
 
 /// Of one slot, without those below it.
 pub enum Content {
     Usual,
-    Whole(Value),
+    Whole(Permanent),
     /// Of a set slot that holds a set, in order.
-    Elements(SmallVec<[Value; 16]>),
+    Elements(SmallVec<[Permanent; 16]>),
 }
 
 impl Content {
@@ -25,14 +25,12 @@ impl Content {
                 let members = packing.members(slot, state).into_iter();
                 Self::Elements(members.map(|(element, _)| element).collect())
             }
-            (Form::Set, Some(set)) if let Some(elements) = set.as_set() => {
-                Self::Elements(elements.into())
-            }
+            (Form::Set, Some(set)) if set.get().is(Kind::Set) => Self::Elements(set.items().into()),
             (_, whole) => whole.map_or(Self::Usual, Self::Whole),
         }
     }
 
-    fn ranked(&self) -> (u8, &[Value]) {
+    fn ranked(&self) -> (u8, &[Permanent]) {
         match self {
             Self::Usual => (0, &[]),
             Self::Whole(value) => (1, std::slice::from_ref(value)),
@@ -43,7 +41,7 @@ impl Content {
     fn order(&self, other: &Self) -> Ordering {
         let ((rank, values), (other_rank, others)) = (self.ranked(), other.ranked());
         rank.cmp(&other_rank)
-            .then_with(|| content_order(values, others))
+            .then_with(|| content_order(Permanent::get_all(values), Permanent::get_all(others)))
     }
 }
 

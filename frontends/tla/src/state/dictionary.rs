@@ -7,27 +7,27 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{Form, Packing, Shape, Slot};
-use crate::value::Value;
+use crate::value::Permanent;
 
 const SHARDS: usize = 64;
 
-type Codes = FxHashMap<(Slot, Value), u32>;
+type Codes = FxHashMap<(Slot, Permanent), u32>;
 
 #[derive(Default)]
 #[repr(align(128))]
 struct Shard(Mutex<Codes>);
 
-/// Something permanent that a layout must have room for.
+/// Something that a layout must have room for.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Need {
-    Whole(Slot, Value),
-    Member(Slot, Value),
+    Whole(Slot, Permanent),
+    Member(Slot, Permanent),
 }
 
 pub struct Layout {
     pub shape: Shape,
     /// For each slot, the values of its codes from 1 on.
-    values: Vec<boxcar::Vec<Value>>,
+    values: Vec<boxcar::Vec<Permanent>>,
     codes: Vec<Shard>,
     packing: Mutex<Arc<Packing>>,
     version: AtomicUsize,
@@ -50,12 +50,12 @@ impl Layout {
 
     /// The value of a code other than 0.
     #[inline]
-    pub fn value(&self, slot: Slot, code: u32) -> Value {
+    pub fn value(&self, slot: Slot, code: u32) -> Permanent {
         self.values[slot as usize][code as usize - 1]
     }
 
-    /// The code of a permanent value that is stored whole.
-    pub fn code(&self, slot: Slot, value: Value) -> u32 {
+    /// The code of a value that is stored whole.
+    pub fn code(&self, slot: Slot, value: Permanent) -> u32 {
         if matches!(self.shape.form(slot), Form::Plain(first) if *first == value) {
             return 0;
         }
@@ -65,11 +65,11 @@ impl Layout {
     }
 
     /// The same, for a value that is not the slot's first, if it has a code already.
-    pub fn known_code(&self, slot: Slot, value: Value) -> Option<u32> {
+    pub fn known_code(&self, slot: Slot, value: Permanent) -> Option<u32> {
         self.codes_like(slot, value).get(&(slot, value)).copied()
     }
 
-    fn codes_like(&self, slot: Slot, value: Value) -> MutexGuard<'_, Codes> {
+    fn codes_like(&self, slot: Slot, value: Permanent) -> MutexGuard<'_, Codes> {
         let shard = &self.codes[(FxBuildHasher.hash_one((slot, value)) >> 40) as usize % SHARDS];
         shard.0.lock().unwrap_or_else(PoisonError::into_inner)
     }

@@ -7,7 +7,7 @@ use lasso_engine::model::Word;
 use smallvec::SmallVec;
 
 use super::{Shape, Slot};
-use crate::value::{Value, content_hash, is_identical, position_in};
+use crate::value::{Permanent, Value, content_hash, is_identical, position_in};
 
 /// Nibbles for set elements, over all slots. Sets with other elements go to the dictionary.
 const MAX_MEMBER_NIBBLES: usize = 256;
@@ -17,7 +17,7 @@ const MAX_SCALAR_MEMBERS: usize = 32;
 pub type Mask = SmallVec<[Word; 2]>;
 
 /// Elements, each with its bit.
-pub type Members = SmallVec<[(Value, u32); 32]>;
+pub type Members = SmallVec<[(Permanent, u32); 32]>;
 
 /// One of the two runs of nibbles that a slot can have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -29,11 +29,11 @@ pub enum Part {
 /// The elements of a set slot that have a bit, which is the one at their index.
 #[derive(Clone, Default)]
 pub struct Universe {
-    pub sorted: Vec<Value>,
+    pub sorted: Vec<Permanent>,
     pub index_of_rank: Vec<u32>,
     pub rank_of_index: Vec<u32>,
     /// Each element with its index, by content.
-    indices: HashTable<(Value, u32)>,
+    indices: HashTable<(Permanent, u32)>,
     /// Set when an element could not be compared with the others.
     is_closed: bool,
 }
@@ -147,7 +147,7 @@ impl Packing {
     }
 
     /// The element that a bit of a set slot stands for.
-    pub fn member_at(&self, slot: Slot, bit: u32) -> Value {
+    pub fn member_at(&self, slot: Slot, bit: u32) -> Permanent {
         let SlotBits {
             members: nibbles,
             universe,
@@ -166,15 +166,15 @@ impl Packing {
     #[inline]
     pub fn admission(&self, slot: Slot, element: Value) -> Admission {
         let universe = &self.slot(slot).universe;
-        let is_it = |&(known, _): &(Value, u32)| is_identical(known, element);
+        let is_it = |&(known, _): &(Permanent, u32)| is_identical(known.get(), element);
         match universe.indices.find(content_hash(element), is_it) {
             Some(&(_, index)) => Admission::Known(index),
             None => self.admission_of_unseen(universe, element),
         }
     }
 
-    pub fn known_bit(&self, slot: Slot, element: Value) -> Option<u32> {
-        match self.admission(slot, element) {
+    pub fn known_bit(&self, slot: Slot, element: Permanent) -> Option<u32> {
+        match self.admission(slot, element.get()) {
             Admission::Known(index) => Some(self.member_bit(slot, index)),
             _ => None,
         }
@@ -184,7 +184,7 @@ impl Packing {
         let size = universe.sorted.len();
         let has_room = (!size.is_multiple_of(4) || self.member_nibbles < MAX_MEMBER_NIBBLES)
             && (element.is_object() || size < MAX_SCALAR_MEMBERS);
-        match position_in(&universe.sorted, element) {
+        match position_in(Permanent::get_all(&universe.sorted), element) {
             Ok(Ok(rank)) => Admission::Known(universe.index_of_rank[rank]),
             _ if universe.is_closed || !has_room => Admission::Refused,
             Ok(Err(rank)) => Admission::Possible(rank),
@@ -192,9 +192,9 @@ impl Packing {
         }
     }
 
-    /// Gives a permanent element a bit if it can have one, or else makes its refusal last.
-    pub(super) fn admit(&mut self, shape: &Shape, slot: Slot, element: Value) {
-        let admission = self.admission(slot, element);
+    /// Gives an element a bit if it can have one, or else makes its refusal last.
+    pub(super) fn admit(&mut self, shape: &Shape, slot: Slot, element: Permanent) {
+        let admission = self.admission(slot, element.get());
         let universe = Arc::make_mut(&mut self.slots[slot as usize].universe);
         let index = universe.sorted.len();
         match admission {
@@ -204,9 +204,9 @@ impl Packing {
                 universe.sorted.insert(rank, element);
                 universe.index_of_rank.insert(rank, index as u32);
                 universe.rank_of_index.push(0);
-                let rehash = |&(known, _): &(Value, u32)| content_hash(known);
+                let rehash = |&(known, _): &(Permanent, u32)| content_hash(known.get());
                 universe.indices.insert_unique(
-                    content_hash(element),
+                    content_hash(element.get()),
                     (element, index as u32),
                     rehash,
                 );

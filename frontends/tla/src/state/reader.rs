@@ -8,7 +8,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::packing::{Admission, Members, add_bits, nibble_at};
 use super::{Answers, Form, Layout, Mask, Packing, Part, Patch, Question, Slot, differs};
-use crate::value::{Pool, Value};
+use crate::value::{Permanent, Pool, Value};
 
 /// A set of up to this many nibbles is read nibble by nibble, which a cache follows fastest.
 const SMALL_SET_NIBBLES: usize = 2;
@@ -51,7 +51,7 @@ pub struct Reader {
     changes: Vec<(Word, Word)>,
     evaluation: u64,
     known: Vec<[Known; 2]>,
-    recent_codes: Vec<(Slot, Value, u32)>,
+    recent_codes: Vec<(Slot, Permanent, u32)>,
 }
 
 impl Reader {
@@ -68,7 +68,7 @@ impl Reader {
             changes: Vec::new(),
             evaluation: 0,
             known: Vec::new(),
-            recent_codes: vec![(0, Value::NONE, 0); RECENT_CODES],
+            recent_codes: vec![(0, Permanent::NONE, 0); RECENT_CODES],
         }
     }
 
@@ -158,7 +158,7 @@ impl Reader {
 
     /// The slot's value if it is stored whole, and `None` if it has its usual form.
     #[inline]
-    pub fn whole(&mut self, slot: Slot, primed: bool) -> Option<Value> {
+    pub fn whole(&mut self, slot: Slot, primed: bool) -> Option<Permanent> {
         if self.is_recording {
             self.note_code(slot, primed);
         }
@@ -247,8 +247,8 @@ impl Reader {
         }
     }
 
-    /// The code of a permanent value that is stored whole, with room made for it.
-    pub fn code_for(&mut self, slot: Slot, value: Value) -> u32 {
+    /// The code of a value that is stored whole, with room made for it.
+    pub fn code_for(&mut self, slot: Slot, value: Permanent) -> u32 {
         let index = FxBuildHasher.hash_one((slot, value)) as usize % RECENT_CODES;
         let recent = &mut self.recent_codes[index];
         if (recent.0, recent.1) != (slot, value) {

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::value::{Kind, Value};
+use crate::value::{Kind, Permanent};
 
 /// Keeps every nibble's number within the 12 bits that a cache has for it.
 const MAX_SLOTS: usize = 448;
@@ -13,11 +13,14 @@ pub type Slot = u32;
 #[derive(Clone, Debug)]
 pub enum Form {
     /// The value that it has in the first state.
-    Plain(Value),
+    Plain(Permanent),
     /// The set of the elements whose bits are on.
     Set,
     /// A function with this domain, whose entries are in these slots.
-    Entries { domain: Value, slots: Range<Slot> },
+    Entries {
+        domain: Permanent,
+        slots: Range<Slot>,
+    },
 }
 
 #[derive(Clone, Debug, Default)]
@@ -27,20 +30,20 @@ pub struct Shape {
 }
 
 impl Shape {
-    /// Cuts breadth first, so that the limit on slots stops the finest cuts. `first` is permanent.
-    pub fn of(first: &[Value]) -> Self {
+    /// Cuts breadth first, so that the limit on slots stops the finest cuts.
+    pub fn of(first: &[Permanent]) -> Self {
         let mut values = first.to_vec();
         let mut shape = Shape {
             forms: Vec::new(),
             parents: vec![None; first.len()],
         };
         while let Some(&value) = values.get(shape.forms.len()) {
-            let entries = if value.is(Kind::Function) {
+            let entries = if value.get().is(Kind::Function) {
                 value.entries()
             } else {
                 &[]
             };
-            let form = if value.is(Kind::Set) {
+            let form = if value.get().is(Kind::Set) {
                 Form::Set
             } else if entries.is_empty() || values.len() + entries.len() > MAX_SLOTS {
                 Form::Plain(value)
@@ -51,7 +54,7 @@ impl Shape {
                     .parents
                     .resize(values.len(), Some(shape.forms.len() as Slot));
                 Form::Entries {
-                    domain: value.item(0),
+                    domain: value.items()[0],
                     slots: start..values.len() as Slot,
                 }
             };

@@ -9,7 +9,7 @@ use rustc_hash::FxBuildHasher;
 use super::content::Content;
 use super::packing::Admission;
 use super::{Form, Layout, Need, Packing, Part, Slot, word_at};
-use crate::value::{Kind, Pool, Value};
+use crate::value::{Kind, Permanent, Pool};
 
 const UNKNOWN: u32 = u32::MAX;
 
@@ -148,7 +148,7 @@ impl Transcoder {
         Some(image)
     }
 
-    fn code_for(&mut self, slot: Slot, value: Value) -> Option<u32> {
+    fn code_for(&mut self, slot: Slot, value: Permanent) -> Option<u32> {
         let code = self.to.layout.known_code(slot, value);
         let code = code.filter(|&code| self.to.packing.holds(slot, code));
         self.needs
@@ -181,7 +181,7 @@ impl Transcoder {
             Content::Usual => return Some(()),
         };
         let is_refused =
-            |&element: &Value| matches!(to.admission(slot, element), Admission::Refused);
+            |&element: &Permanent| matches!(to.admission(slot, element.get()), Admission::Refused);
         if elements.iter().any(is_refused) {
             return self.write_whole(slot, self.pool.object(Kind::Set, &elements));
         }
@@ -200,7 +200,7 @@ impl Transcoder {
         is_done.then_some(())
     }
 
-    fn write_whole(&mut self, slot: Slot, value: Value) -> Option<()> {
+    fn write_whole(&mut self, slot: Slot, value: Permanent) -> Option<()> {
         let code = self.code_for(slot, value)?;
         self.to.packing.set_code(slot, code, &mut self.image);
         Some(())

@@ -9,7 +9,7 @@ use minicbor::{Decoder, Encoder, decode};
 use super::files::{io_failure, write};
 use super::{native, tlc};
 use crate::code::Effect;
-use crate::eval::{Eval, Evaluator, Failure, Native};
+use crate::eval::{Eval, Evaluation, Failure, Native};
 use crate::value::{Kind, Value};
 
 const MODEL_VALUE: Tag = Tag::new(39);
@@ -19,27 +19,30 @@ const FUNCTION: Tag = Tag::new(33000);
 const MAX_NESTING: usize = 512;
 
 pub static CBOR: &[Native] = &[
-    native("ToCBOR", 1, |m, args| {
-        let bytes = encode(m, args[0], 0)?.into_iter();
+    native("ToCBOR", 1, |ev, args| {
+        let bytes = encode(ev, args[0], 0)?.into_iter();
         let entries: Vec<_> = bytes.map(|byte| Value::count(byte.into())).collect();
-        Ok(m.arena.tuple(&entries))
+        Ok(ev.heap.tuple(&entries))
     }),
-    native("FromCBOR", 1, |m, args| {
-        let entries = m.sequence(args[0])?.iter();
+    native("FromCBOR", 1, |ev, args| {
+        let entries = ev.sequence(args[0])?.iter();
         let bytes = entries.map(|entry| u8::try_from(entry.as_integer()?).ok());
         let bytes: Option<Vec<u8>> = bytes.collect();
-        let bytes = bytes.ok_or_else(|| m.expected("a sequence of bytes", args[0]))?;
-        decode_whole(m, &bytes)
+        let bytes = bytes.ok_or_else(|| ev.expected("a sequence of bytes", args[0]))?;
+        decode_whole(ev, &bytes)
     }),
-    native("CBORSerialize", 2, |m, args| {
-        encode(m, args[1], 0).and_then(|bytes| write(m, args[0], &bytes, false))
+    native("CBORSerialize", 2, |ev, args| {
+        encode(ev, args[1], 0).and_then(|bytes| write(ev, args[0], &bytes, false))
     })
     .with_effect(Effect::Stateful),
-    native("CBORDeserialize", 1, |m, args| {
-        m.note_effect()?;
-        let path = PathBuf::from(m.text_of(args[0])?);
-        let bytes = m.runtime.host.inputs.read_bytes(&path);
-        decode_whole(m, &bytes.map_err(|error| io_failure("read", &path, error))?)
+    native("CBORDeserialize", 1, |ev, args| {
+        ev.note_effect()?;
+        let path = PathBuf::from(ev.text_of(args[0])?);
+        let bytes = ev.runtime.host.inputs.read_bytes(&path);
+        decode_whole(
+            ev,
+            &bytes.map_err(|error| io_failure("read", &path, error))?,
+        )
     })
     .with_effect(Effect::Random),
 ];
@@ -66,14 +69,14 @@ fn check_nesting(depth: usize) -> Eval<()> {
     Err(invalid(format!("it nests over {MAX_NESTING} deep")))
 }
 
-fn encode(m: &mut Evaluator, value: Value, depth: usize) -> Eval<Vec<u8>> {
+fn encode<'a>(ev: &mut Evaluation<'a>, value: Value<'a>, depth: usize) -> Eval<Vec<u8>> {
     check_nesting(depth)?;
-    let (value, symbols) = (m.settle(value)?, &m.runtime.symbols);
+    let (value, symbols) = (ev.settle(value)?, &ev.runtime.symbols);
     let mut head = Encoder::new(Vec::new());
-    let mut all = |items: &[Value], levels| -> Eval<Vec<Vec<u8>>> {
+    let mut all = |items: &[Value<'a>], levels| -> Eval<Vec<Vec<u8>>> {
         items
             .iter()
-            .map(|&item| encode(m, item, depth + levels))
+            .map(|&item| encode(ev, item, depth + levels))
             .collect()
     };
     let mut parts = Vec::new();
@@ -110,15 +113,15 @@ fn encode(m: &mut Evaluator, value: Value, depth: usize) -> Eval<Vec<u8>> {
                 head.tag(FUNCTION).and_then(|head| head.array(count))
             }
         }
-        _ => return Err(m.expected("a value that CBOR can hold", value)),
+        _ => return Err(ev.expected("a value that CBOR can hold", value)),
     };
     written.expect("a vector has room");
     Ok([head.into_writer(), parts.concat()].concat())
 }
 
-fn decode_whole(m: &mut Evaluator, bytes: &[u8]) -> Eval<Value> {
+fn decode_whole<'a>(ev: &mut Evaluation<'a>, bytes: &[u8]) -> Eval<Value<'a>> {
     let mut input = Decoder::new(bytes);
-    let value = decode_item(m, &mut input, 0)?;
+    let value = decode_item(ev, &mut input, 0)?;
     if input.position() < bytes.len() {
         return Err(invalid("bytes follow the first item"));
     }
@@ -129,70 +132,78 @@ fn definite(length: Option<u64>) -> Eval<u64> {
     length.ok_or_else(|| invalid("a length is indefinite"))
 }
 
-fn decode_items(
-    m: &mut Evaluator,
+fn decode_items<'a>(
+    ev: &mut Evaluation<'a>,
     input: &mut Decoder,
     count: u64,
     depth: usize,
-) -> Eval<Vec<Value>> {
+) -> Eval<Vec<Value<'a>>> {
     (0..count)
-        .map(|_| decode_item(m, input, depth + 1))
+        .map(|_| decode_item(ev, input, depth + 1))
         .collect()
 }
 
-fn decode_array(m: &mut Evaluator, input: &mut Decoder, depth: usize) -> Eval<Vec<Value>> {
+fn decode_array<'a>(
+    ev: &mut Evaluation<'a>,
+    input: &mut Decoder,
+    depth: usize,
+) -> Eval<Vec<Value<'a>>> {
     let count = definite(input.array()?)?;
-    decode_items(m, input, count, depth)
+    decode_items(ev, input, count, depth)
 }
 
-fn decode_item(m: &mut Evaluator, input: &mut Decoder, depth: usize) -> Eval<Value> {
+fn decode_item<'a>(ev: &mut Evaluation<'a>, input: &mut Decoder, depth: usize) -> Eval<Value<'a>> {
     check_nesting(depth)?;
     match input.datatype()? {
         Type::Bool => Ok(Value::boolean(input.bool()?)),
-        Type::String => Ok(m.string(input.str()?)),
-        Type::Array => decode_array(m, input, depth).map(|entries| m.arena.tuple(&entries)),
+        Type::String => Ok(ev.string(input.str()?)),
+        Type::Array => decode_array(ev, input, depth).map(|entries| ev.heap.tuple(&entries)),
         Type::Map => {
             let count = definite(input.map()?)?.saturating_mul(2);
-            let items = decode_items(m, input, count, depth)?;
-            function_of(m, items.chunks(2).map(Some))
+            let items = decode_items(ev, input, count, depth)?;
+            function_of(ev, items.chunks(2).map(Some))
         }
-        Type::Tag => decode_tagged(m, input, depth + 1),
-        _ => Ok(m.arena.integer(input.i64()?)),
+        Type::Tag => decode_tagged(ev, input, depth + 1),
+        _ => Ok(ev.heap.integer(input.i64()?)),
     }
 }
 
-fn decode_tagged(m: &mut Evaluator, input: &mut Decoder, depth: usize) -> Eval<Value> {
+fn decode_tagged<'a>(
+    ev: &mut Evaluation<'a>,
+    input: &mut Decoder,
+    depth: usize,
+) -> Eval<Value<'a>> {
     match input.tag()? {
         MODEL_VALUE => match input.str()? {
-            name if m.runtime.symbols.is_spelled(name) => Ok(m.runtime.symbols.model(name)),
+            name if ev.runtime.symbols.is_spelled(name) => Ok(ev.runtime.symbols.model(name).get()),
             name => Err(invalid(format!("the model has no value `{name}`"))),
         },
         SET => {
-            let elements = decode_array(m, input, depth)?;
-            let set = m.listed_set(elements.iter().copied())?;
+            let elements = decode_array(ev, input, depth)?;
+            let set = ev.listed_set(elements.iter().copied())?;
             let is_distinct = set.items().len() == elements.len();
             is_distinct
                 .then_some(set)
                 .ok_or_else(|| invalid("a set repeats an element"))
         }
         FUNCTION => {
-            let pairs = decode_array(m, input, depth)?;
-            function_of(m, pairs.iter().map(|pair| pair.as_tuple()))
+            let pairs = decode_array(ev, input, depth)?;
+            function_of(ev, pairs.iter().map(|pair| pair.as_tuple()))
         }
         tag => Err(invalid(format!("the tag {tag} is unknown"))),
     }
 }
 
-fn function_of<'a>(
-    m: &mut Evaluator,
-    pairs: impl Iterator<Item = Option<&'a [Value]>>,
-) -> Eval<Value> {
-    let pair = |items: Option<&[Value]>| match items {
+fn function_of<'p, 'a: 'p>(
+    ev: &mut Evaluation<'a>,
+    pairs: impl Iterator<Item = Option<&'p [Value<'a>]>>,
+) -> Eval<Value<'a>> {
+    let pair = |items: Option<&[Value<'a>]>| match items {
         Some(&[key, entry]) => Ok((key, entry)),
         _ => Err(invalid("an entry of a function is not a pair")),
     };
     let pairs = pairs.map(pair).collect::<Eval<Vec<_>>>()?;
-    let function = m.function_from(&pairs)?;
+    let function = ev.function_from(&pairs)?;
     let is_distinct = function.entries().len() == pairs.len();
     is_distinct
         .then_some(function)

@@ -9,66 +9,66 @@ use lasso_engine::portable::to_bytes;
 use super::files::io_failure;
 use super::template::fill;
 use super::tlc;
-use crate::eval::{Eval, Evaluator, Outcome};
+use crate::eval::{Eval, Evaluation, Outcome};
 use crate::value::Value;
 
 /// With `parameters`, each word of the command is a template for them.
-pub fn execute(
-    m: &mut Evaluator,
-    environment: Option<Value>,
-    command: Value,
-    parameters: Option<Value>,
-) -> Eval<Value> {
-    m.note_effect()?;
+pub fn execute<'a>(
+    ev: &mut Evaluation<'a>,
+    environment: Option<Value<'a>>,
+    command: Value<'a>,
+    parameters: Option<Value<'a>>,
+) -> Eval<Value<'a>> {
+    ev.note_effect()?;
     let words = match parameters {
-        None => strings(m, command)?,
+        None => strings(ev, command)?,
         Some(parameters) => {
-            let fields = strings(m, parameters)?;
-            let templates = m.sequence(command)?.iter();
+            let fields = strings(ev, parameters)?;
+            let templates = ev.sequence(command)?.iter();
             templates
-                .map(|&word| fill(m, word, &fields))
+                .map(|&word| fill(ev, word, &fields))
                 .collect::<Eval<_>>()?
         }
     };
     if words.is_empty() {
-        return Err(m.expected("a program and its arguments", command));
+        return Err(ev.expected("a program and its arguments", command));
     }
-    let variables = environment.map_or(Ok(Vec::new()), |record| variables(m, record))?;
-    let outcome = run_unless_replayed(m, &words, &variables)?;
-    outcome_record(m, &outcome)
+    let variables = environment.map_or(Ok(Vec::new()), |record| variables(ev, record))?;
+    let outcome = run_unless_replayed(ev, &words, &variables)?;
+    outcome_record(ev, &outcome)
 }
 
-fn strings(m: &mut Evaluator, sequence: Value) -> Eval<Vec<String>> {
-    m.sequence(sequence)?
+fn strings<'a>(ev: &mut Evaluation<'a>, sequence: Value<'a>) -> Eval<Vec<String>> {
+    ev.sequence(sequence)?
         .iter()
-        .map(|&it| m.text_of(it))
+        .map(|&it| ev.text_of(it))
         .collect()
 }
 
-fn variables(m: &mut Evaluator, record: Value) -> Eval<Vec<(String, String)>> {
+fn variables<'a>(ev: &mut Evaluation<'a>, record: Value<'a>) -> Eval<Vec<(String, String)>> {
     let mut variables = Vec::new();
-    for (name, value) in tlc::pairs(m.listed_function(record)?) {
-        let value = m.text_of(value).or_else(|_| m.printed(value))?;
-        variables.push((m.text_of(name)?, value));
+    for (name, value) in tlc::pairs(ev.listed_function(record)?) {
+        let value = ev.text_of(value).or_else(|_| ev.printed(value))?;
+        variables.push((ev.text_of(name)?, value));
     }
     Ok(variables)
 }
 
 fn run_unless_replayed(
-    m: &Evaluator,
+    ev: &Evaluation,
     words: &[String],
     variables: &[(String, String)],
 ) -> Eval<Outcome> {
-    let mut outcomes = m.runtime.host.results.outcomes();
+    let mut outcomes = ev.runtime.host.results.outcomes();
     let key = digest(&to_bytes(&(words, variables)));
-    let known = if m.is_muted {
+    let known = if ev.effects.is_muted() {
         outcomes.recall(key)
     } else {
         outcomes.take_early(key)
     };
     let is_new = known.is_none();
     let outcome = known.map_or_else(|| run(words, variables), Ok)?;
-    if !m.is_muted {
+    if !ev.effects.is_muted() {
         outcomes.note(key, &outcome);
     } else if is_new {
         outcomes.note_early(key, &outcome);
@@ -99,8 +99,8 @@ fn exit_value(status: ExitStatus) -> i32 {
     status.code().unwrap_or(-1)
 }
 
-pub fn outcome_record(m: &mut Evaluator, outcome: &Outcome) -> Eval<Value> {
-    let exit = m.arena.integer(outcome.exit);
-    let [stdout, stderr] = [&outcome.stdout, &outcome.stderr].map(|text| m.string(text));
-    m.record(&[("exitValue", exit), ("stdout", stdout), ("stderr", stderr)])
+pub fn outcome_record<'a>(ev: &mut Evaluation<'a>, outcome: &Outcome) -> Eval<Value<'a>> {
+    let exit = ev.heap.integer(outcome.exit);
+    let [stdout, stderr] = [&outcome.stdout, &outcome.stderr].map(|text| ev.string(text));
+    ev.record(&[("exitValue", exit), ("stdout", stdout), ("stderr", stderr)])
 }

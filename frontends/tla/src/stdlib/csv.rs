@@ -9,72 +9,72 @@ use super::files::{read, unsupported, write};
 use super::template::fill;
 use super::{native, tlc};
 use crate::code::Effect;
-use crate::eval::{Eval, Evaluator, Native};
+use crate::eval::{Eval, Evaluation, Native};
 use crate::value::Value;
 
 pub static CSV: &[Native] = &[
     native("CSVWrite", 3, write_row).with_effect(Effect::Stateful),
     native("CSVWriteRecord", 4, write_record).with_effect(Effect::Stateful),
     native("CSVRead", 3, read_rows).with_effect(Effect::Random),
-    native("CSVRecords", 1, |m, args| {
-        contents(m, args[0]).map(|text| Value::count(text.lines().count()))
+    native("CSVRecords", 1, |ev, args| {
+        contents(ev, args[0]).map(|text| Value::count(text.lines().count()))
     })
     .with_effect(Effect::Stateful),
 ];
 
-fn texts(m: &mut Evaluator, values: &[Value]) -> Eval<Vec<String>> {
-    values.iter().map(|&value| m.printed(value)).collect()
+fn texts<'a>(ev: &mut Evaluation<'a>, values: &[Value<'a>]) -> Eval<Vec<String>> {
+    values.iter().map(|&value| ev.printed(value)).collect()
 }
 
-fn write_row(m: &mut Evaluator, args: &[Value]) -> Eval<Value> {
-    let fields = m.sequence(args[1]).and_then(|values| texts(m, values))?;
-    let line = fill(m, args[0], &fields)? + "\n";
-    write(m, args[2], line.as_bytes(), true)
+fn write_row<'a>(ev: &mut Evaluation<'a>, args: &[Value<'a>]) -> Eval<Value<'a>> {
+    let fields = ev.sequence(args[1]).and_then(|values| texts(ev, values))?;
+    let line = fill(ev, args[0], &fields)? + "\n";
+    write(ev, args[2], line.as_bytes(), true)
 }
 
-fn write_record(m: &mut Evaluator, args: &[Value]) -> Eval<Value> {
-    let (record, delimiter) = (m.listed_function(args[0])?, m.text_of(args[1])?);
+fn write_record<'a>(ev: &mut Evaluation<'a>, args: &[Value<'a>]) -> Eval<Value<'a>> {
+    let (record, delimiter) = (ev.listed_function(args[0])?, ev.text_of(args[1])?);
     let names: Vec<_> = tlc::pairs(record)
-        .map(|(key, _)| m.text_of(key))
+        .map(|(key, _)| ev.text_of(key))
         .try_collect()?;
-    let header = m.boolean_of(args[2])?.then_some(names);
-    let rows = header.into_iter().chain([texts(m, record.entries())?]);
+    let header = ev.boolean_of(args[2])?.then_some(names);
+    let rows = header.into_iter().chain([texts(ev, record.entries())?]);
     let text = rows.map(|row| row.join(&delimiter) + "\n").join("");
-    write(m, args[3], text.as_bytes(), true)
+    write(ev, args[3], text.as_bytes(), true)
 }
 
 /// A file that does not exist has no rows.
-fn contents(m: &mut Evaluator, path: Value) -> Eval<String> {
-    m.note_effect()?;
-    if !Path::new(&m.text_of(path)?).exists() {
+fn contents<'a>(ev: &mut Evaluation<'a>, path: Value<'a>) -> Eval<String> {
+    ev.note_effect()?;
+    if !Path::new(&ev.text_of(path)?).exists() {
         return Ok(String::new());
     }
-    Ok(read(m, path)?.1)
+    Ok(read(ev, path)?.1)
 }
 
 /// Every line is a row, even a blank one. A field that a line lacks is an error only where used.
-fn read_rows(m: &mut Evaluator, args: &[Value]) -> Eval<Value> {
-    let (columns, pattern) = (m.sequence(args[0])?, m.text_of(args[1])?);
+fn read_rows<'a>(ev: &mut Evaluation<'a>, args: &[Value<'a>]) -> Eval<Value<'a>> {
+    let (columns, pattern) = (ev.sequence(args[0])?, ev.text_of(args[1])?);
     let Some(delimiter) = java_pattern(&pattern).and_then(|it| Regex::new(&it).ok()) else {
         return unsupported(&format!(
             "the regular expression `{pattern}` as a delimiter"
         ));
     };
-    let symbols = &m.runtime.symbols;
+    let symbols = &ev.runtime.symbols;
     let mut rows = Vec::new();
-    for line in contents(m, args[2])?.lines() {
+    for line in contents(ev, args[2])?.lines() {
         let mut fields = split(line, &delimiter).into_iter();
         let mut field = || match fields.next() {
-            Some(text) => m.string(text),
-            None => symbols.opaque("missing"),
+            Some(text) => ev.string(text),
+            None => symbols.opaque("missing").get(),
         };
         let pairs = columns
             .iter()
             .map(|&column| (column, field()))
             .collect_vec();
-        rows.push(m.function_from(&pairs)?);
+        rows.push(ev.function_from(&pairs)?);
     }
-    Ok(m.arena.tuple(&rows))
+    Ok(ev.heap.tuple(&rows))
 }
 
 /// As in Java, an empty match at either end of the line separates nothing.

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use lasso_diagnostics::{Problem, read_text};
 
-use crate::eval::{Eval, Evaluator, Failure};
+use crate::eval::{Eval, Evaluation, Failure};
 use crate::value::Value;
 
 pub fn unsupported<T>(what: &str) -> Eval<T> {
@@ -26,18 +26,23 @@ pub fn io_failure(verb: &str, path: &Path, error: impl Display) -> Box<Failure> 
     )
 }
 
-pub fn read(m: &mut Evaluator, path: Value) -> Eval<(PathBuf, String)> {
-    m.note_effect()?;
-    let path = PathBuf::from(m.text_of(path)?);
+pub fn read<'a>(ev: &mut Evaluation<'a>, path: Value<'a>) -> Eval<(PathBuf, String)> {
+    ev.note_effect()?;
+    let path = PathBuf::from(ev.text_of(path)?);
     let text = read_text(&path).map_err(|error| io_failure("read", &path, error))?;
-    m.runtime.host.inputs.note_file(&path, &text);
+    ev.runtime.host.inputs.note_file(&path, &text);
     Ok((path, text))
 }
 
 /// Writes nothing during a replay, which would otherwise write it twice.
-pub fn write(m: &mut Evaluator, path: Value, bytes: &[u8], appends: bool) -> Eval<Value> {
-    m.note_effect()?;
-    let path = PathBuf::from(m.text_of(path)?);
+pub fn write<'a>(
+    ev: &mut Evaluation<'a>,
+    path: Value<'a>,
+    bytes: &[u8],
+    appends: bool,
+) -> Eval<Value<'a>> {
+    ev.note_effect()?;
+    let path = PathBuf::from(ev.text_of(path)?);
     let write = || {
         path.parent().map_or(Ok(()), fs::create_dir_all)?;
         let mut options = OpenOptions::new();
@@ -48,8 +53,8 @@ pub fn write(m: &mut Evaluator, path: Value, bytes: &[u8], appends: bool) -> Eva
             .truncate(!appends);
         options.open(&path)?.write_all(bytes)
     };
-    if !m.is_muted {
-        m.runtime.host.results.outcomes().forget_early();
+    if !ev.effects.is_muted() {
+        ev.runtime.host.results.outcomes().forget_early();
         write().map_err(|error| io_failure("write", &path, error))?;
     }
     Ok(Value::TRUE)

@@ -1,7 +1,7 @@
 //! The native operators behind Relation, Graphs, UndirectedGraphs, GraphViz and VectorClocks.
 
 use super::{higher_order, native};
-use crate::eval::{Eval, Evaluator, Native};
+use crate::eval::{Eval, Evaluation, Native, check_length};
 use crate::value::{Kind, Value, position_in};
 
 /// Of an internal module, which the public ones instantiate locally.
@@ -15,22 +15,25 @@ pub static VECTOR_CLOCKS: &[Native] = &[higher_order("CausalOrder", &[0, 1, 1, 1
 pub static GRAPH_VIZ: &[Native] = &[higher_order("DotDiGraph", &[0, 1, 1], dot_text)];
 
 /// A function from each node to the set of its successors, as lists of indices.
-fn adjacency(m: &mut Evaluator, successors: Value) -> Eval<(&'static [Value], Vec<Vec<usize>>)> {
-    let function = m.listed_function(successors)?;
-    let domain = m.domain(function)?;
-    let nodes = m.elements(domain)?;
-    let index = |&node: &Value| position_in(nodes, node).ok()?.ok();
+fn adjacency<'a>(
+    ev: &mut Evaluation<'a>,
+    successors: Value<'a>,
+) -> Eval<(&'a [Value<'a>], Vec<Vec<usize>>)> {
+    let function = ev.listed_function(successors)?;
+    let domain = ev.domain(function)?;
+    let nodes = ev.elements(domain)?;
+    let index = |&node: &Value<'a>| position_in(nodes, node).ok()?.ok();
     let lists = function
         .entries()
         .iter()
-        .map(|&set| Ok(m.elements(set)?.iter().filter_map(index).collect()));
+        .map(|&set| Ok(ev.elements(set)?.iter().filter_map(index).collect()));
     Ok((nodes, lists.collect::<Eval<_>>()?))
 }
 
 /// The nodes that a path of at least one edge leads to from a node.
-fn reached(m: &mut Evaluator, args: &[Value]) -> Eval<Value> {
-    let (nodes, edges) = adjacency(m, args[0])?;
-    let start = m.settle(args[1])?;
+fn reached<'a>(ev: &mut Evaluation<'a>, args: &[Value<'a>]) -> Eval<Value<'a>> {
+    let (nodes, edges) = adjacency(ev, args[0])?;
+    let start = ev.settle(args[1])?;
     let mut pending = Vec::from_iter(position_in(nodes, start).ok().and_then(Result::ok));
     let mut is_reached = vec![false; nodes.len()];
     while let Some(node) = pending.pop() {
@@ -45,67 +48,68 @@ fn reached(m: &mut Evaluator, args: &[Value]) -> Eval<Value> {
         .zip(is_reached)
         .filter_map(|(&node, yes)| yes.then_some(node))
         .collect();
-    Ok(m.arena.object(Kind::Set, &found))
+    Ok(ev.heap.object(Kind::Set, &found))
 }
 
-fn simple_paths(m: &mut Evaluator, args: &[Value]) -> Eval<Value> {
-    let (nodes, edges) = adjacency(m, args[0])?;
+fn simple_paths<'a>(ev: &mut Evaluation<'a>, args: &[Value<'a>]) -> Eval<Value<'a>> {
+    let (nodes, edges) = adjacency(ev, args[0])?;
     let mut pending: Vec<Vec<usize>> = (0..nodes.len()).map(|node| vec![node]).collect();
-    let start = m.stack.len();
+    let mut paths = Vec::new();
     while let Some(path) = pending.pop() {
         let unvisited = edges[path[path.len() - 1]]
             .iter()
             .filter(|next| !path.contains(next));
         pending.extend(unvisited.map(|&next| [&path[..], &[next]].concat()));
-        let sequence = m
-            .arena
+        let sequence = ev
+            .heap
             .tuple(&Vec::from_iter(path.iter().map(|&node| nodes[node])));
-        m.stack.push(sequence);
-        m.check_listing(start)?;
+        paths.push(sequence);
+        check_length(paths.len())?;
     }
-    m.pop_listed_set(start)
+    ev.listed_set(paths)
 }
 
 /// An event's clock sums to more than that of any event before it, so the sums give an order.
-fn causal_order(m: &mut Evaluator, args: &[Value]) -> Eval<Value> {
+fn causal_order<'a>(ev: &mut Evaluation<'a>, args: &[Value<'a>]) -> Eval<Value<'a>> {
     let mut events = Vec::new();
-    for &event in m.sequence(args[0])? {
-        let clock = m.invoke(args[1], &[event])?;
-        let processes = m.invoke(args[3], &[clock])?;
+    for &event in ev.sequence(args[0])? {
+        let clock = ev.invoke(args[1], &[event])?;
+        let processes = ev.invoke(args[3], &[clock])?;
         let mut sum = 0;
-        for &process in m.elements(processes)? {
-            let time = m.apply(clock, process)?;
-            sum += i128::from(m.integer_of(time)?);
+        for &process in ev.elements(processes)? {
+            let time = ev.apply(clock, process)?;
+            sum += i128::from(ev.integer_of(time)?);
         }
         events.push((sum, event));
     }
     events.sort_by_key(|&(sum, _)| sum);
-    Ok(m.arena
+    Ok(ev
+        .heap
         .tuple(&Vec::from_iter(events.into_iter().map(|(_, event)| event))))
 }
 
 /// Nodes are numbered in order, where TLC names them by their fingerprints.
-fn dot_text(m: &mut Evaluator, args: &[Value]) -> Eval<Value> {
+fn dot_text<'a>(ev: &mut Evaluation<'a>, args: &[Value<'a>]) -> Eval<Value<'a>> {
     let mut part = |name| {
-        let key = m.string(name);
-        m.apply(args[0], key).and_then(|set| m.elements(set))
+        let key = ev.string(name);
+        ev.apply(args[0], key).and_then(|set| ev.elements(set))
     };
     let (nodes, edges) = (part("node")?, part("edge")?);
-    let label = |m: &mut Evaluator, labeller, item| {
-        let value = m.invoke(labeller, &[item])?;
-        m.printed(value).map(|text| format!("[label={text}];"))
+    let label = |ev: &mut Evaluation<'a>, labeller, item| {
+        let value = ev.invoke(labeller, &[item])?;
+        ev.printed(value).map(|text| format!("[label={text}];"))
     };
     let mut text = "digraph MyGraph {".to_owned();
     for (number, &node) in nodes.iter().enumerate() {
-        text += &format!("{number}{}", label(m, args[1], node)?);
+        text += &format!("{number}{}", label(ev, args[1], node)?);
     }
     for &edge in edges {
-        let number = |&end: &Value| position_in(nodes, end).ok()?.ok();
-        let ends: Vec<_> = m.sequence(edge)?.iter().map(number).collect();
+        let number = |&end: &Value<'a>| position_in(nodes, end).ok()?.ok();
+        let ends: Vec<_> = ev.sequence(edge)?.iter().map(number).collect();
         let [Some(from), Some(to), ..] = ends[..] else {
-            return Err(m.expected("a pair of the graph's nodes", edge));
+            return Err(ev.expected("a pair of the graph's nodes", edge));
         };
-        text += &format!("{from}->{to}{}", label(m, args[2], edge)?);
+        text += &format!("{from}->{to}{}", label(ev, args[2], edge)?);
     }
-    Ok(m.string(&(text + "}")))
+    Ok(ev.string(&(text + "}")))
 }

@@ -13,7 +13,7 @@ use super::commands::{execute, outcome_record};
 use super::files::{io_failure, unsupported};
 use super::{json, native};
 use crate::code::Effect;
-use crate::eval::{Eval, Evaluator, Native, Outcome};
+use crate::eval::{Eval, Evaluation, Native, Outcome, lookup};
 use crate::value::Value;
 
 pub static IO_UTILS: &[Native] = &[
@@ -23,17 +23,17 @@ pub static IO_UTILS: &[Native] = &[
     native("Deserialize", 2, deserialize).with_effect(Effect::Random),
     native("IOSerialize", 3, |_, _| unsupported(BINARY_FORMAT)),
     native("IODeserialize", 2, |_, _| unsupported(BINARY_FORMAT)),
-    native("IOExec", 1, |m, args| execute(m, None, args[0], None)).with_effect(Effect::Stateful),
-    native("IOEnvExec", 2, |m, args| {
-        execute(m, Some(args[0]), args[1], None)
+    native("IOExec", 1, |ev, args| execute(ev, None, args[0], None)).with_effect(Effect::Stateful),
+    native("IOEnvExec", 2, |ev, args| {
+        execute(ev, Some(args[0]), args[1], None)
     })
     .with_effect(Effect::Stateful),
-    native("IOExecTemplate", 2, |m, args| {
-        execute(m, None, args[0], Some(args[1]))
+    native("IOExecTemplate", 2, |ev, args| {
+        execute(ev, None, args[0], Some(args[1]))
     })
     .with_effect(Effect::Stateful),
-    native("IOEnvExecTemplate", 3, |m, args| {
-        execute(m, Some(args[0]), args[1], Some(args[2]))
+    native("IOEnvExecTemplate", 3, |ev, args| {
+        execute(ev, Some(args[0]), args[1], Some(args[2]))
     })
     .with_effect(Effect::Stateful),
 ];
@@ -42,40 +42,40 @@ const BINARY_FORMAT: &str = "TLC's binary format for values";
 /// What TLC reports, which a specification may compare with.
 const WRITTEN: &str = "Finish writing to the file with success!";
 
-fn environment(m: &mut Evaluator, _: &[Value]) -> Eval<Value> {
-    m.runtime.host.inputs.note_environment(&m.runtime.symbols);
+fn environment<'a>(ev: &mut Evaluation<'a>, _: &[Value<'a>]) -> Eval<Value<'a>> {
+    ev.runtime.host.inputs.note_environment(&ev.runtime.symbols);
     let variables = std::env::vars_os().map(|(name, value)| {
         (
-            m.string(&name.to_string_lossy()),
-            m.string(&value.to_string_lossy()),
+            ev.string(&name.to_string_lossy()),
+            ev.string(&value.to_string_lossy()),
         )
     });
     let pairs = variables.collect_vec();
-    m.function_from(&pairs)
+    ev.function_from(&pairs)
 }
 
-fn parse_integer(m: &mut Evaluator, args: &[Value]) -> Eval<Value> {
-    let number = m
+fn parse_integer<'a>(ev: &mut Evaluation<'a>, args: &[Value<'a>]) -> Eval<Value<'a>> {
+    let number = ev
         .text_of(args[0])?
         .parse()
-        .map_err(|_| m.expected("a string of digits", args[0]))?;
-    Ok(m.arena.integer(number))
+        .map_err(|_| ev.expected("a string of digits", args[0]))?;
+    Ok(ev.heap.integer(number))
 }
 
-fn option(m: &mut Evaluator, options: Value, name: &str) -> Eval<Option<Value>> {
-    let key = m.string(name);
-    Ok(Evaluator::lookup(m.listed_function(options)?, key))
+fn option<'a>(ev: &mut Evaluation<'a>, options: Value<'a>, name: &str) -> Eval<Option<Value<'a>>> {
+    let key = ev.string(name);
+    Ok(lookup(ev.listed_function(options)?, key))
 }
 
-fn format_of(m: &mut Evaluator, options: Value) -> Eval<String> {
-    option(m, options, "format")?.map_or(Ok(String::new()), |format| m.text_of(format))
+fn format_of<'a>(ev: &mut Evaluation<'a>, options: Value<'a>) -> Eval<String> {
+    option(ev, options, "format")?.map_or(Ok(String::new()), |format| ev.text_of(format))
 }
 
-fn charset_of(m: &mut Evaluator, options: Value) -> Eval<Option<Charset>> {
-    let Some(name) = option(m, options, "charset")? else {
+fn charset_of<'a>(ev: &mut Evaluation<'a>, options: Value<'a>) -> Eval<Option<Charset>> {
+    let Some(name) = option(ev, options, "charset")? else {
         return Ok(None);
     };
-    let name = m.text_of(name)?;
+    let name = ev.text_of(name)?;
     match Charset::named(&name) {
         None => unsupported(&format!("the character set `{name}`")),
         charset => Ok(charset),
@@ -95,22 +95,22 @@ fn outcome_of(result: io::Result<String>) -> Outcome {
 }
 
 /// As text it reports how it went. As NDJSON it is `TRUE`, or an error.
-fn serialize(m: &mut Evaluator, args: &[Value]) -> Eval<Value> {
-    m.note_effect()?;
-    match format_of(m, args[2])?.as_str() {
+fn serialize<'a>(ev: &mut Evaluation<'a>, args: &[Value<'a>]) -> Eval<Value<'a>> {
+    ev.note_effect()?;
+    match format_of(ev, args[2])?.as_str() {
         "TXT" => {
-            let text = m.text_of(args[0]).ok();
-            let outcome = write_unless_replayed(m, text.as_deref(), args[1], args[2])?;
-            outcome_record(m, &outcome)
+            let text = ev.text_of(args[0]).ok();
+            let outcome = write_unless_replayed(ev, text.as_deref(), args[1], args[2])?;
+            outcome_record(ev, &outcome)
         }
         "NDJSON" => {
-            let text = json::lines(m, args[0])?;
-            let outcome = write_unless_replayed(m, Some(&text), args[1], args[2])?;
+            let text = json::lines(ev, args[0])?;
+            let outcome = write_unless_replayed(ev, Some(&text), args[1], args[2])?;
             match outcome.exit {
                 0 => Ok(Value::TRUE),
                 _ => Err(io_failure(
                     "write",
-                    m.text_of(args[1])?.as_ref(),
+                    ev.text_of(args[1])?.as_ref(),
                     outcome.stderr,
                 )),
             }
@@ -119,14 +119,14 @@ fn serialize(m: &mut Evaluator, args: &[Value]) -> Eval<Value> {
     }
 }
 
-fn write_unless_replayed(
-    m: &mut Evaluator,
+fn write_unless_replayed<'a>(
+    ev: &mut Evaluation<'a>,
     text: Option<&str>,
-    path: Value,
-    options: Value,
+    path: Value<'a>,
+    options: Value<'a>,
 ) -> Eval<Outcome> {
-    let (path, charset) = (m.text_of(path)?, charset_of(m, options)?);
-    let modes = option(m, options, "openOptions")?;
+    let (path, charset) = (ev.text_of(path)?, charset_of(ev, options)?);
+    let modes = option(ev, options, "openOptions")?;
     let (Some(text), Some(charset), Some(modes)) = (text, charset, modes) else {
         let cause = "it takes a string, and options with `charset` and `openOptions`";
         return Ok(outcome_of(Err(io::Error::other(cause))));
@@ -135,10 +135,10 @@ fn write_unless_replayed(
         let cause = "the character set lacks a character of the text";
         return Ok(outcome_of(Err(io::Error::other(cause))));
     };
-    let modes: Vec<String> = m
+    let modes: Vec<String> = ev
         .sequence(modes)?
         .iter()
-        .map(|&it| m.text_of(it))
+        .map(|&it| ev.text_of(it))
         .try_collect()?;
     // Only where the file must be new does it matter which of several writes this is.
     let payload = modes
@@ -146,8 +146,8 @@ fn write_unless_replayed(
         .any(|mode| mode == "CREATE_NEW")
         .then_some(text);
     let key = digest(&to_bytes(&(&path, &modes, payload)));
-    let mut outcomes = m.runtime.host.results.outcomes();
-    if m.is_muted {
+    let mut outcomes = ev.runtime.host.results.outcomes();
+    if ev.effects.is_muted() {
         let recorded = outcomes.recall(key);
         return Ok(recorded.unwrap_or_else(|| outcome_of(Ok(WRITTEN.to_owned()))));
     }
@@ -195,17 +195,17 @@ fn write(path: &Path, bytes: &[u8], modes: &[String]) -> io::Result<()> {
 }
 
 /// The text comes as it is, with its own line ends.
-fn deserialize(m: &mut Evaluator, args: &[Value]) -> Eval<Value> {
-    m.note_effect()?;
-    if format_of(m, args[1])? != "TXT" {
+fn deserialize<'a>(ev: &mut Evaluation<'a>, args: &[Value<'a>]) -> Eval<Value<'a>> {
+    ev.note_effect()?;
+    if format_of(ev, args[1])? != "TXT" {
         return unsupported("a format other than \"TXT\"");
     }
-    let (path, charset) = (m.text_of(args[0])?, charset_of(m, args[1])?);
+    let (path, charset) = (ev.text_of(args[0])?, charset_of(ev, args[1])?);
     let read = || {
         let charset = charset.ok_or_else(|| io::Error::other("the options lack `charset`"))?;
-        let text = charset.decode(&m.runtime.host.inputs.read_bytes(path.as_ref())?);
+        let text = charset.decode(&ev.runtime.host.inputs.read_bytes(path.as_ref())?);
         text.ok_or_else(|| io::Error::other("the file is not in this character set"))
     };
     let outcome = outcome_of(read());
-    outcome_record(m, &outcome)
+    outcome_record(ev, &outcome)
 }

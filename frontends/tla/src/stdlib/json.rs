@@ -10,8 +10,8 @@ use serde_json::value::RawValue;
 
 use super::files::{io_failure, read, write};
 use super::{native, tlc};
-use crate::code::{Code, Effect, Op};
-use crate::eval::{Env, Eval, Evaluator, Native, Run, Runtime};
+use crate::code::{Code, Effect, Env, Op};
+use crate::eval::{Eval, Evaluation, Native, Run, Runtime};
 use crate::value::{Kind, Shown, Symbols, Value};
 
 const MAX_NESTING: usize = 255;
@@ -22,26 +22,26 @@ pub static JSON: &[Native] = &[
     native("ToJson", 1, to_text),
     native("ToJsonArray", 1, to_text),
     Native::new("ToJsonObject", &[0], Run::Lazy(to_object_text)),
-    native("JsonSerialize", 2, |m, args| {
-        let text = text_of(m, args[1])?;
-        write(m, args[0], text.as_bytes(), false)
+    native("JsonSerialize", 2, |ev, args| {
+        let text = text_of(ev, args[1])?;
+        write(ev, args[0], text.as_bytes(), false)
     })
     .with_effect(Effect::Stateful),
-    native("ndJsonSerialize", 2, |m, args| {
-        let text = lines(m, args[1])?;
-        write(m, args[0], text.as_bytes(), false)
+    native("ndJsonSerialize", 2, |ev, args| {
+        let text = lines(ev, args[1])?;
+        write(ev, args[0], text.as_bytes(), false)
     })
     .with_effect(Effect::Stateful),
     native("JsonDeserialize", 1, deserialize).with_effect(Effect::Random),
     native("ndJsonDeserialize", 1, deserialize_lines).with_effect(Effect::Random),
 ];
 
-struct AsJson<'a>(Shown<'a>);
+struct AsJson<'s, 'a>(Shown<'s, 'a>);
 
-impl Serialize for AsJson<'_> {
+impl<'a> Serialize for AsJson<'_, 'a> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let Shown { value, symbols } = self.0;
-        let part = |&value: &Value| AsJson(Shown { value, symbols });
+        let part = |&value: &Value<'a>| AsJson(Shown { value, symbols });
         let text = |value| match symbols.text(value) {
             Some(text) => text.into_owned(),
             None => Shown { value, symbols }.to_string(),
@@ -71,42 +71,46 @@ pub fn to_json(value: Value, symbols: &Symbols) -> Json {
     serde_json::to_value(AsJson(shown)).unwrap_or_else(|_| shown.to_string().into())
 }
 
-fn text_of(m: &mut Evaluator, value: Value) -> Eval<String> {
-    let value = m.settle(value)?;
-    let text = serde_json::to_string(&AsJson(m.show(value)));
-    text.map_err(|_| m.expected("a value that JSON can hold", value))
+fn text_of<'a>(ev: &mut Evaluation<'a>, value: Value<'a>) -> Eval<String> {
+    let value = ev.settle(value)?;
+    let text = serde_json::to_string(&AsJson(ev.show(value)));
+    text.map_err(|_| ev.expected("a value that JSON can hold", value))
 }
 
 /// Each entry of a sequence on a line of its own.
-pub fn lines(m: &mut Evaluator, sequence: Value) -> Eval<String> {
-    let entries = m.sequence(sequence)?.iter();
+pub fn lines<'a>(ev: &mut Evaluation<'a>, sequence: Value<'a>) -> Eval<String> {
+    let entries = ev.sequence(sequence)?.iter();
     entries
-        .map(|&entry| Ok(text_of(m, entry)? + "\n"))
+        .map(|&entry| Ok(text_of(ev, entry)? + "\n"))
         .collect()
 }
 
-fn to_text(m: &mut Evaluator, args: &[Value]) -> Eval<Value> {
-    text_of(m, args[0]).map(|text| m.string(&text))
+fn to_text<'a>(ev: &mut Evaluation<'a>, args: &[Value<'a>]) -> Eval<Value<'a>> {
+    text_of(ev, args[0]).map(|text| ev.string(&text))
 }
 
 /// As in TLC, a tuple gets keys that count from 0.
-fn tuple_to_object_text(m: &mut Evaluator, tuple: Value) -> Eval<Value> {
+fn tuple_to_object_text<'a>(ev: &mut Evaluation<'a>, tuple: Value<'a>) -> Eval<Value<'a>> {
     let mut fields = Vec::new();
-    for (index, &entry) in m.sequence(tuple)?.iter().enumerate() {
-        fields.push(format!("\"{index}\":{}", text_of(m, entry)?));
+    for (index, &entry) in ev.sequence(tuple)?.iter().enumerate() {
+        fields.push(format!("\"{index}\":{}", text_of(ev, entry)?));
     }
-    Ok(m.string(&format!("{{{}}}", fields.join(","))))
+    Ok(ev.string(&format!("{{{}}}", fields.join(","))))
 }
 
 /// TLC keeps tuples apart from functions on `1..n`, and writes only the latter as arrays here.
 /// They are one value to Lasso, so the way the argument is written decides.
-fn to_object_text(m: &mut Evaluator, args: &'static [Code], env: Env) -> Eval<Value> {
-    let value = m.eval_settled(&args[0], env)?;
-    if value.as_tuple().is_some() && !is_built_as_function(m.runtime, &args[0]) {
-        return tuple_to_object_text(m, value);
+fn to_object_text<'a>(
+    ev: &mut Evaluation<'a>,
+    args: &'static [Code],
+    env: Env<'a>,
+) -> Eval<Value<'a>> {
+    let value = ev.eval_settled(&args[0], env)?;
+    if value.as_tuple().is_some() && !is_built_as_function(ev.runtime, &args[0]) {
+        return tuple_to_object_text(ev, value);
     }
-    let function = m.listed_function(value)?;
-    to_text(m, &[function])
+    let function = ev.listed_function(value)?;
+    to_text(ev, &[function])
 }
 
 fn is_built_as_function(runtime: &Runtime, mut code: &'static Code) -> bool {
@@ -131,7 +135,12 @@ fn parse<'a, T: Deserialize<'a>>(text: &'a str, path: &Path) -> Eval<T> {
 }
 
 /// Goes by the text, since a number that has been through a float may no longer be the file's.
-fn from_json(m: &mut Evaluator, json: &RawValue, path: &Path, depth: usize) -> Eval<Value> {
+fn from_json<'a>(
+    ev: &mut Evaluation<'a>,
+    json: &RawValue,
+    path: &Path,
+    depth: usize,
+) -> Eval<Value<'a>> {
     if depth > MAX_NESTING {
         return Err(io_failure(
             "read",
@@ -142,26 +151,26 @@ fn from_json(m: &mut Evaluator, json: &RawValue, path: &Path, depth: usize) -> E
     let text = json.get();
     match text.as_bytes()[0] {
         b't' | b'f' => Ok(Value::boolean(text == "true")),
-        b'n' => Ok(m.runtime.symbols.opaque(text)),
-        b'"' => Ok(m.string(&parse::<String>(text, path)?)),
+        b'n' => Ok(ev.runtime.symbols.opaque(text).get()),
+        b'"' => Ok(ev.string(&parse::<String>(text, path)?)),
         b'[' => {
             let items = parse::<Vec<&RawValue>>(text, path)?.into_iter();
-            let entries = items.map(|item| from_json(m, item, path, depth + 1));
+            let entries = items.map(|item| from_json(ev, item, path, depth + 1));
             let entries = entries.collect::<Eval<Vec<_>>>()?;
-            Ok(m.arena.tuple(&entries))
+            Ok(ev.heap.tuple(&entries))
         }
         b'{' => {
             let mut pairs = Vec::new();
             for (name, item) in parse::<BTreeMap<String, &RawValue>>(text, path)? {
-                pairs.push((m.string(&name), from_json(m, item, path, depth + 1)?));
+                pairs.push((ev.string(&name), from_json(ev, item, path, depth + 1)?));
             }
-            m.function_from(&pairs)
+            ev.function_from(&pairs)
         }
         _ => {
             let number = normal_form(text).unwrap_or_else(|| text.to_owned());
             Ok(match number.parse() {
-                Ok(integer) => m.arena.integer(integer),
-                Err(_) => m.runtime.symbols.opaque(&number),
+                Ok(integer) => ev.heap.integer(integer),
+                Err(_) => ev.runtime.symbols.opaque(&number).get(),
             })
         }
     }
@@ -193,17 +202,17 @@ fn normal_form(number: &str) -> Option<String> {
     })
 }
 
-fn deserialize(m: &mut Evaluator, args: &[Value]) -> Eval<Value> {
-    let (path, text) = read(m, args[0])?;
-    from_json(m, parse(&text, &path)?, &path, 0)
+fn deserialize<'a>(ev: &mut Evaluation<'a>, args: &[Value<'a>]) -> Eval<Value<'a>> {
+    let (path, text) = read(ev, args[0])?;
+    from_json(ev, parse(&text, &path)?, &path, 0)
 }
 
-fn deserialize_lines(m: &mut Evaluator, args: &[Value]) -> Eval<Value> {
-    let (path, text) = read(m, args[0])?;
+fn deserialize_lines<'a>(ev: &mut Evaluation<'a>, args: &[Value<'a>]) -> Eval<Value<'a>> {
+    let (path, text) = read(ev, args[0])?;
     let mut entries = Vec::new();
     for json in serde_json::Deserializer::from_str(&text).into_iter() {
         let json = json.map_err(|error| io_failure("read", &path, error))?;
-        entries.push(from_json(m, json, &path, 0)?);
+        entries.push(from_json(ev, json, &path, 0)?);
     }
-    Ok(m.arena.tuple(&entries))
+    Ok(ev.heap.tuple(&entries))
 }

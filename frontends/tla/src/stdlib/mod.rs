@@ -27,25 +27,16 @@ pub use self::catalog::{library, library_names, module_defining, natives, op_of}
 pub use self::json::to_json;
 pub use self::library::Library;
 use crate::code::Op;
-use crate::eval::{Eval, Evaluator, Native, Run};
+use crate::eval::{Native, Run, Strict};
 use crate::syntax::ast::{Expr, ExprKind};
-use crate::value::Value;
 
 /// An operator on `count` values.
-const fn native(
-    name: &'static str,
-    count: usize,
-    run: fn(&mut Evaluator, &[Value]) -> Eval<Value>,
-) -> Native {
+const fn native(name: &'static str, count: usize, run: Strict) -> Native {
     const VALUES: &[usize] = &[0; 8];
     Native::new(name, VALUES.split_at(count).0, Run::Strict(run))
 }
 
-const fn higher_order(
-    name: &'static str,
-    arities: &'static [usize],
-    run: fn(&mut Evaluator, &[Value]) -> Eval<Value>,
-) -> Native {
+const fn higher_order(name: &'static str, arities: &'static [usize], run: Strict) -> Native {
     Native::new(name, arities, Run::Strict(run))
 }
 

@@ -2,7 +2,7 @@
 
 use super::native;
 use crate::code::Op;
-use crate::eval::{Eval, Evaluator, Failure, Native, Run, Size};
+use crate::eval::{Eval, Evaluation, Failure, Native, Run, Size, exact_size, size_bound};
 use crate::value::{Kind, Value};
 
 const fn core(name: &'static str, op: fn() -> Op) -> Native {
@@ -10,7 +10,7 @@ const fn core(name: &'static str, op: fn() -> Op) -> Native {
 }
 
 pub static NATURALS: &[Native] = &[
-    native("Nat", 0, |m, _| Ok(m.arena.object(Kind::Naturals, &[]))),
+    native("Nat", 0, |ev, _| Ok(ev.heap.object(Kind::Naturals, &[]))),
     core("+", || Op::Add),
     core("-", || Op::Subtract),
     core("<", || Op::Less),
@@ -25,16 +25,16 @@ pub static NATURALS: &[Native] = &[
 ];
 
 pub static INTEGERS: &[Native] = &[
-    native("Int", 0, |m, _| Ok(m.arena.object(Kind::Integers, &[]))),
-    native("-.", 1, |m, args| {
-        m.checked(m.integer_of(args[0])?.checked_neg())
+    native("Int", 0, |ev, _| Ok(ev.heap.object(Kind::Integers, &[]))),
+    native("-.", 1, |ev, args| {
+        ev.checked(ev.integer_of(args[0])?.checked_neg())
     }),
 ];
 
 pub static REALS: &[Native] = &[
-    native("Real", 0, |m, _| Ok(m.arena.object(Kind::Reals, &[]))),
-    native("Infinity", 0, |m, _| {
-        Ok(m.runtime.symbols.model("Infinity"))
+    native("Real", 0, |ev, _| Ok(ev.heap.object(Kind::Reals, &[]))),
+    native("Infinity", 0, |ev, _| {
+        Ok(ev.runtime.symbols.model("Infinity").get())
     }),
     native("/", 2, divide_exactly),
 ];
@@ -45,30 +45,30 @@ pub static FINITE_SETS: &[Native] = &[
 ];
 
 pub static BITWISE: &[Native] = &[
-    native("&", 2, |m, args| {
-        bitwise(m, args, |left, right| left & right)
+    native("&", 2, |ev, args| {
+        bitwise(ev, args, |left, right| left & right)
     }),
-    native("|", 2, |m, args| {
-        bitwise(m, args, |left, right| left | right)
+    native("|", 2, |ev, args| {
+        bitwise(ev, args, |left, right| left | right)
     }),
-    native("^^", 2, |m, args| {
-        bitwise(m, args, |left, right| left ^ right)
+    native("^^", 2, |ev, args| {
+        bitwise(ev, args, |left, right| left ^ right)
     }),
     native("shiftR", 2, shift_right),
     native("Not", 1, invert),
 ];
 
-pub fn integers(m: &Evaluator, args: &[Value]) -> Eval<(i64, i64)> {
-    Ok((m.integer_of(args[0])?, m.integer_of(args[1])?))
+pub fn integers<'a>(ev: &Evaluation<'a>, args: &[Value<'a>]) -> Eval<(i64, i64)> {
+    Ok((ev.integer_of(args[0])?, ev.integer_of(args[1])?))
 }
 
-fn multiply(m: &mut Evaluator, args: &[Value]) -> Eval<Value> {
-    let (left, right) = integers(m, args)?;
-    m.checked(left.checked_mul(right))
+fn multiply<'a>(ev: &mut Evaluation<'a>, args: &[Value<'a>]) -> Eval<Value<'a>> {
+    let (left, right) = integers(ev, args)?;
+    ev.checked(left.checked_mul(right))
 }
 
-fn power(m: &mut Evaluator, args: &[Value]) -> Eval<Value> {
-    let (base, exponent) = integers(m, args)?;
+fn power<'a>(ev: &mut Evaluation<'a>, args: &[Value<'a>]) -> Eval<Value<'a>> {
+    let (base, exponent) = integers(ev, args)?;
     if exponent < 0 || (base, exponent) == (0, 0) {
         let help = "the exponent must be a natural number, and not 0 if the base is";
         return Err(Failure::new(
@@ -83,11 +83,11 @@ fn power(m: &mut Evaluator, args: &[Value]) -> Eval<Value> {
     } else {
         exponent
     };
-    m.checked(base.checked_pow(exponent as u32))
+    ev.checked(base.checked_pow(exponent as u32))
 }
 
-fn modulo(m: &mut Evaluator, args: &[Value]) -> Eval<Value> {
-    let (dividend, divisor) = integers(m, args)?;
+fn modulo<'a>(ev: &mut Evaluation<'a>, args: &[Value<'a>]) -> Eval<Value<'a>> {
+    let (dividend, divisor) = integers(ev, args)?;
     if divisor <= 0 {
         let help = "the second operand of `%` must be positive";
         return Err(Failure::new(
@@ -96,11 +96,11 @@ fn modulo(m: &mut Evaluator, args: &[Value]) -> Eval<Value> {
             help,
         ));
     }
-    m.checked(Some(dividend.rem_euclid(divisor)))
+    ev.checked(Some(dividend.rem_euclid(divisor)))
 }
 
-fn division(m: &Evaluator, args: &[Value]) -> Eval<(i64, i64)> {
-    match integers(m, args)? {
+fn division<'a>(ev: &Evaluation<'a>, args: &[Value<'a>]) -> Eval<(i64, i64)> {
+    match integers(ev, args)? {
         (dividend, 0) => {
             let help = "guard the division with a test that the divisor is not 0";
             Err(Failure::new(
@@ -114,18 +114,18 @@ fn division(m: &Evaluator, args: &[Value]) -> Eval<(i64, i64)> {
 }
 
 /// Rounds down.
-fn divide(m: &mut Evaluator, args: &[Value]) -> Eval<Value> {
-    let (dividend, divisor) = division(m, args)?;
+fn divide<'a>(ev: &mut Evaluation<'a>, args: &[Value<'a>]) -> Eval<Value<'a>> {
+    let (dividend, divisor) = division(ev, args)?;
     let is_rounded_up = dividend.wrapping_rem(divisor) != 0 && (dividend < 0) != (divisor < 0);
-    m.checked(
+    ev.checked(
         dividend
             .checked_div(divisor)
             .map(|quotient| quotient - i64::from(is_rounded_up)),
     )
 }
 
-fn divide_exactly(m: &mut Evaluator, args: &[Value]) -> Eval<Value> {
-    let (dividend, divisor) = division(m, args)?;
+fn divide_exactly<'a>(ev: &mut Evaluation<'a>, args: &[Value<'a>]) -> Eval<Value<'a>> {
+    let (dividend, divisor) = division(ev, args)?;
     if dividend.wrapping_rem(divisor) != 0 {
         let message = format!("{dividend} / {divisor} is a real number, which is not supported");
         let problem = lasso_diagnostics::Problem::new("lasso::unsupported", message);
@@ -133,43 +133,47 @@ fn divide_exactly(m: &mut Evaluator, args: &[Value]) -> Eval<Value> {
             problem.help("use `\\div`, or scale the quantities to integers"),
         ));
     }
-    m.checked(dividend.checked_div(divisor))
+    ev.checked(dividend.checked_div(divisor))
 }
 
-fn cardinality(m: &mut Evaluator, args: &[Value]) -> Eval<Value> {
-    match m.size(args[0]) {
-        Some(Size::Finite(size)) => m.checked(i64::try_from(size).ok()),
-        _ => Ok(Value::count(m.elements(args[0])?.len())),
+fn cardinality<'a>(ev: &mut Evaluation<'a>, args: &[Value<'a>]) -> Eval<Value<'a>> {
+    match exact_size(args[0]) {
+        Some(Size::Finite(size)) => ev.checked(i64::try_from(size).ok()),
+        _ => Ok(Value::count(ev.elements(args[0])?.len())),
     }
 }
 
-fn is_finite(m: &mut Evaluator, args: &[Value]) -> Eval<Value> {
-    let set = m.check_set(args[0])?;
-    if m.bound(set).is_some() || m.size(set) == Some(Size::Infinite) {
-        return Ok(Value::boolean(m.bound(set).is_some()));
+fn is_finite<'a>(ev: &mut Evaluation<'a>, args: &[Value<'a>]) -> Eval<Value<'a>> {
+    let set = ev.check_set(args[0])?;
+    if size_bound(set).is_some() || exact_size(set) == Some(Size::Infinite) {
+        return Ok(Value::boolean(size_bound(set).is_some()));
     }
-    m.list(set).map(|_| Value::TRUE)
+    ev.list(set).map(|_| Value::TRUE)
 }
 
-fn bitwise(m: &mut Evaluator, args: &[Value], combine: fn(i64, i64) -> i64) -> Eval<Value> {
-    let (left, right) = integers(m, args)?;
-    m.checked(Some(combine(left, right)))
+fn bitwise<'a>(
+    ev: &mut Evaluation<'a>,
+    args: &[Value<'a>],
+    combine: fn(i64, i64) -> i64,
+) -> Eval<Value<'a>> {
+    let (left, right) = integers(ev, args)?;
+    ev.checked(Some(combine(left, right)))
 }
 
 /// For operators whose value on a negative number would depend on the width of an integer.
-fn natural(m: &Evaluator, value: Value) -> Eval<i64> {
+fn natural<'a>(ev: &Evaluation<'a>, value: Value<'a>) -> Eval<i64> {
     let number = value.as_integer().filter(|&number| number >= 0);
-    number.ok_or_else(|| m.expected("a natural number", value))
+    number.ok_or_else(|| ev.expected("a natural number", value))
 }
 
-fn shift_right(m: &mut Evaluator, args: &[Value]) -> Eval<Value> {
-    let (bits, places) = (natural(m, args[0])?, natural(m, args[1])?);
-    m.checked(Some(bits >> places.min(63)))
+fn shift_right<'a>(ev: &mut Evaluation<'a>, args: &[Value<'a>]) -> Eval<Value<'a>> {
+    let (bits, places) = (natural(ev, args[0])?, natural(ev, args[1])?);
+    ev.checked(Some(bits >> places.min(63)))
 }
 
 /// Inverts the bits up to the highest that is on.
-fn invert(m: &mut Evaluator, args: &[Value]) -> Eval<Value> {
-    let number = natural(m, args[0])?;
+fn invert<'a>(ev: &mut Evaluation<'a>, args: &[Value<'a>]) -> Eval<Value<'a>> {
+    let number = natural(ev, args[0])?;
     let mask = u64::MAX.checked_shr(number.leading_zeros()).unwrap_or(0);
-    m.checked(Some(number ^ mask as i64))
+    ev.checked(Some(number ^ mask as i64))
 }

@@ -1,19 +1,19 @@
 //! Sequences. As in TLC, a string is a sequence to `Len`, `\o`, `SubSeq` and `Tail`.
 
 use super::{higher_order, native};
-use crate::eval::{Eval, Evaluator, Failure, Native};
+use crate::eval::{Eval, Evaluation, Failure, Native, check_length};
 use crate::value::{Kind, Value};
 
 pub static SEQUENCES: &[Native] = &[
-    native("Seq", 1, |m, args| {
-        m.check_set(args[0])
-            .map(|_| m.arena.object(Kind::Sequences, args))
+    native("Seq", 1, |ev, args| {
+        ev.check_set(args[0])
+            .map(|_| ev.heap.object(Kind::Sequences, args))
     }),
-    native("Len", 1, |m, args| length(m, args[0]).map(Value::count)),
+    native("Len", 1, |ev, args| length(ev, args[0]).map(Value::count)),
     native("\\o", 2, concatenate),
     native("Append", 2, append),
-    native("Head", 1, |m, args| {
-        m.sequence(args[0])?
+    native("Head", 1, |ev, args| {
+        ev.sequence(args[0])?
             .first()
             .copied()
             .ok_or_else(|| empty("Head"))
@@ -27,27 +27,31 @@ fn is_string(value: Value) -> bool {
     value.kind() == Kind::String
 }
 
-pub fn length(m: &mut Evaluator, value: Value) -> Eval<usize> {
+pub fn length<'a>(ev: &mut Evaluation<'a>, value: Value<'a>) -> Eval<usize> {
     if is_string(value) {
-        Ok(m.text_of(value)?.chars().count())
+        Ok(ev.text_of(value)?.chars().count())
     } else {
-        Ok(m.sequence(value)?.len())
+        Ok(ev.sequence(value)?.len())
     }
 }
 
 /// The part of a sequence or a string at these indices, which count from 0.
-pub fn slice(m: &mut Evaluator, value: Value, indices: std::ops::Range<usize>) -> Eval<Value> {
+pub fn slice<'a>(
+    ev: &mut Evaluation<'a>,
+    value: Value<'a>,
+    indices: std::ops::Range<usize>,
+) -> Eval<Value<'a>> {
     if is_string(value) {
-        let text: String = m
+        let text: String = ev
             .text_of(value)?
             .chars()
             .take(indices.end)
             .skip(indices.start)
             .collect();
-        return Ok(m.string(&text));
+        return Ok(ev.string(&text));
     }
-    let entries = m.sequence(value)?;
-    Ok(m.arena.tuple(&entries[indices]))
+    let entries = ev.sequence(value)?;
+    Ok(ev.heap.tuple(&entries[indices]))
 }
 
 pub fn empty(operator: &str) -> Box<Failure> {
@@ -59,66 +63,57 @@ pub fn empty(operator: &str) -> Box<Failure> {
     )
 }
 
-fn joined(m: &mut Evaluator, first: &[Value], second: &[Value]) -> Eval<Value> {
-    let start = m.stack.len();
-    m.stack.push(Value::TUPLE);
-    m.stack.extend_from_slice(first);
-    m.stack.extend_from_slice(second);
-    m.check_listing(start)?;
-    Ok(m.pop_object(Kind::Function, start))
-}
-
-pub fn concatenate(m: &mut Evaluator, args: &[Value]) -> Eval<Value> {
+pub fn concatenate<'a>(ev: &mut Evaluation<'a>, args: &[Value<'a>]) -> Eval<Value<'a>> {
     if is_string(args[0]) {
-        let text = m.text_of(args[0])? + &m.text_of(args[1])?;
-        m.check_length(text.len())?;
-        return Ok(m.string(&text));
+        let text = ev.text_of(args[0])? + &ev.text_of(args[1])?;
+        check_length(text.len())?;
+        return Ok(ev.string(&text));
     }
-    let (first, second) = (m.sequence(args[0])?, m.sequence(args[1])?);
-    joined(m, first, second)
+    let (first, second) = (ev.sequence(args[0])?, ev.sequence(args[1])?);
+    ev.joined_sequence(first, second)
 }
 
-fn append(m: &mut Evaluator, args: &[Value]) -> Eval<Value> {
+fn append<'a>(ev: &mut Evaluation<'a>, args: &[Value<'a>]) -> Eval<Value<'a>> {
     if is_string(args[0]) {
-        return concatenate(m, args);
+        return concatenate(ev, args);
     }
-    let (entries, last) = (m.sequence(args[0])?, m.settle(args[1])?);
-    joined(m, entries, &[last])
+    let (entries, last) = (ev.sequence(args[0])?, ev.settle(args[1])?);
+    ev.joined_sequence(entries, &[last])
 }
 
-fn tail(m: &mut Evaluator, args: &[Value]) -> Eval<Value> {
-    match length(m, args[0])? {
+fn tail<'a>(ev: &mut Evaluation<'a>, args: &[Value<'a>]) -> Eval<Value<'a>> {
+    match length(ev, args[0])? {
         0 => Err(empty("Tail")),
-        length => slice(m, args[0], 1..length),
+        length => slice(ev, args[0], 1..length),
     }
 }
 
-pub fn subsequence(m: &mut Evaluator, args: &[Value]) -> Eval<Value> {
+pub fn subsequence<'a>(ev: &mut Evaluation<'a>, args: &[Value<'a>]) -> Eval<Value<'a>> {
     let (length, first, last) = (
-        length(m, args[0])?,
-        m.integer_of(args[1])?,
-        m.integer_of(args[2])?,
+        length(ev, args[0])?,
+        ev.integer_of(args[1])?,
+        ev.integer_of(args[2])?,
     );
     if first > last {
-        return slice(m, args[0], 0..0);
+        return slice(ev, args[0], 0..0);
     }
     if first < 1 || last > length as i64 {
-        let message = format!("{first}..{last} is outside {}", m.show(args[0]).briefly());
+        let message = format!("{first}..{last} is outside {}", ev.show(args[0]).briefly());
         return Err(Failure::new(
             message,
             "out of bounds",
             "both ends must lie in `1..Len(s)`",
         ));
     }
-    slice(m, args[0], first as usize - 1..last as usize)
+    slice(ev, args[0], first as usize - 1..last as usize)
 }
 
-fn select(m: &mut Evaluator, args: &[Value]) -> Eval<Value> {
+fn select<'a>(ev: &mut Evaluation<'a>, args: &[Value<'a>]) -> Eval<Value<'a>> {
     let mut kept = Vec::new();
-    for &entry in m.sequence(args[0])? {
-        if m.satisfies(args[1], &[entry])? {
+    for &entry in ev.sequence(args[0])? {
+        if ev.satisfies(args[1], &[entry])? {
             kept.push(entry);
         }
     }
-    Ok(m.arena.tuple(&kept))
+    Ok(ev.heap.tuple(&kept))
 }

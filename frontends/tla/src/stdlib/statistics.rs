@@ -3,29 +3,29 @@
 use std::f64::consts::PI;
 
 use super::native;
-use crate::eval::{Eval, Evaluator, Native};
+use crate::eval::{Eval, Evaluation, Native};
 use crate::value::Value;
 
 pub static STATISTICS: &[Native] = &[native("ChiSquare", 3, fits)];
 
-fn counts(m: &mut Evaluator, function: Value, least: i64) -> Eval<Vec<f64>> {
-    let entries = m.listed_function(function)?.entries().iter();
-    let count = |&entry: &Value| match entry.as_integer() {
+fn counts<'a>(ev: &mut Evaluation<'a>, function: Value<'a>, least: i64) -> Eval<Vec<f64>> {
+    let entries = ev.listed_function(function)?.entries().iter();
+    let count = |&entry: &Value<'a>| match entry.as_integer() {
         Some(count) if count >= least => Ok(count as f64),
-        _ => Err(m.expected(&format!("a count of at least {least}"), entry)),
+        _ => Err(ev.expected(&format!("a count of at least {least}"), entry)),
     };
     entries.map(count).collect()
 }
 
 /// Whether the test fails to reject that the observed counts follow the expected proportions.
-fn fits(m: &mut Evaluator, args: &[Value]) -> Eval<Value> {
-    let (expected, observed) = (counts(m, args[0], 1)?, counts(m, args[1], 0)?);
+fn fits<'a>(ev: &mut Evaluation<'a>, args: &[Value<'a>]) -> Eval<Value<'a>> {
+    let (expected, observed) = (counts(ev, args[0], 1)?, counts(ev, args[1], 0)?);
     if expected.len() < 2 || expected.len() != observed.len() {
-        return Err(m.expected("a count for each of the two or more expected ones", args[1]));
+        return Err(ev.expected("a count for each of the two or more expected ones", args[1]));
     }
-    let level = m.text_of(args[2])?.trim().parse::<f64>().ok();
+    let level = ev.text_of(args[2])?.trim().parse::<f64>().ok();
     let level = level.filter(|&level| level > 0.0 && level <= 0.5);
-    let level = level.ok_or_else(|| m.expected("a significance level in (0, 0.5]", args[2]))?;
+    let level = level.ok_or_else(|| ev.expected("a significance level in (0, 0.5]", args[2]))?;
     let scale = observed.iter().sum::<f64>() / expected.iter().sum::<f64>();
     let term = |(expected, observed): (&f64, &f64)| {
         (observed - scale * expected).powi(2) / (scale * expected)

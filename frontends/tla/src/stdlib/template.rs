@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use regex_lite::{Captures, Regex};
 
-use crate::eval::{Eval, Evaluator};
+use crate::eval::{Eval, Evaluation};
 use crate::value::Value;
 
 /// The argument's number, the flags, the width, the precision and the conversion.
@@ -13,9 +13,9 @@ static SPECIFIER: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(pattern).expect("the pattern is valid")
 });
 
-pub fn fill(m: &Evaluator, template: Value, fields: &[String]) -> Eval<String> {
-    let filled = try_fill(&m.text_of(template)?, fields);
-    filled.ok_or_else(|| m.expected("a template with `%s` or `%1$s` for each value", template))
+pub fn fill<'a>(ev: &Evaluation<'a>, template: Value<'a>, fields: &[String]) -> Eval<String> {
+    let filled = try_fill(&ev.text_of(template)?, fields);
+    filled.ok_or_else(|| ev.expected("a template with `%s` or `%1$s` for each value", template))
 }
 
 fn try_fill(template: &str, fields: &[String]) -> Option<String> {

@@ -7,19 +7,19 @@ use rustc_hash::FxBuildHasher;
 
 use super::registers::register;
 use super::{native, tlc};
-use crate::code::{Code, Effect, Level};
-use crate::eval::{Env, Eval, Evaluator, Native, Run};
+use crate::code::{Code, Effect, Env, Level};
+use crate::eval::{Eval, Evaluation, Evaluator, Native, Run};
 use crate::value::Value;
 
 pub static TLC_EXT: &[Native] = &[
     native("AssertEq", 2, assert_equal).with_effect(Effect::Prints),
     Native::new("AssertError", &[0, 0], Run::Lazy(assert_error)),
-    native("TLCGetOrDefault", 2, |m, args| {
-        Ok(register(m, args[0])?.unwrap_or(args[1]))
+    native("TLCGetOrDefault", 2, |ev, args| {
+        Ok(register(ev, args[0])?.unwrap_or(args[1]))
     })
     .with_effect(Effect::Stateful),
-    native("TLCModelValue", 1, |m, args| {
-        Ok(m.runtime.symbols.model(&m.text_of(args[0])?))
+    native("TLCModelValue", 1, |ev, args| {
+        Ok(ev.runtime.symbols.model(&ev.text_of(args[0])?).get())
     }),
     Native::new("TLCCache", &[0, 0], Run::Lazy(cache)),
     Native::new("TLCDefer", &[0], Run::Lazy(defer)),
@@ -32,91 +32,96 @@ pub static TLC_EXT: &[Native] = &[
     },
 ];
 
-fn assert_equal(m: &mut Evaluator, args: &[Value]) -> Eval<Value> {
-    let are_equal = m.equal(args[0], args[1])?;
+fn assert_equal<'a>(ev: &mut Evaluation<'a>, args: &[Value<'a>]) -> Eval<Value<'a>> {
+    let are_equal = ev.equal(args[0], args[1])?;
     if !are_equal {
-        args.chunks(1).try_for_each(|side| tlc::print(m, side))?;
+        args.chunks(1).try_for_each(|side| tlc::print(ev, side))?;
     }
     Ok(Value::boolean(are_equal))
 }
 
 /// The expected message is in TLC's words, so any error will do.
-fn assert_error(m: &mut Evaluator, args: &'static [Code], env: Env) -> Eval<Value> {
+fn assert_error<'a>(
+    ev: &mut Evaluation<'a>,
+    args: &'static [Code],
+    env: Env<'a>,
+) -> Eval<Value<'a>> {
     Ok(Value::boolean(
-        m.attempt(|m| m.eval_settled(&args[1], env)).is_err(),
+        ev.attempt(|ev| ev.eval_settled(&args[1], env)).is_err(),
     ))
 }
 
 /// As in TLC, a constant expression is evaluated once for each key, even if it has parameters.
-fn cache(m: &mut Evaluator, args: &'static [Code], env: Env) -> Eval<Value> {
+fn cache<'a>(ev: &mut Evaluation<'a>, args: &'static [Code], env: Env<'a>) -> Eval<Value<'a>> {
     let expression = &args[0];
     if expression.facts.level > Level::State {
-        return m.eval(expression, env);
+        return ev.eval(expression, env);
     }
-    let key = m.eval(&args[1], env)?;
-    let key = (Value::code(expression), m.storable(key)?);
+    let key = ev.eval(&args[1], env)?;
+    let key = (expression.identity(), ev.storable(key)?);
     if expression.facts.level == Level::State {
-        return m.memoise_for(key, |m| m.eval(expression, env));
+        return ev.memoise_for((key.0.get(), key.1.get()), |ev| ev.eval(expression, env));
     }
-    let results = &m.runtime.host.results;
+    let results = &ev.runtime.host.results;
     if let Some(value) = results.cached(key) {
-        return Ok(value);
+        return Ok(value.get());
     }
     // This is its only evaluation, so what it prints is not a repetition.
-    let was_muted = std::mem::take(&mut m.is_muted);
-    let result = m.eval_settled(expression, env);
-    m.is_muted = was_muted;
+    let was_muted = ev.effects.replace_muted(false);
+    let result = ev.eval_settled(expression, env);
+    ev.effects.replace_muted(was_muted);
     let value = result?;
     // What cannot be listed may refer to this evaluation's state.
-    Ok(m.storable(value)
-        .map_or(value, |kept| results.cache(key, kept)))
+    Ok(ev
+        .storable(value)
+        .map_or(value, |kept| results.cache(key, kept).get()))
 }
 
 /// Only a simulation evaluates the argument, and only for its effects.
-fn defer(m: &mut Evaluator, args: &'static [Code], env: Env) -> Eval<Value> {
-    if m.runtime.host.is_simulation {
-        m.eval(&args[0], env)?;
+fn defer<'a>(ev: &mut Evaluation<'a>, args: &'static [Code], env: Env<'a>) -> Eval<Value<'a>> {
+    if ev.runtime.host.is_simulation {
+        ev.eval(&args[0], env)?;
     }
     Ok(Value::TRUE)
 }
 
-fn fingerprint(m: &mut Evaluator, args: &[Value]) -> Eval<Value> {
-    let value = m.settle(args[0])?;
-    let hash = FxBuildHasher.hash_one(m.show(value).to_string());
-    Ok(m.arena.integer((hash as i32).into()))
+fn fingerprint<'a>(ev: &mut Evaluation<'a>, args: &[Value<'a>]) -> Eval<Value<'a>> {
+    let value = ev.settle(args[0])?;
+    let hash = FxBuildHasher.hash_one(ev.show(value).to_string());
+    Ok(ev.heap.integer((hash as i32).into()))
 }
 
-fn definition_by_name(m: &mut Evaluator, args: &[Value]) -> Eval<Value> {
-    m.note_effect()?;
-    let program = m.runtime.program;
+fn definition_by_name<'a>(ev: &mut Evaluation<'a>, args: &[Value<'a>]) -> Eval<Value<'a>> {
+    ev.note_effect()?;
+    let program = ev.runtime.program;
     let named = program
         .by_name
-        .get(&m.text_of(args[0])?)
+        .get(&ev.text_of(args[0])?)
         .map(|&id| program.definition(id));
     match named.filter(|definition| definition.parameters.is_empty()) {
-        Some(definition) => m.nested(|m| m.eval(&definition.body, Value::NONE)),
-        None => Err(m.expected("the name of a definition without parameters", args[0])),
+        Some(definition) => ev.nested(|ev| ev.eval(&definition.body, Env::EMPTY)),
+        None => Err(ev.expected("the name of a definition without parameters", args[0])),
     }
 }
 
-fn counterexample(m: &mut Evaluator, _: &[Value]) -> Eval<Value> {
-    m.note_effect()?;
-    Ok(m.runtime.host.mutable().answers["CounterExample"])
+fn counterexample<'a>(ev: &mut Evaluation<'a>, _: &[Value<'a>]) -> Eval<Value<'a>> {
+    ev.note_effect()?;
+    Ok(ev.runtime.host.mutable().answers["CounterExample"].get())
 }
 
-fn trace(m: &mut Evaluator, _: &[Value]) -> Eval<Value> {
-    m.note_effect()?;
-    let last = trimmed(&m.state.words[0]).to_vec();
+fn trace<'a>(ev: &mut Evaluation<'a>, _: &[Value<'a>]) -> Eval<Value<'a>> {
+    ev.note_effect()?;
+    let last = trimmed(&ev.reader.words[0]).to_vec();
     let states: Vec<_> = {
-        let parents = &m.runtime.host.mutable().parents;
+        let parents = &ev.runtime.host.mutable().parents;
         let last = parents.contains_key(&last).then_some(last);
         std::iter::successors(last, |state| parents.get(state)?.clone()).collect()
     };
-    let mut reader = Evaluator::new(m.runtime, m.state.layout);
+    let mut evaluator = Evaluator::new(ev.runtime, ev.reader.layout);
     let records: Vec<_> = states
         .iter()
         .rev()
-        .map(|state| reader.state_record(state))
+        .map(|state| evaluator.state_record(state).get())
         .collect();
-    Ok(m.arena.tuple(&records))
+    Ok(ev.heap.tuple(&records))
 }

@@ -2,16 +2,17 @@
 
 use indexmap::IndexSet;
 
-use crate::eval::{Closure, Eval, Evaluator, Failure};
+use crate::code::SharedClosure;
+use crate::eval::{Eval, Evaluation, Failure, lookup};
 use crate::state::{Form, Shape, Slot};
-use crate::value::{Kind, Value, compare};
+use crate::value::{Kind, Permanent, Value, compare};
 
 const MAX_PERMUTATIONS: usize = 100_000;
 
 #[derive(Default)]
 pub struct Symmetry {
     /// The model values that move.
-    pub(super) points: IndexSet<Value, rustc_hash::FxBuildHasher>,
+    pub(super) points: IndexSet<Permanent, rustc_hash::FxBuildHasher>,
     /// For each permutation: the index of each point's image.
     permutations: Vec<Vec<usize>>,
     /// Their inverses. Both are in the order of these, so the identity is first.
@@ -24,16 +25,16 @@ pub struct Symmetry {
 }
 
 impl Symmetry {
-    pub fn new(evaluator: &mut Evaluator, set: Closure) -> Eval<Self> {
-        evaluator.begin_constant();
-        let shape = &evaluator.state.layout.shape;
+    /// The evaluation must be that of a constant.
+    pub fn new(ev: &mut Evaluation, set: SharedClosure) -> Eval<Self> {
+        let shape = &ev.reader.layout.shape;
         let mut symmetry = Self::default();
         symmetry
-            .generate(evaluator, set)
+            .generate(ev, set)
             .map_err(|failure| failure.at(set.code.span))?;
         let all = 0..symmetry.permutations.len();
         symmetry.targets = all
-            .map(|permutation| symmetry.targets_under(permutation, evaluator, shape))
+            .map(|permutation| symmetry.targets_under(permutation, ev, shape))
             .collect();
         Ok(symmetry)
     }
@@ -42,32 +43,36 @@ impl Symmetry {
         self.permutations.len() == 1
     }
 
+    /// The index of a model value that moves.
+    #[inline]
+    pub(super) fn point(&self, value: Value) -> Option<usize> {
+        self.points.get_index_of(&Permanent::of(value)?)
+    }
+
     /// Closes the given permutations under composition.
-    fn generate(&mut self, evaluator: &mut Evaluator, set: Closure) -> Eval<()> {
-        let set = evaluator.eval(set.code, set.env)?;
-        let functions = evaluator.elements(set)?;
+    fn generate(&mut self, ev: &mut Evaluation, set: SharedClosure) -> Eval<()> {
+        let set = ev.eval(set.code, set.env())?;
+        let functions = ev.elements(set)?;
         for &function in functions {
-            let entries = evaluator.listed_function(function)?.entries();
+            let entries = ev.listed_function(function)?.entries();
             let (domain, range) = (
-                evaluator.domain(function)?,
-                evaluator.listed_set(entries.iter().copied())?,
+                ev.domain(function)?,
+                ev.listed_set(entries.iter().copied())?,
             );
             if entries.iter().any(|entry| entry.kind() != Kind::Model)
-                || !evaluator.equal(domain, range)?
+                || !ev.equal(domain, range)?
             {
-                return Err(evaluator.expected("a permutation of model values", function));
+                return Err(ev.expected("a permutation of model values", function));
             }
-            self.points.extend(entries);
-        }
-        let image = |function, point| {
             self.points
-                .get_index_of(&Evaluator::lookup(function, point).unwrap_or(point))
-        };
+                .extend(entries.iter().copied().filter_map(Permanent::of));
+        }
+        let image = |function, point| self.point(lookup(function, point).unwrap_or(point));
         let generators: Vec<Vec<usize>> = (functions.iter())
             .map(|&function| {
                 self.points
                     .iter()
-                    .filter_map(|&point| image(function, point))
+                    .filter_map(|&point| image(function, point.get()))
                     .collect()
             })
             .collect();
@@ -97,7 +102,7 @@ impl Symmetry {
     fn targets_under(
         &self,
         permutation: usize,
-        evaluator: &mut Evaluator,
+        ev: &mut Evaluation,
         shape: &Shape,
     ) -> Option<Vec<Slot>> {
         let mut sources: Vec<Slot> = (0..shape.len() as Slot).collect();
@@ -115,9 +120,11 @@ impl Symmetry {
                         .clone()
                         .map(|slot| Value::count(slot as usize))
                         .collect();
-                    let numbered = evaluator.arena.joined(Kind::Function, [*domain], &numbered);
-                    let image = self.permute(permutation, evaluator, numbered).ok()?;
-                    if slots.len() != targets.len() || compare(image.item(0), *goal).ok()?.is_ne() {
+                    let numbered = ev.heap.joined(Kind::Function, [domain.get()], &numbered);
+                    let image = self.permute(permutation, ev, numbered).ok()?;
+                    if slots.len() != targets.len()
+                        || compare(image.item(0), goal.get()).ok()?.is_ne()
+                    {
                         return None;
                     }
                     for (target, source) in targets.clone().zip(image.entries()) {
@@ -136,24 +143,24 @@ impl Symmetry {
         )
     }
 
-    pub(super) fn permute(
+    pub(super) fn permute<'a>(
         &self,
         permutation: usize,
-        evaluator: &mut Evaluator,
-        value: Value,
-    ) -> Eval<Value> {
-        let mut permute = |&part: &Value| self.permute(permutation, evaluator, part);
+        ev: &mut Evaluation<'a>,
+        value: Value<'a>,
+    ) -> Eval<Value<'a>> {
+        let mut permute = |&part: &Value<'a>| self.permute(permutation, ev, part);
         match value.kind() {
             _ if permutation == 0 => Ok(value),
             Kind::Model => {
-                let point = self.points.get_index_of(&value);
+                let point = self.point(value);
                 Ok(point.map_or(value, |point| {
-                    self.points[self.permutations[permutation][point]]
+                    self.points[self.permutations[permutation][point]].get()
                 }))
             }
             Kind::Set => {
                 let elements: Vec<_> = value.items().iter().map(permute).collect::<Eval<_>>()?;
-                evaluator.listed_set(elements)
+                ev.listed_set(elements)
             }
             Kind::Function => {
                 let pair = |(index, entry)| Ok((permute(&value.key(index))?, permute(entry)?));
@@ -163,24 +170,24 @@ impl Symmetry {
                     .enumerate()
                     .map(pair)
                     .collect::<Eval<_>>()?;
-                evaluator.function_from(&pairs)
+                ev.function_from(&pairs)
             }
             _ => Ok(value),
         }
     }
 
-    /// The variables' values in the least image of the evaluator's state, in TLC's order: the
+    /// The variables' values in the least image of the evaluation's state, in TLC's order: the
     /// variable that is declared last counts most.
-    pub fn least_values(&self, evaluator: &mut Evaluator) -> Eval<Vec<Value>> {
+    pub fn least_values<'a>(&self, ev: &mut Evaluation<'a>) -> Eval<Vec<Value<'a>>> {
         let mut candidates = Vec::from_iter(0..self.permutations.len());
         let mut values = Vec::new();
-        for variable in (0..evaluator.runtime.program.root_variables as Slot).rev() {
-            let value = evaluator.force(Value::view(variable, false))?;
+        for variable in (0..ev.runtime.program.root_variables as Slot).rev() {
+            let value = ev.force(Value::view(variable, false))?;
             let mut least = None;
             for permutation in std::mem::take(&mut candidates) {
-                let image = self.permute(permutation, evaluator, value)?;
+                let image = self.permute(permutation, ev, value)?;
                 let order = compare(image, *least.get_or_insert(image));
-                let order = order.map_err(|pair| evaluator.incomparable(pair))?;
+                let order = order.map_err(|pair| ev.incomparable(pair))?;
                 if order.is_lt() {
                     least = Some(image);
                     candidates.clear();

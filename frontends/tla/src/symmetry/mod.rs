@@ -13,7 +13,7 @@ use lasso_engine::model::{Word, trimmed};
 
 pub use self::group::Symmetry;
 use self::sums::{Fact, Row, Sums};
-use crate::eval::{Eval, Evaluator, Mode};
+use crate::eval::{Eval, Evaluation, Evaluator, Mode};
 use crate::state::{Slot, apply_patches, state_order, word_at};
 use crate::value::{Kind, Value};
 
@@ -41,9 +41,10 @@ impl Images {
         key: &mut Vec<Word>,
     ) -> Eval<()> {
         let Some(targets) = &symmetry.targets else {
-            evaluator.begin(Mode::State, [state, &[]], false);
-            let least = symmetry.least_values(evaluator)?;
-            *key = packed(evaluator, (0..).zip(least))?;
+            *key = evaluator.run(Mode::State, [state, &[]], |ev| {
+                let least = symmetry.least_values(ev)?;
+                packed(ev, (0..).zip(least))
+            })?;
             return Ok(());
         };
         if self.bytes > MAX_BYTES || self.images.is_empty() {
@@ -67,7 +68,7 @@ impl Images {
                 }
             });
             // The order of the words would differ from one process to the next.
-            let (layout, packing) = (evaluator.state.layout, &evaluator.state.packing);
+            let (layout, packing) = (evaluator.reader().layout, &evaluator.reader().packing);
             if index == 0 || image != &key[..] && state_order(layout, packing, image, key).is_lt() {
                 key.clear();
                 key.extend_from_slice(image);
@@ -82,8 +83,8 @@ impl Images {
         evaluator: &mut Evaluator,
         state: &[Word],
     ) -> Eval<()> {
-        let row =
-            |evaluator: &mut Evaluator, fact| Ok(Some(signature::of(symmetry, evaluator, fact)));
+        let shape = &evaluator.reader().layout.shape;
+        let row = |_: &mut Evaluator, fact| Ok(Some(signature::of(symmetry, shape, fact)));
         let signatures = self.signatures.of(state, evaluator, &mut self.bytes, row)?;
         let signatures = signatures.expect("every fact has a signature");
         self.candidates.clear();
@@ -112,15 +113,15 @@ impl Images {
 }
 
 /// The words of a state that is zero but for these slots.
-fn packed(
-    evaluator: &mut Evaluator,
-    slots: impl Iterator<Item = (Slot, Value)>,
+fn packed<'a>(
+    ev: &mut Evaluation<'a>,
+    slots: impl Iterator<Item = (Slot, Value<'a>)>,
 ) -> Eval<Vec<Word>> {
     for (slot, value) in slots {
-        evaluator.write(slot, value)?;
+        ev.write(slot, value)?;
     }
     let (mut patches, mut words) = (Vec::new(), Vec::new());
-    evaluator.state.finish_step(&mut patches);
+    ev.reader.finish_step(&mut patches);
     apply_patches(&mut words, &patches);
     Ok(words)
 }
@@ -137,19 +138,16 @@ fn image_of(
         .targets
         .as_ref()
         .map_or(slot, |all| all[permutation][slot as usize]);
-    evaluator.begin(Mode::State, [&[], &[]], false);
-    let mut image = symmetry.permute(permutation, evaluator, value)?;
-    if let Fact::Member(..) = fact {
-        if evaluator
-            .state
-            .bit_for(target, image, evaluator.runtime.pool)
-            .is_none()
-        {
-            return Ok(None);
+    evaluator.run(Mode::State, [&[], &[]], |ev| {
+        let mut image = symmetry.permute(permutation, ev, value.get())?;
+        if let Fact::Member(..) = fact {
+            if ev.reader.bit_for(target, image, ev.runtime.pool).is_none() {
+                return Ok(None);
+            }
+            image = ev.heap.object(Kind::Set, &[image]);
         }
-        image = evaluator.arena.object(Kind::Set, &[image]);
-    }
-    packed(evaluator, [(target, image)].into_iter()).map(Some)
+        packed(ev, [(target, image)].into_iter()).map(Some)
+    })
 }
 
 fn whole_image(
@@ -159,7 +157,10 @@ fn whole_image(
     state: &[Word],
 ) -> Eval<Vec<Word>> {
     let variables = evaluator.variables(state);
-    let image = |(_, value)| symmetry.permute(permutation, evaluator, value);
-    let images: Vec<_> = variables.into_iter().map(image).collect::<Eval<_>>()?;
-    packed(evaluator, (0..).zip(images))
+    evaluator.run(Mode::State, [state, &[]], |ev| {
+        let values = variables.iter().map(|(_, value)| value.get());
+        let images = values.map(|value| symmetry.permute(permutation, ev, value));
+        let images: Vec<_> = images.collect::<Eval<_>>()?;
+        packed(ev, (0..).zip(images))
+    })
 }

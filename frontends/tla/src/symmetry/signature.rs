@@ -4,19 +4,19 @@ use lasso_engine::model::Word;
 
 use super::Symmetry;
 use super::sums::Fact;
-use crate::eval::Evaluator;
 use crate::state::{Form, Shape, Slot};
-use crate::value::{Kind, Value, content_hash, scramble};
+use crate::value::{Kind, Permanent, Value, content_hash, scramble};
 
 const ITSELF: Word = 2;
 const ANOTHER_POINT: Word = 6;
 
 /// A word for each point.
-pub fn of(symmetry: &Symmetry, evaluator: &Evaluator, fact: Fact) -> Vec<Word> {
-    let shape = &evaluator.state.layout.shape;
+pub fn of(symmetry: &Symmetry, shape: &Shape, fact: Fact) -> Vec<Word> {
     let (slot, values) = match fact {
         // A set may be stored whole where its image is stored as bits.
-        Fact::Value(slot, set) if set.is(Kind::Set) && matches!(shape.form(slot), Form::Set) => {
+        Fact::Value(slot, set)
+            if set.get().is(Kind::Set) && matches!(shape.form(slot), Form::Set) =>
+        {
             (slot, set.items().to_vec())
         }
         Fact::Value(slot, value) | Fact::Member(slot, value) => (slot, vec![value]),
@@ -26,7 +26,7 @@ pub fn of(symmetry: &Symmetry, evaluator: &Evaluator, fact: Fact) -> Vec<Word> {
         let place = viewpoint.place(shape, slot);
         let hashes = values
             .iter()
-            .map(|&value| pair(place, viewpoint.value(value)));
+            .map(|&value| pair(place, viewpoint.value(value.get())));
         hashes.fold(0, Word::wrapping_add)
     };
     symmetry.points.iter().map(signature).collect()
@@ -38,7 +38,7 @@ fn pair(first: Word, second: Word) -> Word {
 
 struct Viewpoint<'a> {
     symmetry: &'a Symmetry,
-    point: Value,
+    point: Permanent,
 }
 
 impl Viewpoint<'_> {
@@ -52,6 +52,7 @@ impl Viewpoint<'_> {
             Some((parent, Form::Entries { domain, slots })) => {
                 let index = (slot - slots.start) as usize;
                 let key = domain
+                    .get()
                     .as_set()
                     .map_or(Value::count(index), |keys| keys[index]);
                 pair(self.place(shape, parent), self.value(key))
@@ -63,8 +64,8 @@ impl Viewpoint<'_> {
     /// Sums, since a permutation changes the order of elements and of keys.
     fn value(&self, value: Value) -> Word {
         match value.kind() {
-            _ if value == self.point => ITSELF,
-            Kind::Model if self.symmetry.points.contains(&value) => ANOTHER_POINT,
+            _ if value == self.point.get() => ITSELF,
+            Kind::Model if self.symmetry.point(value).is_some() => ANOTHER_POINT,
             Kind::Set => {
                 let hashes = value
                     .items()

@@ -8,15 +8,15 @@ use lasso_engine::model::Word;
 use rustc_hash::FxHashMap;
 
 use crate::eval::{Eval, Evaluator};
-use crate::state::{Form, Part, Slot, word_at};
-use crate::value::Value;
+use crate::state::{Form, Part, Reader, Slot, word_at};
+use crate::value::Permanent;
 
 #[derive(Clone, Copy)]
 pub enum Fact {
     /// The slot holds this value whole.
-    Value(Slot, Value),
+    Value(Slot, Permanent),
     /// The slot's bit for this element is on.
-    Member(Slot, Value),
+    Member(Slot, Permanent),
 }
 
 /// `None` spoils the sum of any state that has the fact.
@@ -58,7 +58,7 @@ impl Sums {
         let (rows, words) = (self.rows.len(), self.words.len());
         if self.total.is_empty() {
             self.total.push(0);
-            for slot in 0..evaluator.state.layout.shape.len() as Slot {
+            for slot in 0..evaluator.reader().layout.shape.len() as Slot {
                 self.add((Part::Code(slot), 0), true, evaluator, &mut row_of)?;
             }
         }
@@ -67,7 +67,7 @@ impl Sums {
             while let difference @ 1.. = self.state[word] ^ word_at(state, word) {
                 let offset = difference.trailing_zeros();
                 let bit = word as u32 * 64 + offset;
-                let packing = &evaluator.state.packing;
+                let packing = &evaluator.reader().packing;
                 let part = packing.owners[bit as usize / 4];
                 let Part::Code(slot) = part else {
                     self.state[word] ^= 1 << offset;
@@ -113,7 +113,7 @@ impl Sums {
         row_of: &mut impl FnMut(&mut Evaluator, Fact) -> Eval<Row>,
     ) -> Eval<Range<u32>> {
         let mut row = Vec::new();
-        for (fact, is_added) in facts_of(entry, evaluator) {
+        for (fact, is_added) in facts_of(entry, evaluator.reader()) {
             let own = row_of(evaluator, fact)?.map_or(vec![1], |words| [&[0], &words[..]].concat());
             add_row(&mut row, &own, is_added);
         }
@@ -126,8 +126,8 @@ impl Sums {
 
 /// The facts that an entry makes true, and those that it takes back: below a function that is
 /// stored whole, the zero codes stand for nothing.
-fn facts_of((part, code): Entry, evaluator: &Evaluator) -> Vec<(Fact, bool)> {
-    let layout = evaluator.state.layout;
+fn facts_of((part, code): Entry, reader: &Reader) -> Vec<(Fact, bool)> {
+    let layout = reader.layout;
     let first_value = |slot| match layout.shape.form(slot) {
         &Form::Plain(first) => Some(Fact::Value(slot, first)),
         _ => None,
@@ -135,7 +135,7 @@ fn facts_of((part, code): Entry, evaluator: &Evaluator) -> Vec<(Fact, bool)> {
     match (part, code) {
         (Part::Members(slot), bit) => {
             vec![(
-                Fact::Member(slot, evaluator.state.packing.member_at(slot, bit)),
+                Fact::Member(slot, reader.packing.member_at(slot, bit)),
                 true,
             )]
         }

@@ -2,9 +2,11 @@
 //! Where a task reads too much for that, the expressions inside it are cached instead.
 
 mod group;
+mod predicate;
 mod split;
 mod task;
 
 pub use group::Group;
+pub use predicate::split_predicate;
 pub use split::Splitter;
 pub use task::{Piece, Task, nest};

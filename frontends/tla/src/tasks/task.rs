@@ -3,22 +3,25 @@
 
 use std::ops::Range;
 
-use crate::eval::{Closure, Eval, Evaluator, Flow};
+use crate::code::{Closure, SharedClosure};
+use crate::eval::{Eval, Evaluation, Flow};
 use crate::state::{Patch, Slot};
-use crate::value::Value;
+use crate::value::{Permanent, Pool};
 
 /// What must hold for a piece to have steps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Guard {
-    Conjunct(Closure),
+pub enum Guard<C = SharedClosure> {
+    Conjunct(C),
     /// The condition of an `IF`, and how it must come out.
-    Condition(Closure, bool),
+    Condition(C, bool),
 }
 
-impl Guard {
-    pub(super) fn test(&mut self) -> &mut Closure {
-        let (Guard::Conjunct(test) | Guard::Condition(test, _)) = self;
-        test
+impl Guard<Closure<'_>> {
+    pub(super) fn share(self, pool: &Pool) -> Guard {
+        match self {
+            Self::Conjunct(test) => Guard::Conjunct(test.share(pool)),
+            Self::Condition(test, wanted) => Guard::Condition(test.share(pool), wanted),
+        }
     }
 }
 
@@ -26,51 +29,50 @@ impl Guard {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Piece {
     pub guards: Vec<Guard>,
-    pub conjuncts: Vec<Closure>,
+    pub conjuncts: Vec<SharedClosure>,
 }
 
 #[derive(Clone, Debug)]
 pub enum Task {
     /// Non-empty if these conjuncts allow a step.
-    Steps(Vec<Closure>),
+    Steps(Vec<SharedClosure>),
     /// Unless it holds, the tasks up to `end` are skipped. Never reported, except for an error.
     Guard { guard: Guard, end: usize },
     /// Non-empty unless the test comes out as `usual`.
-    Test { test: Closure, usual: bool },
+    Test { test: SharedClosure, usual: bool },
     /// An error if no guard of this `CASE` holds, and otherwise empty.
-    Covered(Closure),
+    Covered(SharedClosure),
     /// One slot's share of `f \in [S -> T]`, where `f` is at the first slot. Non-empty if it fails.
     Entry {
-        test: Closure,
+        test: SharedClosure,
         slots: [Slot; 2],
-        set: Value,
+        set: Permanent,
     },
 }
 
-pub fn has_output(task: &Task, evaluator: &mut Evaluator, patches: &mut Vec<Patch>) -> Eval<bool> {
+pub fn has_output(task: &Task, ev: &mut Evaluation, patches: &mut Vec<Patch>) -> Eval<bool> {
     match *task {
         Task::Steps(ref conjuncts) => {
-            let mut write = |evaluator: &mut Evaluator| {
-                evaluator.write_assignment(patches).map(|()| Flow::Found)
-            };
-            Ok(evaluator.enumerate(conjuncts, &mut write)? != Flow::Nothing)
+            let mut write =
+                |ev: &mut Evaluation| ev.write_assignment(patches).map(|()| Flow::Found);
+            Ok(ev.enumerate(conjuncts, &mut write)? != Flow::Nothing)
         }
         Task::Guard { guard, .. } => match guard {
             Guard::Conjunct(test) => {
-                Ok(evaluator.enumerate(&[test], &mut |_| Ok(Flow::Found))? != Flow::Nothing)
+                Ok(ev.enumerate(&[test], &mut |_| Ok(Flow::Found))? != Flow::Nothing)
             }
-            Guard::Condition(test, wanted) => Ok(evaluator.truth(test.code, test.env)? == wanted),
+            Guard::Condition(test, wanted) => Ok(ev.truth(test.code, test.env())? == wanted),
         },
-        Task::Test { test, usual } => Ok(evaluator.truth(test.code, test.env)? != usual),
+        Task::Test { test, usual } => Ok(ev.truth(test.code, test.env())? != usual),
         Task::Covered(case) => {
-            let arm = evaluator.chosen_arm(case.code, case.env);
+            let arm = ev.chosen_arm(case.code, case.env());
             arm.map(|_| false)
                 .map_err(|failure| failure.at(case.code.span))
         }
         Task::Entry { test, slots, set } => {
-            match evaluator.entry_is_member(test.arg(0), slots, set)? {
+            match ev.entry_is_member(test.arg(0).get(), slots, set.get())? {
                 Some(is_member) => Ok(!is_member),
-                None => Ok(!evaluator.truth(test.code, test.env)?),
+                None => Ok(!ev.truth(test.code, test.env())?),
             }
         }
     }

@@ -41,11 +41,11 @@ fn hash_of_object(object: Value) -> u64 {
 
 /// Unlike `=`, this is never an error.
 #[inline]
-pub fn is_identical(left: Value, right: Value) -> bool {
+pub fn is_identical<'a>(left: Value<'a>, right: Value<'a>) -> bool {
     left == right || left.is_object() && right.is_object() && have_identical_items(left, right)
 }
 
-fn have_identical_items(left: Value, right: Value) -> bool {
+fn have_identical_items<'a>(left: Value<'a>, right: Value<'a>) -> bool {
     let mut pairs = left.items().iter().zip(right.items());
     left.kind() == right.kind()
         && left.items().len() == right.items().len()
@@ -53,7 +53,7 @@ fn have_identical_items(left: Value, right: Value) -> bool {
 }
 
 /// An arbitrary total order of lists of permanent values, which does not depend on where they are.
-pub fn content_order(left: &[Value], right: &[Value]) -> Ordering {
+pub fn content_order<'a>(left: &[Value<'a>], right: &[Value<'a>]) -> Ordering {
     let Some((left, right)) = left.iter().zip(right).find(|(left, right)| left != right) else {
         return left.len().cmp(&right.len());
     };

@@ -17,12 +17,12 @@ fn is_name(key: &str) -> bool {
 }
 
 #[derive(Clone, Copy)]
-pub struct Shown<'a> {
-    pub value: Value,
-    pub symbols: &'a Symbols,
+pub struct Shown<'s, 'a> {
+    pub value: Value<'a>,
+    pub symbols: &'s Symbols,
 }
 
-impl Shown<'_> {
+impl<'a> Shown<'_, 'a> {
     pub fn briefly(self) -> String {
         let mut text = self.to_string();
         if let Some((end, _)) = text.char_indices().nth(BRIEF_CHARACTERS) {
@@ -31,11 +31,11 @@ impl Shown<'_> {
         text
     }
 
-    fn of(self, value: Value) -> Self {
+    fn of(self, value: Value<'a>) -> Self {
         Self { value, ..self }
     }
 
-    fn list(self, f: &mut Formatter<'_>, values: &[Value], marks: [&str; 3]) -> fmt::Result {
+    fn list(self, f: &mut Formatter<'_>, values: &[Value<'a>], marks: [&str; 3]) -> fmt::Result {
         let [open, separator, close] = marks;
         f.write_str(open)?;
         for (index, &value) in values.iter().enumerate() {
@@ -70,7 +70,7 @@ impl Shown<'_> {
     }
 }
 
-impl Display for Shown<'_> {
+impl Display for Shown<'_, '_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let value = self.value;
         let item = |index| self.of(value.item(index));

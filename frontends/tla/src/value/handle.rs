@@ -8,9 +8,9 @@
 //! | `100` | a Boolean, a string of the specification, a model value or a marker |
 //! | `110` | a view: a part of a state that has not been read yet |
 //!
-//! An object is a header word (length, flags, kind) followed by its items.
+//! An object is a header word (length, flags, kind) followed by its items, which never change.
 
-use crate::code::Code;
+use std::marker::PhantomData;
 
 const TAG: u64 = 0b111;
 const SETTLED: u64 = 0b000;
@@ -28,10 +28,15 @@ const PERMANENT: u64 = 1 << 8;
 /// On a permanent object: some part of it, at any depth, is not settled.
 const HAS_LAZY_PART: u64 = 1 << 9;
 
+/// Ties a type to one arena: it is invariant in `'a`, and neither `Send` nor `Sync`.
+pub type Brand<'a> = PhantomData<*mut &'a ()>;
+
+/// A pointer leads to a live object, which is permanent or in an arena with the same `'a`.
+///
 /// `==` compares handles. For what they mean, see [`super::compare`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[repr(transparent)]
-pub struct Value(u64);
+pub struct Value<'a>(u64, Brand<'a>);
 
 /// What a value is, with the items of an object.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -87,33 +92,55 @@ pub enum Kind {
 }
 
 impl Kind {
+    /// Whether unsafe code relies on what such an object's items are.
+    #[inline]
+    pub fn has_typed_items(self) -> bool {
+        matches!(
+            self,
+            Kind::Filter | Kind::LazyFunction | Kind::Thunk | Kind::Closure | Kind::Cell
+        )
+    }
+
     pub fn is_set(self) -> bool {
         self == Kind::Set || (Kind::Interval..=Kind::Filter).contains(&self)
     }
 }
 
-impl Value {
-    pub const FALSE: Value = Value(BOOLEAN);
-    pub const TRUE: Value = Value(1 << ATOM_BITS | BOOLEAN);
+impl<'a> Value<'a> {
+    pub const FALSE: Self = Self::new(BOOLEAN);
+    pub const TRUE: Self = Self::new(1 << ATOM_BITS | BOOLEAN);
     /// No value: an unassigned variable, or the end of an environment.
-    pub const NONE: Value = Value(MARKER);
+    pub const NONE: Self = Self::new(MARKER);
     /// The domain of a function that is a tuple.
-    pub const TUPLE: Value = Value(1 << ATOM_BITS | MARKER);
+    pub const TUPLE: Self = Self::new(1 << ATOM_BITS | MARKER);
 
     #[inline]
-    pub fn bits(self) -> u64 {
+    pub const fn bits(self) -> u64 {
         self.0
     }
 
-    /// Only for the bits of a permanent value of this process.
     #[inline]
-    pub fn from_bits(bits: u64) -> Value {
-        Value(bits)
+    const fn new(bits: u64) -> Self {
+        Self(bits, PhantomData)
+    }
+
+    /// # Safety
+    ///
+    /// They must be the bits of a permanent value, or of a `Value<'a>` that has not been freed.
+    #[inline]
+    pub unsafe fn from_bits(bits: u64) -> Self {
+        Self::new(bits)
+    }
+
+    /// `None` for the bits of a pointer.
+    #[inline]
+    pub fn from_inline_bits(bits: u64) -> Option<Self> {
+        Some(Self::new(bits)).filter(|value| !value.is_object())
     }
 
     #[inline]
-    pub fn boolean(truth: bool) -> Value {
-        Value(u64::from(truth) << ATOM_BITS | BOOLEAN)
+    pub fn boolean(truth: bool) -> Self {
+        Self::new(u64::from(truth) << ATOM_BITS | BOOLEAN)
     }
 
     #[inline]
@@ -123,16 +150,16 @@ impl Value {
 
     /// `None` if the number needs all 64 bits.
     #[inline]
-    pub fn small(number: i64) -> Option<Value> {
+    pub fn small(number: i64) -> Option<Self> {
         number
             .checked_mul(2)
-            .map(|doubled| Value(doubled as u64 | 1))
+            .map(|doubled| Self::new(doubled as u64 | 1))
     }
 
     /// A length, an index or a counter, none of which comes near 62 bits.
     #[inline]
-    pub fn count(number: usize) -> Value {
-        Value((number as u64) << 1 | 1)
+    pub fn count(number: usize) -> Self {
+        Self::new((number as u64) << 1 | 1)
     }
 
     #[inline]
@@ -156,12 +183,12 @@ impl Value {
     }
 
     /// The items of an integer that is not small.
-    pub(super) fn halves(number: i64) -> [Value; 2] {
+    pub(super) fn halves(number: i64) -> [Self; 2] {
         [number as u64 >> 32, number as u64 & 0xffff_ffff].map(|half| Value::count(half as usize))
     }
 
-    pub(super) fn symbol(rank: usize) -> Value {
-        Value((rank as u64) << ATOM_BITS | STRING)
+    pub(super) fn symbol(rank: usize) -> Self {
+        Self::new((rank as u64) << ATOM_BITS | STRING)
     }
 
     #[inline]
@@ -170,8 +197,8 @@ impl Value {
     }
 
     /// `family` is the `T` of a typed model value `T_x`, and otherwise zero.
-    pub(super) fn model(rank: usize, family: u8) -> Value {
-        Value(((rank as u64) << 8 | u64::from(family)) << ATOM_BITS | MODEL)
+    pub(super) fn model(rank: usize, family: u8) -> Self {
+        Self::new(((rank as u64) << 8 | u64::from(family)) << ATOM_BITS | MODEL)
     }
 
     #[inline]
@@ -187,25 +214,13 @@ impl Value {
     }
 
     #[inline]
-    pub fn view(slot: u32, primed: bool) -> Value {
-        Value(u64::from(slot) << 4 | u64::from(primed) << 3 | VIEW)
+    pub fn view(slot: u32, primed: bool) -> Self {
+        Self::new(u64::from(slot) << 4 | u64::from(primed) << 3 | VIEW)
     }
 
     #[inline]
     pub fn as_view(self) -> Option<(u32, bool)> {
         (self.0 & TAG == VIEW).then_some(((self.0 >> 4) as u32, self.0 & 8 != 0))
-    }
-
-    /// Code as an item of an object. To everything but [`Value::as_code`] it is an integer.
-    #[inline]
-    pub fn code(code: &'static Code) -> Value {
-        Value(std::ptr::from_ref(code).expose_provenance() as u64 | 1)
-    }
-
-    #[inline]
-    pub fn as_code(self) -> &'static Code {
-        // SAFETY: this is called only on items that `Value::code` made from a static reference.
-        unsafe { &*std::ptr::with_exposed_provenance((self.0 & !1) as usize) }
     }
 
     /// Whether this is a view or an object that is not settled.
@@ -222,30 +237,31 @@ impl Value {
     /// Whether the handle outlives every arena.
     #[inline]
     pub fn is_permanent(self) -> bool {
-        !self.is_object() || self.header() & PERMANENT != 0
+        self.header().is_none_or(|header| header & PERMANENT != 0)
     }
 
     /// Whether it is settled all the way down, as what a state holds must be.
     pub fn is_listed(self) -> bool {
-        match self.is_object() {
+        match self.header() {
             _ if self.is_lazy() => false,
-            false => true,
-            true if self.is_permanent() => self.header() & HAS_LAZY_PART == 0,
-            true => self.items().iter().all(|item| item.is_listed()),
+            None => true,
+            Some(header) if header & PERMANENT != 0 => header & HAS_LAZY_PART == 0,
+            Some(_) => self.items().iter().all(|item| item.is_listed()),
         }
     }
 
     /// Whether this is an object of the kind.
     #[inline]
     pub fn is(self, kind: Kind) -> bool {
-        self.0 & TAG == Self::tag_of(kind) && self.header() as u8 == kind as u8
+        // SAFETY: both tags are those of pointers, which lead to the headers of live objects.
+        self.0 & TAG == Self::tag_of(kind) && unsafe { (*self.address()).0 } as u8 == kind as u8
     }
 
     #[inline]
     pub fn kind(self) -> Kind {
-        if self.is_object() {
+        if let Some(header) = self.header() {
             // SAFETY: `Value::header_of` put a `Kind` into the low byte.
-            return unsafe { std::mem::transmute::<u8, Kind>(self.header() as u8) };
+            return unsafe { std::mem::transmute::<u8, Kind>(header as u8) };
         }
         match self.0 & ATOM {
             BOOLEAN => Kind::Boolean,
@@ -257,70 +273,83 @@ impl Value {
         }
     }
 
-    /// An object's items. For how long they stay valid, see the module's invariant.
+    /// Panics unless this is an object.
     #[inline]
-    pub fn items(self) -> &'static [Value] {
-        assert!(self.is_object());
-        // SAFETY: the header is followed by that many items, and only those of a thunk, which are
-        // read one at a time, ever change.
-        unsafe { std::slice::from_raw_parts(self.address().add(1), (self.header() >> 32) as usize) }
+    pub fn items(self) -> &'a [Self] {
+        let header = self.header().expect("only an object has items");
+        // SAFETY: the header is followed by that many items, which stay as they are for `'a`.
+        unsafe { std::slice::from_raw_parts(self.address().add(1), (header >> 32) as usize) }
     }
 
-    /// One item of an object whose kind is known to have it.
+    /// Panics unless this is an object with such an item.
     #[inline]
-    pub fn item(self, index: usize) -> Value {
-        debug_assert!(self.is_object() && index < (self.header() >> 32) as usize);
-        // SAFETY: callers have checked the kind, which fixes the number of leading items.
+    pub fn item(self, index: usize) -> Self {
+        self.items()[index]
+    }
+
+    /// One of an object's items, or of the mutable words after them.
+    ///
+    /// # Safety
+    ///
+    /// This must be an object that was made with such a word.
+    #[inline]
+    pub unsafe fn word(self, index: usize) -> Self {
+        // SAFETY: the caller vouches for the bounds.
         unsafe { *self.address().add(1 + index) }
+    }
+
+    /// # Safety
+    ///
+    /// This must be an object in an arena, and the index that of one of its mutable words. If
+    /// `word` is an object, the arena must be told by [`super::Arena::note_write`].
+    #[inline]
+    pub unsafe fn set_word(self, index: usize, word: Self) {
+        // SAFETY: no slice covers a mutable word, and only this thread has the handle.
+        unsafe { *self.address().add(1 + index) = word }
     }
 
     /// The values of a function or a draft, or the sets of a product.
     #[inline]
-    pub fn entries(self) -> &'static [Value] {
+    pub fn entries(self) -> &'a [Self] {
         &self.items()[1..]
     }
 
     #[inline]
-    pub fn as_set(self) -> Option<&'static [Value]> {
+    pub fn as_set(self) -> Option<&'a [Self]> {
         self.is(Kind::Set).then(|| self.items())
     }
 
     #[inline]
-    pub fn as_tuple(self) -> Option<&'static [Value]> {
+    pub fn as_tuple(self) -> Option<&'a [Self]> {
         (self.is(Kind::Function) && self.item(0) == Value::TUPLE).then(|| self.entries())
     }
 
     /// The element of a function's domain that goes with an entry.
     #[inline]
-    pub fn key(self, index: usize) -> Value {
+    pub fn key(self, index: usize) -> Self {
         match self.item(0) {
             Value::TUPLE => Value::count(index + 1),
             domain => domain.items()[index],
         }
     }
 
-    /// Overwrites an item of a thunk in the calling worker's arena.
     #[inline]
-    pub fn set_item(self, index: usize, item: Value) {
-        debug_assert!(self.is(Kind::Thunk) && !self.is_permanent());
-        // SAFETY: only one thread sees an arena, and no slice of a thunk's items is held.
-        unsafe { *self.address().add(1 + index) = item }
+    pub(super) fn header_of(kind: Kind, len: usize) -> u64 {
+        (len as u64) << 32 | kind as u64
     }
 
-    #[inline]
-    pub(super) fn header_of(kind: Kind, len: usize) -> Value {
-        Value((len as u64) << 32 | kind as u64)
-    }
-
-    pub(super) fn permanent_header_of(kind: Kind, items: &[Value]) -> Value {
+    pub(super) fn permanent_header_of(kind: Kind, items: &[Self]) -> u64 {
         let is_listed = items.iter().all(|item| item.is_listed());
         let flags = PERMANENT | if is_listed { 0 } else { HAS_LAZY_PART };
-        Value(Self::header_of(kind, items.len()).0 | flags)
+        Self::header_of(kind, items.len()) | flags
     }
 
+    /// # Safety
+    ///
+    /// `header` must be that of a whole object of this kind, which lives for `'a`.
     #[inline]
-    pub(super) fn pointer(kind: Kind, header: *mut Value) -> Value {
-        Value(header.expose_provenance() as u64 | Self::tag_of(kind))
+    pub(super) unsafe fn pointer(kind: Kind, header: *mut u64) -> Self {
+        Self::new(header.expose_provenance() as u64 | Self::tag_of(kind))
     }
 
     #[inline]
@@ -333,14 +362,14 @@ impl Value {
     }
 
     #[inline]
-    fn address(self) -> *mut Value {
+    fn address(self) -> *mut Self {
         std::ptr::with_exposed_provenance_mut((self.0 & !TAG) as usize)
     }
 
+    /// `None` unless this is an object.
     #[inline]
-    fn header(self) -> u64 {
-        // SAFETY: callers have checked that this is a pointer, and by the module's invariant it
-        // points to a live object.
-        unsafe { (*self.address()).0 }
+    fn header(self) -> Option<u64> {
+        // SAFETY: a pointer leads to the header of a live object.
+        self.is_object().then(|| unsafe { (*self.address()).0 })
     }
 }

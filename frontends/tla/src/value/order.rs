@@ -6,7 +6,7 @@ use super::{Kind, Value};
 
 /// Two values whose equality TLA+ leaves open, such as a number and a string.
 #[derive(Clone, Copy, Debug)]
-pub struct Mismatch(pub Value, pub Value);
+pub struct Mismatch<'a>(pub Value<'a>, pub Value<'a>);
 
 /// Up to this length, looking for the very handle is quicker than a binary search.
 const SCAN_LIMIT: usize = 16;
@@ -15,7 +15,7 @@ const RANKED_SETS: [Kind; 4] = [Kind::Set, Kind::Naturals, Kind::Integers, Kind:
 
 /// Compares settled values: by size, then by domain, then entry by entry.
 #[inline]
-pub fn compare(left: Value, right: Value) -> Result<Ordering, Mismatch> {
+pub fn compare<'a>(left: Value<'a>, right: Value<'a>) -> Result<Ordering, Mismatch<'a>> {
     if left == right {
         return Ok(Ordering::Equal);
     }
@@ -31,7 +31,7 @@ pub fn compare(left: Value, right: Value) -> Result<Ordering, Mismatch> {
     compare_others(left, right)
 }
 
-fn compare_others(left: Value, right: Value) -> Result<Ordering, Mismatch> {
+fn compare_others<'a>(left: Value<'a>, right: Value<'a>) -> Result<Ordering, Mismatch<'a>> {
     if left.is(Kind::Function) && right.is(Kind::Function) {
         return compare_functions(left, right);
     }
@@ -66,7 +66,7 @@ fn compare_others(left: Value, right: Value) -> Result<Ordering, Mismatch> {
 }
 
 #[inline]
-fn compare_items(left: &[Value], right: &[Value]) -> Result<Ordering, Mismatch> {
+fn compare_items<'a>(left: &[Value<'a>], right: &[Value<'a>]) -> Result<Ordering, Mismatch<'a>> {
     if left.len() != right.len() {
         return Ok(left.len().cmp(&right.len()));
     }
@@ -79,7 +79,7 @@ fn compare_items(left: &[Value], right: &[Value]) -> Result<Ordering, Mismatch> 
     Ok(Ordering::Equal)
 }
 
-fn compare_functions(left: Value, right: Value) -> Result<Ordering, Mismatch> {
+fn compare_functions<'a>(left: Value<'a>, right: Value<'a>) -> Result<Ordering, Mismatch<'a>> {
     let size = left.entries().len();
     if left.item(0) != right.item(0) && size == right.entries().len() {
         for index in 0..size {
@@ -95,7 +95,10 @@ fn compare_functions(left: Value, right: Value) -> Result<Ordering, Mismatch> {
 
 /// Where a value is among a set's elements, or else where it would go.
 #[inline]
-pub fn position_in(elements: &[Value], value: Value) -> Result<Result<usize, usize>, Mismatch> {
+pub fn position_in<'a>(
+    elements: &[Value<'a>],
+    value: Value<'a>,
+) -> Result<Result<usize, usize>, Mismatch<'a>> {
     if elements.len() <= SCAN_LIMIT
         && value.is_permanent()
         && let Some(index) = elements.iter().position(|&element| element == value)
@@ -117,7 +120,7 @@ pub fn position_in(elements: &[Value], value: Value) -> Result<Result<usize, usi
 /// Sorts values and moves the distinct ones to the front. Returns how many those are.
 ///
 /// A merge sort of our own, because the library's sorts cannot pass on a failed comparison.
-pub fn sort_set(values: &mut [Value]) -> Result<usize, Mismatch> {
+pub fn sort_set<'a>(values: &mut [Value<'a>]) -> Result<usize, Mismatch<'a>> {
     if values.len() < 2 {
         return Ok(values.len());
     }

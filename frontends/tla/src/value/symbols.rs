@@ -6,7 +6,7 @@ use std::sync::{PoisonError, RwLock};
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
-use super::{Arena, Kind, Value};
+use super::{Arena, Kind, Permanent, Pool, Value};
 
 #[derive(Default)]
 pub struct Symbols {
@@ -22,9 +22,10 @@ const FIRST_LATE_RANK: usize = 1 << 32;
 const OPAQUE: u8 = b'<';
 
 impl Symbols {
-    pub fn add(&mut self, word: &str) -> Value {
+    pub fn add(&mut self, word: &str) -> Permanent {
         let known = self.words.get_index_of(word);
-        Value::symbol(known.unwrap_or_else(|| self.words.insert_full(word.to_owned()).0))
+        let rank = known.unwrap_or_else(|| self.words.insert_full(word.to_owned()).0);
+        Permanent::known(Value::symbol(rank))
     }
 
     pub fn is_spelled(&self, word: &str) -> bool {
@@ -33,7 +34,7 @@ impl Symbols {
 
     /// A string made during a run. One that no file spells is ranked by its characters, so that
     /// its place does not depend on which worker made it first.
-    pub fn string(&self, text: &str, arena: &mut Arena) -> Value {
+    pub fn string<'a>(&self, text: &str, arena: &mut Arena<'a>) -> Value<'a> {
         if let Some(rank) = self.words.get_index_of(text) {
             return Value::symbol(rank);
         }
@@ -41,7 +42,15 @@ impl Symbols {
         arena.object(Kind::String, &characters)
     }
 
-    pub fn model(&self, name: &str) -> Value {
+    pub fn permanent_string(&self, text: &str, pool: &Pool) -> Permanent {
+        if let Some(rank) = self.words.get_index_of(text) {
+            return Permanent::known(Value::symbol(rank));
+        }
+        let characters: Vec<_> = text.chars().map(|c| Permanent::count(c as usize)).collect();
+        pool.object(Kind::String, &characters)
+    }
+
+    pub fn model(&self, name: &str) -> Permanent {
         let rank = self.words.get_index_of(name).unwrap_or_else(|| {
             let mut late = self
                 .late_models
@@ -49,16 +58,17 @@ impl Symbols {
                 .unwrap_or_else(PoisonError::into_inner);
             FIRST_LATE_RANK + late.insert_full(name.to_owned()).0
         });
-        match name.as_bytes() {
-            [OPAQUE, .., b'>'] => Value::model(rank, OPAQUE),
-            [family, b'_', _, ..] => Value::model(rank, *family),
-            _ => Value::model(rank, 0),
-        }
+        let family = match name.as_bytes() {
+            [OPAQUE, .., b'>'] => OPAQUE,
+            [family, b'_', _, ..] => *family,
+            _ => 0,
+        };
+        Permanent::known(Value::model(rank, family))
     }
 
     /// Stands for data that TLA+ has no value for, such as a fraction in a log. As a typed model
     /// value it can be stored and copied, but computing with it is an error.
-    pub fn opaque(&self, text: &str) -> Value {
+    pub fn opaque(&self, text: &str) -> Permanent {
         self.model(&format!("<{text}>"))
     }
 

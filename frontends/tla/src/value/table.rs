@@ -5,7 +5,7 @@ use indexmap::IndexMap;
 use rustc_hash::FxBuildHasher;
 use serde::{Deserialize, Serialize};
 
-use super::{Arena, Kind, Pool, Symbols, Value, sort_set};
+use super::{Kind, Permanent, Pool, Symbols, Value, sort_set};
 
 /// A number is the index of an earlier node.
 #[derive(Serialize, Deserialize)]
@@ -28,7 +28,7 @@ pub struct ValueTable(Vec<Node>);
 /// A table that is being written.
 pub struct TableBuilder<'a> {
     symbols: &'a Symbols,
-    nodes: IndexMap<Value, Node, FxBuildHasher>,
+    nodes: IndexMap<Permanent, Node, FxBuildHasher>,
 }
 
 impl<'a> TableBuilder<'a> {
@@ -40,29 +40,31 @@ impl<'a> TableBuilder<'a> {
     }
 
     /// The index of a value that could be part of a state.
-    pub fn add(&mut self, value: Value) -> u32 {
-        if let Some(index) = self.nodes.get_index_of(&value) {
+    pub fn add(&mut self, permanent: Permanent) -> u32 {
+        if let Some(index) = self.nodes.get_index_of(&permanent) {
             return index as u32;
         }
+        let value = permanent.get();
         let node = match value.kind() {
             Kind::Boolean => Node::Boolean(value == Value::TRUE),
             Kind::Integer => Node::Integer(value.as_integer().unwrap_or_default()),
             Kind::String => Node::String(self.symbols.text(value).unwrap_or_default().into()),
             Kind::Model => Node::Model(self.symbols.model_name(value).unwrap_or_default()),
-            Kind::Set => Node::Set(self.add_all(value.items())),
-            Kind::Function if let Some(items) = value.as_tuple() => {
-                Node::Tuple(self.add_all(items))
+            Kind::Set => Node::Set(self.add_all(permanent.items())),
+            Kind::Function if value.as_tuple().is_some() => {
+                Node::Tuple(self.add_all(permanent.entries()))
             }
             Kind::Function => {
-                Node::Function(self.add(value.item(0)), self.add_all(value.entries()))
+                let domain = self.add(permanent.items()[0]);
+                Node::Function(domain, self.add_all(permanent.entries()))
             }
             Kind::Marker if value == Value::TUPLE => Node::TupleDomain,
             kind => unreachable!("a settled value is no {kind:?}"),
         };
-        self.nodes.insert_full(value, node).0 as u32
+        self.nodes.insert_full(permanent, node).0 as u32
     }
 
-    fn add_all(&mut self, values: &[Value]) -> Vec<u32> {
+    fn add_all(&mut self, values: &[Permanent]) -> Vec<u32> {
         values.iter().map(|&value| self.add(value)).collect()
     }
 
@@ -74,30 +76,31 @@ impl<'a> TableBuilder<'a> {
 impl ValueTable {
     /// The permanent value of each node. Sets are sorted again, since the order of model values
     /// that were made during a run is each process's own.
-    pub fn values(&self, symbols: &Symbols, pool: &Pool) -> Option<Vec<Value>> {
-        let (mut values, mut arena) = (Vec::<Value>::new(), Arena::new());
+    pub fn values(&self, symbols: &Symbols, pool: &Pool) -> Option<Vec<Permanent>> {
+        let mut values = Vec::<Permanent>::new();
         for node in &self.0 {
-            let all = |indices: &[u32]| -> Option<Vec<Value>> {
+            let all = |indices: &[u32]| -> Option<Vec<Permanent>> {
                 indices
                     .iter()
                     .map(|&index| values.get(index as usize).copied())
                     .collect()
             };
-            let function = |domain, entries: &[Value]| {
+            let function = |domain, entries: &[Permanent]| {
                 pool.object(Kind::Function, &[&[domain], entries].concat())
             };
             let value = match node {
-                Node::TupleDomain => Value::TUPLE,
-                Node::Boolean(truth) => Value::boolean(*truth),
+                Node::TupleDomain => Permanent::TUPLE,
+                Node::Boolean(truth) => Permanent::boolean(*truth),
                 Node::Integer(number) => pool.integer(*number),
-                Node::String(text) => pool.intern(symbols.string(text, &mut arena)),
+                Node::String(text) => symbols.permanent_string(text, pool),
                 Node::Model(name) => symbols.model(name),
                 Node::Set(elements) => {
-                    let mut elements = all(elements)?;
+                    let mut elements = Permanent::get_all(&all(elements)?).to_vec();
                     sort_set(&mut elements).ok()?;
+                    let elements = Vec::from_iter(elements.into_iter().map(Permanent::known));
                     pool.object(Kind::Set, &elements)
                 }
-                Node::Tuple(items) => function(Value::TUPLE, &all(items)?),
+                Node::Tuple(items) => function(Permanent::TUPLE, &all(items)?),
                 Node::Function(domain, entries) => {
                     let Node::Set(keys) = self.0.get(*domain as usize)? else {
                         return None;
@@ -116,7 +119,11 @@ impl ValueTable {
 }
 
 /// The entries of `keys`, in the order of the same keys in `sorted`.
-fn rearranged(keys: &[Value], entries: Vec<Value>, sorted: &[Value]) -> Option<Vec<Value>> {
+fn rearranged(
+    keys: &[Permanent],
+    entries: Vec<Permanent>,
+    sorted: &[Permanent],
+) -> Option<Vec<Permanent>> {
     if keys == sorted && keys.len() == entries.len() {
         return Some(entries);
     }

@@ -19,7 +19,7 @@ pub use self::inputs::Input;
 use self::inputs::Inputs;
 pub use self::results::Outcome;
 use self::results::Results;
-use crate::value::Value;
+use crate::value::Permanent;
 
 /// Takes each line that a specification prints.
 pub type Printer = Box<dyn Fn(&str) + Send + Sync>;
@@ -40,14 +40,13 @@ pub struct Host {
 
 /// A specification that changes any of this runs on one worker, so the order is its own.
 pub struct MutableState {
-    /// Keys and values are permanent.
-    pub registers: IndexMap<Value, Value>,
+    pub registers: IndexMap<Permanent, Permanent>,
     pub random: Xoshiro256PlusPlus,
     pub properties: Properties,
     /// As TLC would have them at this moment.
     pub counts: Counts,
     /// What `TLCGet` answers for keys such as `"config"`.
-    pub answers: IndexMap<&'static str, Value>,
+    pub answers: IndexMap<&'static str, Permanent>,
     /// The state that each state was first reached from, if `Trace` is used.
     pub parents: FxHashMap<Vec<Word>, Option<Vec<Word>>>,
     /// The keys of `EXCEPT` that have been outside their function's domain.
@@ -61,7 +60,7 @@ pub struct MutableState {
 
 #[derive(Clone)]
 struct Snapshot {
-    registers: IndexMap<Value, Value>,
+    registers: IndexMap<Permanent, Permanent>,
     random: Xoshiro256PlusPlus,
     properties: Properties,
     counts: Counts,

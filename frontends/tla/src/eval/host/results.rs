@@ -4,7 +4,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError, RwLock};
 
 use rustc_hash::FxHashMap;
 
-use crate::value::Value;
+use crate::value::Permanent;
 
 /// How IOUtils reports on a command or a file.
 #[derive(Clone)]
@@ -48,19 +48,19 @@ impl Outcomes {
 
 #[derive(Default)]
 pub struct Results {
-    /// Of `TLCCache`, by expression and key. All are permanent.
-    cached: RwLock<FxHashMap<(Value, Value), Value>>,
+    /// Of `TLCCache`, by expression and key.
+    cached: RwLock<FxHashMap<(Permanent, Permanent), Permanent>>,
     outcomes: Mutex<Outcomes>,
 }
 
 impl Results {
-    pub fn cached(&self, key: (Value, Value)) -> Option<Value> {
+    pub fn cached(&self, key: (Permanent, Permanent)) -> Option<Permanent> {
         let cached = self.cached.read().unwrap_or_else(PoisonError::into_inner);
         cached.get(&key).copied()
     }
 
     /// Returns the value of the worker that came first.
-    pub fn cache(&self, key: (Value, Value), value: Value) -> Value {
+    pub fn cache(&self, key: (Permanent, Permanent), value: Permanent) -> Permanent {
         let mut cached = self.cached.write().unwrap_or_else(PoisonError::into_inner);
         *cached.entry(key).or_insert(value)
     }

@@ -6,8 +6,8 @@
 
 use lasso_engine::model::{Word, trimmed};
 
-use crate::code::{Code, Level, Op};
-use crate::eval::{Closure, Eval, Evaluator, Flow, Mode, Runtime};
+use crate::code::{Closure, Code, Level, Op, SharedClosure};
+use crate::eval::{Eval, Evaluation, Evaluator, Flow, Mode, Runtime};
 use crate::spec::Checks;
 use crate::state::apply_patches;
 
@@ -35,7 +35,7 @@ pub struct Family {
 pub struct Instance {
     pub name: String,
     pub family: usize,
-    formula: Closure,
+    formula: SharedClosure,
 }
 
 pub struct ActionCatalog {
@@ -45,15 +45,12 @@ pub struct ActionCatalog {
 }
 
 impl ActionCatalog {
-    pub fn new(checks: &Checks, evaluator: &mut Evaluator) -> Self {
-        let (next, runtime) = (
-            checks.next.expect("a model has a `Next`"),
-            evaluator.runtime,
-        );
+    pub fn new(checks: &Checks, ev: &mut Evaluation) -> Self {
+        let (next, runtime) = (checks.next.expect("a model has a `Next`"), ev.runtime);
         let paths = leaves(next.code, runtime, MAX_CALLS, Context::Next);
         let (mut families, mut instances) = (Vec::new(), Vec::new());
         for path in paths.unwrap_or_else(|| vec![Path::new()]) {
-            let (found, fixed) = instantiate(evaluator, next, &path);
+            let (found, fixed) = instantiate(ev, next.get(), &path);
             let family = Family { path, fixed };
             instances.extend(found.into_iter().map(|(formula, values)| {
                 Instance {
@@ -61,7 +58,7 @@ impl ActionCatalog {
                         .spelling(next.code, runtime, Some(&values))
                         .name(&runtime.sources),
                     family: families.len(),
-                    formula: evaluator.share(formula),
+                    formula: ev.share(formula),
                 }
             }));
             families.push(family);
@@ -82,26 +79,24 @@ impl ActionCatalog {
     ) {
         let source = trimmed(source);
         let (mut patches, mut target) = (Vec::new(), Vec::new());
-        evaluator.state.catch_up();
+        evaluator.reader_mut().catch_up();
         for (index, instance) in self.instances.iter().enumerate() {
             let Family { path, fixed } = &self.families[instance.family];
-            evaluator.begin(Mode::State, [source, &[]], false);
+
+            let mut emit = |ev: &mut Evaluation| {
+                patches.clear();
+                ev.write_assignment(&mut patches)?;
+                source.clone_into(&mut target);
+                apply_patches(&mut target, &patches);
+                if trimmed(&target) != source {
+                    report(index, trimmed(&target));
+                }
+                Ok(Flow::Found)
+            };
             // The search has evaluated all this already, and has reported any error.
-            let _ = enumerate(
-                evaluator,
-                instance.formula,
-                &path[*fixed..],
-                &mut |evaluator| {
-                    patches.clear();
-                    evaluator.write_assignment(&mut patches)?;
-                    source.clone_into(&mut target);
-                    apply_patches(&mut target, &patches);
-                    if trimmed(&target) != source {
-                        report(index, trimmed(&target));
-                    }
-                    Ok(Flow::Found)
-                },
-            );
+            let _ = evaluator.run(Mode::State, [source, &[]], |ev| {
+                enumerate(ev, instance.formula.get(), &path[*fixed..], &mut emit)
+            });
         }
     }
 }
@@ -157,36 +152,40 @@ fn leaves(code: &Code, runtime: &Runtime, calls: usize, context: Context) -> Opt
     }
 }
 
-fn take(
-    evaluator: &mut Evaluator,
-    formula: Closure,
+fn take<'a>(
+    ev: &mut Evaluation<'a>,
+    formula: Closure<'a>,
     turn: Turn,
     most: usize,
-) -> Option<Vec<Closure>> {
+) -> Option<Vec<Closure<'a>>> {
     match turn {
         Turn::Disjunct(index) => Some(vec![formula.arg(index)]),
-        Turn::Body => evaluator.instances(formula, most),
-        Turn::Definition => Some(vec![evaluator.unfold(formula.code, formula.env)?]),
+        Turn::Body => ev.instances(formula, most),
+        Turn::Definition => Some(vec![ev.unfold(formula.code, formula.env)?]),
     }
 }
 
 /// A formula, and the values of the quantifiers above it.
-type Bound = (Closure, Vec<String>);
+type Bound<'a> = (Closure<'a>, Vec<String>);
 
 /// Takes turns for as long as no state is needed, and says how many.
-fn instantiate(evaluator: &mut Evaluator, next: Closure, path: &[Turn]) -> (Vec<Bound>, usize) {
+fn instantiate<'a>(
+    ev: &mut Evaluation<'a>,
+    next: Closure<'a>,
+    path: &[Turn],
+) -> (Vec<Bound<'a>>, usize) {
     let mut found: Vec<Bound> = vec![(next, Vec::new())];
     for (taken, &turn) in path.iter().enumerate() {
-        let mut advance = |(formula, values): &Bound| {
+        let mut advance = |(formula, values): &Bound<'a>| {
             if turn == Turn::Body && formula.arg(0).level() > Level::Constant {
                 return None;
             }
-            let parts = take(evaluator, *formula, turn, MAX_INSTANCES / found.len())?;
-            let bind = |part: Closure| {
+            let parts = take(ev, *formula, turn, MAX_INSTANCES / found.len())?;
+            let bind = |part: Closure<'a>| {
                 let mut values = values.clone();
                 if turn == Turn::Body {
-                    let value = evaluator.local_value(part.env, 0).ok()?;
-                    values.push(evaluator.show(value).to_string());
+                    let value = ev.local_value(part.env, 0).ok()?;
+                    values.push(ev.show(value).to_string());
                 }
                 Some((part, values))
             };
@@ -200,17 +199,17 @@ fn instantiate(evaluator: &mut Evaluator, next: Closure, path: &[Turn]) -> (Vec<
     (found, path.len())
 }
 
-fn enumerate(
-    evaluator: &mut Evaluator,
-    formula: Closure,
+fn enumerate<'a>(
+    ev: &mut Evaluation<'a>,
+    formula: Closure<'a>,
     path: &[Turn],
-    emit: &mut dyn FnMut(&mut Evaluator) -> Eval<Flow>,
+    emit: &mut dyn FnMut(&mut Evaluation) -> Eval<Flow>,
 ) -> Eval<()> {
     let [turn, rest @ ..] = path else {
-        return evaluator.enumerate(&[formula], emit).map(drop);
+        return ev.enumerate_one(formula, emit).map(drop);
     };
-    let parts = take(evaluator, formula, *turn, usize::MAX).unwrap_or_default();
+    let parts = take(ev, formula, *turn, usize::MAX).unwrap_or_default();
     parts
         .into_iter()
-        .try_for_each(|part| enumerate(evaluator, part, rest, emit))
+        .try_for_each(|part| enumerate(ev, part, rest, emit))
 }

@@ -6,8 +6,8 @@ use lasso_engine::replay::Trace;
 
 use super::Explainer;
 use super::text::quote;
-use crate::code::{Effect, Op};
-use crate::eval::{Closure, Evaluator, Mode};
+use crate::code::{Closure, Effect, Op, SharedClosure};
+use crate::eval::{Evaluation, Mode};
 use crate::model::Reason;
 
 const MAX_INSTANCES: usize = 100_000;
@@ -33,44 +33,45 @@ impl Explainer<'_> {
             }
             _ => return None,
         };
-        let evaluator = &mut *self.evaluator();
-        evaluator.begin(mode, states, false);
+
         let named = formulas.iter().filter(|named| named.name == *name);
         let formulas = named.map(|named| named.formula);
         let pure = formulas.filter(|formula| formula.code.facts.effect <= Effect::Prints);
-        let mut culprit = first_false(evaluator, pure)?;
-        for _ in 0..MAX_DESCENTS {
-            match false_part(evaluator, culprit) {
-                Some(part) => culprit = part,
-                None => break,
+        self.evaluator().run(mode, states, |ev| {
+            let mut culprit = first_false(ev, pure.map(SharedClosure::get))?;
+            for _ in 0..MAX_DESCENTS {
+                match false_part(ev, culprit) {
+                    Some(part) => culprit = part,
+                    None => break,
+                }
             }
-        }
-        Some(quote(evaluator, culprit))
+            Some(quote(ev, culprit))
+        })
     }
 }
 
-fn first_false(
-    evaluator: &mut Evaluator,
-    parts: impl IntoIterator<Item = Closure>,
-) -> Option<Closure> {
+fn first_false<'a>(
+    ev: &mut Evaluation<'a>,
+    parts: impl IntoIterator<Item = Closure<'a>>,
+) -> Option<Closure<'a>> {
     parts.into_iter().find(|part| {
-        let truth = evaluator.attempt(|evaluator| evaluator.truth(part.code, part.env));
+        let truth = ev.attempt(|ev| ev.truth(part.code, part.env));
         matches!(truth, Ok(false))
     })
 }
 
-fn false_part(evaluator: &mut Evaluator, formula: Closure) -> Option<Closure> {
+fn false_part<'a>(ev: &mut Evaluation<'a>, formula: Closure<'a>) -> Option<Closure<'a>> {
     match formula.code.op {
-        Op::And => first_false(evaluator, formula.args()),
+        Op::And => first_false(ev, formula.args()),
         Op::ForAll => {
-            let instances = evaluator.instances(formula, MAX_INSTANCES)?;
-            first_false(evaluator, instances)
+            let instances = ev.instances(formula, MAX_INSTANCES)?;
+            first_false(ev, instances)
         }
         // A plain conclusion is easier to understand beside its premise.
         Op::Implies => {
             let conclusion = formula.arg(1);
             matches!(conclusion.code.op, Op::And | Op::ForAll).then_some(conclusion)
         }
-        _ => evaluator.unfold(formula.code, formula.env),
+        _ => ev.unfold(formula.code, formula.env),
     }
 }

@@ -8,8 +8,8 @@ use lasso_engine::model::{Word, trimmed};
 use lasso_engine::space::Space;
 
 use super::Explainer;
-use crate::code::{Effect, Level, Op};
-use crate::eval::{Closure, Evaluator, Mode};
+use crate::code::{Effect, Env, Level, Op, SharedClosure};
+use crate::eval::{Evaluation, Evaluator, Mode};
 use crate::model::{Action, Coverage, Model};
 use crate::tasks::{self, Group};
 
@@ -27,9 +27,10 @@ impl Explainer<'_> {
         space: &Space,
     ) -> Result<Vec<(&str, Span)>, Undecided> {
         let model = self.model;
-        let mut groups = IndexMap::<(&str, Span), Vec<Closure>>::new();
+        let mut groups = IndexMap::<(&str, Span), Vec<SharedClosure>>::new();
         for invariant in &model.checks.invariants {
-            for premise in premises(&mut self.evaluator(), invariant.formula).unwrap_or_default() {
+            let found = self.evaluator().trial(|ev| premises(ev, invariant.formula));
+            for premise in found.unwrap_or_default() {
                 let key = (invariant.name.as_str(), premise.code.span);
                 groups.entry(key).or_default().push(premise);
             }
@@ -68,8 +69,7 @@ impl Explainer<'_> {
         while let Some(code) = pending.pop() {
             match code.op {
                 _ if code.facts.level == Level::Constant && code.facts.free.is_empty() => {
-                    let test = Closure::global(code);
-                    if let Ok(false) = self.evaluator().truth(test.code, test.env) {
+                    if let Ok(false) = self.evaluator().trial(|ev| ev.truth(code, Env::EMPTY)) {
                         return true;
                     }
                 }
@@ -91,8 +91,8 @@ impl Explainer<'_> {
 }
 
 /// The premises that stand beneath nothing but conjunctions and quantifiers over constants.
-fn premises(evaluator: &mut Evaluator, invariant: Closure) -> Option<Vec<Closure>> {
-    let (mut found, mut pending) = (Vec::new(), vec![invariant]);
+fn premises(ev: &mut Evaluation, invariant: SharedClosure) -> Option<Vec<SharedClosure>> {
+    let (mut found, mut pending) = (Vec::new(), vec![invariant.get()]);
     for _ in 0..FUEL {
         let Some(formula) = pending.pop() else {
             return Some(found);
@@ -101,12 +101,12 @@ fn premises(evaluator: &mut Evaluator, invariant: Closure) -> Option<Vec<Closure
             _ if formula.code.facts.effect != Effect::None => {}
             Op::And => pending.extend(formula.args().rev()),
             Op::ForAll if formula.arg(0).level() == Level::Constant => {
-                pending.extend(evaluator.instances(formula, FUEL)?);
+                pending.extend(ev.instances(formula, FUEL)?);
             }
             Op::Implies if formula.arg(0).level() == Level::State => {
-                found.push(evaluator.share(formula.arg(0)));
+                found.push(ev.share(formula.arg(0)));
             }
-            _ => pending.extend(evaluator.unfold(formula.code, formula.env)),
+            _ => pending.extend(ev.unfold(formula.code, formula.env)),
         }
     }
     None
@@ -150,7 +150,7 @@ impl Probes for Premises<'_> {
         let Prober {
             evaluator, tests, ..
         } = prober;
-        evaluator.state.catch_up();
+        evaluator.reader_mut().catch_up();
         // A premise that has no value is not known to be false, so an error counts as well.
         let _ = tests.run(evaluator, [trimmed(state), &[]], |output| {
             flags[self.owners[output.task]] = true;

@@ -17,10 +17,11 @@ use lasso_engine::model::{Word, trimmed};
 use self::actions::ActionCatalog;
 use self::text::quote;
 use super::Model;
-use crate::eval::{Evaluator, Mode};
+use crate::code::SharedClosure;
+use crate::eval::Evaluator;
 use crate::spec::Proposition;
 use crate::syntax::is_identifier;
-use crate::value::{Kind, Shown, Symbols, Value};
+use crate::value::{Kind, Permanent, Shown, Symbols, Value};
 
 pub struct Explainer<'a> {
     model: &'a Model,
@@ -39,7 +40,7 @@ impl Model {
 
     fn muted_evaluator(&self) -> Evaluator {
         let mut evaluator = Evaluator::new(self.runtime, self.layout);
-        evaluator.is_muted = true;
+        evaluator.effects_mut().replace_muted(true);
         evaluator
     }
 }
@@ -50,14 +51,19 @@ impl Explainer<'_> {
             .evaluator
             .lock()
             .unwrap_or_else(PoisonError::into_inner);
-        evaluator.state.catch_up();
-        evaluator.begin(Mode::Trial, [&[], &[]], false);
+        evaluator.reader_mut().catch_up();
+
         evaluator
     }
 
     fn catalog(&self) -> &ActionCatalog {
-        let find = || ActionCatalog::new(self.model.checks, &mut self.evaluator());
+        let checks = self.model.checks;
+        let find = || self.evaluator().trial(|ev| ActionCatalog::new(checks, ev));
         self.catalog.get_or_init(find)
+    }
+
+    fn quoted(&self, formula: SharedClosure) -> Quote {
+        self.evaluator().trial(|ev| quote(ev, formula.get()))
     }
 
     pub fn sources(&self) -> &Sources {
@@ -98,16 +104,16 @@ impl Explainer<'_> {
 
     pub fn quote(&self, formula: &Formula) -> Option<Quote> {
         let atoms = &self.model.checks.atoms;
-        let evaluator = &mut self.evaluator();
+
         let Operator::Atom(atom) = formula.operator() else {
-            return Some(quote(evaluator, atoms.origin(formula)?));
+            return Some(self.quoted(atoms.origin(formula)?));
         };
         Some(match *atoms.propositions.get_index(atom.0 as usize)? {
             Proposition::State(written) | Proposition::Taken(written) => {
-                quote(evaluator, atoms.origin(formula).unwrap_or(written))
+                self.quoted(atoms.origin(formula).unwrap_or(written))
             }
             Proposition::Breached(square) => {
-                let mut negation = quote(evaluator, square);
+                let mut negation = self.quoted(square);
                 negation.text.insert(0, '~');
                 negation
             }
@@ -123,17 +129,17 @@ impl Explainer<'_> {
         };
         Some(Quote {
             span: Some(angle.code.span),
-            ..quote(&mut self.evaluator(), angle.arg(0))
+            ..self.quoted(angle.arg(0))
         })
     }
 }
 
-pub(super) fn fields<N: ToString>(values: Vec<(N, Value)>, symbols: &Symbols) -> Fields {
-    let field = |(name, value): (N, Value)| (name.to_string(), datum(value, symbols));
+pub(super) fn fields(values: Vec<(&str, Permanent)>, symbols: &Symbols) -> Fields {
+    let field = |(name, value): (&str, Permanent)| (name.to_owned(), datum(value.get(), symbols));
     values.into_iter().map(field).collect()
 }
 
-fn datum(value: Value, symbols: &Symbols) -> Datum {
+pub(super) fn datum(value: Value, symbols: &Symbols) -> Datum {
     let each = |items: &[Value]| Vec::from_iter(items.iter().map(|&item| datum(item, symbols)));
     match value.kind() {
         Kind::Integer => Datum::Integer(value.as_integer().unwrap_or_default()),

@@ -3,8 +3,8 @@
 use itertools::Itertools;
 use lasso_diagnostics::{Quote, Sources, Span};
 
-use crate::code::{Code, Level, Op};
-use crate::eval::{Closure, Evaluator};
+use crate::code::{Closure, Code, Level, Op};
+use crate::eval::Evaluation;
 use crate::value::Value;
 
 /// A longer value is named beside the quote, and not put into it.
@@ -130,9 +130,9 @@ pub fn on_one_line(text: &str) -> String {
     words.iter().filter(|word| !word.is_empty()).join(" ")
 }
 
-pub fn quote(evaluator: &mut Evaluator, formula: Closure) -> Quote {
+pub fn quote<'a>(ev: &mut Evaluation<'a>, formula: Closure<'a>) -> Quote {
     let mut bindings = Vec::new();
-    let mut text = on_one_line(&with_values(evaluator, formula, MAX_CALLS, &mut bindings));
+    let mut text = on_one_line(&with_values(ev, formula, MAX_CALLS, &mut bindings));
     if let Some((end, _)) = text.char_indices().nth(MAX_QUOTE) {
         text.replace_range(end.., "...");
     }
@@ -143,25 +143,23 @@ pub fn quote(evaluator: &mut Evaluator, formula: Closure) -> Quote {
     }
 }
 
-fn with_values(
-    evaluator: &mut Evaluator,
-    formula: Closure,
+fn with_values<'a>(
+    ev: &mut Evaluation<'a>,
+    formula: Closure<'a>,
     calls: usize,
     bindings: &mut Vec<(String, String)>,
 ) -> String {
-    let sources = &evaluator.runtime.sources;
+    let sources = &ev.runtime.sources;
     rewritten(formula.code, sources, |Mention { code, depth, .. }| {
         // The expression's own binders get cells that nothing reads.
-        let env = (0..depth).fold(formula.env, |env, _| evaluator.bind(env, Value::FALSE));
+        let env = (0..depth).fold(formula.env, |env, _| ev.heap.bind(env, Value::FALSE));
         if (Closure { code, env }).level() > Level::Constant {
-            let argument = evaluator.unfold(code, env)?;
-            let text = with_values(evaluator, argument, calls.checked_sub(1)?, bindings);
+            let argument = ev.unfold(code, env)?;
+            let text = with_values(ev, argument, calls.checked_sub(1)?, bindings);
             return Some(as_operand(text));
         }
-        let value = evaluator
-            .attempt(|evaluator| evaluator.eval(code, env))
-            .ok()?;
-        let (name, value) = (name_at(code.span, sources), evaluator.show(value).briefly());
+        let value = ev.attempt(|ev| ev.eval(code, env)).ok()?;
+        let (name, value) = (name_at(code.span, sources), ev.show(value).briefly());
         bindings.push((name.to_owned(), value.clone()));
         (value.len() <= MAX_INLINE_VALUE).then(|| as_operand(value))
     })

@@ -7,36 +7,38 @@ use rustc_hash::FxHashMap;
 
 use super::Group;
 use crate::cache::LOOKUP_COST;
-use crate::code::{Effect, Level, Op};
-use crate::eval::{Closure, Eval, Evaluator, Mode, Visit};
+use crate::code::{Closure, Effect, Level, Op, SharedClosure};
+use crate::eval::{Eval, Evaluation, Evaluator, Mode, Visit};
 use crate::state::Patch;
 use crate::tasks::split::{Assigned, Splitter, is_single};
 use crate::tasks::task::{Task, nest};
-use crate::value::Value;
+use crate::value::Permanent;
 
 const MAX_ELEMENTS: usize = 1024;
 /// A set with more in one state is gone through faster in one evaluation.
 const MAX_AT_ONCE: usize = 128;
 
 pub struct Choice {
-    conjuncts: Vec<Closure>,
+    conjuncts: Vec<SharedClosure>,
     /// Of the `\E`. The conjuncts before it each allow one step at most, so the order is kept.
     position: usize,
-    group_of_element: FxHashMap<Value, usize>,
+    group_of_element: FxHashMap<Permanent, usize>,
     groups: Vec<Group>,
     /// The groups of the elements in the state at hand.
     chosen: Vec<usize>,
+    /// Those of its elements that have no group yet.
+    unseen: Vec<Permanent>,
     pub bytes: usize,
 }
 
 impl Choice {
-    pub fn within(task: &Task, evaluator: &mut Evaluator) -> Option<Self> {
+    pub fn within(task: &Task, ev: &mut Evaluation) -> Option<Self> {
         let Task::Steps(conjuncts) = task else {
             return None;
         };
         let position = conjuncts
             .iter()
-            .position(|&conjunct| !is_single(evaluator, conjunct))?;
+            .position(|&conjunct| !is_single(ev, conjunct.get()))?;
         let is_pure = conjuncts
             .iter()
             .all(|conjunct| conjunct.code.facts.effect == Effect::None);
@@ -45,72 +47,74 @@ impl Choice {
             matches!(exists.code.op, Op::Exists) && exists.arg(0).level() == Level::State;
         let mut assigned = Assigned::default();
         for &conjunct in &conjuncts[..position] {
-            assigned.add(evaluator, conjunct);
+            assigned.add(ev, conjunct.get());
         }
-        (is_pure && is_choice && !assigned.is_complete(evaluator)).then(|| Self {
+        (is_pure && is_choice && !assigned.is_complete(ev)).then(|| Self {
             conjuncts: conjuncts.clone(),
             position,
             group_of_element: FxHashMap::default(),
             groups: Vec::new(),
             chosen: Vec::new(),
+            unseen: Vec::new(),
             bytes: 0,
         })
     }
 
-    /// In an evaluation that has just begun, finds the groups for the state's elements. False if
+    /// In an evaluation that has just begun, numbers the groups for the state's elements. False if
     /// the task must be evaluated whole, as it must to meet the errors before an empty `\E`.
-    pub fn choose(&mut self, evaluator: &mut Evaluator, depth: u32) -> bool {
+    pub fn choose(&mut self, ev: &mut Evaluation) -> bool {
         for &conjunct in &self.conjuncts[..self.position] {
             // The set may be costly, or have no value, where a guard is false.
             let is_test = conjunct.level() <= Level::State;
-            if is_test
-                && !evaluator
-                    .truth(conjunct.code, conjunct.env)
-                    .unwrap_or(false)
-            {
+            if is_test && !ev.truth(conjunct.code, conjunct.env()).unwrap_or(false) {
                 return false;
             }
         }
         let set = self.conjuncts[self.position].arg(0);
         self.chosen.clear();
-        let mut unseen = Vec::new();
-        let stopped = evaluator.eval_deferred(set.code, set.env).and_then(|set| {
-            evaluator.visit(set, |evaluator, element| {
+
+        let stopped = ev.eval_deferred(set.code, set.env()).and_then(|set| {
+            ev.visit(set, |ev, element| {
                 if self.group_of_element.len() == MAX_ELEMENTS || self.chosen.len() == MAX_AT_ONCE {
                     return Ok(Visit::Stop);
                 }
-                let element = evaluator.storable(element)?;
+                let element = ev.storable(element)?;
                 let next = self.group_of_element.len();
                 self.chosen
                     .push(*self.group_of_element.entry(element).or_insert_with(|| {
-                        unseen.push(element);
+                        self.unseen.push(element);
                         next
                     }));
                 Ok(Visit::Used)
             })
         });
-        let work = evaluator.work;
-        for element in unseen {
-            let group = self.group_for(element, evaluator, depth);
-            self.bytes += group.bytes();
-            self.groups.push(group);
-        }
-        evaluator.work = work;
+
         matches!(stopped, Ok(None)) && !self.chosen.is_empty()
     }
 
-    fn group_for(&self, element: Value, evaluator: &mut Evaluator, depth: u32) -> Group {
+    /// Makes the groups that [`Choice::choose`] has numbered anew. That does not count as work.
+    pub fn add_groups(&mut self, evaluator: &mut Evaluator, depth: u32) {
+        let work = evaluator.work();
+        for element in std::mem::take(&mut self.unseen) {
+            let group = evaluator.trial(|ev| self.group_for(element, ev));
+            self.bytes += group.bytes();
+            self.groups.push(group.at_depth(depth));
+        }
+        evaluator.set_work(work);
+    }
+
+    fn group_for(&self, element: Permanent, ev: &mut Evaluation) -> Group {
         let mut conjuncts = self.conjuncts.clone();
         let exists = conjuncts[self.position];
-        let env = evaluator.bind(exists.env, element);
-        conjuncts[self.position] = evaluator.share(Closure {
-            env,
-            ..exists.arg(1)
-        });
-        let pieces = Splitter::new(evaluator).conjunction(conjuncts);
+        let body = Closure {
+            code: &exists.code.args[1],
+            env: ev.heap.bind(exists.env(), element.get()),
+        };
+        conjuncts[self.position] = ev.share(body);
+        let pieces = Splitter::new(ev).conjunction(&conjuncts);
         let tasks = nest(pieces.iter().map(|(piece, _)| piece));
         let tasks: Vec<Task> = tasks.into_iter().map(|(task, _)| task).collect();
-        Group::new(tasks, Mode::State, true).at_depth(depth)
+        Group::new(tasks, Mode::State, true)
     }
 
     /// Appends the steps of the chosen groups, and says whether there are any.
@@ -120,10 +124,10 @@ impl Choice {
         state: &[Word],
         patches: &mut Vec<Patch>,
     ) -> Eval<bool> {
-        let mut work = evaluator.work;
+        let mut work = evaluator.work();
         for &index in &self.chosen {
             let group = &mut self.groups[index];
-            if group.is_idle(evaluator) {
+            if group.is_idle(evaluator.reader()) {
                 continue;
             }
             self.bytes -= group.bytes();
@@ -135,7 +139,7 @@ impl Choice {
             work += std::mem::take(&mut group.work) + LOOKUP_COST as u64 / 2;
             result?;
         }
-        evaluator.work = work;
+        evaluator.set_work(work);
         Ok(!patches.is_empty())
     }
 }

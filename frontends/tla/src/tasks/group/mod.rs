@@ -9,8 +9,8 @@ use lasso_engine::model::Word;
 use self::choice::Choice;
 use super::task::{Task, has_output};
 use crate::cache::{AdmissionPolicy, Link, Place, Tree};
-use crate::eval::{Eval, Evaluator, Failure, Mode};
-use crate::state::{Part, Patch, Question};
+use crate::eval::{Caching, Eval, Evaluator, Failure, Mode};
+use crate::state::{Part, Patch, Question, Reader};
 
 /// For all the trees of one group of one worker.
 const MAX_BYTES: usize = 24 << 20;
@@ -102,9 +102,8 @@ impl Group {
 
     /// Whether every task is disabled, or known to be empty in any state.
     #[inline]
-    pub fn is_idle(&self, evaluator: &Evaluator) -> bool {
-        self.is_empty()
-            || self.is_always_empty && self.nibbles_seen == evaluator.state.packing.owners.len()
+    pub fn is_idle(&self, reader: &Reader) -> bool {
+        self.is_empty() || self.is_always_empty && self.nibbles_seen == reader.packing.owners.len()
     }
 
     pub fn enable_only(&mut self, is_enabled: impl Fn(usize) -> bool) {
@@ -124,10 +123,10 @@ impl Group {
         states: [&[Word]; 2],
         mut report: impl FnMut(TaskOutput<'_>) -> Result<(), E>,
     ) -> Result<(), E> {
-        self.drop_stale_trees(evaluator);
+        self.drop_stale_trees(evaluator.reader());
         if self.is_caching {
             evaluator
-                .state
+                .reader_mut()
                 .load_answers(states, self.mode == Mode::Pair);
         }
         let mut resume_at = 0;
@@ -137,7 +136,7 @@ impl Group {
                 filters,
                 ..
             } = &self.blocks[block];
-            let answers = &evaluator.state.answers;
+            let answers = &evaluator.reader().answers;
             let narrow = |left, (question, leaves): &(Question, [u64; 16])| {
                 left & leaves[answers.to(*question)]
             };
@@ -151,7 +150,7 @@ impl Group {
                 let cache = &mut self.caches[task];
                 let mut leaf = cache
                     .tree
-                    .look_up(cache.tree.root, &evaluator.state, states);
+                    .look_up(cache.tree.root, evaluator.reader(), states);
                 let mut failure = None;
                 let is_hit = leaf != Link::UNKNOWN;
                 if is_hit {
@@ -176,7 +175,7 @@ impl Group {
                     report(TaskOutput {
                         task,
                         patches,
-                        width: evaluator.state.packing.word_count(),
+                        width: evaluator.reader().packing.word_count(),
                         failure,
                     })?;
                 }
@@ -191,7 +190,7 @@ impl Group {
         evaluator: &mut Evaluator,
         states: [&[Word]; 2],
     ) -> Option<FirstOutput> {
-        if self.is_idle(evaluator) {
+        if self.is_idle(evaluator.reader()) {
             None
         } else {
             self.find_output(evaluator, states[0], states[1])
@@ -231,13 +230,16 @@ impl Group {
         let by_elements = (self.is_caching && !is_admitted)
             .then(|| self.steps_by_elements(task, evaluator, states[0]));
         let result = by_elements.flatten().unwrap_or_else(|| {
-            evaluator.begin(self.mode, states, is_admitted);
-            if self.is_caching && !is_admitted {
-                evaluator.consult_sites();
-            }
-            has_output(&self.tasks[task], evaluator, &mut self.patches)
+            let caching = match (self.is_caching, is_admitted) {
+                (false, _) => Caching::Off,
+                (true, true) => Caching::Record,
+                (true, false) => Caching::ConsultSites,
+            };
+            evaluator.run_with(self.mode, states, caching, |ev| {
+                has_output(&self.tasks[task], ev, &mut self.patches)
+            })
         });
-        self.work += evaluator.work;
+        self.work += evaluator.work();
         let leaf = if let Ok(false) = result {
             Link::EMPTY
         } else {
@@ -245,11 +247,11 @@ impl Group {
         };
         self.caches[task]
             .admission
-            .record_cost(is_admitted, evaluator.work);
+            .record_cost(is_admitted, evaluator.work());
         // What was recorded before the packing grew leaves out the new nibbles.
-        let has_grown = self.drop_stale_trees(evaluator);
-        if is_admitted && result.is_ok() && !evaluator.had_effect && !has_grown {
-            self.insert(task, leaf, evaluator);
+        let has_grown = self.drop_stale_trees(evaluator.reader());
+        if is_admitted && result.is_ok() && !evaluator.effects().had_effect() && !has_grown {
+            self.insert(task, leaf, evaluator.reader());
         }
         (leaf, result.err())
     }
@@ -268,25 +270,28 @@ impl Group {
             self.caches.iter_mut().for_each(|cache| cache.choice = None);
             self.choice_bytes = 0;
         }
-        evaluator.begin(Mode::State, [state, &[]], false);
-        evaluator.consult_sites();
-        let find = || Choice::within(&self.tasks[task], evaluator).map(Box::new);
-        let choice = self.caches[task].choice.get_or_insert_with(find).as_mut()?;
+        let choice = &mut self.caches[task].choice;
+        let is_chosen =
+            evaluator.run_with(Mode::State, [state, &[]], Caching::ConsultSites, |ev| {
+                let find = || Choice::within(&self.tasks[task], ev).map(Box::new);
+                Some(choice.get_or_insert_with(find).as_mut()?.choose(ev))
+            })?;
+        let choice = choice.as_mut()?.as_mut()?;
         self.choice_bytes -= choice.bytes;
-        let is_chosen = choice.choose(evaluator, self.depth + 1);
+        choice.add_groups(evaluator, self.depth + 1);
         let result = is_chosen.then(|| choice.steps(evaluator, state, &mut self.patches));
         self.choice_bytes += choice.bytes;
         result
     }
 
-    fn insert(&mut self, task: usize, leaf: Link, evaluator: &Evaluator) {
-        let path = &evaluator.state.path;
+    fn insert(&mut self, task: usize, leaf: Link, reader: &Reader) {
+        let path = &reader.path;
         let tree = &mut self.caches[task].tree;
         if !tree.has_room_for(path) {
             return self.evict(task);
         }
         let before = tree.bytes();
-        tree.insert(Place::Root, &evaluator.state, leaf, &self.patches);
+        tree.insert(Place::Root, reader, leaf, &self.patches);
         self.bytes += tree.bytes() - before;
         if leaf == Link::EMPTY && path.len() <= 1 {
             self.rebuild(task / BLOCK);
@@ -306,8 +311,8 @@ impl Group {
 
     /// Returns whether the packing has grown.
     #[inline]
-    fn drop_stale_trees(&mut self, evaluator: &Evaluator) -> bool {
-        let owners = &evaluator.state.packing.owners;
+    fn drop_stale_trees(&mut self, reader: &Reader) -> bool {
+        let owners = &reader.packing.owners;
         let has_grown = self.nibbles_seen != owners.len();
         if has_grown {
             self.drop_trees_for(owners);
