@@ -3,13 +3,15 @@
 use std::collections::HashMap;
 use std::num::NonZeroUsize;
 
-use lasso_engine::atoms::{Atom, AtomSet};
-use lasso_engine::check::{Outcome, Task, Verdict, check};
-use lasso_engine::explore::Progress;
+use lasso_engine::base::progress::Progress;
+use lasso_engine::base::words::Word;
+use lasso_engine::check::check;
 use lasso_engine::liveness::Route;
 use lasso_engine::ltl::Formula;
-use lasso_engine::model::{ActionId, Fault, Model, Sink, Step, Word};
-use lasso_engine::replay::Ending;
+use lasso_engine::model::atoms::{Atom, AtomSet};
+use lasso_engine::model::{ActionId, Fault, Model, Sink, Step};
+use lasso_engine::verdict::replay::Ending;
+use lasso_engine::verdict::{Outcome, Task, Verdict};
 use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
 

@@ -11,11 +11,11 @@ use std::rc::Rc;
 use bit_set::BitSet;
 use rustc_hash::FxHashMap;
 
-use super::moves::{Debt, Effort, Guard, Move, conjoin, minimal};
+use super::moves::{Effort, Guard, Move, Remainder, conjoin, minimal};
 use super::obligations::{Obligation, Obligations};
-use crate::atoms::Atom;
-use crate::liveness::TooLarge;
+use crate::base::limits::TooLarge;
 use crate::ltl::{Node, Term, Terms, with_stack};
+use crate::model::atoms::Atom;
 
 /// The letters under consideration.
 pub trait Alphabet {
@@ -66,10 +66,10 @@ impl<A: Alphabet> Reading<A> {
         Ok(guard)
     }
 
-    fn unguarded(&self, debt: Debt) -> Vec<Move<A::Guard>> {
+    fn unguarded(&self, remainder: Remainder) -> Vec<Move<A::Guard>> {
         vec![Move {
             guard: self.alphabet.constant(true),
-            debt,
+            remainder,
         }]
     }
 }
@@ -118,7 +118,7 @@ impl<'a> Alternating<'a> {
     ) -> Result<Vec<Move<A::Guard>>, TooLarge> {
         // What leaves no choice comes first, since it may rule out or dominate later choices.
         factors.sort_by_key(|factor| factor.len());
-        let mut product = reading.unguarded(Debt::default());
+        let mut product = reading.unguarded(Remainder::default());
         for factor in factors {
             product = conjoin(&product, &factor, &mut self.effort)?;
         }
@@ -147,7 +147,7 @@ impl<'a> Alternating<'a> {
         if terms.is_propositional(term) {
             let only = Move {
                 guard: reading.guard(terms, term)?,
-                debt: Debt::default(),
+                remainder: Remainder::default(),
             };
             return Ok(Some(only)
                 .into_iter()
@@ -165,13 +165,13 @@ impl<'a> Alternating<'a> {
                 let moves = self.disjunction(&operands, reading)?;
                 return self.excuse(moves.into(), &excuses, reading);
             }
-            Node::Next(operand) => reading.unguarded(Debt {
+            Node::Next(operand) => reading.unguarded(Remainder {
                 next: self.state_of(operand),
-                ..Debt::default()
+                ..Remainder::default()
             }),
             Node::Until(left, right) => {
                 let postponed = BitSet::from_iter([self.obligations.number(term, &[])]);
-                let wait = reading.unguarded(Debt {
+                let wait = reading.unguarded(Remainder {
                     next: self.state_of(term),
                     postponed,
                 });
@@ -180,9 +180,9 @@ impl<'a> Alternating<'a> {
                 minimal(moves, &mut self.effort)?
             }
             Node::Release(left, right) => {
-                let stay = Debt {
+                let stay = Remainder {
                     next: self.state_of(term),
-                    ..Debt::default()
+                    ..Remainder::default()
                 };
                 let mut stay_or_end = reading.unguarded(stay);
                 stay_or_end.extend_from_slice(&self.moves(left, reading)?);
@@ -231,7 +231,7 @@ impl<'a> Alternating<'a> {
             choices.extend_from_slice(&moves);
             if moves
                 .iter()
-                .any(|choice| choice.guard.is_everything() && choice.debt.is_empty())
+                .any(|choice| choice.guard.is_everything() && choice.remainder.is_empty())
             {
                 break;
             }
@@ -252,20 +252,20 @@ impl<'a> Alternating<'a> {
         }
         let mut stuck = reading.alphabet.constant(true);
         let mut excused = Vec::new();
-        for Move { guard, debt } in moves.iter() {
+        for Move { guard, remainder } in moves.iter() {
             stuck = stuck.without(guard)?;
-            let next = self.obligations.excused(&debt.next, excuses);
-            let postponed = self.obligations.excused(&debt.postponed, excuses);
+            let next = self.obligations.excused(&remainder.next, excuses);
+            let postponed = self.obligations.excused(&remainder.postponed, excuses);
             excused.push(Move {
                 guard: guard.clone(),
-                debt: Debt { next, postponed },
+                remainder: Remainder { next, postponed },
             });
         }
         if !stuck.is_empty() {
             let next = BitSet::from_iter([self.obligations.number(Term::FALSE, excuses)]);
             excused.push(Move {
                 guard: stuck,
-                debt: Debt {
+                remainder: Remainder {
                     postponed: next.clone(),
                     next,
                 },

@@ -5,7 +5,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::prune::components;
 use super::tgba::{Arrow, Tgba};
-use crate::liveness::{Limit, TooLarge};
+use crate::base::limits::{Limit, TooLarge};
 
 /// Pairs each state with the number of marks seen in order. A pair that has seen them all is
 /// accepting, which shows as mark 0 on all its transitions.
@@ -52,5 +52,5 @@ pub fn degeneralise(tgba: &Tgba) -> Result<Tgba, TooLarge> {
         mark_count: 1,
         states,
     }
-    .tidied()
+    .normalised()
 }

@@ -4,9 +4,9 @@ use biodivine_lib_bdd::{Bdd, BddVariable, BddVariableSet, op_function};
 
 use super::alternating::Alphabet;
 use super::moves::Guard;
-use crate::atoms::{Atom, AtomSet};
-use crate::liveness::{Limit, TooLarge};
+use crate::base::limits::{Limit, TooLarge};
 use crate::ltl::with_stack;
+use crate::model::atoms::{Atom, AtomSet};
 
 /// The letters in which each of these atoms has the given value.
 pub type Cube = Vec<(Atom, bool)>;

@@ -5,7 +5,7 @@
 
 use bit_set::BitSet;
 
-use crate::liveness::{Limit, TooLarge};
+use crate::base::limits::{Limit, TooLarge};
 
 /// A set of letters. With a single letter at hand, `bool` says whether it is in the set.
 pub trait Guard: Clone {
@@ -46,14 +46,14 @@ impl Guard for bool {
 
 /// What a move leaves to do, as sets of obligations.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Debt {
+pub struct Remainder {
     /// What must hold from the next letter on.
     pub next: BitSet,
     /// The eventualities that were due and have been put off.
     pub postponed: BitSet,
 }
 
-impl Debt {
+impl Remainder {
     pub fn is_empty(&self) -> bool {
         self.next.is_empty()
     }
@@ -73,7 +73,7 @@ impl Debt {
 #[derive(Clone, Debug)]
 pub struct Move<G> {
     pub guard: G,
-    pub debt: Debt,
+    pub remainder: Remainder,
 }
 
 /// Counts the work of building one automaton, so that a hopeless one is given up early.
@@ -113,7 +113,7 @@ pub fn conjoin<G: Guard>(
             if !guard.is_empty() {
                 moves.push(Move {
                     guard,
-                    debt: first.debt.plus(&second.debt),
+                    remainder: first.remainder.plus(&second.remainder),
                 });
             }
         }
@@ -124,21 +124,26 @@ pub fn conjoin<G: Guard>(
     minimal(moves, effort)
 }
 
-/// Merges moves of equal debt, and takes from each the letters on which a better one exists.
+/// Merges moves of equal remainder, and takes from each the letters on which a better one exists.
 pub fn minimal<G: Guard>(
     mut moves: Vec<Move<G>>,
     effort: &mut Effort,
 ) -> Result<Vec<Move<G>>, TooLarge> {
-    moves.sort_by_cached_key(|choice| (choice.debt.next.count(), choice.debt.postponed.count()));
+    moves.sort_by_cached_key(|choice| {
+        (
+            choice.remainder.next.count(),
+            choice.remainder.postponed.count(),
+        )
+    });
     let mut kept: Vec<Move<G>> = Vec::new();
     'moves: for mut choice in moves {
         effort.spend(kept.len())?;
         for better in kept
             .iter_mut()
-            .filter(|better| better.debt.dominates(&choice.debt))
+            .filter(|better| better.remainder.dominates(&choice.remainder))
         {
             effort.spend(better.guard.cost() + choice.guard.cost())?;
-            if better.debt == choice.debt {
+            if better.remainder == choice.remainder {
                 better.guard = better.guard.either(&choice.guard)?;
                 continue 'moves;
             }

@@ -6,9 +6,9 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::alternating::{Alphabet, Alternating, Reading};
 use super::obligations::Obligation;
-use crate::atoms::{Atom, AtomSet};
-use crate::liveness::{Limit, TooLarge};
+use crate::base::limits::{Limit, TooLarge};
 use crate::ltl::{Formula, Node, Term, Terms};
+use crate::model::atoms::{Atom, AtomSet};
 
 /// An expansion this cheap does not count towards [`Limit::Effort`]: a large model may need many.
 const FREE_EFFORT: usize = 1 << 12;
@@ -95,8 +95,11 @@ impl<'a> OnDemand<'a> {
         let moves = self.alternating.expand(state, &mut Reading::new(letter))?;
         self.alternating.effort.refund(FREE_EFFORT);
         let transitions = moves.into_iter().map(|choice| Transition {
-            target: self.states.insert_full(choice.debt.next).0 as u32,
-            postponed: self.postponed_sets.insert_full(choice.debt.postponed).0 as u32,
+            target: self.states.insert_full(choice.remainder.next).0 as u32,
+            postponed: self
+                .postponed_sets
+                .insert_full(choice.remainder.postponed)
+                .0 as u32,
         });
         let transitions = transitions.collect();
         Limit::AutomatonStates.admit(self.states.len())?;

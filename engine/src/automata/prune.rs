@@ -4,8 +4,8 @@ use bit_set::BitSet;
 use rustc_hash::FxHashMap;
 
 use super::tgba::{Arrow, Tgba};
-use crate::emptiness::Splitter;
-use crate::liveness::TooLarge;
+use crate::base::limits::TooLarge;
+use crate::graph::scc::SccFinder;
 
 /// Which marks to give a transition between components. No run takes it twice, so any will do.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -27,7 +27,7 @@ pub fn components(tgba: &Tgba) -> (Vec<Component>, Vec<Option<usize>>) {
     let mut components = Vec::new();
     let mut component_of = vec![None; tgba.states.len()];
     let all = Vec::from_iter(0..tgba.states.len() as u32);
-    Splitter::new(&graph).split(&all, &[], |component| {
+    SccFinder::new(&graph).split(&all, &[], |component| {
         let states: Vec<usize> = component.nodes.iter().map(|&node| node as usize).collect();
         states
             .iter()
@@ -88,7 +88,7 @@ pub fn prune(mut tgba: Tgba, transient: Transient) -> Result<Tgba, TooLarge> {
     if transient == Transient::LikeTarget {
         copy_marks_to_entries(&mut tgba, inside);
     }
-    tgba.tidied()
+    tgba.normalised()
 }
 
 fn leading_to_acceptance(tgba: &Tgba, components: &[Component]) -> Vec<bool> {

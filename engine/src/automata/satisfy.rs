@@ -11,12 +11,14 @@ use super::letter_sets::AllLetters;
 use super::moves::Guard;
 use super::tgba::Arrow;
 use super::translate::expand;
-use crate::atoms::AtomSet;
-use crate::emptiness::{Condition, find_accepting};
-use crate::fairness::{Hoisted, combinations, hoist};
-use crate::liveness::{Limit, TooLarge};
-use crate::ltl::{Formula, Term, Terms};
-use crate::witness::{Hop, accepted_cycle, holds_on, shorten, stem_to};
+use crate::base::limits::{Limit, TooLarge};
+use crate::graph::condition::Condition;
+use crate::graph::fair_cycle::find_accepting;
+use crate::graph::paths::{Hop, accepted_cycle, stem_to};
+use crate::graph::shorten::shorten;
+use crate::ltl::fairness::{Hoisted, combinations, hoist};
+use crate::ltl::{Formula, Term, Terms, holds_on};
+use crate::model::atoms::AtomSet;
 
 /// How many moves are kept for each state in the attempts on part of an automaton.
 const BEAMS: [usize; 3] = [2, 16, 64];

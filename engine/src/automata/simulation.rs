@@ -9,7 +9,7 @@ use rustc_hash::FxBuildHasher;
 
 use super::moves::Guard;
 use super::tgba::{Arrow, Tgba, joined};
-use crate::liveness::TooLarge;
+use crate::base::limits::TooLarge;
 
 /// Simulation compares all pairs of transitions, so larger automata get only bisimulation.
 const MAX_SIMULATED_TRANSITIONS: usize = 2_000;

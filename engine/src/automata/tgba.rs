@@ -7,8 +7,8 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::letter_sets::{AllLetters, Cube};
 use super::moves::Guard;
-use crate::emptiness::{MarkedEdge, Rows, StoredGraph};
-use crate::liveness::TooLarge;
+use crate::base::limits::TooLarge;
+use crate::graph::marks::{MarkedEdge, Rows, StoredGraph};
 
 /// State 0 is the initial one. A run is accepting if it sees every mark infinitely often.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -65,7 +65,7 @@ impl Tgba {
         })
     }
 
-    pub fn tidied(&self) -> Result<Self, TooLarge> {
+    pub fn normalised(&self) -> Result<Self, TooLarge> {
         self.quotient(&Vec::from_iter(0..self.states.len()))
     }
 

@@ -10,8 +10,8 @@ use super::letter_sets::AllLetters;
 use super::prune::{Transient, prune};
 use super::simulation::{merge_bisimilar, reduce_by_simulation};
 use super::tgba::{Arrow, Automaton, Tgba};
-use crate::fairness::normalise;
-use crate::liveness::{Limit, TooLarge};
+use crate::base::limits::{Limit, TooLarge};
+use crate::ltl::fairness::normalise;
 use crate::ltl::{Formula, Term, Terms, simplify};
 
 const BEAM_TRANSITIONS: usize = 1_000;
@@ -74,18 +74,18 @@ pub fn expand(
         transition_count += moves.len();
         Limit::Transitions.admit(transition_count)?;
         for choice in &moves {
-            ever_postponed.union_with(&choice.debt.postponed);
-            sets.insert(choice.debt.next.clone());
+            ever_postponed.union_with(&choice.remainder.postponed);
+            sets.insert(choice.remainder.next.clone());
         }
         expansions.push(moves);
     }
     let states = expansions.into_iter().map(|moves| {
         let arrows = moves.into_iter().map(|choice| {
             let marks = ever_postponed.iter().enumerate();
-            let marks = marks.filter(|&(_, due)| !choice.debt.postponed.contains(due));
+            let marks = marks.filter(|&(_, due)| !choice.remainder.postponed.contains(due));
             Arrow {
                 target: sets
-                    .get_index_of(&choice.debt.next)
+                    .get_index_of(&choice.remainder.next)
                     .expect("inserted above"),
                 marks: marks.map(|(mark, _)| mark).collect(),
                 guard: choice.guard,

@@ -1,22 +1,22 @@
 //! The frames that follow a checkpoint's identity. These types are the format: a change to one, or
-//! to what a front end's words, atoms or notes mean, needs a new version and a migration.
+//! to what a front end's words, atoms or metadata mean, needs a new version and a migration.
 //!
-//! In order: the [`Position`] and whether fingerprints were used, the model's notes, for a cluster
-//! its lexicon, [`StateBlock`]s, the labels and edges if a graph is kept, and for a cluster its
-//! queue and where each level starts.
+//! In order: the [`Position`] and whether fingerprints were used, the model's metadata, for a
+//! cluster its codebook, [`StateBlock`]s, the labels and edges if a graph is kept, and for a
+//! cluster its queue and where each level starts.
 
 use std::io;
 use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::file::{Flaw, Reader, Writer};
-use crate::atoms::{Atom, AtomSet};
-use crate::budget::{Budget, Shelf};
-use crate::explore::Counts;
+use super::file::{FileError, Reader, Writer};
+use crate::base::budget::{Budget, SpillVec};
+use crate::base::progress::Counts;
+use crate::base::words::{Word, trimmed};
 use crate::graph::{Edge, Graph, LabelId, Labels, StateId};
-use crate::model::{Word, trimmed};
-use crate::pauses::Pauses;
+use crate::liveness::schedule::CheckSchedule;
+use crate::model::atoms::{Atom, AtomSet};
 
 const BLOCK_STATES: u32 = 1 << 14;
 
@@ -30,7 +30,7 @@ pub struct Position {
     /// The level that is being expanded, and the first state of the next.
     pub level: u32,
     pub level_end: u64,
-    pub pauses: Pauses,
+    pub schedule: CheckSchedule,
 }
 
 impl Position {
@@ -48,14 +48,14 @@ impl Position {
 /// Consecutive states. A block without any ends them.
 #[derive(Default, Serialize, Deserialize)]
 pub struct StateBlock {
-    /// What the lexicon must learn before they can be read.
-    pub lessons: Vec<Vec<u8>>,
+    /// What to apply to the codebook before they can be read.
+    pub deltas: Vec<Vec<u8>>,
     pub states: Vec<Vec<Word>>,
     /// Only from a cluster, and only if the model has keys.
     pub keys: Vec<Vec<Word>>,
     pub parents: Vec<Option<u32>>,
     /// Only from a cluster: the process that has each parent.
-    pub parent_homes: Vec<u8>,
+    pub parent_owners: Vec<u8>,
 }
 
 impl StateBlock {
@@ -64,7 +64,7 @@ impl StateBlock {
         self.parents.push(parent.map(|parent| parent.0));
     }
 
-    pub fn next(reader: &mut Reader) -> Result<Option<Self>, Flaw> {
+    pub fn next(reader: &mut Reader) -> Result<Option<Self>, FileError> {
         Ok(Some(reader.get::<Self>()?).filter(|block| !block.states.is_empty()))
     }
 }
@@ -90,10 +90,10 @@ struct EdgeBlock {
     /// Each edge's target and label.
     edges: Vec<(u32, u32)>,
     /// Only from a cluster: the process that has each target.
-    homes: Vec<u8>,
+    owners: Vec<u8>,
 }
 
-pub fn write_graph(writer: &mut Writer, graph: &Graph, homes: &[u8]) -> io::Result<()> {
+pub fn write_graph(writer: &mut Writer, graph: &Graph, owners: &[u8]) -> io::Result<()> {
     let numbers = |atoms: &AtomSet| atoms.iter().map(|atom| atom.0).collect();
     let expanded = graph.state_count() as u32;
     writer.put(&GraphHead {
@@ -113,8 +113,8 @@ pub fn write_graph(writer: &mut Writer, graph: &Graph, homes: &[u8]) -> io::Resu
                 .edges
                 .extend(edges.iter().map(|edge| (edge.target.0, edge.label.0)));
             block
-                .homes
-                .extend(homes.get(graph.edge_range(state)).unwrap_or_default());
+                .owners
+                .extend(owners.get(graph.edge_range(state)).unwrap_or_default());
         }
         writer.put(&block)?;
     }
@@ -126,8 +126,8 @@ pub fn read_graph(
     reader: &mut Reader,
     graph: &mut Graph,
     budget: &Budget,
-    homes: &mut Shelf<u8>,
-) -> Result<(), Flaw> {
+    owners: &mut SpillVec<u8>,
+) -> Result<(), FileError> {
     let head: GraphHead = reader.get()?;
     let intern = |labels: &mut Labels, all: Vec<Vec<u32>>| {
         for atoms in all {
@@ -140,7 +140,7 @@ pub fn read_graph(
     for _ in blocks(head.expanded) {
         if budget.is_tight() {
             graph.move_to(&budget.scratch);
-            homes.move_to(&budget.scratch);
+            owners.move_to(&budget.scratch);
         }
         let block: EdgeBlock = reader.get()?;
         let mut edges = block.edges.into_iter().map(|(target, label)| Edge {
@@ -150,7 +150,7 @@ pub fn read_graph(
         for (label, count) in block.states {
             graph.push_state(LabelId(label), edges.by_ref().take(count as usize));
         }
-        homes.extend(block.homes);
+        owners.extend(block.owners);
     }
     Ok(())
 }

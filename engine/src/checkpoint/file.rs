@@ -11,15 +11,15 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use crate::budget::Stop;
-use crate::portable::{Misfit, from_bytes, to_bytes};
+use crate::base::budget::Stop;
+use crate::base::encoding::{DecodeError, from_bytes, to_bytes};
 
 const SIGNATURE: &[u8; 16] = b"Lasso checkpoint";
 const VERSION: u64 = 1;
 
 /// Why a file cannot be used.
 #[derive(Debug, thiserror::Error)]
-pub enum Flaw {
+pub enum FileError {
     #[error("it is not a checkpoint")]
     Foreign,
     #[error("its format is version {0}, and this Lasso reads up to version {VERSION}")]
@@ -29,7 +29,7 @@ pub enum Flaw {
     #[error("it is damaged: a checksum is wrong")]
     Checksum,
     #[error(transparent)]
-    Misfit(#[from] Misfit),
+    DecodeError(#[from] DecodeError),
     #[error("it was made with `--store fingerprint`, and so may lack a state")]
     Inexact,
     #[error("it cannot be held: {0}")]
@@ -38,7 +38,7 @@ pub enum Flaw {
     Unreadable(io::Error),
 }
 
-impl From<io::Error> for Flaw {
+impl From<io::Error> for FileError {
     fn from(error: io::Error) -> Self {
         match error.kind() {
             io::ErrorKind::UnexpectedEof => Self::Short,
@@ -81,15 +81,15 @@ pub struct Reader {
 }
 
 impl Reader {
-    pub fn open(path: &Path) -> Result<Self, Flaw> {
+    pub fn open(path: &Path) -> Result<Self, FileError> {
         let input = BufReader::new(File::open(path)?);
         let mut reader = Self { input, frames: 0 };
         if reader.bytes()? != *SIGNATURE {
-            return Err(Flaw::Foreign);
+            return Err(FileError::Foreign);
         }
         match u64::from_le_bytes(reader.bytes()?) {
             VERSION => Ok(reader),
-            other => Err(Flaw::Version(other)),
+            other => Err(FileError::Version(other)),
         }
     }
 
@@ -98,17 +98,17 @@ impl Reader {
         self.input.read_exact(&mut bytes).map(|()| bytes)
     }
 
-    pub fn get<T: DeserializeOwned>(&mut self) -> Result<T, Flaw> {
+    pub fn get<T: DeserializeOwned>(&mut self) -> Result<T, FileError> {
         let length = u64::from_le_bytes(self.bytes()?);
         let checksum = u64::from_le_bytes(self.bytes()?);
         // A damaged length must not decide how much is allocated.
         if length > self.input.get_ref().metadata()?.len() {
-            return Err(Flaw::Short);
+            return Err(FileError::Short);
         }
         let mut bytes = vec![0; length as usize];
         self.input.read_exact(&mut bytes)?;
         if xxh3_64_with_seed(&bytes, self.frames) != checksum {
-            return Err(Flaw::Checksum);
+            return Err(FileError::Checksum);
         }
         self.frames += 1;
         Ok(from_bytes(&bytes)?)

@@ -3,7 +3,6 @@
 //! Invariant: a file gets its name only when it is whole and on the disk, and an older one goes
 //! only when every process has its part of the newer. So a kill at any moment leaves a checkpoint.
 
-mod archive;
 pub(crate) mod contents;
 mod file;
 mod name;
@@ -15,17 +14,16 @@ use std::path::{Path, PathBuf};
 
 use std::time::{Duration, Instant};
 
-pub(crate) use self::archive::{Archivist, Savable};
-pub use self::file::Flaw;
+pub use self::file::FileError;
 pub(crate) use self::file::{Reader, Writer};
-use self::name::{Moment, Name, Series};
-use crate::identity::{Identity, digest};
+use self::name::{Name, Series, Snapshot};
+use crate::base::identity::{Identity, digest};
 
 /// A search that ends is saved if it has this share of a period's work to lose.
 const CLOSING_SHARE: u32 = 10;
 
 #[derive(Debug, thiserror::Error)]
-pub enum Unusable {
+pub enum CheckpointError {
     #[error("cannot use the folder `{0}` for checkpoints: {1}")]
     Folder(PathBuf, io::Error),
     #[error("there is no checkpoint in `{0}`")]
@@ -33,11 +31,11 @@ pub enum Unusable {
     #[error("the checkpoint in `{0}` is from another model or setting: {1} is not the same")]
     OtherModel(PathBuf, String),
     #[error("cannot resume from `{0}`: {1}")]
-    File(PathBuf, Flaw),
+    File(PathBuf, FileError),
 }
 
 /// What the user should hear about. The numbers count distinct states.
-pub enum News {
+pub enum CheckpointEvent {
     Resumed(u64),
     /// The folder has nothing for the search that starts.
     NotResumed,
@@ -49,7 +47,7 @@ pub struct Policy {
     pub save_to: PathBuf,
     pub resume_from: Option<PathBuf>,
     pub period: Duration,
-    pub announce: Box<dyn Fn(News) + Send + Sync>,
+    pub announce: Box<dyn Fn(CheckpointEvent) + Send + Sync>,
 }
 
 pub struct Checkpoints {
@@ -59,20 +57,20 @@ pub struct Checkpoints {
 }
 
 /// The identity that a file starts with, and a reader for the rest.
-fn open(path: &Path) -> Result<(Identity, Reader), Flaw> {
+fn open(path: &Path) -> Result<(Identity, Reader), FileError> {
     let mut reader = Reader::open(path)?;
     Ok((reader.get()?, reader))
 }
 
 impl Checkpoints {
     /// Fails now, and not after hours, if a folder is of no use.
-    pub fn new(policy: Policy, identity: Identity, rank: usize) -> Result<Self, Unusable> {
+    pub fn new(policy: Policy, identity: Identity, rank: usize) -> Result<Self, CheckpointError> {
         if let Some(folder) = &policy.resume_from {
             confirm_model(folder, &identity)?;
         }
         let folder = &policy.save_to;
         let trial = fs::create_dir_all(folder).and_then(|()| tempfile::tempfile_in(folder));
-        trial.map_err(|error| Unusable::Folder(folder.clone(), error))?;
+        trial.map_err(|error| CheckpointError::Folder(folder.clone(), error))?;
         Ok(Self {
             policy,
             identity,
@@ -80,8 +78,8 @@ impl Checkpoints {
         })
     }
 
-    pub(crate) fn keeper(&self, variant: &[u8]) -> Keeper<'_> {
-        Keeper {
+    pub(crate) fn files(&self, variant: &[u8]) -> CheckpointFiles<'_> {
+        CheckpointFiles {
             all: self,
             series: Series {
                 digest: self.identity.digest(),
@@ -100,29 +98,35 @@ pub fn identities_in(folder: &Path) -> Vec<Identity> {
     opened.map(|(identity, _)| identity).collect()
 }
 
-fn confirm_model(folder: &Path, identity: &Identity) -> Result<(), Unusable> {
-    let names = Name::all_in(folder).map_err(|error| Unusable::Folder(folder.to_owned(), error))?;
+fn confirm_model(folder: &Path, identity: &Identity) -> Result<(), CheckpointError> {
+    let names =
+        Name::all_in(folder).map_err(|error| CheckpointError::Folder(folder.to_owned(), error))?;
     let digest = identity.digest();
     let own = names.iter().find(|name| name.series.digest == digest);
     let name = own
         .or(names.first())
-        .ok_or_else(|| Unusable::Absent(folder.to_owned()))?;
+        .ok_or_else(|| CheckpointError::Absent(folder.to_owned()))?;
     let path = folder.join(name.to_string());
-    let (saved, _) = open(&path).map_err(|flaw| Unusable::File(path, flaw))?;
-    let refuse = |part: &str| Err(Unusable::OtherModel(folder.to_owned(), part.to_owned()));
+    let (saved, _) = open(&path).map_err(|error| CheckpointError::File(path, error))?;
+    let refuse = |part: &str| {
+        Err(CheckpointError::OtherModel(
+            folder.to_owned(),
+            part.to_owned(),
+        ))
+    };
     identity.difference(&saved).map_or(Ok(()), refuse)
 }
 
 /// Keeps one search's checkpoints.
-pub(crate) struct Keeper<'a> {
+pub(crate) struct CheckpointFiles<'a> {
     all: &'a Checkpoints,
     series: Series,
     saved_at: Instant,
 }
 
-impl Keeper<'_> {
-    pub fn announce(&self, news: News) {
-        (self.all.policy.announce)(news);
+impl CheckpointFiles<'_> {
+    pub fn announce(&self, event: CheckpointEvent) {
+        (self.all.policy.announce)(event);
     }
 
     pub fn resumes(&self) -> bool {
@@ -142,49 +146,49 @@ impl Keeper<'_> {
         self.saved_at = Instant::now();
     }
 
-    fn path(&self, folder: &Path, moment: Moment) -> PathBuf {
+    fn path(&self, folder: &Path, snapshot: Snapshot) -> PathBuf {
         let series = self.series;
-        folder.join(Name { series, moment }.to_string())
+        folder.join(Name { series, snapshot }.to_string())
     }
 
     /// The folders have been found usable, so one that cannot be listed now holds nothing.
-    fn moments_in(&self, folder: &Path) -> Vec<Moment> {
+    fn snapshots_in(&self, folder: &Path) -> Vec<Snapshot> {
         let names = Name::all_in(folder).into_iter().flatten();
         names
             .filter(|name| name.series == self.series)
-            .map(|name| name.moment)
+            .map(|name| name.snapshot)
             .collect()
     }
 
     /// Those that this process could resume from.
-    pub fn moments(&self) -> Vec<Moment> {
+    pub fn snapshots(&self) -> Vec<Snapshot> {
         let folder = self.all.policy.resume_from.as_ref();
         folder
-            .map(|folder| self.moments_in(folder))
+            .map(|folder| self.snapshots_in(folder))
             .unwrap_or_default()
     }
 
     pub fn read<T>(
         &self,
-        moment: Moment,
-        read: impl FnOnce(&mut Reader) -> Result<T, Flaw>,
-    ) -> Result<T, Unusable> {
+        snapshot: Snapshot,
+        read: impl FnOnce(&mut Reader) -> Result<T, FileError>,
+    ) -> Result<T, CheckpointError> {
         let path = self.path(
             &self.all.policy.resume_from.clone().unwrap_or_default(),
-            moment,
+            snapshot,
         );
         let contents = open(&path).and_then(|(_, mut reader)| read(&mut reader));
-        contents.map_err(|flaw| Unusable::File(path, flaw))
+        contents.map_err(|error| CheckpointError::File(path, error))
     }
 
-    pub fn new_moment(expanded: u64) -> Moment {
+    pub fn new_snapshot(expanded: u64) -> Snapshot {
         let stamp = RandomState::new().hash_one(()) as u32;
-        Moment { expanded, stamp }
+        Snapshot { expanded, stamp }
     }
 
     pub fn write(
         &self,
-        moment: Moment,
+        snapshot: Snapshot,
         write: impl FnOnce(&mut Writer) -> io::Result<()>,
     ) -> Result<(), String> {
         let folder = &self.all.policy.save_to;
@@ -194,7 +198,7 @@ impl Keeper<'_> {
             writer.put(&self.all.identity)?;
             write(&mut writer)?;
             writer.finish()?;
-            fs::rename(&draft, self.path(folder, moment))
+            fs::rename(&draft, self.path(folder, snapshot))
         });
         // Not every system can do this for a folder.
         let _ = File::open(folder).and_then(|folder| folder.sync_all());
@@ -205,11 +209,14 @@ impl Keeper<'_> {
     }
 
     /// A file that cannot be removed only takes up room.
-    pub fn remove(&self, is_unwanted: impl Fn(Moment) -> bool) {
+    pub fn remove(&self, is_unwanted: impl Fn(Snapshot) -> bool) {
         let folder = &self.all.policy.save_to;
-        let moments = self.moments_in(folder);
-        for moment in moments.into_iter().filter(|&moment| is_unwanted(moment)) {
-            let _ = fs::remove_file(self.path(folder, moment));
+        let snapshots = self.snapshots_in(folder);
+        for snapshot in snapshots
+            .into_iter()
+            .filter(|&snapshot| is_unwanted(snapshot))
+        {
+            let _ = fs::remove_file(self.path(folder, snapshot));
         }
     }
 }

@@ -7,9 +7,9 @@ use serde::{Deserialize, Serialize};
 
 const EXTENSION: &str = "ckpt";
 
-/// One moment of a search. Later ones are greater.
+/// One snapshot of a search. Later ones are greater.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub struct Moment {
+pub struct Snapshot {
     pub expanded: u64,
     /// Random, so that the parts which different runs wrote are never mixed.
     pub stamp: u32,
@@ -27,12 +27,12 @@ pub struct Series {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Name {
     pub series: Series,
-    pub moment: Moment,
+    pub snapshot: Snapshot,
 }
 
 impl fmt::Display for Name {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Moment { expanded, stamp } = self.moment;
+        let Snapshot { expanded, stamp } = self.snapshot;
         write!(f, "{}-{expanded}-{stamp}.{EXTENSION}", self.series)
     }
 }
@@ -52,7 +52,7 @@ impl Name {
                 search: u64::from_str_radix(fields.next()?, 16).ok()?,
                 rank: fields.next()?.parse().ok()?,
             },
-            moment: Moment {
+            snapshot: Snapshot {
                 expanded: fields.next()?.parse().ok()?,
                 stamp: fields.next()?.parse().ok()?,
             },

@@ -1,8 +1,7 @@
 //! Narrows a formula that is false of a lasso down to the part and the position at fault.
 
-use crate::atoms::AtomSet;
-use crate::ltl::{Formula, Operator};
-use crate::witness::truth_values;
+use crate::ltl::{Formula, Operator, truth_values};
+use crate::model::atoms::AtomSet;
 
 #[derive(Clone, Debug)]
 pub struct Blame {

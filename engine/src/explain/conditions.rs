@@ -1,7 +1,7 @@
 //! Weak and strong fairness conditions, and how a loop treats what they are about.
 
-use crate::atoms::{Atom, AtomSet};
 use crate::ltl::{Formula, Operator};
+use crate::model::atoms::{Atom, AtomSet};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Strength {

@@ -8,12 +8,13 @@
 use rayon::prelude::*;
 
 use super::conditions::{Condition, split};
-use crate::atoms::Atom;
-use crate::check::{Task, Undecided, limit};
-use crate::emptiness::Rows;
+use crate::base::limits::TooLarge;
+use crate::graph::marks::Rows;
 use crate::graph::{Graph, Labels, StateId};
-use crate::liveness::{TooLarge, has_behaviour, on_fair_cycles};
+use crate::liveness::{has_behaviour, on_fair_cycles};
 use crate::ltl::Formula;
+use crate::model::atoms::Atom;
+use crate::verdict::{Task, Undecided, limit};
 
 /// Sweeps go on while each settles one in this many of the open states.
 const WORTHWHILE_SHARE: usize = 16;
@@ -51,17 +52,17 @@ fn find(graph: &Graph, assumption: &Formula) -> Result<Option<Unfair>, TooLarge>
         return Ok(None);
     }
     let may_rest = |state| others.is_empty() && demands.allow_rest(StateId(state));
-    let doomed = doomed(graph, assumption, states.map(may_rest).collect())?;
-    let dead_ends = doomed.first().map(|&nearest| {
-        let mut states = doomed.iter().copied();
+    let without_fair_cycle = without_fair_cycle(graph, assumption, states.map(may_rest).collect())?;
+    let dead_ends = without_fair_cycle.first().map(|&nearest| {
+        let mut states = without_fair_cycle.iter().copied();
         let unmet = states.find_map(|state| Some((state, demands.impossible(state)?)));
         DeadEnds {
-            count: doomed.len(),
+            count: without_fair_cycle.len(),
             example: unmet.map_or(nearest, |(state, _)| state),
             unmet: unmet.map(|(_, index)| conditions[index].clone()),
         }
     });
-    let is_empty = doomed.len() == graph.state_count()
+    let is_empty = without_fair_cycle.len() == graph.state_count()
         || (!others.is_empty() && !has_behaviour(graph, assumption)?);
     Ok(match dead_ends {
         _ if is_empty => Some(Unfair::Everything(dead_ends)),
@@ -127,7 +128,7 @@ impl<'a> Demands<'a> {
 }
 
 /// The states that reach no fair cycle, given some that are known to reach one.
-fn doomed(
+fn without_fair_cycle(
     graph: &Graph,
     assumption: &Formula,
     mut is_safe: Vec<bool>,

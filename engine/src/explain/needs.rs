@@ -8,15 +8,16 @@ use std::hash::Hash;
 use indexmap::IndexMap;
 
 use super::conditions::{Actor, Condition, Strength, split};
-use crate::atoms::AtomSet;
-use crate::check::{Task, Undecided, Verdict, check, limit};
-use crate::explore::Progress;
+use crate::base::limits::TooLarge;
+use crate::base::progress::Progress;
+use crate::check::check;
 use crate::graph::Graph;
-use crate::liveness::{Plan, Route, TooLarge, has_behaviour};
-use crate::ltl::Formula;
+use crate::liveness::{Plan, Route, has_behaviour};
+use crate::ltl::{Formula, holds_on};
 use crate::model::Model;
-use crate::replay::Trace;
-use crate::witness::holds_on;
+use crate::model::atoms::AtomSet;
+use crate::verdict::replay::Trace;
+use crate::verdict::{Task, Undecided, Verdict, limit};
 
 /// Actors that get the same fairness, since one line of a specification gives it to them.
 pub type Family = Vec<Actor>;

@@ -5,12 +5,12 @@ use std::hash::Hash;
 use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
 
-use crate::atoms::AtomSet;
-use crate::check::{Task, Undecided, limit};
+use crate::base::limits::TooLarge;
 use crate::graph::Graph;
-use crate::liveness::{TooLarge, has_behaviour};
-use crate::ltl::{Formula, Operator};
-use crate::witness::holds_on;
+use crate::liveness::has_behaviour;
+use crate::ltl::{Formula, Operator, holds_on};
+use crate::model::atoms::AtomSet;
+use crate::verdict::{Task, Undecided, limit};
 
 #[derive(Clone, Copy)]
 struct Premise<'a> {

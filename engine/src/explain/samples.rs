@@ -4,10 +4,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use rayon::prelude::*;
 
-use crate::check::{Task, Undecided};
+use crate::base::words::Word;
 use crate::graph::StateId;
-use crate::model::Word;
-use crate::space::Space;
+use crate::verdict::space::Space;
+use crate::verdict::{Task, Undecided};
 
 /// Each round looks at this many times as many states as the one before, spread over all levels.
 const ROUND_GROWTH: u32 = 16;

@@ -1,8 +1,9 @@
 //! Questions about what a graph can do, as opposed to what it must.
 
 use super::letters::LetteredGraph;
-use super::{Plan, Route, TooLarge};
-use crate::emptiness::fair_cores;
+use super::{Plan, Route};
+use crate::base::limits::TooLarge;
+use crate::graph::fair_cycle::fair_cores;
 use crate::graph::{Graph, StateId};
 use crate::ltl::Formula;
 

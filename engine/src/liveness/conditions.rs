@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use crate::emptiness::{Condition, Gate};
+use crate::graph::condition::{Condition, Gate};
 use crate::ltl::{Node, Term, Terms, with_stack};
 
 /// The propositional terms that get a mark: the `l` of each `□◇l` and of each `¬□◇l`.

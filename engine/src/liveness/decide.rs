@@ -8,15 +8,18 @@ use super::conditions::Conjunction;
 use super::letters::LetteredGraph;
 use super::plan::{Check, Stretch};
 use super::product::Product;
-use super::{Plan, Route, TooLarge};
+use super::{Plan, Route};
 use crate::automata::OnDemand;
-use crate::budget::Budget;
-use crate::emptiness::{
-    Condition, MarkedGraph, fair_cores, find_accepting, has_mark, nested_search,
-};
+use crate::base::budget::Budget;
+use crate::base::limits::TooLarge;
+use crate::graph::condition::Condition;
+use crate::graph::fair_cycle::{fair_cores, find_accepting};
+use crate::graph::marks::{MarkedGraph, has_mark};
+use crate::graph::ndfs::nested_search;
+use crate::graph::paths::{Hop, accepted_cycle, reachable, stem_to};
+use crate::graph::shorten::shorten;
 use crate::graph::{Graph, Lasso, StateId};
 use crate::ltl::Term;
-use crate::witness::{Hop, accepted_cycle, reachable, shorten, stem_to};
 
 /// Finding the fair cores costs about as much as one check, so it pays only for several.
 const MIN_CHECKS_TO_SHARE_CORES: usize = 3;
@@ -81,7 +84,7 @@ impl Plan {
             Some((index, run.check(check, sizes).transpose()?))
         });
         if let Some((index, lasso)) = first {
-            let lasso = lasso.map_err(|error| error.on(self.route))?;
+            let lasso = lasso.map_err(|error| self.route.advise(error))?;
             decision.violation = Some((self.checks[index].property, lasso));
             sizes.truncate(index + 1);
         }
@@ -94,15 +97,15 @@ impl Plan {
         Ok(decision)
     }
 
-    pub(super) fn automaton(&self, check: &Check) -> OnDemand<'_> {
+    pub(crate) fn automaton(&self, check: &Check) -> OnDemand<'_> {
         OnDemand::new(&self.terms, check.kept, self.route == Route::Fair)
     }
 
-    pub(super) fn conjunction(&self, first: Term) -> Conjunction<'_> {
+    pub(crate) fn conjunction(&self, first: Term) -> Conjunction<'_> {
         Conjunction::new(&self.terms, &self.predicates, first)
     }
 
-    pub(super) fn condition(&self, term: Term) -> Condition {
+    pub(crate) fn condition(&self, term: Term) -> Condition {
         self.conjunction(term).finish()
     }
 }
@@ -229,12 +232,7 @@ impl<'a> Run<'a> {
             _ => find_accepting(&product.graph, &product.nodes_with_edges(), &condition)?,
         };
         Ok(component.map(|component| {
-            // Nodes are numbered breadth first, so the lowest is the nearest.
-            let entry = *component
-                .nodes
-                .iter()
-                .min()
-                .expect("a component has a node");
+            let entry = component.entry();
             let cycle = accepted_cycle(&product.graph, &component, &condition, entry);
             let cycle = cycle.into_iter().map(|hop| product.project(hop));
             self.lasso(product.stem_to(entry), cycle.collect())

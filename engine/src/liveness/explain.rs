@@ -3,11 +3,12 @@
 use super::letters::LetteredGraph;
 use super::plan::Check;
 use super::product::Product;
-use super::{Plan, Route, TooLarge};
-use crate::atoms::Atom;
-use crate::emptiness::MarkedGraph;
+use super::{Plan, Route};
+use crate::base::limits::TooLarge;
 use crate::graph::Graph;
+use crate::graph::marks::MarkedGraph;
 use crate::ltl::{Node, Term};
+use crate::model::atoms::Atom;
 
 type Names<'a> = &'a dyn Fn(Atom) -> String;
 
@@ -93,7 +94,7 @@ impl Plan {
                 continue;
             }
             let product = Product::new(&model, self.automaton(check), None);
-            let product = product.map_err(|error| error.on(self.route))?;
+            let product = product.map_err(|error| self.route.advise(error))?;
             text += &format!(
                 "Automaton of check {}, as far as it is reached:\n",
                 index + 1

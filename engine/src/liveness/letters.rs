@@ -9,11 +9,11 @@ use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
 use super::conditions::Predicates;
-use crate::atoms::Atom;
-use crate::emptiness::{MarkedGraph, Rows, set_mark};
-use crate::explore::prefetch;
+use crate::base::memory::prefetch;
+use crate::graph::marks::{MarkedGraph, Rows, set_mark};
 use crate::graph::{Graph, LabelId, StateId};
 use crate::ltl::{Node, Term, Terms};
+use crate::model::atoms::Atom;
 
 /// With this many edges for each pair of labels, numbering all pairs beats seeing which occur.
 const EDGES_PER_PAIR: usize = 32;

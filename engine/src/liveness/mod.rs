@@ -4,21 +4,18 @@
 //! meets a fairness condition, in the graph itself or in its product with an automaton.
 
 mod behaviours;
-mod conditions;
+pub(crate) mod conditions;
 mod decide;
 mod explain;
-mod letters;
-mod limits;
-mod plan;
-mod product;
+pub(crate) mod letters;
+pub(crate) mod plan;
+pub(crate) mod product;
 mod route;
-mod spread;
-mod steps;
-mod table;
+pub(crate) mod schedule;
+pub(crate) mod steps;
+pub(crate) mod table;
 
 pub(crate) use behaviours::{has_behaviour, on_fair_cycles};
 pub use decide::{Decision, Sizes};
-pub use limits::{Limit, TooLarge};
 pub use plan::Plan;
 pub use route::Route;
-pub(crate) use spread::{Link, Share, SharedLasso};

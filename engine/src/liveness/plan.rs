@@ -1,15 +1,16 @@
 //! Turns an assumption and properties into checks, before any state is known.
 
+use super::Route;
 use super::conditions::Predicates;
-use super::{Route, TooLarge};
-use crate::fairness::{
+use crate::base::limits::TooLarge;
+use crate::ltl::fairness::{
     Hoisted, as_guess, as_stretch, combinations, hoist, hoist_syntactic, implied_condition,
 };
 use crate::ltl::{Formula, Term, Terms, simplify};
 
 /// One way for a property to fail: a behaviour that satisfies both `condition` and `kept`.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Check {
+pub(crate) struct Check {
     pub property: usize,
     /// Decided on cycles. It includes what was hoisted from the assumption.
     pub condition: Term,
@@ -22,7 +23,7 @@ pub(super) struct Check {
 
 /// What `kept` says about the way to the cycle, by a conjunct `◇(p ∧ □q)` or by `p ∧ □q`.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Stretch {
+pub(crate) struct Stretch {
     /// `p ∧ q`: an edge like this is taken.
     pub start: Term,
     /// `¬q`: no edge like this follows it.
@@ -33,14 +34,14 @@ pub(super) struct Stretch {
 
 #[derive(Clone, Debug)]
 pub struct Plan {
-    pub(super) route: Route,
-    pub(super) terms: Terms,
+    pub(crate) route: Route,
+    pub(crate) terms: Terms,
     /// What was hoisted from the assumption, if all checks share it.
-    pub(super) fairness: Term,
-    pub(super) property_count: usize,
+    pub(crate) fairness: Term,
+    pub(crate) property_count: usize,
     /// In the order of their properties.
-    pub(super) checks: Vec<Check>,
-    pub(super) predicates: Predicates,
+    pub(crate) checks: Vec<Check>,
+    pub(crate) predicates: Predicates,
 }
 
 impl Plan {
@@ -49,7 +50,7 @@ impl Plan {
         properties: &[Formula],
         route: Route,
     ) -> Result<Self, TooLarge> {
-        Self::build(assumption, properties, route).map_err(|error| error.on(route))
+        Self::build(assumption, properties, route).map_err(|error| route.advise(error))
     }
 
     fn build(assumption: &Formula, properties: &[Formula], route: Route) -> Result<Self, TooLarge> {

@@ -9,10 +9,10 @@ use super::conditions::Conjunction;
 use super::letters::LetteredGraph;
 use super::steps::Steps;
 use super::table::Table;
-use super::{Limit, TooLarge};
 use crate::automata::OnDemand;
-use crate::emptiness::{MarkedEdge, MarkedGraph, Rows, StoredGraph};
-use crate::witness::Hop;
+use crate::base::limits::{Limit, TooLarge};
+use crate::graph::marks::{MarkedEdge, MarkedGraph, Rows, StoredGraph};
+use crate::graph::paths::Hop;
 
 const FREE_EDGES_PER_MODEL_EDGE: usize = 64;
 

@@ -1,5 +1,7 @@
 //! The ways to decide a property. All but the default exist to check it and to measure it.
 
+use crate::base::limits::TooLarge;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum Route {
     /// Hoists all fairness, and decides a kept `ψ ∨ γ` side by side.
@@ -35,6 +37,15 @@ impl Route {
             Self::Direct => "direct",
             Self::Dijkstra => "dijkstra",
             Self::Ndfs => "ndfs",
+        }
+    }
+
+    pub(super) fn advise(self, error: TooLarge) -> TooLarge {
+        let (own, default) = (self.name(), Self::default().name());
+        let advice = format!(" on route `{own}`; try the default route, `{default}`");
+        TooLarge {
+            advice: (self != Self::default()).then(|| advice.into()),
+            ..error
         }
     }
 

@@ -4,13 +4,13 @@ use std::ops::Range;
 
 use bit_set::BitSet;
 
-use super::TooLarge;
 use super::conditions::Conjunction;
 use super::letters::LetteredGraph;
 use super::table::Table;
-use crate::atoms::Atom;
 use crate::automata::OnDemand;
-use crate::emptiness::{MarkedGraph, Rows};
+use crate::base::limits::TooLarge;
+use crate::graph::marks::{MarkedGraph, Rows};
+use crate::model::atoms::Atom;
 
 /// A transition of the automaton on one of the model's letters. Its index is its row of marks.
 #[derive(Clone, Copy)]
@@ -79,7 +79,11 @@ impl<'a> Steps<'a> {
     }
 
     /// Builds the automaton for a letter that the model may not have.
-    pub fn foresee(&mut self, state: u32, is_true: impl Fn(Atom) -> bool) -> Result<(), TooLarge> {
+    pub fn prepare_letter(
+        &mut self,
+        state: u32,
+        is_true: impl Fn(Atom) -> bool,
+    ) -> Result<(), TooLarge> {
         self.automaton.transitions(state, is_true)?;
         self.add_layers();
         Ok(())

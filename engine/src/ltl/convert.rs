@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::{Formula, Node, Operator, Term, Terms};
-use crate::liveness::{Limit, TooLarge};
+use crate::base::limits::{Limit, TooLarge};
 
 impl Terms {
     pub fn add_formula(&mut self, formula: &Formula) -> Result<Term, TooLarge> {

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::{Formula, Operator};
-use crate::atoms::Atom;
+use crate::model::atoms::Atom;
 
 /// Shared operands can make the text exponentially long, so it is cut off here.
 const MAX_TEXT_BYTES: usize = 1 << 16;

@@ -9,7 +9,7 @@ use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 use smallvec::{SmallVec, smallvec};
 
-use crate::atoms::Atom;
+use crate::model::atoms::Atom;
 
 /// Runs one level of a recursion over terms, on a new stack if this one is nearly full.
 pub fn with_stack<T>(level: impl FnOnce() -> T) -> T {

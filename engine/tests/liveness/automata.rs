@@ -2,11 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use lasso_engine::atoms::AtomSet;
 use lasso_engine::automata::{Automaton, satisfying_word, translate, translate_to_buchi};
-use lasso_engine::liveness::Limit;
-use lasso_engine::ltl::Formula;
-use lasso_engine::witness::holds_on;
+use lasso_engine::base::limits::Limit;
+use lasso_engine::ltl::{Formula, holds_on};
+use lasso_engine::model::atoms::AtomSet;
 
 use crate::naive::{has_fair_path, temporal_subformulas};
 use crate::random::{Random, in_the_end, often};

@@ -6,15 +6,18 @@ use std::num::NonZeroUsize;
 use std::sync::Arc;
 use std::time::Duration;
 
-use lasso_engine::atoms::AtomSet;
-use lasso_engine::check::{Task, Venue, Verdict, check_at};
-use lasso_engine::cluster::{Cluster, Seat};
-use lasso_engine::explore::{Counts, Progress};
+use lasso_engine::base::encoding::DecodeError;
+use lasso_engine::base::progress::{Counts, Progress};
+use lasso_engine::base::words::Word;
+use lasso_engine::check::{Resources, check_with};
+use lasso_engine::cluster::{Cluster, Endpoint};
 use lasso_engine::graph::{Graph, StateId};
 use lasso_engine::liveness::Route;
 use lasso_engine::ltl::Formula;
-use lasso_engine::model::{ActionId, Fault, Model, Sink, Step, Word};
-use lasso_engine::portable::{Misfit, Portable};
+use lasso_engine::model::atoms::AtomSet;
+use lasso_engine::model::portable::Portable;
+use lasso_engine::model::{ActionId, Fault, Model, Sink, Step};
+use lasso_engine::verdict::{Task, Verdict};
 
 use crate::naive::{has_fair_path, temporal_subformulas};
 use crate::random::{Fairness, Random};
@@ -99,17 +102,17 @@ impl Portable for Walker {
         None
     }
 
-    fn take_notes(&self) -> Vec<u8> {
+    fn take_metadata(&self) -> Vec<u8> {
         Vec::new()
     }
 
-    fn add_notes(&self, _: &[u8], _: u32) -> Result<(), Misfit> {
+    fn add_metadata(&self, _: &[u8], _: u32) -> Result<(), DecodeError> {
         Ok(())
     }
 }
 
 /// Runs `work` in each member of a new cluster.
-fn in_cluster(size: usize, work: impl Fn(&Venue) + Sync) {
+fn in_cluster(size: usize, work: impl Fn(&Resources) + Sync) {
     let listeners = Vec::from_iter((0..size).map(|_| TcpListener::bind("127.0.0.1:0").unwrap()));
     let addresses = Vec::from_iter(
         listeners
@@ -118,21 +121,21 @@ fn in_cluster(size: usize, work: impl Fn(&Venue) + Sync) {
     );
     std::thread::scope(|scope| {
         for (rank, listener) in listeners.into_iter().enumerate() {
-            let (earlier, patience, work) =
+            let (earlier, timeout, work) =
                 (addresses[..rank].to_vec(), Duration::from_secs(60), &work);
             scope.spawn(move || {
-                let seat = Seat {
+                let endpoint = Endpoint {
                     listener,
                     earlier,
                     size,
-                    patience,
+                    timeout,
                 };
-                let cluster = Arc::new(Cluster::join(seat, drop).unwrap());
-                work(&Venue {
+                let cluster = Arc::new(Cluster::join(endpoint, drop).unwrap());
+                work(&Resources {
                     cluster: Some(cluster.clone()),
                     checkpoints: None,
                 });
-                assert_eq!(cluster.part(rank as u8 + 7).unwrap(), 7);
+                assert_eq!(cluster.leave(rank as u8 + 7).unwrap(), 7);
             });
         }
     });
@@ -146,12 +149,12 @@ enum Answer {
 }
 
 fn answer(
-    venue: &Venue,
+    resources: &Resources,
     model: &Walker,
     assumption: &Formula,
     properties: &[Formula],
 ) -> (Answer, Counts) {
-    let rank = venue.cluster.as_ref().map_or(0, |cluster| cluster.rank);
+    let rank = resources.cluster.as_ref().map_or(0, |cluster| cluster.rank);
     let task = Task {
         assumption: assumption.clone(),
         properties: properties.to_vec(),
@@ -159,7 +162,7 @@ fn answer(
         workers: NonZeroUsize::MIN.saturating_add(rank % 2),
         state_limit: None,
     };
-    let outcome = check_at(venue, model, &task, &Progress::default());
+    let outcome = check_with(resources, model, &task, &Progress::default());
     let answer = match outcome.verdict {
         Verdict::Holds => Answer::Holds,
         Verdict::Fault { reason, trace } => {
@@ -173,7 +176,7 @@ fn answer(
 
 #[test]
 fn elimination_agrees_with_the_naive_check() {
-    in_cluster(2, |venue| {
+    in_cluster(2, |resources| {
         let mut verdicts = [0; 2];
         for seed in seeds(400) {
             let mut random = Random::new(seed);
@@ -187,7 +190,7 @@ fn elimination_agrees_with_the_naive_check() {
             let is_violated = has_fair_path(&model.graph, &fairness, &violation);
             verdicts[usize::from(is_violated)] += 1;
             let assumption = Formula::and(fairness.iter().map(Fairness::formula));
-            let (found, _) = answer(venue, &model, &assumption, &[property]);
+            let (found, _) = answer(resources, &model, &assumption, &[property]);
             assert_eq!(found != Answer::Holds, is_violated, "seed {seed}");
         }
         assert!(verdicts.iter().all(|&count| count > 80), "{verdicts:?}");
@@ -196,7 +199,7 @@ fn elimination_agrees_with_the_naive_check() {
 
 #[test]
 fn elimination_agrees_with_one_process_on_larger_graphs_and_awkward_formulas() {
-    in_cluster(3, |venue| {
+    in_cluster(3, |resources| {
         for seed in seeds(200) {
             let mut random = Random::new(seed);
             let model = Walker::of(random.graph(40));
@@ -207,8 +210,8 @@ fn elimination_agrees_with_one_process_on_larger_graphs_and_awkward_formulas() {
             let assumption = Formula::and(Vec::from_iter(conjuncts));
             let response = leads_to(random.proposition(), random.proposition());
             let properties = [response, random.formula(2)];
-            let [shared, alone] =
-                [venue, &Venue::default()].map(|it| answer(it, &model, &assumption, &properties));
+            let [shared, alone] = [resources, &Resources::default()]
+                .map(|it| answer(it, &model, &assumption, &properties));
             assert_eq!(shared, alone, "seed {seed}");
         }
     });
@@ -216,7 +219,7 @@ fn elimination_agrees_with_one_process_on_larger_graphs_and_awkward_formulas() {
 
 #[test]
 fn faults_traces_counts_and_reductions_are_those_of_one_process() {
-    in_cluster(3, |venue| {
+    in_cluster(3, |resources| {
         for seed in seeds(60) {
             let mut random = Random::new(seed);
             let graph = random.graph([20, 3000][seed as usize % 2]);
@@ -228,7 +231,7 @@ fn faults_traces_counts_and_reductions_are_those_of_one_process() {
             };
             let anything = Formula::constant(true);
             let [shared, alone] =
-                [venue, &Venue::default()].map(|it| answer(it, &model, &anything, &[]));
+                [resources, &Resources::default()].map(|it| answer(it, &model, &anything, &[]));
             assert_eq!(shared, alone, "seed {seed}");
         }
     });

@@ -2,15 +2,14 @@
 
 use std::num::NonZeroUsize;
 
-use lasso_engine::atoms::{Atom, AtomSet};
-use lasso_engine::check::Task;
 use lasso_engine::explain::{
     Actor, Family, Strength, Unfair, When, blame, idle_premises, unfair_part, weakest_fairness,
 };
 use lasso_engine::graph::{Graph, StateId};
 use lasso_engine::liveness::Route;
-use lasso_engine::ltl::Formula;
-use lasso_engine::witness::{holds_on, truth_values};
+use lasso_engine::ltl::{Formula, holds_on, truth_values};
+use lasso_engine::model::atoms::{Atom, AtomSet};
+use lasso_engine::verdict::Task;
 
 use crate::naive::{has_fair_path, temporal_subformulas};
 use crate::random::{Fairness, Random, in_the_end, often};

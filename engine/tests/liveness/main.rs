@@ -1,6 +1,7 @@
 //! The liveness check against a naive one, and on families of formulas that tend to explode.
 
 mod automata;
+#[cfg(feature = "cluster")]
 mod cluster;
 mod explanations;
 mod hoisting;

@@ -5,9 +5,9 @@
 
 use std::collections::HashMap;
 
-use lasso_engine::atoms::AtomSet;
 use lasso_engine::graph::{Graph, StateId};
 use lasso_engine::ltl::{Formula, Operator};
+use lasso_engine::model::atoms::AtomSet;
 
 use crate::random::Fairness;
 

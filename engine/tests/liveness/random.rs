@@ -1,8 +1,8 @@
 //! Small random graphs and formulas. The low atoms are about states, the high ones about edges.
 
-use lasso_engine::atoms::{Atom, AtomSet};
 use lasso_engine::graph::{Edge, Graph, StateId};
 use lasso_engine::ltl::Formula;
+use lasso_engine::model::atoms::{Atom, AtomSet};
 use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
 

@@ -1,9 +1,9 @@
 //! Every route gives the verdict of the naive check, or of the plain semantics on a single word.
 
+use lasso_engine::base::limits::TooLarge;
 use lasso_engine::graph::Graph;
-use lasso_engine::liveness::{Route, TooLarge};
-use lasso_engine::ltl::Formula;
-use lasso_engine::witness::holds_on;
+use lasso_engine::liveness::Route;
+use lasso_engine::ltl::{Formula, holds_on};
 
 use crate::naive::{has_fair_path, temporal_subformulas};
 use crate::random::{Fairness, Random, in_the_end, often};

@@ -1,7 +1,8 @@
 //! Families that cost 2ᵏ if handled plainly. The tests bound what is built, not the time.
 
+use lasso_engine::base::limits::Limit;
 use lasso_engine::graph::Graph;
-use lasso_engine::liveness::{Decision, Limit, Route};
+use lasso_engine::liveness::{Decision, Route};
 use lasso_engine::ltl::Formula;
 
 use crate::random::{in_the_end, often};

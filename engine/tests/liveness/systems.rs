@@ -1,10 +1,10 @@
 //! Builds graphs, and checks them with every counterexample replayed.
 
-use lasso_engine::atoms::{Atom, AtomSet};
+use lasso_engine::base::limits::TooLarge;
 use lasso_engine::graph::{Edge, Graph, Lasso, StateId};
-use lasso_engine::liveness::{Decision, Plan, Route, TooLarge};
-use lasso_engine::ltl::Formula;
-use lasso_engine::witness::holds_on;
+use lasso_engine::liveness::{Decision, Plan, Route};
+use lasso_engine::ltl::{Formula, holds_on};
+use lasso_engine::model::atoms::{Atom, AtomSet};
 
 pub fn atom(number: u32) -> Formula {
     Formula::atom(Atom(number))

@@ -2,8 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use lasso_engine::atoms::AtomSet;
 use lasso_engine::automata::{self, satisfying_word, translate, translate_to_buchi};
+use lasso_engine::model::atoms::AtomSet;
 use lasso_ltl::{Names, formats};
 
 use super::{Error, Formula};

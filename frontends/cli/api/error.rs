@@ -1,6 +1,6 @@
 //! Why there is no result.
 
-use lasso_engine::liveness::TooLarge;
+use lasso_engine::base::limits::TooLarge;
 
 /// Why a formula could not be read, or a check has no verdict.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -7,10 +7,10 @@ use std::hash::Hash;
 use std::sync::Arc;
 
 use indexmap::IndexSet;
-use lasso_engine::atoms::{Atom, AtomSet};
 use lasso_engine::graph::{self, Edge, Graph, StateId};
 use lasso_engine::liveness::{Plan, Route};
-use lasso_engine::witness::violates;
+use lasso_engine::model::atoms::{Atom, AtomSet};
+use lasso_engine::verdict::path_check::violates;
 use lasso_ltl::Names;
 
 use super::formula::enabled_name;

@@ -4,7 +4,7 @@ use std::fmt;
 use std::hash::Hash;
 use std::sync::Arc;
 
-use lasso_engine::atoms::AtomSet;
+use lasso_engine::model::atoms::AtomSet;
 use lasso_ltl::Names;
 
 use super::search::Search;

@@ -8,7 +8,7 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use lasso_cli::{Exit, PlanFlags, parse_flags, print_text, run_main, show_report, write_file};
 use lasso_diagnostics::{FileId, Problem, Sources, Span, read_text};
 use lasso_engine::automata::{satisfying_word, translate, translate_to_buchi};
-use lasso_engine::liveness::TooLarge;
+use lasso_engine::base::limits::TooLarge;
 use lasso_engine::ltl::Formula;
 use lasso_ltl::{Names, formats, parse_formula, parse_queries, parse_system};
 

@@ -1,10 +1,11 @@
 //! Decides one query on a transition system, and explains the answer.
 
 use itertools::Itertools;
+use lasso_engine::base::limits::TooLarge;
 use lasso_engine::graph::{Graph, Lasso, StateId};
-use lasso_engine::liveness::{Decision, Plan, Route, TooLarge};
+use lasso_engine::liveness::{Decision, Plan, Route};
 use lasso_engine::ltl::Formula;
-use lasso_engine::witness::violates;
+use lasso_engine::verdict::path_check::violates;
 
 use crate::queries::Query;
 use crate::system::TransitionSystem;

@@ -1,8 +1,8 @@
 //! Writes automata and words for people and for other tools.
 
 use itertools::Itertools;
-use lasso_engine::atoms::{Atom, AtomSet};
 use lasso_engine::automata::{Automaton, Cube, Transition, Word};
+use lasso_engine::model::atoms::{Atom, AtomSet};
 
 use crate::names::{Names, quoted};
 

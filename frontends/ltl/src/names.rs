@@ -1,8 +1,8 @@
 //! The names of atoms.
 
 use indexmap::IndexSet;
-use lasso_engine::atoms::{Atom, AtomSet};
 use lasso_engine::ltl::Formula;
+use lasso_engine::model::atoms::{Atom, AtomSet};
 
 /// Numbers names as they are met, unless the list is closed.
 #[derive(Clone, Debug, Default)]

@@ -1,8 +1,8 @@
 //! Reads a transition system that is given state by state.
 
 use lasso_diagnostics::{FileId, Problem, Sources};
-use lasso_engine::atoms::{Atom, AtomSet};
 use lasso_engine::graph::{Edge, Graph, LabelId, StateId};
+use lasso_engine::model::atoms::{Atom, AtomSet};
 
 use crate::lines::{Piece, header, lines};
 use crate::names::Names;

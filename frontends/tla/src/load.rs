@@ -4,10 +4,10 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use lasso_diagnostics::{Problem, Report, Sources, Span, read_text};
-use lasso_engine::explore::{Counts, Progress};
-use lasso_engine::identity::Identity;
+use lasso_engine::base::identity::Identity;
+use lasso_engine::base::progress::{Counts, Progress};
 use lasso_engine::ltl::Formula;
-use lasso_engine::simulate::Simulation;
+use lasso_engine::search::simulate::Simulation;
 
 use crate::checks::Checks;
 use crate::config::{self, Assignment, Config};

@@ -15,7 +15,7 @@ use lasso_cli::{
     show_report,
 };
 use lasso_diagnostics::{Problem, Sources, read_text};
-use lasso_engine::identity::Identity;
+use lasso_engine::base::identity::Identity;
 use lasso_promela::{Goal, Program, Simulation, System};
 
 use crate::flags::Flags;

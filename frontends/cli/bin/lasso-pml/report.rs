@@ -2,9 +2,9 @@
 
 use lasso_cli::{Counterexample, Exit, count_lines, print_line, show_report, show_undecided};
 use lasso_diagnostics::Sources;
-use lasso_engine::check::{Task, Undecided, Verdict};
-use lasso_engine::explore::Counts;
-use lasso_engine::replay::Trace;
+use lasso_engine::base::progress::Counts;
+use lasso_engine::verdict::replay::Trace;
+use lasso_engine::verdict::{Task, Undecided, Verdict};
 use lasso_promela::{Goal, Reason};
 
 use crate::flags::Search;

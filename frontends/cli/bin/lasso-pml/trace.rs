@@ -2,8 +2,8 @@
 
 use lasso_cli::{TraceStyle, emphasised, print_line};
 use lasso_diagnostics::{Sources, Span};
-use lasso_engine::model::Word;
-use lasso_engine::replay::{Ending, Trace};
+use lasso_engine::base::words::Word;
+use lasso_engine::verdict::replay::{Ending, Trace};
 use lasso_promela::{Event, System};
 
 pub struct Printer<'a> {

@@ -7,10 +7,11 @@ use lasso_cli::{
     spare_advice, state_graph, suggestion_advice, warn, warn_of_untaken, watch,
 };
 use lasso_diagnostics::{Sources, Span};
-use lasso_engine::check::{Task, Venue, Verdict};
+use lasso_engine::check::Resources;
 use lasso_engine::explain::{Suggestion, suggest_fairness};
-use lasso_engine::listing::list_states;
-use lasso_engine::space::Space;
+use lasso_engine::model::listing::list_states;
+use lasso_engine::verdict::space::Space;
+use lasso_engine::verdict::{Task, Verdict};
 use lasso_promela::{Fairness, Goal, Program, Question, Reduction, System};
 
 use crate::fairness;
@@ -23,7 +24,7 @@ const MAX_DRAWN_STATES: usize = 100_000;
 
 pub struct Verifier<'a> {
     flags: &'a Flags,
-    venue: &'a Venue,
+    venue: &'a Resources,
     program: &'a Program,
     sources: &'a Sources,
     results: &'a mut Results,
@@ -36,7 +37,7 @@ pub struct Verifier<'a> {
 impl<'a> Verifier<'a> {
     pub fn new(
         flags: &'a Flags,
-        venue: &'a Venue,
+        venue: &'a Resources,
         program: &'a Program,
         sources: &'a Sources,
         results: &'a mut Results,

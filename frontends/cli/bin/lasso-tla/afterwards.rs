@@ -2,7 +2,7 @@
 
 use lasso_cli::{Vacuity, spare_advice, suggestion_advice, warn_of_untaken};
 use lasso_engine::explain::Suggestion;
-use lasso_engine::space::Space;
+use lasso_engine::verdict::space::Space;
 use lasso_tla::Waived;
 
 use crate::search::{Round, Search};

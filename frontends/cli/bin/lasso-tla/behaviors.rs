@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use lasso_cli::{Exit, Language, write_file};
-use lasso_engine::replay::Trace;
+use lasso_engine::verdict::replay::Trace;
 
 use crate::language::Tla;
 

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use clap::Parser;
 use lasso_cli::{ResultFlags, SearchFlags, TraceStyle, parse_time};
-use lasso_engine::simulate::Simulation;
+use lasso_engine::search::simulate::Simulation;
 use lasso_tla::JavaOverrides;
 
 /// Checks a TLA+ specification: deadlock, invariants, refinement, and temporal properties under

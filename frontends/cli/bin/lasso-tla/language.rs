@@ -2,10 +2,11 @@
 
 use lasso_cli::{Chance, Language, Move};
 use lasso_diagnostics::{Fields, Quote, Sources, Span};
+use lasso_engine::base::words::Word;
 use lasso_engine::explain::Condition;
 use lasso_engine::ltl::Formula;
-use lasso_engine::model::{ActionId, Word};
-use lasso_engine::replay::Trace;
+use lasso_engine::model::ActionId;
+use lasso_engine::verdict::replay::Trace;
 use lasso_tla::{Explainer, Model};
 
 pub struct Tla<'a> {

@@ -20,8 +20,8 @@ use lasso_cli::{
     show_report,
 };
 use lasso_diagnostics::Problem;
-use lasso_engine::budget::Stop;
-use lasso_engine::explore::{Counts, Phase, Progress};
+use lasso_engine::base::budget::Stop;
+use lasso_engine::base::progress::{Counts, Phase, Progress};
 use lasso_tla::{Blame, Loaded, Options, Refusal, RunFacts};
 
 use crate::flags::Flags;

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use lasso_cli::{count_lines, print_line, relay_warnings, show_report, watch, watch_with};
 use lasso_diagnostics::{Place, Report};
-use lasso_engine::explore::{Counts, Phase, Progress};
+use lasso_engine::base::progress::{Counts, Phase, Progress};
 
 const TOOL_PROGRESS_PERIOD: Duration = Duration::from_secs(2);
 
@@ -215,7 +215,7 @@ impl Messages {
         if !self.is_tool {
             return watch(progress, work);
         }
-        let show = |status: lasso_engine::explore::Status, _| match status.phase {
+        let show = |status: lasso_engine::base::progress::Status, _| match status.phase {
             Phase::Loading | Phase::Initial => {}
             Phase::Simulating => {
                 let Counts {

@@ -2,10 +2,10 @@
 
 use lasso_cli::{Counterexample, Exit, Frame, TraceStyle, faint, print_line, show_undecided};
 use lasso_diagnostics::Fields;
-use lasso_engine::check::Verdict;
-use lasso_engine::explore::Counts;
+use lasso_engine::base::progress::Counts;
 use lasso_engine::model::ActionId;
-use lasso_engine::replay::{Ending, Trace};
+use lasso_engine::verdict::Verdict;
+use lasso_engine::verdict::replay::{Ending, Trace};
 use lasso_tla::{Action, Coverage, Loaded, Reason, Stage};
 
 use crate::language::Tla;

@@ -7,11 +7,12 @@ use lasso_cli::{
     Exit, Finding, Language, Replayed, Results, SavedTrace, explain_plan, replay, show_report,
     state_graph, write_file,
 };
-use lasso_engine::budget::Stop;
-use lasso_engine::check::{Outcome, Task, Undecided, Venue, Verdict, check_at};
-use lasso_engine::explore::{Counts, Progress};
-use lasso_engine::replay::Trace;
-use lasso_engine::simulate::{Recorder, Simulation, simulate_recording};
+use lasso_engine::base::budget::Stop;
+use lasso_engine::base::progress::{Counts, Progress};
+use lasso_engine::check::{Resources, check_with};
+use lasso_engine::search::simulate::{Recorder, Simulation, simulate_recording};
+use lasso_engine::verdict::replay::Trace;
+use lasso_engine::verdict::{Outcome, Task, Undecided, Verdict};
 use lasso_tla::{Action, Coverage, Pass, Reason, Refusal, Waived};
 
 use crate::behaviors::BehaviorFiles;
@@ -21,7 +22,7 @@ use crate::report::{DEADLOCK, Reporter, bullet, violated_name};
 
 pub struct Search<'a> {
     pub flags: &'a Flags,
-    pub venue: Venue,
+    pub venue: Resources,
     pub is_leader: bool,
     pub progress: &'a Progress,
     pub reporter: Reporter<'a>,
@@ -224,7 +225,7 @@ impl<'a> Search<'a> {
         }
         let run = |pass: &Pass<'_>| {
             self.run_pass(pass, waived, |task| {
-                let outcome = check_at(&self.venue, pass, task, self.progress);
+                let outcome = check_with(&self.venue, pass, task, self.progress);
                 heeding_exit(outcome, model.has_asked_to_exit())
             })
         };

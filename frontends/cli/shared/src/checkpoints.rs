@@ -5,8 +5,10 @@ use std::sync::Once;
 use std::time::Duration;
 
 use clap::Args;
-use lasso_engine::checkpoint::{Checkpoints, News, Policy, Unusable, identities_in};
-use lasso_engine::identity::Identity;
+use lasso_engine::base::identity::Identity;
+use lasso_engine::checkpoint::{
+    CheckpointError, CheckpointEvent, Checkpoints, Policy, identities_in,
+};
 
 use crate::limits::parse_time;
 use crate::output::tell;
@@ -30,7 +32,7 @@ impl CheckpointFlags {
         &self,
         identity: Identity,
         rank: usize,
-    ) -> Result<Option<Checkpoints>, Unusable> {
+    ) -> Result<Option<Checkpoints>, CheckpointError> {
         let Some(folder) = self.checkpoint_dir.clone().or(self.resume.clone()) else {
             return Ok(None);
         };
@@ -55,17 +57,21 @@ impl CheckpointFlags {
     }
 }
 
-fn announce(news: News, folder: &Path) {
+fn announce(news: CheckpointEvent, folder: &Path) {
     // A Promela run makes many short searches, to learn how large its states are.
     static ANEW: Once = Once::new();
     let folder = folder.display();
     match news {
-        News::Resumed(states) => tell(format!("Resumed from a checkpoint of {states} states.")),
-        News::NotResumed => ANEW.call_once(|| tell("Searches without a checkpoint start anew.")),
-        News::Saved(states) => tell(format!(
+        CheckpointEvent::Resumed(states) => {
+            tell(format!("Resumed from a checkpoint of {states} states."))
+        }
+        CheckpointEvent::NotResumed => {
+            ANEW.call_once(|| tell("Searches without a checkpoint start anew."))
+        }
+        CheckpointEvent::Saved(states) => tell(format!(
             "Saved a checkpoint of {states} states in `{folder}`."
         )),
-        News::NotSaved(reason) => tell(format!(
+        CheckpointEvent::NotSaved(reason) => tell(format!(
             "Warning: cannot save a checkpoint in {reason}. Any earlier one is intact."
         )),
     }

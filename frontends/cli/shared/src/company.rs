@@ -9,9 +9,10 @@ use std::time::Duration;
 
 use bytesize::ByteSize;
 use lasso_diagnostics::Sources;
-use lasso_engine::check::{Undecided, Venue};
-use lasso_engine::cluster::{Cluster, Trouble};
-use lasso_engine::identity::Identity;
+use lasso_engine::base::identity::Identity;
+use lasso_engine::check::Resources;
+use lasso_engine::cluster::Cluster;
+use lasso_engine::verdict::{ClusterError, Undecided};
 
 use crate::output::{mute, tell, unmute};
 use crate::{Exit, SearchFlags, show_report, show_undecided};
@@ -66,7 +67,7 @@ impl Company {
         flags: &SearchFlags,
         mut identity: Identity,
         settings: impl Debug,
-    ) -> Result<Venue, Exit> {
+    ) -> Result<Resources, Exit> {
         let (rank, size) = self
             .cluster
             .as_ref()
@@ -82,7 +83,7 @@ impl Company {
                     .map_err(Undecided::from)
             }
         };
-        Ok(Venue {
+        Ok(Resources {
             cluster: self.cluster.clone(),
             checkpoints: checkpoints.map_err(|it| show_undecided(&it))?.map(Arc::new),
         })
@@ -100,7 +101,7 @@ impl Company {
                 size - 1
             ));
         }
-        let code = match cluster.part(exit as u8) {
+        let code = match cluster.leave(exit as u8) {
             _ if cluster.is_leader() => exit as u8,
             Ok(leaders) => {
                 if leaders == Exit::System as u8 && !self.is_child {
@@ -144,7 +145,7 @@ fn terms(flags: &SearchFlags, model: &Identity, settings: impl Debug) -> Identit
     terms
 }
 
-fn complain(trouble: Trouble, is_child: bool) -> Exit {
+fn complain(trouble: ClusterError, is_child: bool) -> Exit {
     if is_child {
         return Exit::System;
     }

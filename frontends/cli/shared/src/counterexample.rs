@@ -1,9 +1,9 @@
 //! A violation with its trace and its explanation, in the user's words. Every format shows this.
 
 use lasso_diagnostics::{Fields, Quote};
-use lasso_engine::budget::SpillList;
-use lasso_engine::check::Task;
-use lasso_engine::replay::{Ending, Trace};
+use lasso_engine::base::budget::SpillList;
+use lasso_engine::verdict::Task;
+use lasso_engine::verdict::replay::{Ending, Trace};
 use serde::{Deserialize, Serialize};
 
 use crate::explain::{Cause, LoopReview};

@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use lasso_diagnostics::{Problem, Sources};
-use lasso_engine::check::STACK_BYTES;
+use lasso_engine::verdict::STACK_BYTES;
 
 use crate::output::confirm_written;
 use crate::{Company, show_report};

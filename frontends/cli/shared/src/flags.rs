@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Arg, Args, Command, Parser, value_parser};
 use clap_complete::Shell;
-use lasso_engine::explore::Progress;
+use lasso_engine::base::progress::Progress;
 use lasso_engine::liveness::Route;
 
 use crate::checkpoints::CheckpointFlags;

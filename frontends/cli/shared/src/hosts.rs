@@ -10,7 +10,7 @@ use std::time::Duration;
 use clap::Args;
 use clap::builder::RangedU64ValueParser;
 use lasso_diagnostics::{Problem, Sources, Span, read_text};
-use lasso_engine::cluster::{MAX_PROCESSES, Seat};
+use lasso_engine::cluster::{Endpoint, MAX_PROCESSES};
 
 use crate::limits::parse_time;
 use crate::output::tell;
@@ -65,7 +65,7 @@ impl HostFlags {
         &self,
         sources: &mut Sources,
         children: &mut Vec<Child>,
-    ) -> Result<Option<Seat>, Problem> {
+    ) -> Result<Option<Endpoint>, Problem> {
         match (&self.hosts, self.local_processes()) {
             (Some(path), _) => self.listed_seat(&read_hosts(path, sources)?),
             (None, 1) => Ok(None),
@@ -76,17 +76,17 @@ impl HostFlags {
         }
     }
 
-    fn seat_at(&self, listener: TcpListener, earlier: Vec<String>, size: usize) -> Seat {
+    fn seat_at(&self, listener: TcpListener, earlier: Vec<String>, size: usize) -> Endpoint {
         let patience = self.peer_timeout.max(LEAST_PATIENCE);
-        Seat {
+        Endpoint {
             listener,
             earlier,
             size,
-            patience,
+            timeout: patience,
         }
     }
 
-    fn listed_seat(&self, hosts: &[(String, Span)]) -> Result<Option<Seat>, Problem> {
+    fn listed_seat(&self, hosts: &[(String, Span)]) -> Result<Option<Endpoint>, Problem> {
         let (rank, size) = (self.rank.unwrap_or(0), hosts.len());
         let Some((address, span)) = hosts.get(rank) else {
             let message = format!("there is no rank {rank} among {size} hosts");
@@ -109,7 +109,7 @@ impl HostFlags {
     }
 
     /// Each process picks its own port, so that no other program can take it meanwhile.
-    fn local_seat(&self, size: usize, children: &mut Vec<Child>) -> io::Result<Seat> {
+    fn local_seat(&self, size: usize, children: &mut Vec<Child>) -> io::Result<Endpoint> {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
         let mut addresses = vec![listener.local_addr()?.to_string()];
         if self.is_child() {

@@ -1,10 +1,11 @@
 //! What a front end supplies so that its results can be explained: names, spans and values.
 
 use lasso_diagnostics::{Fields, Quote, Sources, Span};
+use lasso_engine::base::words::Word;
 use lasso_engine::explain::Condition;
 use lasso_engine::ltl::Formula;
-use lasso_engine::model::{ActionId, Word};
-use lasso_engine::replay::Trace;
+use lasso_engine::model::ActionId;
+use lasso_engine::verdict::replay::Trace;
 use serde::{Deserialize, Serialize};
 
 pub trait Language: Sync {

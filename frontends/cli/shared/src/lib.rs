@@ -41,4 +41,4 @@ pub use results::{Finding, Results};
 pub use terminal::{TraceStyle, emphasised, faint, forgo_colour};
 
 #[global_allocator]
-static ALLOCATOR: lasso_engine::explore::HugePages = lasso_engine::explore::HugePages;
+static ALLOCATOR: lasso_engine::base::memory::HugePages = lasso_engine::base::memory::HugePages;

@@ -8,8 +8,8 @@ use std::time::{Duration, Instant};
 use bytesize::ByteSize;
 use clap::{Args, ValueEnum};
 use lasso_diagnostics::{Problem, Sources};
-use lasso_engine::budget::{Allowance, Budget, Pressure, Stop};
-use lasso_engine::explore::Progress;
+use lasso_engine::base::budget::{Allowance, Budget, Pressure, Stop};
+use lasso_engine::base::progress::Progress;
 
 use crate::output::{tell, unmute};
 use crate::signals::{Signal, Signals};

@@ -9,11 +9,10 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use lasso_diagnostics::{Place, Problem, Report, Sources};
-use lasso_engine::atoms::Atom;
-use lasso_engine::check::{Task, Undecided};
-use lasso_engine::cluster::Trouble;
-use lasso_engine::explore::Counts;
+use lasso_engine::base::progress::Counts;
 use lasso_engine::liveness::Plan;
+use lasso_engine::model::atoms::Atom;
+use lasso_engine::verdict::{ClusterError, Task, Undecided};
 use miette::{Diagnostic, Severity};
 
 use crate::Exit;
@@ -207,7 +206,7 @@ pub fn show_undecided(undecided: &Undecided) -> Exit {
             Exit::Limit,
         ),
         Undecided::Threads(_) => ("lasso::system", "try fewer `--workers`", Exit::System),
-        Undecided::Cluster(Trouble::Differs(..) | Trouble::Input(_)) => (
+        Undecided::Cluster(ClusterError::Differs(..) | ClusterError::Input(_)) => (
             "lasso::cluster",
             "give every process the same files, flags and version of Lasso",
             Exit::System,

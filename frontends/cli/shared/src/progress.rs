@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use bytesize::ByteSize;
 use indicatif::{HumanCount, ProgressBar, ProgressStyle};
-use lasso_engine::explore::{Phase, Progress, Status};
+use lasso_engine::base::progress::{Phase, Progress, Status};
 
 use crate::output::is_muted;
 

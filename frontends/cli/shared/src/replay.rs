@@ -2,11 +2,12 @@
 
 use indexmap::IndexSet;
 use lasso_diagnostics::{Datum, Fields, Problem};
-use lasso_engine::check::{Task, Verdict};
-use lasso_engine::follow::{Followed, Misfit, Script, follow};
-use lasso_engine::listing::Listed;
-use lasso_engine::model::{Model, Word};
-use lasso_engine::replay::Trace;
+use lasso_engine::base::words::Word;
+use lasso_engine::check::trace_validation::{Mismatch, Script, Validation, validate};
+use lasso_engine::model::Model;
+use lasso_engine::model::listing::Listed;
+use lasso_engine::verdict::replay::Trace;
+use lasso_engine::verdict::{Task, Verdict};
 
 use crate::changes::{Change, changes};
 use crate::explain::{LoopReview, abbreviation};
@@ -53,15 +54,15 @@ pub fn replay<M: Model>(
         fits: &fits,
         advances: &advances,
     };
-    match follow(model, task, &script) {
-        Followed::Failed(verdict) => Replayed::Failed(verdict),
-        Followed::Harmless(lasso) => {
+    match validate(model, task, &script) {
+        Validation::Failed(verdict) => Replayed::Failed(verdict),
+        Validation::Harmless(lasso) => {
             print_line("Every step of the trace fits the model, but it is no counterexample.");
             lasso.inspect(|lasso| print_unfairness(language, task, lasso));
             print_line("Nothing else was checked.");
             Replayed::Over(Exit::Success)
         }
-        Followed::Misfit(misfit) => {
+        Validation::Mismatch(misfit) => {
             show_report(explain_misfit(language, saved, &misfit).report(language.sources()));
             Replayed::Over(Exit::BadConfig)
         }
@@ -81,7 +82,7 @@ fn print_unfairness(language: &dyn Language, task: &Task, lasso: &Trace) {
     }
 }
 
-fn explain_misfit(language: &dyn Language, saved: &SavedTrace, misfit: &Misfit) -> Problem {
+fn explain_misfit(language: &dyn Language, saved: &SavedTrace, misfit: &Mismatch) -> Problem {
     let fitting = misfit.fitting;
     let closing = saved.loop_start.filter(|_| fitting == saved.states.len());
     let (target, action) = (closing.unwrap_or(fitting), &saved.steps[fitting].name);

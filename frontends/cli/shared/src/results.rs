@@ -6,7 +6,7 @@ use std::path::Path;
 
 use indexmap::IndexMap;
 use lasso_diagnostics::{Problem, Sources, note_input};
-use lasso_engine::explore::Counts;
+use lasso_engine::base::progress::Counts;
 use serde::Serialize;
 
 use crate::explain::Advice;

@@ -9,8 +9,8 @@
 
 use std::collections::BTreeSet;
 
-use lasso_engine::atoms::Atom;
-use lasso_engine::model::Word;
+use lasso_engine::base::words::Word;
+use lasso_engine::model::atoms::Atom;
 use rustc_hash::FxHashMap;
 
 use super::code::Code;

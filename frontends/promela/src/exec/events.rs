@@ -2,8 +2,9 @@
 
 use itertools::Itertools;
 use lasso_diagnostics::Span;
-use lasso_engine::atoms::AtomSet;
-use lasso_engine::model::{ActionId, Model, Sink, Step, Word};
+use lasso_engine::base::words::Word;
+use lasso_engine::model::atoms::AtomSet;
+use lasso_engine::model::{ActionId, Model, Sink, Step};
 
 use super::System;
 use super::channels::ChannelIndex;
@@ -150,12 +151,6 @@ impl Sink for Discard {
     fn step(&mut self, _: Step<'_>) {}
 
     fn stutter(&mut self) {}
-
-    fn withheld(&mut self, _: u64) {}
-
-    fn needs_all_steps(&mut self) -> bool {
-        true
-    }
 
     fn level(&self) -> u32 {
         1

@@ -2,8 +2,9 @@
 
 use std::collections::hash_map::Entry;
 
-use lasso_engine::atoms::{Atom, AtomSet};
-use lasso_engine::model::{ActionId, Model, Sink, Step, Word};
+use lasso_engine::base::words::Word;
+use lasso_engine::model::atoms::{Atom, AtomSet};
+use lasso_engine::model::{ActionId, Model, Sink, Step};
 
 use super::System;
 use super::claim::{self, ACCEPTS_WAITING, ClaimMoves, Closures, PASSES_ACCEPT};

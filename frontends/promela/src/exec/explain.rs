@@ -1,11 +1,12 @@
 //! The names, spans and values with which results are explained.
 
 use lasso_diagnostics::{Datum, Fields, Sources, Span};
-use lasso_engine::atoms::{Atom, AtomSet};
+use lasso_engine::base::words::Word;
 use lasso_engine::explain::Actor;
-use lasso_engine::listing::steps_from;
 use lasso_engine::ltl::Formula;
-use lasso_engine::model::{ActionId, Word};
+use lasso_engine::model::ActionId;
+use lasso_engine::model::atoms::{Atom, AtomSet};
+use lasso_engine::model::listing::steps_from;
 
 use super::System;
 use super::machine::{Machine, Pid};

@@ -7,7 +7,7 @@
 
 use std::collections::BTreeMap;
 
-use lasso_engine::model::Word;
+use lasso_engine::base::words::Word;
 
 use crate::program::{
     Continuation, Initial, Initializer, Meaning, ProctypeId, Program, Scalar, VariableId,

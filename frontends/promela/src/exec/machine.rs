@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use lasso_diagnostics::{Problem, Span};
-use lasso_engine::model::Word;
+use lasso_engine::base::words::Word;
 
 use super::code::Code;
 use super::events::Recorder;

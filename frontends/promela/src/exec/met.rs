@@ -6,7 +6,7 @@ use std::hash::BuildHasher;
 use std::ops::Range;
 
 use hashbrown::HashTable;
-use lasso_engine::model::Word;
+use lasso_engine::base::words::Word;
 use rustc_hash::FxBuildHasher;
 
 /// What the table spends on a state, beside its words.

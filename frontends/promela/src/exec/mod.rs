@@ -31,12 +31,14 @@ use std::num::NonZeroUsize;
 use std::sync::Arc;
 
 use lasso_diagnostics::{Sources, Span};
-use lasso_engine::atoms::{Atom, AtomSet};
-use lasso_engine::check::{Outcome, Task, Undecided, Venue, Verdict, check_at};
-use lasso_engine::explore::Progress;
+use lasso_engine::base::progress::Progress;
+use lasso_engine::base::words::Word;
+use lasso_engine::check::{Resources, check_with};
 use lasso_engine::liveness::Route;
 use lasso_engine::ltl::Formula;
-use lasso_engine::model::{ActionId, Fault, Model, Sink, Step, Word};
+use lasso_engine::model::atoms::{Atom, AtomSet};
+use lasso_engine::model::{ActionId, Fault, Model, Sink, Step};
+use lasso_engine::verdict::{Outcome, Task, Undecided, Verdict};
 
 use self::code::Code;
 pub use self::events::{Event, Waiting};
@@ -102,11 +104,16 @@ impl<'a> System<'a> {
 
     /// Searches the model, and again with fewer reductions if one proves unjustified. The traces of
     /// the outcome are for this system to explain.
-    pub fn check(&mut self, venue: &Venue, task: &Task, progress: &Progress) -> Outcome<Reason> {
+    pub fn check(
+        &mut self,
+        venue: &Resources,
+        task: &Task,
+        progress: &Progress,
+    ) -> Outcome<Reason> {
         let mut question = self.code.question;
         let mut wasted = 0;
         loop {
-            let outcome = check_at(venue, self, task, progress);
+            let outcome = check_with(venue, self, task, progress);
             if let Verdict::Undecided(Undecided::Cluster(_) | Undecided::Checkpoint(_)) =
                 outcome.verdict
             {

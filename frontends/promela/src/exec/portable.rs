@@ -1,7 +1,8 @@
 //! What a checkpoint or a peer needs beside the states, whose words mean the same everywhere.
 
-use lasso_engine::model::Word;
-use lasso_engine::portable::{Misfit, Portable, from_bytes, to_bytes};
+use lasso_engine::base::encoding::{DecodeError, from_bytes, to_bytes};
+use lasso_engine::base::words::Word;
+use lasso_engine::model::portable::Portable;
 
 use super::System;
 use super::expand::Worker;
@@ -51,18 +52,18 @@ impl Portable for System<'_> {
         )
     }
 
-    fn take_notes(&self) -> Vec<u8> {
+    fn take_metadata(&self) -> Vec<u8> {
         let taken = self.code.transitions.iter().map(|it| it.is_taken());
         let records = self.code.ownership.as_deref().map(Ownership::records);
         let notes: Notes = (taken.collect(), records.unwrap_or_default());
         to_bytes(&notes)
     }
 
-    fn add_notes(&self, notes: &[u8], level: u32) -> Result<(), Misfit> {
+    fn add_metadata(&self, notes: &[u8], level: u32) -> Result<(), DecodeError> {
         let (taken, records): Notes = from_bytes(notes)?;
         let transitions = self.code.transitions.iter();
         if taken.len() != transitions.len() {
-            return Err(Misfit::Garbled);
+            return Err(DecodeError::Malformed);
         }
         for (transition, _) in transitions.zip(taken).filter(|&(_, is_taken)| is_taken) {
             transition.mark_taken();
@@ -73,7 +74,7 @@ impl Portable for System<'_> {
         Ok(())
     }
 
-    fn is_steered_by_notes(&self) -> bool {
+    fn depends_on_metadata(&self) -> bool {
         self.code.ownership.is_some()
     }
 }

@@ -3,7 +3,7 @@
 //! The step is explored depth first, with one call for each branch. A state met by a call that is
 //! still open closes a cycle. One met by a finished call only saves work, and may be forgotten.
 
-use lasso_engine::model::Word;
+use lasso_engine::base::words::Word;
 
 use super::code::Transition;
 use super::machine::{Machine, Reason, run_time_problem};

@@ -4,8 +4,9 @@
 //! which it always can, since it differs only in values that nothing reads.
 
 use lasso_diagnostics::Span;
-use lasso_engine::model::{ActionId, Word};
-use lasso_engine::replay::{Ending, Trace};
+use lasso_engine::base::words::Word;
+use lasso_engine::model::ActionId;
+use lasso_engine::verdict::replay::{Ending, Trace};
 
 use super::System;
 use super::events::{Event, Recorder};

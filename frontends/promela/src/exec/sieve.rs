@@ -4,7 +4,7 @@
 
 use std::cmp::Reverse;
 
-use lasso_engine::model::Word;
+use lasso_engine::base::words::Word;
 
 use super::layout::Cell;
 use super::values::{Compiler, Value};

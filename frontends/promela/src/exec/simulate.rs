@@ -1,7 +1,8 @@
 //! One random run.
 
-use lasso_engine::atoms::AtomSet;
-use lasso_engine::model::{ActionId, Model, Sink, Step, Word};
+use lasso_engine::base::words::Word;
+use lasso_engine::model::atoms::AtomSet;
+use lasso_engine::model::{ActionId, Model, Sink, Step};
 use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
 
@@ -33,12 +34,6 @@ impl Sink for Lottery {
     }
 
     fn stutter(&mut self) {}
-
-    fn withheld(&mut self, _: u64) {}
-
-    fn needs_all_steps(&mut self) -> bool {
-        true
-    }
 
     fn level(&self) -> u32 {
         1

@@ -1,7 +1,7 @@
 //! Carries out a move up to the states that are stored: through the rest of an `atomic` or a
 //! `d_step`, and through the safe steps that can be merged with it.
 
-use lasso_engine::model::Word;
+use lasso_engine::base::words::Word;
 
 use super::code::{Code, Guard, Node, Transition};
 use super::events::Recorder;

@@ -1,8 +1,8 @@
 //! Turns `ltl` blocks into formulas whose atoms are the largest parts without a temporal operator.
 
 use lasso_diagnostics::{Problem, Span};
-use lasso_engine::atoms::Atom;
 use lasso_engine::ltl::{Formula, Operator};
+use lasso_engine::model::atoms::Atom;
 
 use super::spelling::spelt;
 use super::{Lowering, declared_twice};

@@ -2,7 +2,7 @@
 
 use std::num::NonZeroUsize;
 
-use lasso_engine::explore::Progress;
+use lasso_engine::base::progress::Progress;
 use lasso_promela::{Question, Reduction, System};
 
 use crate::{ASSERTIONS, Answer, ask, load};

@@ -15,8 +15,8 @@ mod spin;
 use std::num::NonZeroUsize;
 
 use lasso_diagnostics::{Problem, Sources};
-use lasso_engine::check::Verdict;
-use lasso_engine::explore::Progress;
+use lasso_engine::base::progress::Progress;
+use lasso_engine::verdict::Verdict;
 use lasso_promela::{Goal, Input, Program, Question, Reason, Reduction, System};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

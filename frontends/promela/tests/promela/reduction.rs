@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::num::NonZeroUsize;
 
-use lasso_engine::explore::Progress;
+use lasso_engine::base::progress::Progress;
 use lasso_promela::{Fairness, Goal, Program, Question, Reduction, System};
 
 use crate::{ASSERTIONS, Answer, COUNT, END_STATES, ask, claim, seeds, sizing};

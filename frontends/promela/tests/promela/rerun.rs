@@ -2,8 +2,8 @@
 
 use std::num::NonZeroUsize;
 
-use lasso_engine::check::Verdict;
-use lasso_engine::explore::Progress;
+use lasso_engine::base::progress::Progress;
+use lasso_engine::verdict::Verdict;
 use lasso_promela::{Goal, Question, Reduction, System};
 
 use crate::{ASSERTIONS, claim, seeds, sizing};

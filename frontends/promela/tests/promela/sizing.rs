@@ -2,8 +2,9 @@
 
 use std::collections::HashSet;
 
-use lasso_engine::atoms::AtomSet;
-use lasso_engine::model::{Model, Sink, Step, Word};
+use lasso_engine::base::words::Word;
+use lasso_engine::model::atoms::AtomSet;
+use lasso_engine::model::{Model, Sink, Step};
 use lasso_promela::{Program, System};
 use rand::SeedableRng;
 use rand::rngs::SmallRng;
@@ -39,12 +40,6 @@ impl Sink for Reached {
     fn label(&mut self, _: &AtomSet) {}
 
     fn stutter(&mut self) {}
-
-    fn withheld(&mut self, _: u64) {}
-
-    fn needs_all_steps(&mut self) -> bool {
-        true
-    }
 
     fn level(&self) -> u32 {
         1

@@ -2,7 +2,7 @@
 //!
 //! Each element's steps read far less than all of them together do.
 
-use lasso_engine::model::Word;
+use lasso_engine::base::words::Word;
 use rustc_hash::FxHashMap;
 
 use super::{Assigned, Group, LOOKUP_COST, Splitter, Task, nest};

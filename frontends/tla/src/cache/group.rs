@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use lasso_engine::model::Word;
+use lasso_engine::base::words::Word;
 
 use super::account::Account;
 use super::choice::Choice;

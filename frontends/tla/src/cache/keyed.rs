@@ -1,7 +1,7 @@
 //! Links that are found by a run of words.
 
 use hashbrown::HashTable;
-use lasso_engine::model::Word;
+use lasso_engine::base::words::Word;
 
 use super::tree::Link;
 use crate::value::scramble;

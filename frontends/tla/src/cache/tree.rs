@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use lasso_engine::model::Word;
+use lasso_engine::base::words::Word;
 use rustc_hash::FxHashSet;
 
 use super::keyed::{Entry, KeyedLinks};

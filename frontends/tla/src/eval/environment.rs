@@ -3,7 +3,7 @@
 //! An argument is passed by name, as a thunk, because the callee may prime it, treat it as an
 //! action, or never look at it. A memo keeps that from costing more than passing by value.
 
-use lasso_engine::check::STACK_BYTES;
+use lasso_engine::verdict::STACK_BYTES;
 
 use super::memo::Memo;
 use super::{Eval, Failure, Machine, Size};

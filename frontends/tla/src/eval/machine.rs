@@ -1,7 +1,7 @@
 //! The state of one worker's evaluator.
 
 use lasso_diagnostics::{Sources, Span};
-use lasso_engine::model::Word;
+use lasso_engine::base::words::Word;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::memo::Memo;

@@ -5,7 +5,7 @@ use super::{Eval, Failure, Machine, Mode};
 use crate::code::Variable;
 use crate::state::{Form, Patch, Slot};
 use crate::value::{Kind, Value};
-use lasso_engine::model::Word;
+use lasso_engine::base::words::Word;
 
 impl Machine {
     /// Appends the patches that lead to the state which the enumeration has just assigned.

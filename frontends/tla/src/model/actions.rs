@@ -5,7 +5,8 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use indexmap::IndexMap;
 use lasso_diagnostics::Span;
-use lasso_engine::model::{ActionId, Word};
+use lasso_engine::base::words::Word;
+use lasso_engine::model::ActionId;
 
 use crate::checks::Checks;
 use crate::code::{Definition, DefinitionId, Signature};

@@ -5,9 +5,10 @@ use std::sync::atomic::Ordering;
 
 use itertools::Itertools;
 use lasso_diagnostics::{Datum, Fields, Span};
-use lasso_engine::atoms::Atom;
-use lasso_engine::model::{ActionId, Word, trimmed};
-use lasso_engine::replay::{Ending, Trace};
+use lasso_engine::base::words::{Word, trimmed};
+use lasso_engine::model::ActionId;
+use lasso_engine::model::atoms::Atom;
+use lasso_engine::verdict::replay::{Ending, Trace};
 use serde::Serializer;
 
 use super::explain::fields;

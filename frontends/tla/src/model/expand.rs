@@ -2,9 +2,9 @@
 
 use std::sync::atomic::Ordering;
 
-use lasso_engine::atoms::{Atom, AtomSet};
-use lasso_engine::model::{ActionId, Fault, Sink, Step, Word};
-use lasso_engine::words::same_state;
+use lasso_engine::base::words::{Word, same_state};
+use lasso_engine::model::atoms::{Atom, AtomSet};
+use lasso_engine::model::{ActionId, Fault, Sink, Step};
 
 use super::plan::Tests;
 use super::successors::Successors;

@@ -1,6 +1,6 @@
 //! What the store compares in place of a state, under `VIEW` and `SYMMETRY`.
 
-use lasso_engine::model::Word;
+use lasso_engine::base::words::Word;
 
 use super::Pass;
 

@@ -3,8 +3,9 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use indexmap::IndexSet;
-use lasso_engine::model::Word;
-use lasso_engine::portable::{Lexicon, Misfit, Translator, from_bytes, to_bytes};
+use lasso_engine::base::encoding::{DecodeError, from_bytes, to_bytes};
+use lasso_engine::base::words::Word;
+use lasso_engine::model::portable::{Codebook, Codec};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde::{Deserialize, Serialize};
 
@@ -61,8 +62,8 @@ impl SharedWords {
     }
 }
 
-impl Lexicon for SharedWords {
-    fn translator(&self) -> Box<dyn Translator> {
+impl Codebook for SharedWords {
+    fn codec(&self) -> Box<dyn Codec> {
         let transcoder = |from: &Arc<Layout>, to: &Arc<Layout>| {
             Transcoder::new(from.clone(), to.clone(), self.runtime.pool)
         };
@@ -78,16 +79,16 @@ impl Lexicon for SharedWords {
         })
     }
 
-    fn learn(&self, lesson: &[u8]) -> Result<(), Misfit> {
+    fn apply(&self, lesson: &[u8]) -> Result<(), DecodeError> {
         let (table, facts): Lesson = from_bytes(lesson)?;
         let values = table.values(&self.runtime.symbols, self.runtime.pool);
-        let (values, mut journal) = (values.ok_or(Misfit::Garbled)?, self.journal());
+        let (values, mut journal) = (values.ok_or(DecodeError::Malformed)?, self.journal());
         for (role, index) in facts {
-            let value = *values.get(index as usize).ok_or(Misfit::Garbled)?;
+            let value = *values.get(index as usize).ok_or(DecodeError::Malformed)?;
             match role {
                 _ if !journal.insert((role, value)) => {}
                 Role::Whole(slot) | Role::Member(slot) if slot as usize >= self.own.shape.len() => {
-                    return Err(Misfit::Garbled);
+                    return Err(DecodeError::Malformed);
                 }
                 Role::Whole(slot) => self.shared.provide_for(Need::Whole(slot, value)),
                 Role::Member(slot) => self.shared.provide_for(Need::Member(slot, value)),
@@ -133,7 +134,7 @@ impl Interpreter {
     }
 }
 
-impl Translator for Interpreter {
+impl Codec for Interpreter {
     fn export(&mut self, state: &[Word]) -> Option<&[Word]> {
         let is_done = self
             .outward
@@ -168,7 +169,7 @@ impl Translator for Interpreter {
         &self.own_base
     }
 
-    fn take_lesson(&mut self) -> Vec<u8> {
+    fn take_delta(&mut self) -> Vec<u8> {
         let needs = self.outward.needs.drain(..).map(|need| match need {
             Need::Whole(slot, value) => (Role::Whole(slot), value),
             Need::Member(slot, element) => (Role::Member(slot), element),

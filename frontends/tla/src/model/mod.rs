@@ -16,8 +16,9 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use lasso_diagnostics::Problem;
-use lasso_engine::listing::{Node, list_states};
-use lasso_engine::model::{ActionId, Fault, Sink, Word, trimmed};
+use lasso_engine::base::words::{Word, trimmed};
+use lasso_engine::model::listing::{Node, list_states};
+use lasso_engine::model::{ActionId, Fault, Sink};
 
 use self::actions::Actions;
 pub use self::actions::{Action, Coverage};

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use indexmap::IndexMap;
-use lasso_engine::atoms::Atom;
 use lasso_engine::model::ActionId;
+use lasso_engine::model::atoms::Atom;
 
 use super::actions::Actions;
 use crate::cache::{Piece, Splitter, Task, nest};

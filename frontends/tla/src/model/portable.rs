@@ -4,9 +4,10 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use lasso_diagnostics::{FileId, Span};
-use lasso_engine::identity::Identity;
-use lasso_engine::model::Word;
-use lasso_engine::portable::{Lexicon, Misfit, Portable, from_bytes, to_bytes};
+use lasso_engine::base::encoding::{DecodeError, from_bytes, to_bytes};
+use lasso_engine::base::identity::Identity;
+use lasso_engine::base::words::Word;
+use lasso_engine::model::portable::{Codebook, Portable};
 use rand_xoshiro::Xoshiro256PlusPlus;
 use serde::{Deserialize, Serialize};
 
@@ -167,7 +168,7 @@ impl Portable for Pass<'_> {
         to_bytes(&(self.symmetry.is_some(), self.is_temporal, waived))
     }
 
-    fn lexicon(&self) -> Option<Box<dyn Lexicon + '_>> {
+    fn codebook(&self) -> Option<Box<dyn Codebook + '_>> {
         let model = self.model;
         let picks_variables = model.viewed_variables.is_some() && self.symmetry.is_none();
         let has_handles_in_keys = model.checks.view.is_some() && !picks_variables;
@@ -182,7 +183,7 @@ impl Portable for Pass<'_> {
         Some(key.ok()??.to_vec())
     }
 
-    fn take_notes(&self) -> Vec<u8> {
+    fn take_metadata(&self) -> Vec<u8> {
         let model = self.model;
         let coverage = model.actions.take_coverage().into_iter();
         let take = |count: &AtomicU64| count.swap(0, Ordering::Relaxed);
@@ -198,7 +199,7 @@ impl Portable for Pass<'_> {
         to_bytes(&(notes, model.appendix()))
     }
 
-    fn add_notes(&self, notes: &[u8], _: u32) -> Result<(), Misfit> {
+    fn add_metadata(&self, notes: &[u8], _: u32) -> Result<(), DecodeError> {
         let model = self.model;
         let (notes, appendix) = match from_bytes::<(Notes, Appendix)>(notes) {
             Ok((notes, appendix)) => (notes, Some(appendix)),
@@ -224,7 +225,7 @@ impl Portable for Pass<'_> {
         let restored = notes
             .memory
             .map_or(Some(()), |memory| model.restore(memory));
-        restored.ok_or_else(|| Misfit::Input("a register that cannot be listed".to_owned()))
+        restored.ok_or_else(|| DecodeError::Input("a register that cannot be listed".to_owned()))
     }
 
     fn recall_parents(&self, pairs: &mut dyn Iterator<Item = (&[Word], Option<&[Word]>)>) {

@@ -6,8 +6,9 @@
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use lasso_engine::explore::Counts;
-use lasso_engine::model::{Fault, Sink, Word};
+use lasso_engine::base::progress::Counts;
+use lasso_engine::base::words::Word;
+use lasso_engine::model::{Fault, Sink};
 
 use super::successors::Successors;
 use super::worker::{Checked, Checker};

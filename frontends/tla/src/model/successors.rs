@@ -1,8 +1,8 @@
 //! The steps out of one state, with the atoms of the fair actions that take them.
 
-use lasso_engine::atoms::AtomSet;
-use lasso_engine::model::{ActionId, Word, trimmed};
-use lasso_engine::words::{copy_padded, same_state};
+use lasso_engine::base::words::{Word, copy_padded, same_state, trimmed};
+use lasso_engine::model::ActionId;
+use lasso_engine::model::atoms::AtomSet;
 
 use super::plan::Plan;
 use crate::state::{Packing, Patch, differs};

@@ -1,7 +1,8 @@
 //! One worker's caches, and its checks of a state by itself.
 
-use lasso_engine::atoms::{Atom, AtomSet};
-use lasso_engine::model::{ActionId, Fault, Sink, Step, Word};
+use lasso_engine::base::words::Word;
+use lasso_engine::model::atoms::{Atom, AtomSet};
+use lasso_engine::model::{ActionId, Fault, Sink, Step};
 
 use super::actions::Tally;
 use super::keys::Keys;

@@ -5,7 +5,7 @@
 //! order of parsing, and only then the contents of strings, imported modules first.
 
 use indexmap::IndexMap;
-use lasso_engine::identity::Identity;
+use lasso_engine::base::identity::Identity;
 use rustc_hash::FxHashSet;
 
 use super::outline::Outline;

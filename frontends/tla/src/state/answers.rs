@@ -1,7 +1,6 @@
 //! A pair of states spread out, a byte for each question that a cache can ask of them.
 
-use lasso_engine::model::Word;
-use lasso_engine::words::with_width;
+use lasso_engine::base::words::{Word, with_width};
 
 use super::{Packing, Part, Shape, Slot, word_at};
 

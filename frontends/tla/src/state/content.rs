@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use lasso_engine::model::Word;
+use lasso_engine::base::words::Word;
 use smallvec::SmallVec;
 
 use super::{Form, Layout, Packing, Slot, differs};

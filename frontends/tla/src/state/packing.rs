@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use hashbrown::HashTable;
-use lasso_engine::model::Word;
+use lasso_engine::base::words::Word;
 use smallvec::SmallVec;
 
 use super::{Shape, Slot};

@@ -3,7 +3,7 @@
 use std::hash::BuildHasher;
 use std::sync::Arc;
 
-use lasso_engine::model::Word;
+use lasso_engine::base::words::Word;
 use rustc_hash::FxBuildHasher;
 
 use super::packing::{Admission, Members, add_bits, nibble_at};

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use indexmap::IndexSet;
-use lasso_engine::model::Word;
+use lasso_engine::base::words::Word;
 use rustc_hash::FxBuildHasher;
 
 use super::content::Content;

@@ -3,8 +3,8 @@
 use std::path::Path;
 use std::process::{Command, ExitStatus, Stdio};
 
-use lasso_engine::identity::digest;
-use lasso_engine::portable::to_bytes;
+use lasso_engine::base::encoding::to_bytes;
+use lasso_engine::base::identity::digest;
 
 use super::files::io_failure;
 use super::memos::Outcome;

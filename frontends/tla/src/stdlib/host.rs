@@ -6,8 +6,8 @@ use std::time::Instant;
 
 use indexmap::{IndexMap, IndexSet};
 use lasso_diagnostics::Span;
-use lasso_engine::explore::{Counts, Progress};
-use lasso_engine::model::Word;
+use lasso_engine::base::progress::{Counts, Progress};
+use lasso_engine::base::words::Word;
 use rand::SeedableRng;
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rustc_hash::FxHashMap;

@@ -8,8 +8,8 @@ use std::path::Path;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use lasso_diagnostics::read_text;
-use lasso_engine::identity::digest;
-use lasso_engine::portable::{Misfit, to_bytes};
+use lasso_engine::base::encoding::{DecodeError, to_bytes};
+use lasso_engine::base::identity::digest;
 use serde::{Deserialize, Serialize};
 
 use crate::value::Symbols;
@@ -69,7 +69,12 @@ impl Inputs {
         self.seen().clone().into_iter().collect()
     }
 
-    pub fn confirm(&self, input: Input, expected: u64, symbols: &Symbols) -> Result<(), Misfit> {
+    pub fn confirm(
+        &self,
+        input: Input,
+        expected: u64,
+        symbols: &Symbols,
+    ) -> Result<(), DecodeError> {
         match &input {
             _ if self.seen().contains_key(&input) => {}
             Input::Environment => self.note_environment(symbols),
@@ -83,9 +88,9 @@ impl Inputs {
         match input {
             _ if self.seen().get(&input) == Some(&expected) => Ok(()),
             Input::File(path) | Input::Bytes(path) => {
-                Err(Misfit::Input(format!("the file `{path}`")))
+                Err(DecodeError::Input(format!("the file `{path}`")))
             }
-            Input::Environment => Err(Misfit::Input("the environment".to_owned())),
+            Input::Environment => Err(DecodeError::Input("the environment".to_owned())),
         }
     }
 }

@@ -5,8 +5,8 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use itertools::Itertools;
-use lasso_engine::identity::digest;
-use lasso_engine::portable::to_bytes;
+use lasso_engine::base::encoding::to_bytes;
+use lasso_engine::base::identity::digest;
 
 use super::charset::Charset;
 use super::commands::execute;

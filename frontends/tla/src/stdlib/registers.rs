@@ -1,6 +1,6 @@
 //! `TLCGet` and `TLCSet`. Each key has the value that it has in TLC with one worker, or is refused.
 
-use lasso_engine::budget::Stop;
+use lasso_engine::base::budget::Stop;
 
 use super::files::unsupported;
 use super::tlc::{register, text};

@@ -2,7 +2,7 @@
 
 use std::hash::BuildHasher;
 
-use lasso_engine::model::trimmed;
+use lasso_engine::base::words::trimmed;
 use rustc_hash::FxBuildHasher;
 
 use super::{Native, Run, native, tlc};

@@ -9,7 +9,7 @@ mod group;
 mod signature;
 mod sums;
 
-use lasso_engine::model::{Word, trimmed};
+use lasso_engine::base::words::{Word, trimmed};
 
 pub use self::group::Symmetry;
 use self::sums::{Fact, Row, Sums};

@@ -1,6 +1,6 @@
 //! What a fact says about each point, in terms that no permutation changes.
 
-use lasso_engine::model::Word;
+use lasso_engine::base::words::Word;
 
 use super::Symmetry;
 use super::sums::Fact;

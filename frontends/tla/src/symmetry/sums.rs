@@ -4,7 +4,7 @@
 
 use std::ops::Range;
 
-use lasso_engine::model::Word;
+use lasso_engine::base::words::Word;
 use rustc_hash::FxHashMap;
 
 use crate::eval::{Eval, Machine};

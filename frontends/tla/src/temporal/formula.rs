@@ -2,8 +2,8 @@
 
 use indexmap::IndexSet;
 use lasso_diagnostics::Problem;
-use lasso_engine::atoms::Atom;
 use lasso_engine::ltl::Formula;
+use lasso_engine::model::atoms::Atom;
 use rustc_hash::FxHashMap;
 
 use super::conjuncts::{Conjunct, MAX_INSTANCES, conjuncts, constant, subscripted};

@@ -1,11 +1,11 @@
 //! What `--suggest-fairness` says.
 
-use lasso_engine::check::{Task, Undecided};
 use lasso_engine::explain::{
     Condition, Spare, Strength, Suggestion, conditions_in, spare_fairness,
 };
 use lasso_engine::graph::{Graph, StateId};
-use lasso_engine::space::Space;
+use lasso_engine::verdict::space::Space;
+use lasso_engine::verdict::{Task, Undecided};
 
 use super::abbreviation;
 use crate::language::Language;

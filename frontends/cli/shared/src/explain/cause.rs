@@ -3,7 +3,7 @@
 use lasso_diagnostics::{Quote, Sources, Span};
 use lasso_engine::explain::{Condition, Standing, When, blame};
 use lasso_engine::ltl::Formula;
-use lasso_engine::replay::Trace;
+use lasso_engine::verdict::replay::Trace;
 
 use crate::language::Language;
 

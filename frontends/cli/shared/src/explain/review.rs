@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use lasso_diagnostics::Span;
 use lasso_engine::explain::{Standing, Strength, conditions_in};
 use lasso_engine::ltl::Formula;
-use lasso_engine::replay::Trace;
+use lasso_engine::verdict::replay::Trace;
 
 use super::{abbreviation, counted};
 use crate::language::Language;

@@ -1,10 +1,10 @@
 //! Warnings about a pass that shows less than it seems to.
 
 use lasso_diagnostics::{Problem, Quote, Sources, Span};
-use lasso_engine::check::{Task, Undecided};
 use lasso_engine::explain::{DeadEnds, Unfair, idle_premises, unfair_part};
 use lasso_engine::model::Model;
-use lasso_engine::space::Space;
+use lasso_engine::verdict::space::Space;
+use lasso_engine::verdict::{Task, Undecided};
 
 use super::counted;
 use crate::language::Language;

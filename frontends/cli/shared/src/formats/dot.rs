@@ -2,8 +2,8 @@
 
 use indexmap::IndexSet;
 use lasso_diagnostics::Fields;
-use lasso_engine::listing::Node;
-use lasso_engine::model::Word;
+use lasso_engine::base::words::Word;
+use lasso_engine::model::listing::Node;
 
 use crate::language::Language;
 

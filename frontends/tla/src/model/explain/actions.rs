@@ -4,7 +4,7 @@
 //! other definitions. Each leaf is a family, with one instance for each value of the constant
 //! quantifiers above it.
 
-use lasso_engine::model::{Word, trimmed};
+use lasso_engine::base::words::{Word, trimmed};
 
 use crate::checks::Checks;
 use crate::code::{Code, Level, Op};

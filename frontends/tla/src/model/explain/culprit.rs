@@ -1,8 +1,8 @@
 //! Narrows an invariant or an action property that is false down to a conjunct and its bindings.
 
 use lasso_diagnostics::Quote;
-use lasso_engine::model::trimmed;
-use lasso_engine::replay::Trace;
+use lasso_engine::base::words::trimmed;
+use lasso_engine::verdict::replay::Trace;
 
 use super::Explainer;
 use super::text::quote;

@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
-use lasso_engine::atoms::{Atom, AtomSet};
-use lasso_engine::check::{Task, Undecided};
+use lasso_engine::base::progress::Progress;
+use lasso_engine::base::words::{Word, trimmed};
 use lasso_engine::explain::{Actor, Strength, Suggestion, suggest_fairness};
-use lasso_engine::explore::Progress;
-use lasso_engine::model::{Fault, Model, Sink, Step, Word, trimmed};
+use lasso_engine::model::atoms::{Atom, AtomSet};
+use lasso_engine::model::{Fault, Model, Sink, Step};
+use lasso_engine::verdict::{Task, Undecided};
 
 use super::Explainer;
 use super::actions::Repertoire;

@@ -2,10 +2,10 @@
 
 use indexmap::IndexMap;
 use lasso_diagnostics::Span;
-use lasso_engine::check::{Task, Undecided};
+use lasso_engine::base::words::{Word, trimmed};
 use lasso_engine::explain::{Probes, never_true};
-use lasso_engine::model::{Word, trimmed};
-use lasso_engine::space::Space;
+use lasso_engine::verdict::space::Space;
+use lasso_engine::verdict::{Task, Undecided};
 
 use super::Explainer;
 use crate::cache::{self, Group};

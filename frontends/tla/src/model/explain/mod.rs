@@ -10,9 +10,9 @@ mod text;
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use lasso_diagnostics::{Datum, Fields, Quote, Sources, Span};
+use lasso_engine::base::words::{Word, trimmed};
 use lasso_engine::explain::Condition;
 use lasso_engine::ltl::{Formula, Operator};
-use lasso_engine::model::{Word, trimmed};
 
 use self::actions::Repertoire;
 use self::text::quote;

@@ -1,0 +1,256 @@
+//! The labelled state graph on which temporal properties are decided.
+//!
+//! States are added in the order of their numbers, each with all its edges. While a search is
+//! under way an edge may lead to a state that has not been added yet; such a state has no edges.
+
+pub(crate) mod condition;
+pub(crate) mod fair_cycle;
+pub(crate) mod marks;
+pub(crate) mod ndfs;
+pub(crate) mod paths;
+pub(crate) mod scc;
+pub(crate) mod shorten;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use bytemuck::{Pod, Zeroable};
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
+
+use crate::base::budget::{Scratch, SpillVec};
+use crate::model::atoms::AtomSet;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
+#[repr(transparent)]
+pub struct StateId(pub u32);
+
+/// An interned [`AtomSet`].
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Pod, Zeroable)]
+#[repr(transparent)]
+pub struct LabelId(pub u32);
+
+impl LabelId {
+    pub const EMPTY: Self = Self(0);
+}
+
+/// The letter that an edge shows is its source's state atoms together with its own edge atoms.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Edge {
+    pub target: StateId,
+    pub label: LabelId,
+}
+
+/// Interns atom sets. The empty set is always [`LabelId::EMPTY`].
+#[derive(Clone, Debug)]
+pub struct Labels(IndexSet<AtomSet, FxBuildHasher>);
+
+impl Default for Labels {
+    fn default() -> Self {
+        Self(IndexSet::from_iter([AtomSet::new()]))
+    }
+}
+
+impl Labels {
+    #[inline]
+    pub fn intern(&mut self, atoms: &AtomSet) -> LabelId {
+        if atoms.is_empty() {
+            return LabelId::EMPTY;
+        }
+        let known = self.0.get_index_of(atoms);
+        LabelId(known.unwrap_or_else(|| self.0.insert_full(atoms.clone()).0) as u32)
+    }
+
+    pub fn get(&self, label: LabelId) -> &AtomSet {
+        &self.0[label.0 as usize]
+    }
+
+    /// Every label's atoms, in the order of their ids.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &AtomSet> {
+        self.0.iter()
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Graph {
+    pub initial: Vec<StateId>,
+    /// Set by a search, which saves finding that out again.
+    pub is_all_reachable: bool,
+    pub state_labels: Labels,
+    pub edge_labels: Labels,
+    label_of_state: SpillVec<LabelId>,
+    first_edge: SpillVec<usize>,
+    edges: SpillVec<Edge>,
+}
+
+impl Default for Graph {
+    fn default() -> Self {
+        Self {
+            initial: Vec::new(),
+            is_all_reachable: false,
+            state_labels: Labels::default(),
+            edge_labels: Labels::default(),
+            label_of_state: SpillVec::default(),
+            first_edge: SpillVec::Memory(vec![0]),
+            edges: SpillVec::default(),
+        }
+    }
+}
+
+impl Graph {
+    pub(crate) fn of_a_search() -> Self {
+        Self {
+            is_all_reachable: true,
+            ..Self::default()
+        }
+    }
+
+    /// Adds the next state. Stuttering is an ordinary loop with the empty label.
+    #[inline]
+    pub fn push_state(&mut self, label: LabelId, edges: impl IntoIterator<Item = Edge>) -> StateId {
+        self.label_of_state.push(label);
+        self.edges.extend(edges);
+        self.first_edge.push(self.edges.len());
+        StateId(self.label_of_state.len() as u32 - 1)
+    }
+
+    /// Adds runs with these numbers of states and edges, which can then be filled side by side.
+    pub(crate) fn extend(
+        &mut self,
+        sizes: impl Iterator<Item = (usize, usize)> + Clone,
+    ) -> impl Iterator<Item = Extension<'_>> {
+        let (first_state, mut next_edge) = (self.state_count(), self.edges.len());
+        let state_count = first_state + sizes.clone().map(|size| size.0).sum::<usize>();
+        let edge_count = next_edge + sizes.clone().map(|size| size.1).sum::<usize>();
+        self.label_of_state.resize(state_count, LabelId::EMPTY);
+        self.first_edge.resize(state_count + 1, 0);
+        self.edges.resize(edge_count, Edge::zeroed());
+        let mut labels = &mut self.label_of_state[first_state..];
+        let mut ends = &mut self.first_edge[first_state + 1..];
+        let mut edges = &mut self.edges[next_edge..];
+        sizes.map_while(move |(state_count, edge_count)| {
+            next_edge += edge_count;
+            Some(Extension {
+                labels: labels.split_off_mut(..state_count)?,
+                ends: ends.split_off_mut(..state_count)?,
+                edges: edges.split_off_mut(..edge_count)?,
+                first_edge: next_edge - edge_count,
+                state_count: 0,
+                edge_count: 0,
+            })
+        })
+    }
+
+    pub(crate) fn move_to(&mut self, scratch: &Arc<Scratch>) {
+        self.edges.move_to(scratch);
+        self.first_edge.move_to(scratch);
+        self.label_of_state.move_to(scratch);
+    }
+
+    /// Says that the graph has just gained this many states, and will go on growing.
+    pub(crate) fn prepare_growth(&self, gained: usize) {
+        let first_new_edge = self.first_edge[self.state_count() - gained];
+        self.edges.prepare_growth(self.edges.len() - first_new_edge);
+        self.first_edge.prepare_growth(gained);
+        self.label_of_state.prepare_growth(gained);
+    }
+
+    /// How many states have been added.
+    pub fn state_count(&self) -> usize {
+        self.label_of_state.len()
+    }
+
+    #[inline]
+    pub fn contains(&self, state: StateId) -> bool {
+        (state.0 as usize) < self.state_count()
+    }
+
+    #[inline]
+    pub fn label(&self, state: StateId) -> LabelId {
+        self.label_of_state[state.0 as usize]
+    }
+
+    /// Where an added state's edges are in [`Graph::all_edges`].
+    #[inline]
+    pub fn edge_range(&self, state: StateId) -> Range<usize> {
+        self.first_edge[state.0 as usize]..self.first_edge[state.0 as usize + 1]
+    }
+
+    #[inline(always)]
+    pub fn edges(&self, state: StateId) -> &[Edge] {
+        &self.edges[self.edge_range(state)]
+    }
+
+    #[inline]
+    pub fn all_edges(&self) -> &[Edge] {
+        &self.edges
+    }
+
+    pub fn has_a_state_without_atoms(&self) -> bool {
+        self.label_of_state.contains(&LabelId::EMPTY)
+    }
+
+    /// The given states, which are in ascending order, renumbered from 0 with the edges among them.
+    pub fn restricted_to(&self, states: &[StateId]) -> Graph {
+        let mut numbers = vec![0; states.last().map_or(0, |last| last.0 as usize + 1)];
+        for (state, number) in states.iter().zip(1_u32..) {
+            numbers[state.0 as usize] = number;
+        }
+        let renumber = |state: StateId| numbers.get(state.0 as usize)?.checked_sub(1).map(StateId);
+        let mut part = Graph {
+            initial: self.initial.iter().filter_map(|&it| renumber(it)).collect(),
+            state_labels: self.state_labels.clone(),
+            edge_labels: self.edge_labels.clone(),
+            ..Graph::default()
+        };
+        for &state in states {
+            let edges = self.edges(state).iter().filter_map(|&edge| {
+                let target = renumber(edge.target)?;
+                Some(Edge { target, ..edge })
+            });
+            part.push_state(self.label(state), edges);
+        }
+        part
+    }
+
+    pub fn letter(&self, source: StateId, edge: Edge) -> AtomSet {
+        let state_atoms = self.state_labels.get(self.label(source));
+        state_atoms.union(self.edge_labels.get(edge.label))
+    }
+}
+
+/// Consecutive states of a graph, to be filled in order.
+pub(crate) struct Extension<'a> {
+    labels: &'a mut [LabelId],
+    /// Where each state's edges end among those of the whole graph.
+    ends: &'a mut [usize],
+    edges: &'a mut [Edge],
+    first_edge: usize,
+    state_count: usize,
+    edge_count: usize,
+}
+
+impl Extension<'_> {
+    #[inline]
+    pub fn push_edge(&mut self, edge: Edge) {
+        self.edges[self.edge_count] = edge;
+        self.edge_count += 1;
+    }
+
+    #[inline]
+    pub fn finish_state(&mut self, label: LabelId) {
+        self.labels[self.state_count] = label;
+        self.ends[self.state_count] = self.first_edge + self.edge_count;
+        self.state_count += 1;
+    }
+}
+
+/// An infinite path: from `start` along `stem`, then round `cycle` for ever.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Lasso {
+    pub start: StateId,
+    pub stem: Vec<Edge>,
+    /// Never empty. It ends in the state where the stem ends.
+    pub cycle: Vec<Edge>,
+}

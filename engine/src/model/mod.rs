@@ -1,0 +1,140 @@
+//! The one interface between a front end and the engine.
+
+pub mod atoms;
+pub mod listing;
+pub mod portable;
+
+use self::atoms::AtomSet;
+use crate::base::progress::Counts;
+use crate::base::words::Word;
+
+/// The front end's name for what a step did. The engine only hands it back in traces.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct ActionId(pub u32);
+
+/// One step out of a state, or into an initial state.
+#[derive(Clone, Copy, Debug)]
+pub struct Step<'a> {
+    pub target: &'a [Word],
+    /// What the store compares in place of `target`: given exactly when [`Model::has_keys`].
+    pub key: Option<&'a [Word]>,
+    pub action: ActionId,
+    /// The edge atoms that this step makes true.
+    pub atoms: &'a AtomSet,
+}
+
+/// Receives what a model says about one state.
+pub trait Sink {
+    /// The state atoms that are true of the state. If never called, none are.
+    fn label(&mut self, atoms: &AtomSet);
+
+    fn step(&mut self, step: Step<'_>);
+
+    /// The state may repeat for ever, with no edge atom true. The engine adds no loops otherwise.
+    fn stutter(&mut self);
+
+    /// Counts steps that the model generated but withheld, such as those outside a constraint.
+    fn withheld(&mut self, _count: u64) {}
+
+    /// A model that has offered an ample subset of its steps asks this before it stops. If true,
+    /// the subset might close a cycle, and the other steps must follow.
+    fn needs_all_steps(&mut self) -> bool {
+        true
+    }
+
+    /// The number of states on a shortest path to the state: 1 for an initial state.
+    fn level(&self) -> u32;
+
+    /// If [`Model::watches_the_search`]: its counts, now that this state has left the queue.
+    fn counts(&self) -> Counts {
+        Counts::default()
+    }
+
+    /// If [`Model::watches_the_search`]: whether the step that is about to be sent, with this key,
+    /// is the first to reach its state. The model must then inspect that state itself.
+    fn discovers(&mut self, _key: &[Word]) -> bool {
+        false
+    }
+}
+
+/// Why a model stopped the search: a safety violation, a deadlock or an evaluation error.
+#[derive(Debug)]
+pub struct Fault<R> {
+    pub reason: R,
+    /// The step at fault, if the trace should end with one. It need not have gone to the sink.
+    pub step: Option<(ActionId, Vec<Word>)>,
+}
+
+impl<R> From<R> for Fault<R> {
+    fn from(reason: R) -> Self {
+        Self { reason, step: None }
+    }
+}
+
+pub trait Model: Sync {
+    /// Scratch space and caches. Each is used by one thread at a time.
+    type Worker: Send;
+    type Reason: Send;
+
+    fn worker(&self) -> Self::Worker;
+
+    /// A worker that takes no short cuts, with which counterexamples are replayed.
+    fn plain_worker(&self) -> Self::Worker {
+        self.worker()
+    }
+
+    fn has_keys(&self) -> bool {
+        false
+    }
+
+    /// False if it never calls [`Sink::needs_all_steps`].
+    fn may_offer_ample_steps(&self) -> bool {
+        true
+    }
+
+    /// False if what the model does depends on what it did before, as through a register. Its
+    /// traces then rest on the search's own records wherever a replay would differ.
+    fn is_repeatable(&self) -> bool {
+        true
+    }
+
+    /// Whether it needs [`Sink::counts`] and [`Sink::discovers`]. A search then expands one state
+    /// at a time, on one worker of one process, and does not call [`Model::inspect`].
+    fn watches_the_search(&self) -> bool {
+        false
+    }
+
+    /// Whether to call [`Model::discovered_by`].
+    fn counts_discoveries(&self) -> bool {
+        false
+    }
+
+    /// Called once for each distinct state that is not initial, with the step that first found it.
+    fn discovered_by(&self, _action: ActionId) {}
+
+    /// Sends each initial state as a step. A fault's `step` is the initial state at fault.
+    fn initial(
+        &self,
+        worker: &mut Self::Worker,
+        sink: &mut impl Sink,
+    ) -> Result<(), Fault<Self::Reason>>;
+
+    /// Checks a state by itself, as for invariants. Faults rank as if this ran when the state was
+    /// first generated; in fact it mostly runs just before [`Model::expand`] on the same worker.
+    fn inspect(
+        &self,
+        _worker: &mut Self::Worker,
+        _state: &[Word],
+        _level: u32,
+    ) -> Result<(), Self::Reason> {
+        Ok(())
+    }
+
+    /// Sends the state's atoms and its steps, always in the same order: replay depends on it.
+    fn expand(
+        &self,
+        worker: &mut Self::Worker,
+        state: &[Word],
+        sink: &mut impl Sink,
+    ) -> Result<(), Fault<Self::Reason>>;
+}
