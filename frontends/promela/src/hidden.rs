@@ -6,9 +6,8 @@
 use lasso_diagnostics::{Problem, Span};
 use rustc_hash::FxHashSet;
 
-use crate::program::{
-    Action, Binary, Continuation, Edge, Expr, LocationId, Place, Program, VariableId,
-};
+use crate::arithmetic::Binary;
+use crate::program::{Action, Continuation, Edge, Expr, LocationId, Place, Program, VariableId};
 use crate::visit::Use;
 
 /// Makes them ordinary variables.

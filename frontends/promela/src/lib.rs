@@ -2,11 +2,13 @@
 //!
 //! Internal to `lasso-mc`: nothing here is a stable API.
 
+#![forbid(unsafe_code)]
+
 mod arithmetic;
-mod exec;
 mod hidden;
 mod lower;
-mod preprocess;
+mod machine;
+mod model;
 mod program;
 mod question;
 mod reduce;
@@ -17,16 +19,14 @@ use std::path::PathBuf;
 
 use lasso_diagnostics::{FileId, Problem, Sources, Span};
 
-pub use self::exec::{Event, GROUPS, Reason, Simulation, System, Visit, Waiting, position_field};
-use self::preprocess::Preprocessor;
+pub use self::machine::Reason;
+pub use self::model::{Event, GROUPS, Simulation, System, Visit, Waiting, position_field};
 pub use self::program::Program;
 pub use self::question::{Fairness, Goal, Question, Reduction};
+use self::syntax::preprocess::Preprocessor;
 
 /// The name that a formula given in [`Input::formula`] has among the `ltl` blocks.
 pub const FORMULA_NAME: &str = "(formula)";
-
-/// Enough for the deepest nesting that the parser lets through. Untouched pages cost nothing.
-const STACK_BYTES: usize = 256 << 20;
 
 /// What is given beside the model's text.
 #[derive(Clone, Debug, Default)]
@@ -48,7 +48,7 @@ pub fn load(
     file: FileId,
     input: &Input,
 ) -> Result<(Program, Vec<Problem>), Problem> {
-    stacker::grow(STACK_BYTES, || {
+    stacker::grow(syntax::STACK_BYTES, || {
         let mut preprocessor = Preprocessor::new(sources, &input.include_folders);
         for setting in &input.defines {
             preprocessor.define(setting)?;

@@ -4,8 +4,8 @@
 use lasso_diagnostics::Span;
 use lasso_engine::ltl::Formula;
 
-pub use crate::arithmetic::{Binary, Unary};
-pub use crate::syntax::ast::Role;
+use crate::arithmetic::{Binary, Unary};
+use crate::syntax::ast::Role;
 
 macro_rules! index_type {
     ($(#[$doc:meta])* $name:ident, $item:ty) => {

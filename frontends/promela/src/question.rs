@@ -1,6 +1,8 @@
 //! What one search of a model is to decide.
 
-use crate::program::{Builtin, Expr, Marks, ProctypeId, Program, Role, Unary};
+use crate::arithmetic::Unary;
+use crate::program::{Builtin, Expr, Marks, ProctypeId, Program};
+use crate::syntax::ast::Role;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Question {

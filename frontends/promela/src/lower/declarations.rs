@@ -7,10 +7,10 @@ use lasso_diagnostics::{Problem, Span};
 
 use super::{Lowering, declared_twice, problem};
 use crate::program::{
-    Action, ChannelType, Expr, Initial, Initializer, Meaning, ProctypeId, Role, Scalar, Variable,
+    Action, ChannelType, Expr, Initial, Initializer, Meaning, ProctypeId, Scalar, Variable,
     VariableId,
 };
-use crate::syntax::ast::{self, Declaration, Declarator, Name, TypeName};
+use crate::syntax::ast::{self, Declaration, Declarator, Name, Role, TypeName};
 
 /// No one variable, message or channel may hold more scalars.
 const MAX_SCALARS: u32 = 1 << 16;

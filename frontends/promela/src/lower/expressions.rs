@@ -3,10 +3,9 @@
 use lasso_diagnostics::{Problem, Span};
 
 use super::{Lowering, problem};
-use crate::program::{
-    Binary, Builtin, Expr, Field, Pattern, Probe, Query, Remote, Role, Site, Unary,
-};
-use crate::syntax::ast::{self, ExprKind, Name, Reference, Temporal};
+use crate::arithmetic::{Binary, Unary};
+use crate::program::{Builtin, Expr, Field, Pattern, Probe, Query, Remote, Site};
+use crate::syntax::ast::{self, ExprKind, Name, Reference, Role, Temporal};
 
 pub fn binary(operator: Binary, left: Expr, right: Expr, span: Span) -> Expr {
     if let (&Expr::Constant(left), &Expr::Constant(right)) = (&left, &right)

@@ -6,7 +6,8 @@ use lasso_engine::model::atoms::Atom;
 
 use super::spelling::spelt;
 use super::{Lowering, declared_twice};
-use crate::program::{Binary, Expr, NamedFormula, Unary};
+use crate::arithmetic::{Binary, Unary};
+use crate::program::{Expr, NamedFormula};
 use crate::syntax::ast::{self, ExprKind, Temporal, Unit};
 
 impl Lowering {

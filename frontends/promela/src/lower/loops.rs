@@ -6,7 +6,8 @@ use super::declarations::Type;
 use super::expressions::binary;
 use super::flow::{Fragment, NodeId};
 use super::{Lowering, problem};
-use crate::program::{Action, Binary, Expr, Field, Pattern, Place, Probe};
+use crate::arithmetic::Binary;
+use crate::program::{Action, Expr, Field, Pattern, Place, Probe};
 use crate::syntax::ast::{self, Range, Reference, StatementKind};
 
 /// A `select` between literals at most this far apart is a single step.

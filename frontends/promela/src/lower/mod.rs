@@ -16,8 +16,8 @@ use rustc_hash::FxHashMap;
 
 use self::declarations::{Symbol, Type};
 use self::flow::Flow;
-use crate::program::{Action, LocationId, Proctype, ProctypeId, Program, Role};
-use crate::syntax::ast::{self, Name, Unit};
+use crate::program::{Action, LocationId, Proctype, ProctypeId, Program};
+use crate::syntax::ast::{self, Name, Role, Unit};
 
 const MODEL: &str = "lasso::promela::model";
 

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use crate::program::{Binary, Unary};
+use crate::arithmetic::{Binary, Unary};
 use crate::syntax::ast::{Expr, ExprKind, Reference, Remote, Temporal};
 
 pub fn spelt(expr: &Expr) -> String {

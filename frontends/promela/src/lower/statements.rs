@@ -4,8 +4,8 @@ use lasso_diagnostics::{Problem, Span};
 
 use super::flow::{Fragment, Kind, NodeId};
 use super::{Lowering, Scope, problem};
-use crate::program::{Action, Builtin, Expr, Place, Role, Statement, StatementId};
-use crate::syntax::ast::{self, BlockKind, Declaration, ExprKind, Simple, StatementKind};
+use crate::program::{Action, Builtin, Expr, Place, Statement, StatementId};
+use crate::syntax::ast::{self, BlockKind, Declaration, ExprKind, Role, Simple, StatementKind};
 
 impl Lowering {
     /// `None` if the statements only declare.

@@ -3,9 +3,10 @@
 use super::cycles;
 use crate::lower::MAX_PROCESSES;
 use crate::program::{
-    Action, Builtin, Expr, LocationId, Place, ProctypeId, Program, Query, Role, VariableId,
+    Action, Builtin, Expr, LocationId, Place, ProctypeId, Program, Query, VariableId,
 };
 use crate::question::Goal;
+use crate::syntax::ast::Role;
 use crate::visit::Use;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -2,7 +2,7 @@
 
 use lasso_diagnostics::Span;
 
-pub use crate::arithmetic::{Binary, Unary};
+use crate::arithmetic::{Binary, Unary};
 
 #[derive(Clone, Debug)]
 pub struct Name {

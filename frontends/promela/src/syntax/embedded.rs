@@ -3,7 +3,7 @@
 use lasso_diagnostics::Problem;
 
 use super::inline::braced_length;
-use crate::preprocess::lexer::{Kind, Token, join, spell};
+use super::lexer::{Kind, Token, join, spell};
 
 const KEYWORDS: [&str; 5] = ["c_code", "c_decl", "c_expr", "c_state", "c_track"];
 const PRINTERS: [&str; 7] = [

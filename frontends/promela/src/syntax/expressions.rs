@@ -3,9 +3,10 @@
 use lasso_diagnostics::Problem;
 
 use super::SYNTAX;
-use super::ast::{Binary, Expr, ExprKind, Field, Pattern, Reference, Remote, Temporal, Unary};
+use super::ast::{Expr, ExprKind, Field, Pattern, Reference, Remote, Temporal};
+use super::lexer::{Kind, Token, join, unescape};
 use super::tree::{Builder, Children, Node, Rule, only_child, optional, required};
-use crate::preprocess::lexer::{Kind, Token, join};
+use crate::arithmetic::{Binary, Unary};
 
 /// Later passes recurse over the tree, in which `a + b + c` is two levels deep.
 const MAX_DEPTH: usize = 10_000;
@@ -226,23 +227,4 @@ fn number(token: &Token) -> Result<i32, Problem> {
         )
         .at(token.span, "written here")
     })
-}
-
-/// The text between the quotes of a string or a character.
-pub fn unescape(quoted: &str) -> String {
-    let mut text = String::new();
-    let mut characters = quoted[1..quoted.len() - 1].chars().filter(|&it| it != '\r');
-    while let Some(character) = characters.next() {
-        text.extend(
-            match (character == '\\').then(|| characters.next()).flatten() {
-                Some('n') => Some('\n'),
-                Some('t') => Some('\t'),
-                Some('r') => Some('\r'),
-                Some('f') => Some('\x0c'),
-                Some('\n') => None,
-                escaped => escaped.or(Some(character)),
-            },
-        );
-    }
-    text
 }

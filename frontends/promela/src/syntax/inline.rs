@@ -6,10 +6,8 @@ use lasso_diagnostics::Problem;
 use rustc_hash::FxHashMap;
 
 use super::SYNTAX;
-use crate::preprocess::lexer::{Gap, Kind, Token};
-use crate::preprocess::macros::{
-    MAX_TOKENS, Parameters, argument_list, parameter_list, too_many_tokens,
-};
+use super::lexer::{Gap, Kind, MAX_TOKENS, Token, too_many_tokens};
+use super::preprocess::macros::{Parameters, argument_list, parameter_list};
 
 const MAX_DEPTH: usize = 200;
 

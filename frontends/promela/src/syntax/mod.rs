@@ -1,10 +1,12 @@
-//! Preprocessed tokens to a syntax tree.
+//! Text to a syntax tree.
 
 pub mod ast;
 mod embedded;
 mod explain;
 mod expressions;
 mod inline;
+mod lexer;
+pub mod preprocess;
 mod statements;
 mod terminals;
 mod tree;
@@ -12,11 +14,14 @@ mod units;
 
 use lasso_diagnostics::{Problem, Span};
 
-pub use self::expressions::unescape;
+use self::lexer::Token;
 use self::tree::{Builder, Rule};
-use crate::preprocess::lexer::Token;
 
-pub const SYNTAX: &str = "lasso::promela::syntax";
+/// Enough for the deepest nesting that the parser lets through. Untouched pages cost nothing.
+pub const STACK_BYTES: usize = 256 << 20;
+
+const PREPROCESS: &str = "lasso::promela::preprocess";
+const SYNTAX: &str = "lasso::promela::syntax";
 
 /// `start` is where an error points if there are no tokens.
 pub fn parse(tokens: &[Token], start: Span) -> Result<Vec<ast::Unit>, Problem> {

@@ -3,11 +3,10 @@
 use lasso_diagnostics::Problem;
 
 use super::SYNTAX;
-use super::ast::{
-    Binary, BlockKind, Expr, ExprKind, Range, Reference, Simple, Statement, StatementKind,
-};
-use super::expressions::unescape;
+use super::ast::{BlockKind, Expr, ExprKind, Range, Reference, Simple, Statement, StatementKind};
+use super::lexer::unescape;
 use super::tree::{Builder, Children, Node, Rule, only_child, optional, required};
+use crate::arithmetic::Binary;
 
 impl Builder {
     /// The steps of a body or an option.

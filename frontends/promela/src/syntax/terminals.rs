@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 
 use super::SYNTAX;
 use super::inline::INLINED_SELECT;
-use crate::preprocess::lexer::{Gap, Kind, Token};
+use super::lexer::{Gap, Kind, Token};
 
 /// The parser recurses once for each level.
 const MAX_NESTING: usize = 1_000;

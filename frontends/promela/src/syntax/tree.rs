@@ -7,8 +7,8 @@ use pest::Parser;
 
 use super::ast::Name;
 use super::explain;
+use super::lexer::{Token, join, spell};
 use super::terminals::Terminal;
-use crate::preprocess::lexer::{Token, join, spell};
 
 #[derive(pest_derive::Parser)]
 #[grammar = "syntax/promela.pest"]
