@@ -4,17 +4,16 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use lasso_diagnostics::{Problem, Report, Sources, Span, read_text};
-use lasso_engine::explore::{Counts, Progress};
-use lasso_engine::identity::Identity;
+use lasso_engine::base::identity::Identity;
+use lasso_engine::base::progress::{Counts, Progress};
 use lasso_engine::ltl::Formula;
 
+use crate::code::{SharedClosure, is_built_in};
 use crate::config::{self, Assignment, Config};
 use crate::eval::{Evaluator, Host, Printer, Properties, Runtime};
-use crate::spec::Checks;
-
-use crate::code::{SharedClosure, is_built_in};
 use crate::model::{Model, RunFacts, Settings, publish_run};
 use crate::resolve::{JavaOverrides, Loader, Rejection, Specification, StringOrder, resolve};
+use crate::spec::Checks;
 use crate::state::{Layout, Shape};
 use crate::stdlib;
 use crate::syntax::ast::Name;

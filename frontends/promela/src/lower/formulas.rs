@@ -1,12 +1,13 @@
 //! Turns `ltl` blocks into formulas whose atoms are the largest parts without a temporal operator.
 
 use lasso_diagnostics::{Problem, Span};
-use lasso_engine::atoms::Atom;
 use lasso_engine::ltl::{Formula, Operator};
+use lasso_engine::model::atoms::Atom;
 
 use super::spelling::spelt;
 use super::{Lowering, declared_twice};
-use crate::program::{Binary, Expr, NamedFormula, Unary};
+use crate::arithmetic::{Binary, Unary};
+use crate::program::{Expr, NamedFormula};
 use crate::syntax::ast::{self, ExprKind, Temporal, Unit};
 
 impl Lowering {

@@ -24,8 +24,7 @@ impl<'a> Evaluation<'a> {
 
     pub fn note_effect(&mut self) -> Eval<()> {
         self.effects.note();
-        self.memos
-            .depend_on(Dependence::of(self.variables.is_primed()));
+        self.depend_on_variables();
         if self.variables.mode() != Mode::Trial {
             return Ok(());
         }

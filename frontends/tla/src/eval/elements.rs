@@ -42,13 +42,9 @@ impl<'a> Evaluation<'a> {
             MAX_LISTED
         };
         let fits = |set| size_bound(set).is_some_and(|bound| bound <= most);
-        match kind {
-            _ if let Some(function) = Suspension::function(value)
-                && fits(function.set()) =>
-            {
-                self.tabulate(function)
-            }
-            _ if kind.is_set() && fits(value) => self.list(value),
+        match Suspension::function(value) {
+            Some(function) if fits(function.set()) => self.tabulate(function),
+            None if kind.is_set() && fits(value) => self.list(value),
             _ => Ok(value),
         }
     }

@@ -78,7 +78,6 @@ impl Failure {
         let Failure {
             mut problem, calls, ..
         } = self;
-
         let is_users = |span: Span| !is_built_in(sources.name(span.file));
         let calls: Vec<_> = calls
             .into_iter()

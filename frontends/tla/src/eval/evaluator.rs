@@ -4,7 +4,7 @@
 //! to must do for every lifetime, so it can neither keep such a value nor hand it to another
 //! evaluation. That is why the arenas may be cleared when the next one begins.
 
-use lasso_engine::model::Word;
+use lasso_engine::base::words::Word;
 
 use super::effects::Effects;
 use super::heap::Heap;

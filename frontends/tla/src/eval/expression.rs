@@ -8,7 +8,6 @@ use smallvec::SmallVec;
 use super::site_cache::Usage;
 use super::{Eval, Evaluation, Failure, Mode, Native, Run};
 use crate::code::{Closure, Code, Env, Op};
-
 use crate::value::{Kind, Permanent, Value};
 
 impl<'a> Evaluation<'a> {

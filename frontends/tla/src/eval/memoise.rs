@@ -13,6 +13,13 @@ impl<'a> Evaluation<'a> {
         self.memos.recall(subject, primed, &mut self.reader)
     }
 
+    /// On the current state or, under a prime, on the next.
+    #[inline]
+    pub(super) fn depend_on_variables(&mut self) {
+        let primed = self.variables.is_primed();
+        self.memos.depend_on(Dependence::of(primed));
+    }
+
     #[inline]
     pub(super) fn memoise(
         &mut self,

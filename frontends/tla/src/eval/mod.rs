@@ -34,6 +34,8 @@ mod site_cache;
 mod site_key;
 mod size;
 mod states;
+#[cfg(test)]
+mod tests;
 mod truth;
 mod unassigned;
 mod variables;

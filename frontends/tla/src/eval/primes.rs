@@ -14,14 +14,10 @@ impl<'a> Evaluation<'a> {
     #[inline]
     pub(super) fn variable(&mut self, variable: VariableId) -> Eval<Value<'a>> {
         let value = self.variables.get(variable);
-        self.memos
-            .depend_on(Dependence::of(self.variables.is_primed()));
+        self.depend_on_variables();
         if value == Value::NONE {
-            Err(no_value_yet(
-                self.runtime.program,
-                &self.variables,
-                variable,
-            ))
+            let program = self.runtime.program;
+            Err(no_value_yet(program, &self.variables, variable))
         } else {
             Ok(value)
         }
@@ -35,8 +31,7 @@ impl<'a> Evaluation<'a> {
             false => self.variables.get(variable) != Value::NONE,
         };
         // Even a constant mapping means something else under a prime.
-        self.memos
-            .depend_on(Dependence::of(self.variables.is_primed()));
+        self.depend_on_variables();
         has_own_value.then(|| self.variable(variable)).transpose()
     }
 
@@ -123,7 +118,6 @@ impl<'a> Evaluation<'a> {
             let help = "give it a finite domain";
             return Err(Failure::new(message, "used here", help));
         };
-
         self.in_other_step([Some(&current), Some(&next)], open, |ev| {
             ev.variables.set_step(id);
             work(ev)
@@ -136,13 +130,9 @@ impl<'a> Evaluation<'a> {
         action: &'static Code,
         env: Env<'a>,
     ) -> Eval<bool> {
-        let source = self
-            .variables
-            .is_primed()
-            .then(|| Assignment::from_slice(self.variables.next()));
-        let outer = self
-            .variables
-            .replace_in_fairness(matches!(action.op, Op::Angle));
+        let variables = &mut self.variables;
+        let source = (variables.is_primed()).then(|| Assignment::from_slice(variables.next()));
+        let outer = variables.replace_in_fairness(matches!(action.op, Op::Angle));
         let flow = self.in_other_step([source.as_deref(), None], Some(instance), |ev| {
             ev.enumerate_one(Closure { code: action, env }, &mut |_| Ok(Flow::Stop))
         });

@@ -1,6 +1,6 @@
 //! Reads packed states back as permanent values.
 
-use lasso_engine::model::Word;
+use lasso_engine::base::words::Word;
 
 use super::{Evaluator, Mode};
 use crate::value::{Permanent, Value};

@@ -53,10 +53,8 @@ fn end_visit<'a>(heap: &mut Heap<'a>, (mark, height): Start<'a>, outcome: &Eval<
 }
 
 #[inline(always)]
-fn with_values<'a>(members: Members) -> impl DoubleEndedIterator<Item = (Value<'a>, u32)> {
-    members
-        .into_iter()
-        .map(|(element, bit)| (element.get(), bit))
+fn with_values<'a>(members: &Members) -> impl DoubleEndedIterator<Item = (Value<'a>, u32)> {
+    members.iter().map(|&(element, bit)| (element.get(), bit))
 }
 
 impl<'a> Evaluation<'a> {
@@ -90,7 +88,7 @@ impl<'a> Evaluation<'a> {
     ) -> Eval<Option<Value<'a>>> {
         if let Some((slot, primed)) = self.as_bit_set(set) {
             let (members, scan) = self.reader.scan(slot, primed);
-            return self.visit_members(with_values(members), scan, visit);
+            return self.visit_members(with_values(&members), scan, visit);
         }
         let set = self.force(set)?;
         let is_too_large = may_stop && set.is_lazy() && size_bound(set) > Some(MAX_VISITED);
@@ -123,7 +121,7 @@ impl<'a> Evaluation<'a> {
     ) -> Eval<Option<Value<'a>>> {
         if let Some((slot, primed)) = self.as_bit_set(set) {
             let (members, scan) = self.reader.scan(slot, primed);
-            return self.visit_members(with_values(members).rev(), scan, visit);
+            return self.visit_members(with_values(&members).rev(), scan, visit);
         }
         let set = self.force(set)?;
         let elements = self.elements(set)?.iter().rev();

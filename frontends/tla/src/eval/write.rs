@@ -1,12 +1,10 @@
 //! Writes values into slots. What is still a view of its own slot is not written, or read.
 
 use super::functions::has_domain;
+use super::unassigned::unassigned;
 use super::{Eval, Evaluation, Failure};
-
 use crate::state::{Form, Patch, Slot};
 use crate::value::{Kind, Permanent, Value};
-
-use super::unassigned::unassigned;
 
 impl<'a> Evaluation<'a> {
     /// Appends the patches that lead to the state which the enumeration has just assigned.

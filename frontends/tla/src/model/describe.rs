@@ -5,16 +5,16 @@ use std::sync::atomic::Ordering;
 
 use itertools::Itertools;
 use lasso_diagnostics::{Datum, Fields, Span};
-use lasso_engine::atoms::Atom;
-use lasso_engine::model::{ActionId, trimmed};
-use lasso_engine::replay::{Ending, Trace};
+use lasso_engine::base::words::trimmed;
+use lasso_engine::model::ActionId;
+use lasso_engine::model::atoms::Atom;
+use lasso_engine::verdict::replay::{Ending, Trace};
 use serde::Serializer;
 
 use super::explain::{datum, fields};
 use super::{Action, Coverage, Model, introspection};
 use crate::code::{Op, SharedClosure};
 use crate::eval::{Eval, Evaluation, Evaluator, Mode};
-
 use crate::spec::Proposition;
 use crate::stdlib::to_json;
 use crate::value::{Kind, Permanent};

@@ -2,13 +2,12 @@
 
 use itertools::Itertools;
 use lasso_diagnostics::Span;
-use lasso_engine::simulate::Simulation;
+use lasso_engine::search::simulate::Simulation;
 
 use super::Action;
 use crate::code::{Closure, Op, SharedClosure, Variable};
 use crate::eval::{Evaluation, Host};
 use crate::spec::{Checks, Named};
-
 use crate::value::{Permanent, Value};
 
 /// Specifications read the revision to demand a recent TLC. This is that of the one we follow.

@@ -17,8 +17,9 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use lasso_diagnostics::Problem;
-use lasso_engine::listing::{Node, list_states};
-use lasso_engine::model::{ActionId, Fault, Sink, Word, trimmed};
+use lasso_engine::base::words::{Word, trimmed};
+use lasso_engine::model::listing::{Node, list_states};
+use lasso_engine::model::{ActionId, Fault, Sink};
 
 use self::actions::Actions;
 pub use self::actions::{Action, Coverage};
@@ -250,7 +251,6 @@ fn first_state(runtime: &'static Runtime, checks: &Checks) -> Vec<Permanent> {
     let mut evaluator = Evaluator::new(runtime, Layout::leaked(Shape::default()));
     let _rewind = runtime.host.rewind();
     let mut first = vec![Permanent::FALSE; runtime.program.root_variables];
-
     evaluator.effects_mut().replace_muted(true);
     let _ = evaluator.run(Mode::Initial, [&[], &[]], |ev| {
         ev.enumerate(&checks.init, &mut |ev| {

@@ -3,16 +3,15 @@
 use std::ops::Range;
 
 use indexmap::IndexMap;
-use lasso_engine::atoms::Atom;
 use lasso_engine::model::ActionId;
+use lasso_engine::model::atoms::Atom;
 
 use super::actions::Actions;
-use crate::tasks::{Piece, Splitter, Task, nest, split_predicate};
-
 use crate::code::{Effect, InstanceId, Op, SharedClosure};
 use crate::eval::{Caching, Evaluator, Mode};
 use crate::spec::{Checks, Fairness, Named, Proposition};
 use crate::state::Slot;
+use crate::tasks::{Piece, Splitter, Task, nest, split_predicate};
 use crate::value::{Kind, Value};
 
 /// Tasks, each with the index of what it is a part of.

@@ -6,8 +6,9 @@
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use lasso_engine::explore::Counts;
-use lasso_engine::model::{Fault, Sink, Word};
+use lasso_engine::base::progress::Counts;
+use lasso_engine::base::words::Word;
+use lasso_engine::model::{Fault, Sink};
 
 use super::successors::Successors;
 use super::worker::{Checked, Checker};
@@ -106,11 +107,8 @@ impl Checker {
         let Some(Named { name, formula }) = periodic.filter(is_due) else {
             return Ok(());
         };
-
-        match self
-            .evaluator
-            .constant(|ev| ev.truth(formula.code, formula.env()))
-        {
+        let evaluator = &mut self.evaluator;
+        match evaluator.constant(|ev| ev.truth(formula.code, formula.env())) {
             Ok(true) => Ok(()),
             Ok(false) => Err(Reason::Periodic(name.clone())),
             Err(failure) => Err(self.failed(Stage::Behaviour, failure)),

@@ -1,14 +1,14 @@
 //! One worker's caches, and its checks of a state by itself.
 
-use lasso_engine::atoms::{Atom, AtomSet};
-use lasso_engine::model::{ActionId, Fault, Sink, Step, Word};
+use lasso_engine::base::words::Word;
+use lasso_engine::model::atoms::{Atom, AtomSet};
+use lasso_engine::model::{ActionId, Fault, Sink, Step};
 
 use super::actions::Tally;
 use super::keys::Keys;
 use super::plan::{Plan, Tests};
 use super::successors::Successors;
 use super::{Pass, Reason, Stage};
-
 use crate::code::{Effect, SharedClosure};
 use crate::eval::{Evaluation, Evaluator, Failure, Flow, Mode, Rewind};
 use crate::spec::Named;
@@ -164,9 +164,7 @@ impl Checker {
         let model = pass.model;
         // Another evaluator enumerates, since this worker's is needed for each state that it finds.
         let mut evaluator = model.step_evaluator(self.evaluator.effects().is_muted());
-
         model.count(|counts| *counts = sink.counts());
-
         let (mut patches, mut words, mut fault) = (Vec::new(), Vec::new(), None);
         let mut emit = |ev: &mut Evaluation| {
             patches.clear();

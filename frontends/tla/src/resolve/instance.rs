@@ -6,7 +6,6 @@ use lasso_diagnostics::Problem;
 use rustc_hash::FxHashMap;
 
 use super::loader::Found;
-
 use super::scope::{
     Binding, Entry, Names, Reach, Scope, Substitutions, placeholders, redefinition,
 };

@@ -36,7 +36,6 @@ use crate::code::{
     Code, Definition, DefinitionId, InstanceId, Op, Program, Role, Signature, is_built_in,
 };
 use crate::config::Config;
-
 use crate::syntax::ast::{Expr, Module, Name};
 use crate::value::{Permanent, Pool};
 

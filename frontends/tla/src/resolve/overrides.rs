@@ -7,7 +7,6 @@ use lasso_diagnostics::{Problem, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::facts::{at_most, infer};
-
 use super::scope::{Binding, Names, Substitutions};
 use super::{Resolved, Resolver, config_problem, failure};
 use crate::code::{Code, DefinitionId, Level, Op, Role};

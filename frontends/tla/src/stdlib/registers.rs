@@ -1,9 +1,8 @@
 //! `TLCGet` and `TLCSet`. Each key has the value that it has in TLC with one worker, or is refused.
 
-use lasso_engine::budget::Stop;
+use lasso_engine::base::budget::Stop;
 
 use super::files::unsupported;
-
 use crate::eval::{Eval, Evaluation, Failure};
 use crate::value::{Kind, Value};
 

@@ -4,7 +4,6 @@
 use super::task::{Guard, Piece};
 use crate::code::{Closure, DefinitionId, Effect, Op, SharedClosure, VariableId};
 use crate::eval::Evaluation;
-
 use crate::value::Pool;
 
 /// For one formula. What is left beyond it stays whole.

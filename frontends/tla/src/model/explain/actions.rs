@@ -4,7 +4,7 @@
 //! other definitions. Each leaf is a family, with one instance for each value of the constant
 //! quantifiers above it.
 
-use lasso_engine::model::{Word, trimmed};
+use lasso_engine::base::words::{Word, trimmed};
 
 use crate::code::{Closure, Code, Level, Op, SharedClosure};
 use crate::eval::{Eval, Evaluation, Evaluator, Flow, Mode, Runtime};
@@ -82,7 +82,6 @@ impl ActionCatalog {
         evaluator.reader_mut().catch_up();
         for (index, instance) in self.instances.iter().enumerate() {
             let Family { path, fixed } = &self.families[instance.family];
-
             let mut emit = |ev: &mut Evaluation| {
                 patches.clear();
                 ev.write_assignment(&mut patches)?;

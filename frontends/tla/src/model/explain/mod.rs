@@ -10,9 +10,9 @@ mod text;
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use lasso_diagnostics::{Datum, Fields, Quote, Sources, Span};
+use lasso_engine::base::words::{Word, trimmed};
 use lasso_engine::explain::Condition;
 use lasso_engine::ltl::{Formula, Operator};
-use lasso_engine::model::{Word, trimmed};
 
 use self::actions::ActionCatalog;
 use self::text::quote;
@@ -52,7 +52,6 @@ impl Explainer<'_> {
             .lock()
             .unwrap_or_else(PoisonError::into_inner);
         evaluator.reader_mut().catch_up();
-
         evaluator
     }
 
@@ -104,7 +103,6 @@ impl Explainer<'_> {
 
     pub fn quote(&self, formula: &Formula) -> Option<Quote> {
         let atoms = &self.model.checks.atoms;
-
         let Operator::Atom(atom) = formula.operator() else {
             return Some(self.quoted(atoms.origin(formula)?));
         };

@@ -2,7 +2,7 @@
 //!
 //! Each element's steps read far less than all of them together do.
 
-use lasso_engine::model::Word;
+use lasso_engine::base::words::Word;
 use rustc_hash::FxHashMap;
 
 use super::Group;
@@ -72,7 +72,6 @@ impl Choice {
         }
         let set = self.conjuncts[self.position].arg(0);
         self.chosen.clear();
-
         let stopped = ev.eval_deferred(set.code, set.env()).and_then(|set| {
             ev.visit(set, |ev, element| {
                 if self.group_of_element.len() == MAX_ELEMENTS || self.chosen.len() == MAX_AT_ONCE {
@@ -88,7 +87,6 @@ impl Choice {
                 Ok(Visit::Used)
             })
         });
-
         matches!(stopped, Ok(None)) && !self.chosen.is_empty()
     }
 

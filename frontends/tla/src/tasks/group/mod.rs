@@ -4,7 +4,7 @@ mod choice;
 
 use std::borrow::Cow;
 
-use lasso_engine::model::Word;
+use lasso_engine::base::words::Word;
 
 use self::choice::Choice;
 use super::task::{Task, has_output};
