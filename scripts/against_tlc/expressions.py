@@ -104,7 +104,8 @@ def quantified(scope: Scope, quantifier: str, body: Callable[[Scope], str]) -> s
 
 
 def register_test(scope: Scope) -> str:
-    key = scope.random.choice(['"level"', '"distinct"', '"queue"', '"diameter"', "1", "1"])
+    # Not "level": in a constraint or an invariant, TLC 2.15 gives one less than later releases.
+    key = scope.random.choice(['"queue"', '"distinct"', '"queue"', '"diameter"', "1", "1"])
     if key == "1" and scope.random.random() < 0.6:
         return "TLCSet(1, (TLCGet(1) + 1) % 7)"
     return f"(TLCGet({key}) # {scope.random.randint(2, 6)})"
