@@ -1,6 +1,6 @@
 //! Every branch of an action that TLC evaluates is evaluated, and no other one can fail the run.
 
-use crate::support::outcome;
+use crate::support::{folder_with, outcome, run_in};
 
 const HEAD: &str = r#"EXTENDS Naturals, Sequences, TLC
 VARIABLE x
@@ -93,4 +93,20 @@ fn an_assertion_in_a_fair_action_is_an_assertion() {
     let units =
         format!("{HEAD}\nSpec == Init /\\ [][Step]_x /\\ WF_x(Boom /\\ x' = 0)\nLive == <>(x = 3)");
     assert_eq!(outcome(&units, "SPECIFICATION Spec PROPERTY Live").0, 14);
+}
+
+#[test]
+fn a_constant_definition_branches_only_if_its_module_is_instantiated() {
+    let base = "---- MODULE Base ----\nEXTENDS TLC\nVARIABLE x\nInit == x = 0\n\
+                Fixed == TRUE \\/ Assert(FALSE, \"behind\")\nNext == Fixed /\\ x' = 1\n====";
+    for (units, exit) in [
+        ("EXTENDS Base", 0),
+        ("EXTENDS Base\nI == INSTANCE Base", 14),
+    ] {
+        let folder = folder_with(units, "INIT Init NEXT Next");
+        std::fs::write(folder.path().join("Base.tla"), base).unwrap();
+        for flags in [&["M"][..], &["M", "--no-cache"]] {
+            assert_eq!(run_in(folder.path(), flags).exit, exit, "{units}");
+        }
+    }
 }

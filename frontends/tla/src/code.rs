@@ -372,6 +372,8 @@ pub struct Program {
     pub by_name: FxHashMap<String, DefinitionId>,
     /// For each instance, the one in whose module it was made. The root is its own parent.
     pub instance_parents: Vec<InstanceId>,
+    /// The modules that an `INSTANCE` names, if they have constants or variables.
+    pub instantiated: Vec<&'static str>,
 }
 
 impl Program {

@@ -16,8 +16,9 @@ pub fn infer(program: &mut Program) {
             let mut facts = definition.body.facts;
             if definition.role == Role::Global && definition.parameters.is_empty() {
                 facts.effect = effect_of_a_use(facts);
-                // TLC computes a constant definition beforehand, as a value.
-                facts.branches &= facts.level > Level::Constant;
+                // TLC computes a constant definition beforehand, unless an instance may change it.
+                let may_vary = program.instantiated.contains(&definition.module.as_str());
+                facts.branches &= facts.level > Level::Constant || may_vary;
             }
             // TLC has most of these in Java, where nothing is left to branch on.
             facts.branches &= !definition.is_built_in || facts.level == Level::Action;

@@ -332,6 +332,10 @@ impl Resolver<'_> {
         };
         let declarations = self.declarations(found.module, &base)?;
         check_substitutions(instance, &declarations)?;
+        let name = found.module.name.text.as_str();
+        if !declarations.is_empty() && !self.program.instantiated.contains(&name) {
+            self.program.instantiated.push(name);
+        }
         let names = if declarations.is_empty() && outer.is_none() {
             self.parameterless_module(found, false)?
         } else {
