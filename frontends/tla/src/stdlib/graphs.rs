@@ -60,10 +60,8 @@ fn simple_paths<'a>(ev: &mut Evaluation<'a>, args: &[Value<'a>]) -> Eval<Value<'
             .iter()
             .filter(|next| !path.contains(next));
         pending.extend(unvisited.map(|&next| [&path[..], &[next]].concat()));
-        let sequence = ev
-            .heap
-            .tuple(&Vec::from_iter(path.iter().map(|&node| nodes[node])));
-        paths.push(sequence);
+        let entries = Vec::from_iter(path.iter().map(|&node| nodes[node]));
+        paths.push(ev.heap.tuple(&entries));
         check_length(paths.len())?;
     }
     ev.listed_set(paths)

@@ -125,9 +125,8 @@ impl Group {
     ) -> Result<(), E> {
         self.drop_stale_trees(evaluator.reader());
         if self.is_caching {
-            evaluator
-                .reader_mut()
-                .load_answers(states, self.mode == Mode::Pair);
+            let is_pair = self.mode == Mode::Pair;
+            evaluator.reader_mut().load_answers(states, is_pair);
         }
         let mut resume_at = 0;
         for block in 0..self.blocks.len() {
