@@ -151,3 +151,35 @@ fn every_binary_has_completions() {
         assert_eq!(run("cobol").exit, 255);
     }
 }
+
+#[test]
+fn every_binary_has_a_manual_page() {
+    for (binary, name, word) in [
+        (
+            env!("CARGO_BIN_EXE_lasso-tla"),
+            "lasso-tla",
+            "--suggest-fairness",
+        ),
+        (
+            env!("CARGO_BIN_EXE_lasso-pml"),
+            "lasso-pml",
+            "--non-progress",
+        ),
+        // A flag of a subcommand.
+        (env!("CARGO_BIN_EXE_lasso-ltl"), "lasso-ltl", "--details"),
+    ] {
+        let run = |words: &[&str]| finish(std::process::Command::new(binary).args(words));
+        let page = run(&["--man-page"]);
+        assert_eq!((page.exit, page.stderr.as_str()), (0, ""));
+        assert!(
+            page.stdout.contains(&format!("\n.TH {name} 1 ")),
+            "{page:?}"
+        );
+        let text = page.stdout.replace(r"\-", "-");
+        assert!(
+            text.contains(word) && !text.contains("--internal-peers"),
+            "{page:?}"
+        );
+        assert_eq!(run(&["--man-page", "Model"]).exit, 255);
+    }
+}

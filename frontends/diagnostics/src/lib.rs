@@ -2,6 +2,8 @@
 //!
 //! Internal to `lasso-mc`: nothing here is a stable API.
 
+#![forbid(unsafe_code)]
+
 mod datum;
 mod inputs;
 mod problem;

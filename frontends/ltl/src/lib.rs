@@ -2,6 +2,8 @@
 //!
 //! Internal to `lasso-mc`: nothing here is a stable API.
 
+#![forbid(unsafe_code)]
+
 mod answer;
 pub mod formats;
 mod lines;

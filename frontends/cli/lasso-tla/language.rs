@@ -1,0 +1,79 @@
+//! TLA+ as a language whose results can be explained.
+
+use lasso_diagnostics::{Fields, Quote, Sources, Span};
+use lasso_engine::atoms::Atom;
+use lasso_engine::explain::Condition;
+use lasso_engine::ltl::Formula;
+use lasso_engine::model::{ActionId, Word};
+use lasso_engine::replay::Trace;
+use lasso_report::{EnabledActor, Language, Move, TraceStyle};
+use lasso_tla::{Explainer, Loaded, Model};
+
+use crate::messages::Messages;
+
+pub struct Tla<'a> {
+    pub loaded: &'a Loaded,
+    pub model: &'a Model,
+    pub explainer: Explainer<'a>,
+    pub messages: &'a Messages,
+    pub style: TraceStyle,
+}
+
+impl Language for Tla<'_> {
+    fn sources(&self) -> &Sources {
+        self.explainer.sources()
+    }
+
+    fn variables(&self, state: &[Word]) -> Fields {
+        self.explainer.variables(state)
+    }
+
+    fn aliases<'s>(&'s self, trace: &'s Trace) -> Box<dyn Iterator<Item = Fields> + 's> {
+        Box::new(self.model.aliases(trace).into_iter().flatten())
+    }
+
+    fn initial_move(&self) -> Move {
+        Move {
+            name: "Initial predicate".to_owned(),
+            span: Some(self.model.initial_action().span),
+            events: Vec::new(),
+        }
+    }
+
+    fn step(&self, _: &[Word], action: ActionId) -> Move {
+        let action = self.model.action(action);
+        let name = action.as_ref().map(|action| self.model.action_name(action));
+        Move {
+            name: name.unwrap_or_else(|| "Action".to_owned()),
+            span: action.map(|action| action.span),
+            events: Vec::new(),
+        }
+    }
+
+    fn enabled_actors(
+        &self,
+        source: &[Word],
+        taken: Option<(ActionId, &[Word])>,
+    ) -> Vec<EnabledActor> {
+        let target = taken.map(|(_, target)| target);
+        let actors = self.explainer.chances(source, target).into_iter();
+        let enabled = |(actor, is_taken)| EnabledActor { actor, is_taken };
+        actors.map(enabled).collect()
+    }
+
+    fn atom_name(&self, atom: Atom) -> String {
+        self.model.atom_name(atom)
+    }
+
+    fn origin(&self, formula: &Formula) -> Option<Span> {
+        self.explainer.origin(formula)
+    }
+
+    fn quote(&self, formula: &Formula) -> Option<Quote> {
+        self.explainer.quote(formula)
+    }
+
+    fn actor(&self, condition: &Condition, _: &[Word]) -> Option<Quote> {
+        self.explainer.actor(condition)
+    }
+}

@@ -1,0 +1,47 @@
+//! `lasso-tla`: checks a TLA+ specification.
+
+#![forbid(unsafe_code)]
+
+mod behaviors;
+mod checker;
+mod coverage;
+mod fault;
+mod flags;
+mod job;
+mod language;
+mod load;
+mod messages;
+mod tlc_flags;
+mod trace;
+mod user_file;
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use lasso_driver::{Frontend, ResultFlags, Run, SearchFlags};
+use lasso_report::Exit;
+
+use crate::flags::Flags;
+
+fn main() -> ExitCode {
+    lasso_driver::run::<Flags>()
+}
+
+impl Frontend for Flags {
+    fn model_path(&self) -> PathBuf {
+        self.specification()
+    }
+
+    fn shared_flags(&self) -> (&SearchFlags, &ResultFlags) {
+        (&self.search, &self.results)
+    }
+
+    fn load_and_check(&self, run: &mut Run<'_>) -> Result<Exit, Exit> {
+        load::load_and_check(self, run)
+    }
+
+    fn translate(words: Vec<OsString>) -> Result<Vec<OsString>, String> {
+        tlc_flags::translate(words)
+    }
+}

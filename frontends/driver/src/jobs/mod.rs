@@ -1,0 +1,17 @@
+//! The searches of a run: what a language says of them, and the loop that does them.
+//!
+//! Each module uses only those before it: `searcher`, `review`, `job`, `checker`, `verdict`,
+//! `runner`.
+
+mod checker;
+mod job;
+mod review;
+mod runner;
+mod searcher;
+mod verdict;
+
+pub use checker::{Checker, Finished};
+pub use job::{Fault, Job};
+pub use review::{FairnessWording, Review};
+pub use runner::Runner;
+pub use searcher::Searcher;

@@ -1,0 +1,154 @@
+//! The loop over a checker's jobs, and the summary after the last.
+
+use lasso_engine::check::{Outcome, Verdict};
+use lasso_engine::explore::Counts;
+use lasso_engine::simulate::Simulation;
+use lasso_report::{Exit, Finding, Replayed, Results, SavedTrace, Subject, replay};
+
+use super::checker::{Checker, Finished};
+use super::job::Job;
+use super::review::{Review, holding_properties};
+use super::searcher::Searcher;
+use super::verdict::{self, was_ended_on_purpose};
+use crate::flags::ResultFlags;
+use crate::monitor::Notice;
+
+pub struct Runner<'a> {
+    pub searcher: Searcher<'a>,
+    pub flags: &'a ResultFlags,
+    pub simulation: Option<Simulation>,
+    pub is_leader: bool,
+    pub results: &'a mut Results,
+}
+
+impl Runner<'_> {
+    /// The exit is that of the first failure.
+    pub fn run_all(mut self, mut checker: impl Checker) -> Result<Exit, Exit> {
+        for property in checker.properties() {
+            self.results.expect(&property);
+        }
+        let (mut last, mut exit) = (None, Exit::Success);
+        while let Some(job) = checker.next_job(last.as_ref(), &self.searcher) {
+            drop(last);
+            let finished = self.run(job);
+            exit = exit.or(finished.exit);
+            last = Some(finished);
+        }
+        if !self.is_leader {
+            return Ok(exit);
+        }
+        let last = last.expect("a checker has a first job");
+        let exit = checker.finish(&last, exit, self.results)?;
+        let exit = self.results.deny_warnings(exit);
+        self.summarise(&checker, &last, exit);
+        Ok(exit)
+    }
+
+    /// Checks a saved trace, and nothing else.
+    pub fn replay(mut self, mut checker: impl Checker, saved: &SavedTrace) -> Exit {
+        let job = checker.replay_job(saved, &self.searcher);
+        let Subject { language, task, .. } = job.subject();
+        let verdict = match replay(job.model(), task, language, saved) {
+            Replayed::Failed(verdict) => verdict,
+            Replayed::Over(exit) => return exit,
+        };
+        let outcome = Outcome {
+            verdict,
+            counts: Counts::default(),
+            is_exhaustive: false,
+            space: None,
+        };
+        let finished = self.report(job, outcome);
+        if let Some(property) = &finished.violated {
+            self.results.expect(property);
+        }
+        self.record_verdicts(&finished);
+        finished.exit
+    }
+
+    fn run<J: Job>(&mut self, mut job: J) -> Finished<J> {
+        let outcome = match self.simulation {
+            Some(simulation) => job.simulate(&self.searcher, simulation),
+            None => job.search(&self.searcher),
+        };
+        let mut finished = self.report(job, outcome);
+        self.record_verdicts(&finished);
+        if self.is_leader {
+            self.review(&finished);
+        }
+        finished.outcome.space = None;
+        finished
+    }
+
+    fn report<J: Job>(&mut self, job: J, outcome: Outcome<J::Reason>) -> Finished<J> {
+        let is_temporal = !job.subject().names.is_empty()
+            && self.simulation.is_none()
+            && matches!(outcome.verdict, Verdict::Holds | Verdict::Violated { .. });
+        if is_temporal {
+            self.notify(Notice::TemporalStarted(outcome.counts));
+        }
+        let (exit, violated) = verdict::report(&job, &outcome.verdict, self.results);
+        if is_temporal {
+            self.notify(Notice::TemporalFinished);
+        }
+        Finished {
+            exit: job.conclude(&outcome, exit, self.results),
+            job,
+            outcome,
+            violated,
+        }
+    }
+
+    fn record_verdicts(&mut self, finished: &Finished<impl Job>) {
+        if let Some(property) = &finished.violated {
+            self.results.decide(property, Finding::Violated);
+        }
+        for property in holding_properties(finished.job.subject().names, &finished.outcome) {
+            self.results.decide(property, Finding::Holds);
+        }
+    }
+
+    fn review(&mut self, finished: &Finished<impl Job>) {
+        let Finished { job, outcome, .. } = finished;
+        let mut review = Review::new(&self.searcher, job.subject(), outcome, self.results);
+        if let Verdict::Violated { property, .. } = outcome.verdict
+            && self.flags.suggest_fairness
+        {
+            job.suggest_fairness(property, &mut review);
+        }
+        // The next job checks the other properties again, and would say the same of them.
+        if finished.violated.is_some() && self.flags.continues {
+            return;
+        }
+        if !self.flags.no_warnings {
+            job.warn(&mut review);
+        }
+        if self.flags.suggest_fairness {
+            review.find_spare_fairness();
+        }
+    }
+
+    fn summarise<C: Checker>(&mut self, checker: &C, last: &Finished<C::Job>, exit: Exit) {
+        // A property keeps the first reason that it is given for having no verdict.
+        if self.simulation.is_some() {
+            let reason = "only random behaviors were tried";
+            self.results.leave_undecided(reason);
+        }
+        if was_ended_on_purpose(&last.outcome.verdict) {
+            self.notify(Notice::Remark(
+                "The search was ended on purpose, so no property has been shown to hold.",
+            ));
+            let reason = "the search was ended on purpose";
+            self.results.leave_undecided(reason);
+        } else if exit == Exit::Success && self.simulation.is_none() {
+            self.notify(Notice::Success);
+        }
+        checker.summarise(last, exit, self.results);
+        self.results.leave_undecided("the search did not finish");
+        self.results.print_verdicts();
+    }
+
+    fn notify(&self, notice: Notice<'_>) {
+        self.searcher.monitor.notify(notice);
+    }
+}

@@ -1,0 +1,131 @@
+//! What a front end may use while it reads its model, and the way from there to the searches.
+
+use std::num::NonZeroUsize;
+use std::sync::Arc;
+
+use lasso_engine::explore::Progress;
+use lasso_engine::identity::Identity;
+use lasso_engine::simulate::Simulation;
+use lasso_report::console::disable_colour;
+use lasso_report::{Exit, Results, SavedTrace};
+
+use crate::flags::{ResultFlags, SearchFlags};
+use crate::jobs::{Checker, Runner, Searcher};
+use crate::monitor::{Monitor, Notice, Protocol};
+use crate::process_group::ProcessGroup;
+
+/// What the driver must know of a model before the first search.
+#[derive(Default)]
+pub struct Setup {
+    /// Tells it from other models, in a checkpoint and in a cluster.
+    pub identity: Identity,
+    /// Whatever else decides its jobs. The processes of a cluster must agree on it.
+    pub settings: String,
+    /// The order of evaluation matters to it, so one worker of one process searches.
+    pub is_sequential: bool,
+    /// Random behaviours to try, in place of a search.
+    pub simulation: Option<Simulation>,
+}
+
+/// One run of a model checker, in a process that has joined its cluster.
+pub struct Run<'a> {
+    pub results: &'a mut Results,
+    search_flags: &'a SearchFlags,
+    result_flags: &'a ResultFlags,
+    group: &'a ProcessGroup,
+    monitor: Monitor,
+    /// `None` until the limits are in force.
+    progress: Option<Arc<Progress>>,
+}
+
+impl<'a> Run<'a> {
+    pub(crate) fn new(
+        search_flags: &'a SearchFlags,
+        result_flags: &'a ResultFlags,
+        group: &'a ProcessGroup,
+        results: &'a mut Results,
+    ) -> Self {
+        Self {
+            results,
+            search_flags,
+            result_flags,
+            group,
+            monitor: Monitor::default(),
+            progress: None,
+        }
+    }
+
+    /// Whether this process reports. What the others print or write is dropped.
+    pub fn is_leader(&self) -> bool {
+        self.group.is_leader()
+    }
+
+    /// From now on a program reads standard output. It must come before anything is printed.
+    pub fn use_protocol(&mut self, protocol: Arc<dyn Protocol>) {
+        disable_colour();
+        self.results.omit_summaries();
+        self.monitor.protocol = Some(protocol);
+    }
+
+    /// Starts the clock, the watch over memory and the catching of signals, if they have not been.
+    /// Only a front end whose loading may take long needs to call it.
+    pub fn start_limits(&mut self) -> Arc<Progress> {
+        let flags = self.search_flags;
+        let progress = self.progress.get_or_insert_with(|| {
+            let budget = flags.limits.start(flags.hosts.local_processes());
+            self.results.set_budget(budget.clone());
+            Arc::new(Progress::within(budget))
+        });
+        progress.clone()
+    }
+
+    /// Runs `work` within the limits, and meanwhile shows its progress.
+    pub fn watch<T>(&mut self, work: impl FnOnce() -> T) -> T {
+        let progress = self.start_limits();
+        self.monitor.watch(&progress, work)
+    }
+
+    /// Searches, simulates or replays, as the flags ask, and reports all that comes of it.
+    pub fn check(&mut self, setup: Setup, checker: impl Checker) -> Result<Exit, Exit> {
+        let flags = self.search_flags;
+        let mut venue = self.group.venue(flags, setup.identity, &setup.settings)?;
+        if setup.is_sequential && venue.cluster.take().is_some() {
+            if !self.is_leader() {
+                return Ok(Exit::Success);
+            }
+            self.monitor.notify(Notice::Remark(
+                "The order of evaluation matters to this specification, so one process searches.",
+            ));
+        }
+        self.monitor.notify(Notice::Started);
+        let saved = self.result_flags.replay.as_deref().map(SavedTrace::read);
+        let saved = saved.transpose()?;
+        // A replay does not heed a stop, so it leaves the signals alone.
+        let progress = match saved {
+            Some(_) => Arc::default(),
+            None => self.start_limits(),
+        };
+        let workers = if setup.is_sequential {
+            NonZeroUsize::MIN
+        } else {
+            flags.workers()
+        };
+        let runner = Runner {
+            searcher: Searcher {
+                plan: &flags.plan,
+                workers,
+                venue,
+                progress: &progress,
+                monitor: &self.monitor,
+            },
+            flags: self.result_flags,
+            simulation: setup.simulation,
+            is_leader: self.is_leader(),
+            results: self.results,
+        };
+        match saved {
+            Some(saved) => Ok(runner.replay(checker, &saved)),
+            None => runner.run_all(checker),
+        }
+    }
+}

@@ -1,0 +1,7 @@
+//! Compares each state of a trace with the one before it.
+
+mod changes;
+mod lines;
+
+pub use changes::{Change, changes, marked, value_of};
+pub use lines::TraceStyle;

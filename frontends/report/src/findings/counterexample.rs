@@ -1,0 +1,120 @@
+//! A violation with its trace and its explanation, in the user's words. Every format shows this.
+
+use std::sync::Arc;
+
+use lasso_diagnostics::{Fields, Quote};
+use lasso_engine::budget::{Budget, SpillList};
+use lasso_engine::check::Task;
+use lasso_engine::replay::{Ending, Trace};
+use serde::{Deserialize, Serialize};
+
+use crate::console::{HEADING, paint, print_line};
+use crate::explain::{Cause, LoopReview};
+use crate::language::{Language, Move};
+
+#[derive(Clone, Debug)]
+pub struct Counterexample {
+    /// Its row in the table of verdicts.
+    pub property: String,
+    pub headline: String,
+    pub frames: SpillList<Frame>,
+    pub loop_start: Option<usize>,
+    /// The step from the last state to the start of the loop, or into the error that ends the
+    /// trace. `None` for stuttering.
+    pub closing: Option<Move>,
+    /// What is shown after that step, if the language says.
+    pub(crate) after_closing: Option<Fields>,
+    /// If false, the loop closes only up to a view.
+    pub is_exact: bool,
+    pub(crate) cause: Option<Cause>,
+    pub(crate) review: LoopReview,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Frame {
+    /// The step that led here. `None` for stuttering.
+    pub step: Option<Move>,
+    pub variables: Fields,
+    alias: Option<Fields>,
+}
+
+impl Frame {
+    pub fn shown(&self) -> &Fields {
+        self.alias.as_ref().unwrap_or(&self.variables)
+    }
+}
+
+impl Counterexample {
+    pub(crate) fn new(
+        language: &dyn Language,
+        property: &str,
+        headline: &str,
+        trace: &Trace,
+        budget: Arc<Budget>,
+    ) -> Self {
+        let step_from = |position: usize| {
+            let (action, _) = trace.step_from(position)?;
+            Some(language.step(&trace.states[position].words, action))
+        };
+        let (mut aliases, mut frames) = (language.aliases(trace), SpillList::new(budget));
+        for (position, state) in trace.states.iter().enumerate() {
+            frames.push(&Frame {
+                step: match position.checked_sub(1) {
+                    None => Some(language.initial_move()),
+                    Some(before) => step_from(before),
+                },
+                variables: language.variables(&state.words),
+                alias: aliases.next(),
+            });
+        }
+        Self {
+            property: property.to_owned(),
+            headline: headline.to_owned(),
+            frames,
+            after_closing: aliases.next(),
+            loop_start: trace.loop_start(),
+            closing: trace.states.len().checked_sub(1).and_then(step_from),
+            is_exact: !matches!(
+                trace.ending,
+                Ending::Loops {
+                    is_exact: false,
+                    ..
+                }
+            ),
+            cause: None,
+            review: LoopReview::default(),
+        }
+    }
+
+    /// Explains a lasso that violates the task's property with this index.
+    pub(crate) fn explain_lasso(
+        &mut self,
+        language: &dyn Language,
+        task: &Task,
+        property: usize,
+        trace: &Trace,
+    ) {
+        self.cause = Cause::of_lasso(language, &task.properties[property], trace);
+        self.review = LoopReview::new(language, &task.assumption, trace);
+    }
+
+    /// Names the part of a safety property that is false at the end of the trace.
+    pub fn blame(&mut self, culprit: Quote, is_about_a_step: bool) {
+        self.cause = Some(Cause::at_the_end(
+            culprit,
+            self.frames.len(),
+            is_about_a_step,
+        ));
+    }
+
+    /// What follows the trace on standard output. Unless `is_full`, long lists are cut short.
+    pub(crate) fn print_explanation(&self, language: &dyn Language, is_full: bool) {
+        let cause = self.cause.iter();
+        let cause = cause.map(|cause| ("What fails:", cause.lines(language.sources())));
+        for (title, lines) in cause.chain(self.review.sections(is_full)) {
+            print_line(paint(HEADING, title));
+            lines.into_iter().for_each(print_line);
+            print_line("");
+        }
+    }
+}

@@ -1,0 +1,152 @@
+//! One page that needs no network: the results as data, and the script that draws them.
+//!
+//! The user's text reaches the page only as JSON, and the script only ever puts it in text nodes.
+
+use std::io::{self, Write};
+
+use indexmap::IndexSet;
+use lasso_diagnostics::{Fields, FileId, Sources};
+use serde::Serialize;
+use serde_json::ser::Formatter;
+use serde_json::{Serializer, Value, json};
+
+use super::json::{advice, diagnostics, explanation, verdicts};
+use super::location::location;
+use super::streamed::{Array, Object};
+use crate::diff::{Change, changes, marked, value_of};
+use crate::findings::{Counterexample, Findings, Frame};
+use crate::language::{Event, Move};
+
+const FRAME: &str = include_str!("../../page/page.html");
+const STYLE: &str = include_str!("../../page/page.css");
+const SCRIPTS: [&str; 4] = [
+    include_str!("../../page/elements.js"),
+    include_str!("../../page/drawing.js"),
+    include_str!("../../page/chart.js"),
+    include_str!("../../page/page.js"),
+];
+
+/// How every page starts.
+pub fn opening() -> &'static str {
+    FRAME.split("/* style */").next().unwrap_or(FRAME)
+}
+
+pub fn write(findings: &Findings, output: &mut dyn Write) -> io::Result<()> {
+    let frame = FRAME.replacen("/* style */", STYLE, 1);
+    let frame = frame.replacen("/* script */", &SCRIPTS.join("\n"), 1);
+    let (head, tail) = frame
+        .split_once("\"data goes here\"")
+        .expect("the frame has a place for the data");
+    output.write_all(head.as_bytes())?;
+    data(findings).serialize(&mut Serializer::with_formatter(&mut *output, InScript))?;
+    output.write_all(tail.as_bytes())
+}
+
+/// Inside a script element, only a `<` can end it or begin a comment.
+struct InScript;
+
+impl Formatter for InScript {
+    fn write_string_fragment<W>(&mut self, writer: &mut W, fragment: &str) -> io::Result<()>
+    where
+        W: Write + ?Sized,
+    {
+        writer.write_all(fragment.replace('<', "\\u003c").as_bytes())
+    }
+}
+
+fn data(findings: &Findings) -> impl Serialize {
+    let sources = &findings.sources;
+    let shown = findings.counterexamples.iter();
+    let shown = shown.filter(|it| !it.frames.is_empty());
+    let files = IndexSet::<_>::from_iter(shown.clone().flat_map(files_of)).into_iter();
+    let files = files.map(|file| (sources.name(file), &**sources.text(file)));
+    Object {
+        before: json!({
+            "model": findings.model,
+            "verdicts": verdicts(findings),
+            "warnings": diagnostics(true),
+            "errors": diagnostics(false),
+            "advice": advice(findings),
+        }),
+        streamed: ("counterexamples", Array(shown.map(|it| trace(it, sources)))),
+        after: json!({ "files": Value::from_iter(files) }),
+    }
+}
+
+/// The files that something in it points into.
+fn files_of(counterexample: &Counterexample) -> impl Iterator<Item = FileId> {
+    let steps = counterexample.frames.iter().filter_map(|frame| frame.step);
+    let spans = steps
+        .chain(counterexample.closing.clone())
+        .flat_map(|step| {
+            let statements = step.events.into_iter().map(|event| event.span);
+            statements.chain(step.span)
+        });
+    let cause = counterexample.cause.as_ref().and_then(|cause| cause.span());
+    spans.chain(cause).map(|span| span.file)
+}
+
+fn trace<'a>(counterexample: &'a Counterexample, sources: &'a Sources) -> impl Serialize + 'a {
+    let frames = &counterexample.frames;
+    let views = frames.iter().scan(None, move |previous, frame| {
+        let before = previous.as_ref().map(Frame::shown);
+        let view = view(frame.step.as_ref(), before, frame.shown(), sources);
+        *previous = Some(frame);
+        Some(view)
+    });
+    let (closing, loop_start) = (counterexample.closing.as_ref(), counterexample.loop_start);
+    let closing = (closing.is_some() || loop_start.is_some()).then(|| {
+        let last = frames.len() - 1;
+        let [source, target] = [last, loop_start.unwrap_or(last)].map(|it| frames.get(it));
+        let after = counterexample.after_closing.as_ref();
+        view(
+            closing,
+            Some(source.shown()),
+            after.unwrap_or(target.shown()),
+            sources,
+        )
+    });
+    Object {
+        before: explanation(counterexample, sources),
+        streamed: ("views", Array(views)),
+        after: json!({ "closing": closing, "loop": loop_start }),
+    }
+}
+
+/// A step and the state that it leads to.
+fn view(step: Option<&Move>, before: Option<&Fields>, fields: &Fields, sources: &Sources) -> Value {
+    let rows = fields.iter().map(|(name, value)| {
+        let old = before.map_or(Some(value), |before| value_of(before, name));
+        let changes = changes(name, old, value);
+        let note = |change: &Change<'_>| match change {
+            Change::Becomes { path, .. } if path == name => change.parts()[2].clone(),
+            _ => change.to_string(),
+        };
+        let changes = Value::from_iter(changes.iter().map(note));
+        json!({ "name": name, "pieces": marked(old, value), "changes": changes })
+    });
+    let events = step.iter().flat_map(|step| &step.events);
+    json!({
+        "action": step.map(|step| &step.name),
+        "location": location(step.and_then(|step| step.span), sources),
+        "events": Value::from_iter(events.map(|it| event(it, sources))),
+        "rows": Value::from_iter(rows),
+    })
+}
+
+fn event(event: &Event, sources: &Sources) -> Value {
+    let transfer = event.transfer.as_ref().map(|it| {
+        json!({
+            "isSend": it.is_send,
+            "isCopy": it.is_copy,
+            "channel": it.channel,
+            "message": it.message,
+        })
+    });
+    json!({
+        "process": event.process,
+        "statement": event.statement,
+        "location": location(Some(event.span), sources),
+        "transfer": transfer,
+    })
+}
