@@ -42,7 +42,11 @@ impl Folder {
     /// With copies of the project's own models.
     pub fn new() -> Self {
         let folder = Self(tempfile::tempdir().unwrap());
-        for source in ["specs", "tests/page", "tests/results/saved"] {
+        for source in [
+            "specs",
+            "frontends/report/page/tests",
+            "tests/results/saved",
+        ] {
             folder.copy_in(source);
         }
         folder

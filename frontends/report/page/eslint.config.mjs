@@ -2,7 +2,6 @@ import js from "@eslint/js";
 import globals from "globals";
 
 export default [
-  { ignores: ["target"] },
   js.configs.recommended,
   {
     rules: {
@@ -18,7 +17,7 @@ export default [
     },
   },
   {
-    files: ["frontends/**/*.js"],
+    files: ["*.js"],
     languageOptions: { sourceType: "script", globals: globals.browser },
   },
   { files: ["**/*.mjs"], languageOptions: { globals: globals.node } },

@@ -7,13 +7,15 @@ import { existsSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, delimiter, dirname, join, resolve } from "node:path";
 import { after, test } from "node:test";
-import { pathToFileURL } from "node:url";
+import { fileURLToPath, pathToFileURL } from "node:url";
 
 import { chromium } from "playwright-core";
 
 /** @typedef {import("playwright-core").Page} Page */
 
-const binaries = resolve(process.env.LASSO_BIN ?? "target/debug");
+const here = fileURLToPath(new URL(".", import.meta.url));
+const root = resolve(here, "../../../..");
+const binaries = resolve(root, process.env.LASSO_BIN ?? "target/debug");
 const folder = mkdtempSync(join(tmpdir(), "lasso-page-"));
 const folders = (process.env.PATH ?? "").split(delimiter);
 const executablePath = folders.map((path) => join(path, "chromium")).find(existsSync);
@@ -71,7 +73,7 @@ async function press(page, ...keys) {
 
 test("the keys step through a lasso, beside the changes and the source", async () => {
   const flags = ["--config", "LeaseElectionWeak", "--suggest-fairness"];
-  await withPage("specs/LeaseElection.tla", flags, async (page) => {
+  await withPage(join(root, "specs/LeaseElection.tla"), flags, async (page) => {
     assert.equal(await press(page, "ArrowLeft"), "State 1 of 5: Initial predicate");
     assert.equal(await press(page, "End", "ArrowRight"), "Back to state 2: Expire");
     assert.equal(await press(page, "ArrowRight"), "State 3 of 5, in the loop: Campaign(b)");
@@ -88,7 +90,7 @@ test("the keys step through a lasso, beside the changes and the source", async (
 });
 
 test("a trace of 500 states is drawn whole, and can be crossed in strides", async () => {
-  await withPage("tests/page/Long.tla", [], async (page) => {
+  await withPage(join(here, "Long.tla"), [], async (page) => {
     assert.equal(await press(page, "End"), "State 500 of 500, in the loop: Climb");
     assert.equal(await press(page, "ArrowRight"), "Back to state 201: Fall");
     assert.equal(await press(page, "l", "Shift+ArrowLeft"), "State 191 of 500: Climb");
@@ -99,7 +101,7 @@ test("a trace of 500 states is drawn whole, and can be crossed in strides", asyn
 });
 
 test("markup in a specification stays text", async () => {
-  await withPage("tests/page/Markup.tla", [], async (page) => {
+  await withPage(join(here, "Markup.tla"), [], async (page) => {
     const script = `"</script><script>document.title = 'taken'</script>"`;
     assert.deepEqual(await texts(page, "#state td"), ['"<b>&amp;</b>"']);
     assert.equal(await press(page, "ArrowRight"), `State 2 of 2: Write(${script})`);
@@ -112,7 +114,7 @@ test("markup in a specification stays text", async () => {
 });
 
 test("a Promela run has a message sequence chart", async () => {
-  await withPage("tests/page/Relay.pml", ["--fair", "weak"], async (page) => {
+  await withPage(join(here, "Relay.pml"), ["--fair", "weak"], async (page) => {
     const processes = await texts(page, "#chart .names text");
     assert.deepEqual(processes, ["client[0]", "link[1]", "server[2]"]);
     const payloads = (await texts(page, "#chart .payload")).filter((text) => text !== "loop");
@@ -125,7 +127,7 @@ test("a Promela run has a message sequence chart", async () => {
 });
 
 test("the chart has every statement, and a copy leaves its message in the channel", async () => {
-  await withPage("tests/page/Peek.pml", [], async (page) => {
+  await withPage(join(here, "Peek.pml"), [], async (page) => {
     const labels = await texts(page, "#chart .label");
     assert.equal(labels.indexOf("box!(8)") - labels.indexOf("n++"), 8);
     assert.deepEqual(await texts(page, "#chart .payload"), ["box!(8)", "box?<(8)>", "box?(8)"]);
@@ -137,7 +139,7 @@ test("the chart has every statement, and a copy leaves its message in the channe
 });
 
 test("a pass shows its verdicts, and no trace", async () => {
-  await withPage("specs/Retransmit.tla", [], async (page) => {
+  await withPage(join(root, "specs/Retransmit.tla"), [], async (page) => {
     assert.deepEqual(await texts(page, "h1"), ["Every property holds."]);
     assert.equal(await page.isVisible("#trace"), false);
   });
