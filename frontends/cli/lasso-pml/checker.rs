@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use lasso_driver::{Checker, Finished, Job, Searcher};
-use lasso_engine::listing::list_states;
+use lasso_engine::model::listing::list_states;
 use lasso_promela::{Goal, Question, Reduction};
 use lasso_report::console::{print_line, warn};
 use lasso_report::{Exit, Results, SavedTrace, state_graph};

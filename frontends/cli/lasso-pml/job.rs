@@ -4,9 +4,9 @@ use std::num::NonZeroUsize;
 
 use lasso_diagnostics::Sources;
 use lasso_driver::{FairnessWording, Fault, Job, Review, Searcher};
-use lasso_engine::check::{Outcome, Task};
 use lasso_engine::explain::suggest_fairness;
-use lasso_engine::replay::Trace;
+use lasso_engine::verdict::replay::Trace;
+use lasso_engine::verdict::{Outcome, Task};
 use lasso_promela::{Fairness, Goal, Program, Question, Reason, Reduction, System};
 use lasso_report::console::{count_lines, print_line, warn};
 use lasso_report::{Counterexample, Exit, Finding, Results, Subject};
@@ -107,7 +107,8 @@ impl<'a> Job for Search<'a> {
     fn search(&mut self, searcher: &Searcher<'_>) -> Outcome<Reason> {
         searcher.prepare(self.subject());
         let system = &mut self.promela.system;
-        let outcome = searcher.explore(|venue, progress| system.check(venue, &self.task, progress));
+        let outcome =
+            searcher.explore(|resources, progress| system.check(resources, &self.task, progress));
         if system.has_false_exclusion {
             warn(
                 "two processes use a channel that an `xr` or `xs` gives to one: these are ignored",

@@ -2,7 +2,7 @@
 
 use lasso_diagnostics::{Problem, Sources, read_text};
 use lasso_driver::{Run, Setup};
-use lasso_engine::identity::Identity;
+use lasso_engine::base::identity::Identity;
 use lasso_promela::Program;
 use lasso_report::Exit;
 use lasso_report::console::show_report;

@@ -1,8 +1,8 @@
 //! Prints runs: for each step the process, its source line, the statement and what it did.
 
 use lasso_diagnostics::Span;
-use lasso_engine::model::Word;
-use lasso_engine::replay::{Ending, Trace};
+use lasso_engine::base::words::Word;
+use lasso_engine::verdict::replay::{Ending, Trace};
 use lasso_promela::Event;
 use lasso_report::console::{emphasised, print_line};
 use lasso_report::{Counterexample, TracePrinter, TraceStyle};

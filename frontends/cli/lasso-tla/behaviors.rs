@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use lasso_engine::replay::Trace;
+use lasso_engine::verdict::replay::Trace;
 use lasso_report::console::write_file;
 use lasso_report::{Exit, Language};
 

@@ -4,9 +4,9 @@ use std::cell::LazyCell;
 use std::path::Path;
 
 use lasso_driver::{Checker, Finished, Job, Searcher};
-use lasso_engine::check::Verdict;
-use lasso_engine::explore::Counts;
-use lasso_engine::listing::Node;
+use lasso_engine::base::progress::Counts;
+use lasso_engine::model::listing::Node;
+use lasso_engine::verdict::Verdict;
 use lasso_report::console::write_file;
 use lasso_report::{Exit, Language, Results, SavedTrace, state_graph};
 use lasso_tla::Waived;

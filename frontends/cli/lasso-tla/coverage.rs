@@ -1,6 +1,6 @@
 //! Prints how many steps each action took, as TLC's `-coverage` does.
 
-use lasso_engine::explore::Counts;
+use lasso_engine::base::progress::Counts;
 use lasso_tla::{Action, Coverage};
 
 use crate::language::Tla;

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use clap::Parser;
 use lasso_driver::{ResultFlags, SearchFlags, parse_time};
-use lasso_engine::simulate::Simulation;
+use lasso_engine::search::simulate::Simulation;
 use lasso_report::TraceStyle;
 use lasso_tla::JavaOverrides;
 

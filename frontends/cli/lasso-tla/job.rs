@@ -3,10 +3,10 @@
 use std::io::Write;
 
 use lasso_driver::{FairnessWording, Fault, Job, Review, Searcher};
-use lasso_engine::budget::Stop;
-use lasso_engine::check::{Outcome, Task, Undecided, Verdict};
-use lasso_engine::replay::Trace;
-use lasso_engine::simulate::{Recorder, Simulation};
+use lasso_engine::base::budget::Stop;
+use lasso_engine::search::simulate::{Recorder, Simulation};
+use lasso_engine::verdict::replay::Trace;
+use lasso_engine::verdict::{Outcome, Task, Undecided, Verdict};
 use lasso_report::console::{show_report, write_file};
 use lasso_report::explain::{Vacuity, warn_of_untaken};
 use lasso_report::{Counterexample, Exit, Finding, Language, Results, Subject};

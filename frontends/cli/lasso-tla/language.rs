@@ -1,11 +1,12 @@
 //! TLA+ as a language whose results can be explained.
 
 use lasso_diagnostics::{Fields, Quote, Sources, Span};
-use lasso_engine::atoms::Atom;
+use lasso_engine::base::words::Word;
 use lasso_engine::explain::Condition;
 use lasso_engine::ltl::Formula;
-use lasso_engine::model::{ActionId, Word};
-use lasso_engine::replay::Trace;
+use lasso_engine::model::ActionId;
+use lasso_engine::model::atoms::Atom;
+use lasso_engine::verdict::replay::Trace;
 use lasso_report::{EnabledActor, Language, Move, TraceStyle};
 use lasso_tla::{Explainer, Loaded, Model};
 

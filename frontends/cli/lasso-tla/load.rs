@@ -5,8 +5,8 @@ use std::time::Duration;
 
 use lasso_diagnostics::Problem;
 use lasso_driver::{Run, SUCCESS, Setup};
-use lasso_engine::budget::Stop;
-use lasso_engine::explore::{Counts, Phase, Progress};
+use lasso_engine::base::budget::Stop;
+use lasso_engine::base::progress::{Counts, Phase, Progress};
 use lasso_report::Exit;
 use lasso_report::console::{print_line, print_running, show_report};
 use lasso_tla::{Blame, Loaded, Options, Refusal, RunFacts};

@@ -7,7 +7,7 @@ use std::time::Instant;
 
 use lasso_diagnostics::{Place, Report};
 use lasso_driver::{Notice, Protocol, SUCCESS};
-use lasso_engine::explore::{Counts, Phase, Status};
+use lasso_engine::base::progress::{Counts, Phase, Status};
 use lasso_report::Exit;
 use lasso_report::console::{count_lines, print_line, relay_warnings, show_report};
 use lasso_tla::{Blame, Refusal};

@@ -2,7 +2,7 @@
 
 use lasso_diagnostics::Fields;
 use lasso_engine::model::ActionId;
-use lasso_engine::replay::{Ending, Trace};
+use lasso_engine::verdict::replay::{Ending, Trace};
 use lasso_report::console::{faint, print_line};
 use lasso_report::{Counterexample, Frame, TracePrinter};
 

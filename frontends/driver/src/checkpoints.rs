@@ -5,8 +5,10 @@ use std::sync::Once;
 use std::time::Duration;
 
 use clap::Args;
-use lasso_engine::checkpoint::{Checkpoints, News, Policy, Unusable, identities_in};
-use lasso_engine::identity::Identity;
+use lasso_engine::base::identity::Identity;
+use lasso_engine::checkpoint::{
+    CheckpointError, CheckpointEvent, Checkpoints, Policy, identities_in,
+};
 use lasso_report::console::print_note;
 
 use crate::limits::parse_time;
@@ -30,7 +32,7 @@ impl CheckpointFlags {
         &self,
         identity: Identity,
         rank: usize,
-    ) -> Result<Option<Checkpoints>, Unusable> {
+    ) -> Result<Option<Checkpoints>, CheckpointError> {
         let Some(folder) = self.checkpoint_dir.clone().or(self.resume.clone()) else {
             return Ok(None);
         };
@@ -38,7 +40,7 @@ impl CheckpointFlags {
             save_to: folder.clone(),
             resume_from: self.resume.clone(),
             period: self.checkpoint_every,
-            announce: Box::new(move |news| announce(news, &folder)),
+            announce: Box::new(move |event| announce(event, &folder)),
         };
         Checkpoints::new(policy, identity, rank).map(Some)
     }
@@ -55,21 +57,21 @@ impl CheckpointFlags {
     }
 }
 
-fn announce(news: News, folder: &Path) {
+fn announce(event: CheckpointEvent, folder: &Path) {
     // A Promela run makes many short searches, to learn how large its states are.
     static ANEW: Once = Once::new();
     let folder = folder.display();
-    match news {
-        News::Resumed(states) => {
+    match event {
+        CheckpointEvent::Resumed(states) => {
             print_note(format!("Resumed from a checkpoint of {states} states."))
         }
-        News::NotResumed => {
+        CheckpointEvent::NotResumed => {
             ANEW.call_once(|| print_note("Searches without a checkpoint start anew."))
         }
-        News::Saved(states) => print_note(format!(
+        CheckpointEvent::Saved(states) => print_note(format!(
             "Saved a checkpoint of {states} states in `{folder}`."
         )),
-        News::NotSaved(reason) => print_note(format!(
+        CheckpointEvent::NotSaved(reason) => print_note(format!(
             "Warning: cannot save a checkpoint in {reason}. Any earlier one is intact."
         )),
     }

@@ -1,4 +1,4 @@
-//! Finds this process's seat in a cluster: from a hosts file, or by starting the others here.
+//! Finds this process's endpoint in a cluster: from a hosts file, or by starting the others here.
 
 use std::io::{self, BufRead, BufReader};
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr, TcpListener, ToSocketAddrs};
@@ -10,7 +10,7 @@ use std::time::Duration;
 use clap::Args;
 use clap::builder::RangedU64ValueParser;
 use lasso_diagnostics::{Problem, Sources, Span, read_text};
-use lasso_engine::cluster::{MAX_PROCESSES, Seat};
+use lasso_engine::cluster::{Endpoint, MAX_PROCESSES};
 use lasso_report::console::print_note;
 
 use crate::limits::parse_time;
@@ -61,32 +61,32 @@ impl HostFlags {
     }
 
     /// `None` for a process that is alone.
-    pub(crate) fn seat(
+    pub(crate) fn endpoint(
         &self,
         sources: &mut Sources,
         children: &mut Vec<Child>,
-    ) -> Result<Option<Seat>, Problem> {
+    ) -> Result<Option<Endpoint>, Problem> {
         match (&self.hosts, self.local_processes()) {
-            (Some(path), _) => self.listed_seat(&read_hosts(path, sources)?),
+            (Some(path), _) => self.listed_endpoint(&read_hosts(path, sources)?),
             (None, 1) => Ok(None),
             (None, size) => self
-                .local_seat(size, children)
+                .local_endpoint(size, children)
                 .map(Some)
                 .map_err(|error| failure(format!("cannot start {size} processes: {error}"))),
         }
     }
 
-    fn seat_at(&self, listener: TcpListener, earlier: Vec<String>, size: usize) -> Seat {
-        let patience = self.peer_timeout.max(MIN_PEER_TIMEOUT);
-        Seat {
+    fn endpoint_at(&self, listener: TcpListener, earlier: Vec<String>, size: usize) -> Endpoint {
+        let timeout = self.peer_timeout.max(MIN_PEER_TIMEOUT);
+        Endpoint {
             listener,
             earlier,
             size,
-            patience,
+            timeout,
         }
     }
 
-    fn listed_seat(&self, hosts: &[(String, Span)]) -> Result<Option<Seat>, Problem> {
+    fn listed_endpoint(&self, hosts: &[(String, Span)]) -> Result<Option<Endpoint>, Problem> {
         let (rank, size) = (self.rank.unwrap_or(0), hosts.len());
         let Some((address, span)) = hosts.get(rank) else {
             let message = format!("there is no rank {rank} among {size} hosts");
@@ -105,11 +105,11 @@ impl HostFlags {
                     .help("this must be an address of this machine, with a free port")
             })?;
         let earlier = hosts[..rank].iter().map(|(address, _)| address.clone());
-        Ok(Some(self.seat_at(listener, earlier.collect(), size)))
+        Ok(Some(self.endpoint_at(listener, earlier.collect(), size)))
     }
 
     /// Each process picks its own port, so that no other program can take it meanwhile.
-    fn local_seat(&self, size: usize, children: &mut Vec<Child>) -> io::Result<Seat> {
+    fn local_endpoint(&self, size: usize, children: &mut Vec<Child>) -> io::Result<Endpoint> {
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?;
         let mut addresses = vec![listener.local_addr()?.to_string()];
         if self.is_child() {
@@ -118,7 +118,7 @@ impl HostFlags {
         while !self.is_child() && addresses.len() < size {
             addresses.push(start_child(&addresses, children)?);
         }
-        Ok(self.seat_at(listener, self.internal_peers.clone(), size))
+        Ok(self.endpoint_at(listener, self.internal_peers.clone(), size))
     }
 }
 

@@ -38,4 +38,4 @@ pub use process::run_main;
 pub use run::{Run, Setup};
 
 #[global_allocator]
-static ALLOCATOR: lasso_engine::explore::HugePages = lasso_engine::explore::HugePages;
+static ALLOCATOR: lasso_engine::base::memory::HugePages = lasso_engine::base::memory::HugePages;

@@ -3,7 +3,7 @@
 use std::process::ExitCode;
 
 use lasso_diagnostics::Problem;
-use lasso_engine::check::STACK_BYTES;
+use lasso_engine::verdict::STACK_BYTES;
 use lasso_report::Exit;
 use lasso_report::console::{confirm_written, show_problem};
 

@@ -8,9 +8,10 @@ use std::time::Duration;
 
 use bytesize::ByteSize;
 use lasso_diagnostics::Sources;
-use lasso_engine::check::{Undecided, Venue};
-use lasso_engine::cluster::{Cluster, Trouble};
-use lasso_engine::identity::Identity;
+use lasso_engine::base::identity::Identity;
+use lasso_engine::check::Resources;
+use lasso_engine::cluster::Cluster;
+use lasso_engine::verdict::{ClusterError, Undecided};
 use lasso_report::Exit;
 use lasso_report::console::{mute, print_note, show_report, show_undecided, unmute};
 
@@ -30,23 +31,23 @@ pub struct ProcessGroup {
 impl ProcessGroup {
     pub fn join(&mut self, flags: &SearchFlags) -> Result<(), Exit> {
         let mut sources = Sources::default();
-        let seat = flags
+        let endpoint = flags
             .hosts
-            .seat(&mut sources, &mut self.children)
+            .endpoint(&mut sources, &mut self.children)
             .map_err(|problem| {
                 show_report(problem.report(&sources));
                 Exit::System
             })?;
-        let Some(seat) = seat else {
+        let Some(endpoint) = endpoint else {
             return Ok(());
         };
         let is_child = flags.hosts.is_child();
-        let on_loss = move |trouble| {
+        let on_loss = move |error| {
             std::thread::sleep(SHUTDOWN_GRACE);
-            std::process::exit(report_failure(trouble, is_child) as i32);
+            std::process::exit(report_failure(error, is_child) as i32);
         };
         let cluster =
-            Cluster::join(seat, on_loss).map_err(|trouble| report_failure(trouble, is_child))?;
+            Cluster::join(endpoint, on_loss).map_err(|error| report_failure(error, is_child))?;
         if !cluster.is_leader() {
             mute();
         }
@@ -61,12 +62,12 @@ impl ProcessGroup {
     }
 
     /// Confirms that all have this model and these settings, and opens the checkpoints.
-    pub fn venue(
+    pub fn resources(
         &self,
         flags: &SearchFlags,
         mut identity: Identity,
         settings: &str,
-    ) -> Result<Venue, Exit> {
+    ) -> Result<Resources, Exit> {
         let (rank, size) = self
             .cluster
             .as_ref()
@@ -82,7 +83,7 @@ impl ProcessGroup {
                     .map_err(Undecided::from)
             }
         };
-        Ok(Venue {
+        Ok(Resources {
             cluster: self.cluster.clone(),
             checkpoints: checkpoints.map_err(|it| show_undecided(&it))?.map(Arc::new),
         })
@@ -101,7 +102,7 @@ impl ProcessGroup {
                 size - 1
             ));
         }
-        let code = match cluster.part(exit as u8) {
+        let code = match cluster.leave(exit as u8) {
             _ if cluster.is_leader() => exit as u8,
             Ok(leaders) => {
                 if leaders == Exit::System as u8 && !self.is_child {
@@ -113,7 +114,7 @@ impl ProcessGroup {
                 unmute();
                 exit as u8
             }
-            Err(trouble) => report_failure(trouble, self.is_child) as u8,
+            Err(error) => report_failure(error, self.is_child) as u8,
         };
         self.kill_children(code)
     }
@@ -148,10 +149,10 @@ fn configuration(flags: &SearchFlags, model: &Identity, settings: &str) -> Ident
     configuration
 }
 
-fn report_failure(trouble: Trouble, is_child: bool) -> Exit {
+fn report_failure(error: ClusterError, is_child: bool) -> Exit {
     if is_child {
         return Exit::System;
     }
     unmute();
-    show_undecided(&trouble.into())
+    show_undecided(&error.into())
 }

@@ -3,9 +3,9 @@
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
-use lasso_engine::explore::Progress;
-use lasso_engine::identity::Identity;
-use lasso_engine::simulate::Simulation;
+use lasso_engine::base::identity::Identity;
+use lasso_engine::base::progress::Progress;
+use lasso_engine::search::simulate::Simulation;
 use lasso_report::console::disable_colour;
 use lasso_report::{Exit, Results, SavedTrace};
 
@@ -88,8 +88,10 @@ impl<'a> Run<'a> {
     /// Searches, simulates or replays, as the flags ask, and reports all that comes of it.
     pub fn check(&mut self, setup: Setup, checker: impl Checker) -> Result<Exit, Exit> {
         let flags = self.search_flags;
-        let mut venue = self.group.venue(flags, setup.identity, &setup.settings)?;
-        if setup.is_sequential && venue.cluster.take().is_some() {
+        let mut resources = self
+            .group
+            .resources(flags, setup.identity, &setup.settings)?;
+        if setup.is_sequential && resources.cluster.take().is_some() {
             if !self.is_leader() {
                 return Ok(Exit::Success);
             }
@@ -114,7 +116,7 @@ impl<'a> Run<'a> {
             searcher: Searcher {
                 plan: &flags.plan,
                 workers,
-                venue,
+                resources,
                 progress: &progress,
                 monitor: &self.monitor,
             },

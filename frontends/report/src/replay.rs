@@ -2,11 +2,12 @@
 
 use indexmap::IndexSet;
 use lasso_diagnostics::{Datum, Fields, Problem};
-use lasso_engine::check::{Task, Verdict};
-use lasso_engine::follow::{Followed, Misfit, Script, follow};
-use lasso_engine::listing::Listed;
-use lasso_engine::model::{Model, Word};
-use lasso_engine::replay::Trace;
+use lasso_engine::base::words::Word;
+use lasso_engine::check::trace_validation::{Mismatch, Script, Validation, validate};
+use lasso_engine::model::Model;
+use lasso_engine::model::listing::Listed;
+use lasso_engine::verdict::replay::Trace;
+use lasso_engine::verdict::{Task, Verdict};
 
 use crate::console::{print_line, show_report};
 use crate::diff::{Change, changes, value_of};
@@ -53,16 +54,16 @@ pub fn replay<M: Model>(
         fits: &fits,
         advances: &advances,
     };
-    match follow(model, task, &script) {
-        Followed::Failed(verdict) => Replayed::Failed(verdict),
-        Followed::Harmless(lasso) => {
+    match validate(model, task, &script) {
+        Validation::Failed(verdict) => Replayed::Failed(verdict),
+        Validation::Harmless(lasso) => {
             print_line("Every step of the trace fits the model, but it is no counterexample.");
             lasso.inspect(|lasso| print_unfairness(language, task, lasso));
             print_line("Nothing else was checked.");
             Replayed::Over(Exit::Success)
         }
-        Followed::Misfit(misfit) => {
-            show_report(explain_misfit(language, saved, &misfit).report(language.sources()));
+        Validation::Mismatch(mismatch) => {
+            show_report(explain_mismatch(language, saved, &mismatch).report(language.sources()));
             Replayed::Over(Exit::BadConfig)
         }
     }
@@ -81,17 +82,17 @@ fn print_unfairness(language: &dyn Language, task: &Task, lasso: &Trace) {
     }
 }
 
-fn explain_misfit(language: &dyn Language, saved: &SavedTrace, misfit: &Misfit) -> Problem {
-    let fitting = misfit.fitting;
+fn explain_mismatch(language: &dyn Language, saved: &SavedTrace, mismatch: &Mismatch) -> Problem {
+    let fitting = mismatch.fitting;
     let closing = saved.loop_start.filter(|_| fitting == saved.states.len());
     let (target, action) = (closing.unwrap_or(fitting), &saved.steps[fitting].name);
     let wanted = &saved.states[target];
-    let Some(source) = &misfit.source else {
+    let Some(source) = &mismatch.source else {
         let problem = Problem::new(
             "lasso::replay",
             "state 1 of the trace is not an initial state",
         );
-        return match nearest(language, wanted, misfit.offered.iter()) {
+        return match nearest(language, wanted, mismatch.offered.iter()) {
             Some(differences) => problem.help(format!("in the nearest one, {differences}")),
             None => problem.help("the model has none"),
         };
@@ -104,17 +105,17 @@ fn explain_misfit(language: &dyn Language, saved: &SavedTrace, misfit: &Misfit) 
         target + 1
     );
     let mut problem = Problem::new("lasso::replay", message);
-    match saved.steps[fitting].statements.get(misfit.done) {
+    match saved.steps[fitting].statements.get(mismatch.done) {
         Some((process, statement)) => {
             return problem.help(format!("{process} cannot execute `{statement}` there"));
         }
-        None if misfit.done > 0 => {
+        None if mismatch.done > 0 => {
             let differences = differences(wanted, &language.variables(source));
             return problem.help(format!("after that step, {}", listed(differences, "; ")));
         }
         None => {}
     }
-    let moves = misfit
+    let moves = mismatch
         .offered
         .iter()
         .map(|step| (step, language.step(source, step.action)));

@@ -1,6 +1,6 @@
 //! A model that has been read, as the source of a run's jobs.
 
-use lasso_engine::check::Outcome;
+use lasso_engine::verdict::Outcome;
 use lasso_report::{Exit, Results, SavedTrace};
 
 use super::job::Job;

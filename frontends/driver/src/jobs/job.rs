@@ -1,10 +1,10 @@
 //! One search, as its language describes it.
 
-use lasso_engine::check::Outcome;
 use lasso_engine::model::Model;
-use lasso_engine::portable::Portable;
-use lasso_engine::replay::Trace;
-use lasso_engine::simulate::Simulation;
+use lasso_engine::model::portable::Portable;
+use lasso_engine::search::simulate::Simulation;
+use lasso_engine::verdict::Outcome;
+use lasso_engine::verdict::replay::Trace;
 use lasso_report::{Counterexample, Exit, Results, Subject};
 
 use super::review::Review;

@@ -1,11 +1,11 @@
 //! What is said about a search beyond its verdict: warnings of vacuity, and advice on fairness.
 
 use lasso_diagnostics::Span;
-use lasso_engine::check::{Outcome, Undecided, Verdict};
+use lasso_engine::base::progress::Progress;
 use lasso_engine::explain::{Strength, Suggestion};
-use lasso_engine::explore::Progress;
 use lasso_engine::model::Model;
-use lasso_engine::space::Space;
+use lasso_engine::verdict::space::Space;
+use lasso_engine::verdict::{Outcome, Undecided, Verdict};
 use lasso_report::explain::{Vacuity, spare_advice, suggestion_advice};
 use lasso_report::{Results, Subject};
 

@@ -1,8 +1,8 @@
 //! The loop over a checker's jobs, and the summary after the last.
 
-use lasso_engine::check::{Outcome, Verdict};
-use lasso_engine::explore::Counts;
-use lasso_engine::simulate::Simulation;
+use lasso_engine::base::progress::Counts;
+use lasso_engine::search::simulate::Simulation;
+use lasso_engine::verdict::{Outcome, Verdict};
 use lasso_report::{Exit, Finding, Replayed, Results, SavedTrace, Subject, replay};
 
 use super::checker::{Checker, Finished};

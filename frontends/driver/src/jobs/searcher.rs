@@ -2,12 +2,13 @@
 
 use std::num::NonZeroUsize;
 
-use lasso_engine::check::{Outcome, Task, Venue, check_at};
-use lasso_engine::explore::Progress;
+use lasso_engine::base::progress::Progress;
+use lasso_engine::check::{Resources, check_with};
 use lasso_engine::ltl::Formula;
 use lasso_engine::model::Model;
-use lasso_engine::portable::Portable;
-use lasso_engine::simulate::{Recorder, Simulation, simulate_recording};
+use lasso_engine::model::portable::Portable;
+use lasso_engine::search::simulate::{Recorder, Simulation, simulate_recording};
+use lasso_engine::verdict::{Outcome, Task};
 use lasso_report::Subject;
 use lasso_report::console::explain_plan;
 
@@ -18,7 +19,7 @@ use crate::monitor::{Monitor, Notice};
 pub struct Searcher<'a> {
     pub(crate) plan: &'a PlanFlags,
     pub(crate) workers: NonZeroUsize,
-    pub(crate) venue: Venue,
+    pub(crate) resources: Resources,
     pub(crate) progress: &'a Progress,
     pub(crate) monitor: &'a Monitor,
 }
@@ -38,7 +39,7 @@ impl Searcher<'_> {
     /// Searches every reachable state.
     pub fn search<M: Portable>(&self, model: &M, subject: Subject<'_>) -> Outcome<M::Reason> {
         self.prepare(subject);
-        self.explore(|venue, progress| check_at(venue, model, subject.task, progress))
+        self.explore(|resources, progress| check_with(resources, model, subject.task, progress))
     }
 
     /// Tries random behaviours, and gives each to the recorder.
@@ -63,8 +64,11 @@ impl Searcher<'_> {
     }
 
     /// The second half of [`Self::search`].
-    pub fn explore<R>(&self, search: impl FnOnce(&Venue, &Progress) -> Outcome<R>) -> Outcome<R> {
-        let outcome = self.watch(|progress| search(&self.venue, progress));
+    pub fn explore<R>(
+        &self,
+        search: impl FnOnce(&Resources, &Progress) -> Outcome<R>,
+    ) -> Outcome<R> {
+        let outcome = self.watch(|progress| search(&self.resources, progress));
         self.monitor.notify(Notice::Explored(outcome.counts));
         outcome
     }

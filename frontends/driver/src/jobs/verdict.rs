@@ -1,7 +1,7 @@
 //! Prints a job's verdict, in its language's words, and finds the exit code.
 
-use lasso_engine::budget::Stop;
-use lasso_engine::check::{Undecided, Verdict};
+use lasso_engine::base::budget::Stop;
+use lasso_engine::verdict::{Undecided, Verdict};
 use lasso_report::console::{print_line, show_undecided};
 use lasso_report::{Exit, Results, Subject};
 

@@ -12,7 +12,7 @@ use std::time::Duration;
 use bytesize::ByteSize;
 use clap::{Args, ValueEnum};
 use lasso_diagnostics::Problem;
-use lasso_engine::budget::{Allowance, Budget, Stop};
+use lasso_engine::base::budget::{Allowance, Budget, Stop};
 use lasso_report::Exit;
 use lasso_report::console::{print_note, remedy, show_problem};
 

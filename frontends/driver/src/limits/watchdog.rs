@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use lasso_diagnostics::Problem;
-use lasso_engine::budget::{Budget, Pressure, Stop};
+use lasso_engine::base::budget::{Budget, Pressure, Stop};
 use lasso_report::Exit;
 use lasso_report::console::{remedy, show_problem, unmute};
 

@@ -5,7 +5,7 @@ mod progress;
 use std::sync::Arc;
 use std::time::Duration;
 
-use lasso_engine::explore::{Counts, Progress, Status};
+use lasso_engine::base::progress::{Counts, Progress, Status};
 use lasso_report::console::print_line;
 
 /// The line that scripts look for.

@@ -1,12 +1,11 @@
 //! What is said of a search in any language: its figures, its plan, and why it has no verdict.
 
 use lasso_diagnostics::Problem;
-use lasso_engine::atoms::Atom;
-use lasso_engine::budget::Stop;
-use lasso_engine::check::{Task, Undecided};
-use lasso_engine::cluster::Trouble;
-use lasso_engine::explore::Counts;
+use lasso_engine::base::budget::Stop;
+use lasso_engine::base::progress::Counts;
 use lasso_engine::liveness::Plan;
+use lasso_engine::model::atoms::Atom;
+use lasso_engine::verdict::{ClusterError, Task, Undecided};
 
 use super::output::{print_note, show_problem};
 use crate::exit::Exit;
@@ -51,7 +50,7 @@ pub fn show_undecided(undecided: &Undecided) -> Exit {
             Exit::Limit,
         ),
         Undecided::Threads(_) => ("lasso::system", "try fewer `--workers`", Exit::System),
-        Undecided::Cluster(Trouble::Differs(..) | Trouble::Input(_)) => (
+        Undecided::Cluster(ClusterError::Differs(..) | ClusterError::Input(_)) => (
             "lasso::cluster",
             "give every process the same files, flags and version of Lasso",
             Exit::System,

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use lasso_diagnostics::{Fields, Quote};
-use lasso_engine::budget::{Budget, SpillList};
-use lasso_engine::check::Task;
-use lasso_engine::replay::{Ending, Trace};
+use lasso_engine::base::budget::{Budget, SpillList};
+use lasso_engine::verdict::Task;
+use lasso_engine::verdict::replay::{Ending, Trace};
 use serde::{Deserialize, Serialize};
 
 use crate::console::{HEADING, paint, print_line};

@@ -5,7 +5,7 @@ mod printer;
 
 use indexmap::IndexMap;
 use lasso_diagnostics::Sources;
-use lasso_engine::explore::Counts;
+use lasso_engine::base::progress::Counts;
 
 pub use self::counterexample::{Counterexample, Frame};
 pub use self::printer::TracePrinter;

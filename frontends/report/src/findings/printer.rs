@@ -1,6 +1,6 @@
 //! How a language prints a counterexample, in the manner of the tool that its users know.
 
-use lasso_engine::replay::Trace;
+use lasso_engine::verdict::replay::Trace;
 
 use super::counterexample::Counterexample;
 use crate::language::Language;

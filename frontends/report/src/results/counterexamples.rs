@@ -1,7 +1,7 @@
 //! Turns a trace into a counterexample: explains it, prints it, and keeps it for the files.
 
-use lasso_engine::check::Task;
-use lasso_engine::replay::Trace;
+use lasso_engine::verdict::Task;
+use lasso_engine::verdict::replay::Trace;
 
 use super::Results;
 use crate::findings::{Counterexample, TracePrinter};

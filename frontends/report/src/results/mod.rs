@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use lasso_diagnostics::Problem;
-use lasso_engine::budget::Budget;
-use lasso_engine::explore::Counts;
+use lasso_engine::base::budget::Budget;
+use lasso_engine::base::progress::Counts;
 
 pub use self::counterexamples::Subject;
 use crate::console::{
