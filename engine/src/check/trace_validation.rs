@@ -12,7 +12,7 @@ use crate::base::words::{Word, same_state};
 use crate::ltl::Formula;
 use crate::model::atoms::AtomSet;
 use crate::model::listing::{Listed, Listing};
-use crate::model::{ActionId, Fault, Model, Sink, Step};
+use crate::model::{ActionId, DynSink, Fault, Model, Sink, Step};
 use crate::verdict::replay::{Ending, Trace};
 use crate::verdict::{Task, Verdict};
 
@@ -105,7 +105,7 @@ fn drop_positions(trace: &mut Trace) {
     }
 }
 
-/// The model's states, each behind a word that holds its [`GlobalId`].
+/// The model's states, each behind a word that holds its [`Cursor`].
 struct Guided<'a, M> {
     model: &'a M,
     script: &'a Script<'a>,
@@ -120,17 +120,17 @@ struct Findings {
 }
 
 /// How many saved states lie behind, and how far the next step has got.
-type GlobalId = (usize, usize);
+type Cursor = (usize, usize);
 
-fn positioned((fitting, done): GlobalId, words: &[Word]) -> Vec<Word> {
+fn positioned((fitting, done): Cursor, words: &[Word]) -> Vec<Word> {
     [&[fitting as Word | (done as Word) << 32], words].concat()
 }
 
-fn place_of(state: &[Word]) -> GlobalId {
+fn place_of(state: &[Word]) -> Cursor {
     (state[0] as u32 as usize, (state[0] >> 32) as usize)
 }
 
-fn send(sink: &mut impl Sink, place: GlobalId, words: &[Word], action: ActionId, atoms: &AtomSet) {
+fn send(sink: &mut impl Sink, place: Cursor, words: &[Word], action: ActionId, atoms: &AtomSet) {
     sink.step(Step {
         target: &positioned(place, words),
         key: None,
@@ -147,7 +147,7 @@ impl<M: Model> Guided<'_, M> {
     /// Sends on the steps that keep to the trace.
     fn forward(
         &self,
-        place: GlobalId,
+        place: Cursor,
         source: Option<&[Word]>,
         listing: Listing,
         sink: &mut impl Sink,
@@ -236,7 +236,7 @@ impl<M: Model> Model for Guided<'_, M> {
         sink: &mut impl Sink,
     ) -> Result<(), Fault<M::Reason>> {
         let mut listing = Listing::default();
-        let result = self.model.initial(worker, &mut listing);
+        let result = self.model.initial(worker, &mut DynSink(&mut listing));
         self.forward((0, 0), None, listing, sink);
         result.map_err(position_step)
     }
@@ -256,7 +256,9 @@ impl<M: Model> Model for Guided<'_, M> {
             level: sink.level(),
             ..Listing::default()
         };
-        let result = self.model.expand(worker, source, &mut listing);
+        let result = self
+            .model
+            .expand(worker, source, &mut DynSink(&mut listing));
         sink.label(&listing.atoms);
         self.forward(place_of(state), Some(source), listing, sink);
         result.map_err(position_step)

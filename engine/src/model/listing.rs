@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 
 use super::atoms::AtomSet;
-use super::{ActionId, Model, Sink, Step};
+use super::{ActionId, DynSink, Model, Sink, Step};
 use crate::base::progress::Counts;
 use crate::base::words::{Word, trimmed};
 
@@ -135,7 +135,7 @@ pub fn list_states<M: Model>(model: &M, most: usize) -> Vec<Node> {
         edges: Vec::new(),
         counts: Counts::default(),
     };
-    let _ = model.initial(&mut worker, &mut growth);
+    let _ = model.initial(&mut worker, &mut DynSink(&mut growth));
     growth.counts.initial = growth.counts.distinct;
     growth.edges.clear();
     let mut next = 0;
@@ -143,7 +143,7 @@ pub fn list_states<M: Model>(model: &M, most: usize) -> Vec<Node> {
         let words = node.words.clone();
         growth.level = node.level;
         growth.counts.queued -= 1;
-        let _ = model.expand(&mut worker, &words, &mut growth);
+        let _ = model.expand(&mut worker, &words, &mut DynSink(&mut growth));
         growth.nodes[next].edges = std::mem::take(&mut growth.edges);
         next += 1;
     }
@@ -153,6 +153,6 @@ pub fn list_states<M: Model>(model: &M, most: usize) -> Vec<Node> {
 /// The steps out of a state, as far as any fault.
 pub fn steps_from<M: Model>(model: &M, state: &[Word]) -> Vec<Listed> {
     let mut listing = Listing::default();
-    let _ = model.expand(&mut model.plain_worker(), state, &mut listing);
+    let _ = model.expand(&mut model.plain_worker(), state, &mut DynSink(&mut listing));
     listing.steps
 }

@@ -57,6 +57,43 @@ pub trait Sink {
     }
 }
 
+/// Where speed is not the point, this lets all sinks share one compiled copy of a model's steps.
+pub struct DynSink<'a>(pub &'a mut dyn Sink);
+
+impl Sink for DynSink<'_> {
+    fn label(&mut self, atoms: &AtomSet) {
+        self.0.label(atoms);
+    }
+
+    fn step(&mut self, step: Step<'_>) {
+        self.0.step(step);
+    }
+
+    fn stutter(&mut self) {
+        self.0.stutter();
+    }
+
+    fn withheld(&mut self, count: u64) {
+        self.0.withheld(count);
+    }
+
+    fn needs_all_steps(&mut self) -> bool {
+        self.0.needs_all_steps()
+    }
+
+    fn level(&self) -> u32 {
+        self.0.level()
+    }
+
+    fn counts(&self) -> Counts {
+        self.0.counts()
+    }
+
+    fn discovers(&mut self, key: &[Word]) -> bool {
+        self.0.discovers(key)
+    }
+}
+
 /// Why a model stopped the search: a safety violation, a deadlock or an evaluation error.
 #[derive(Debug)]
 pub struct Fault<R> {

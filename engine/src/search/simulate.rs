@@ -17,7 +17,7 @@ use crate::base::words::{Word, trimmed};
 use crate::graph::{Edge, Graph, LabelId, StateId};
 use crate::liveness::Plan;
 use crate::model::listing::{Listed, Listing};
-use crate::model::{Fault, Model};
+use crate::model::{DynSink, Fault, Model};
 use crate::verdict::replay::{Replay, Site, Trace, Visited};
 use crate::verdict::{Outcome, Task, Undecided, Verdict, limit};
 
@@ -109,7 +109,10 @@ impl<M: Model> Simulator<'_, M> {
         let idle = Mutex::new(Vec::new());
         let idle = || idle.lock().unwrap_or_else(PoisonError::into_inner);
         let mut initial = Listing::default();
-        if let Err(fault) = self.model.initial(&mut self.model.worker(), &mut initial) {
+        if let Err(fault) = self
+            .model
+            .initial(&mut self.model.worker(), &mut DynSink(&mut initial))
+        {
             return self.fault(&Walk::default(), Site::Initial, fault);
         }
         counts.initial = initial.steps.len() as u64;
@@ -206,7 +209,7 @@ impl<M: Model> Simulator<'_, M> {
             let result = match self.model.inspect(worker, state, level) {
                 Ok(()) => self
                     .model
-                    .expand(worker, state, &mut listing)
+                    .expand(worker, state, &mut DynSink(&mut listing))
                     .map_err(|fault| (Site::Expanding(last), fault)),
                 Err(reason) => Err((Site::Inspecting(last), reason.into())),
             };

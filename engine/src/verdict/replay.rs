@@ -9,7 +9,7 @@ use crate::base::words::{Word, same_state};
 use crate::graph::{Edge, Graph, Lasso, StateId};
 use crate::ltl::{Formula, holds_on};
 use crate::model::atoms::AtomSet;
-use crate::model::{ActionId, Fault, Model, Sink, Step};
+use crate::model::{ActionId, DynSink, Fault, Model, Sink, Step};
 
 /// Under keys, how often a loop is gone round in the hope that the concrete states repeat too.
 const MAX_ROUNDS: usize = 32;
@@ -193,11 +193,13 @@ impl<'a, M: Model> Replay<'a, M> {
         let (model, worker) = (self.model, &mut self.worker);
         let mut ignore = Finder::new(level, |_| false);
         match site {
-            Site::Initial => model.initial(worker, &mut ignore),
+            Site::Initial => model.initial(worker, &mut DynSink(&mut ignore)),
             Site::Inspecting(id) => {
                 Ok(model.inspect(worker, self.store.state(id), level as u32)?)
             }
-            Site::Expanding(id) => model.expand(worker, self.store.state(id), &mut ignore),
+            Site::Expanding(id) => {
+                model.expand(worker, self.store.state(id), &mut DynSink(&mut ignore))
+            }
         }
     }
 
@@ -221,10 +223,13 @@ impl<'a, M: Model> Replay<'a, M> {
         let mut finder = Finder::new(level, |step| same_state(step.target, words));
         // A fault after the wanted step is no part of this trace.
         let _ = match source {
-            None => self.model.initial(&mut self.worker, &mut finder),
-            Some(source) => self
+            None => self
                 .model
-                .expand(&mut self.worker, &source.words, &mut finder),
+                .initial(&mut self.worker, &mut DynSink(&mut finder)),
+            Some(source) => {
+                self.model
+                    .expand(&mut self.worker, &source.words, &mut DynSink(&mut finder))
+            }
         };
         match finder.found {
             Some((state, _)) => Ok(state),
@@ -326,7 +331,7 @@ impl<'a, M: Model> Replay<'a, M> {
             step.atoms == atoms && same_state(step.key.unwrap_or(step.target), key)
         });
         self.model
-            .expand(&mut self.worker, &source.words, &mut finder)
+            .expand(&mut self.worker, &source.words, &mut DynSink(&mut finder))
             .ok()?;
         let stays = walk.position == edge.target;
         let (state, edge_atoms) = if stays && finder.stutters && atoms.is_empty() {

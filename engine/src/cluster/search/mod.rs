@@ -27,7 +27,7 @@ use crate::graph::{Graph, StateId};
 use crate::liveness::Plan;
 use crate::model::atoms::AtomSet;
 use crate::model::portable::{Codebook, Portable, imported};
-use crate::model::{Sink, Step};
+use crate::model::{DynSink, Sink, Step};
 use crate::search::bfs::{Chunk, Store, Workers};
 use crate::search::run::{Break, Exploration};
 use crate::verdict::replay::{Site, Visited};
@@ -164,7 +164,9 @@ impl<'a, M: Portable> DistributedSearch<'a, M> {
             source: Source::default(),
             outcome: Ok(()),
         };
-        let has_fault = model.initial(&mut model.worker(), &mut sink).is_err();
+        let has_fault = model
+            .initial(&mut model.worker(), &mut DynSink(&mut sink))
+            .is_err();
         sink.flush(Some(has_fault));
         sink.outcome
     }

@@ -4,7 +4,7 @@
 //! looking at a state. A bucket is one cache line, and is searched without a branch.
 
 use bytemuck::{Pod, Zeroable};
-use wide::u32x8;
+use wide::{CmpEq, i32x8};
 
 use crate::base::memory::prefetch;
 use crate::base::pages::Pages;
@@ -46,9 +46,9 @@ impl Bucket {
     /// A bit for each lane with this tag.
     #[inline(always)]
     fn lanes_with(&self, tag: u32) -> u32 {
-        u32x8::from_array(self.tags)
-            .simd_eq(u32x8::splat(tag))
-            .to_bitmask()
+        let tags: i32x8 = bytemuck::cast(self.tags);
+        let equal = tags.cmp_eq(i32x8::splat(tag.cast_signed()));
+        equal.move_mask().cast_unsigned()
     }
 }
 

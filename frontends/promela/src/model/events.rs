@@ -4,7 +4,7 @@ use itertools::Itertools;
 use lasso_diagnostics::Span;
 use lasso_engine::base::words::Word;
 use lasso_engine::model::atoms::AtomSet;
-use lasso_engine::model::{ActionId, Model, Sink, Step};
+use lasso_engine::model::{ActionId, DynSink, Model, Sink, Step};
 
 use super::{System, printf};
 use crate::machine::channels::ChannelIndex;
@@ -70,7 +70,7 @@ impl System<'_> {
             ..Recorder::default()
         });
         // The caller knows the fault, if there is one.
-        _ = self.expand(&mut worker, state, &mut Discard);
+        _ = self.expand(&mut worker, state, &mut DynSink(&mut Discard));
         worker.machine.recorder.take().unwrap_or_default()
     }
 

@@ -2,7 +2,7 @@
 
 use lasso_engine::base::words::Word;
 use lasso_engine::model::atoms::AtomSet;
-use lasso_engine::model::{ActionId, Model, Sink, Step};
+use lasso_engine::model::{ActionId, DynSink, Model, Sink, Step};
 use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
 
@@ -50,7 +50,7 @@ impl<'a> Simulation<'a> {
             winner: None,
         };
         system
-            .initial(&mut worker, &mut lottery)
+            .initial(&mut worker, &mut DynSink(&mut lottery))
             .map_err(|fault| fault.reason)?;
         let state = lottery
             .winner
@@ -67,9 +67,11 @@ impl<'a> Simulation<'a> {
     /// Takes a step, if there is one. It is a fault if any step of the state has one.
     pub fn advance(&mut self) -> Result<Option<Vec<Event>>, Reason> {
         self.lottery.seen = 0;
-        let expanded = self
-            .system
-            .expand(&mut self.worker, &self.state, &mut self.lottery);
+        let expanded = self.system.expand(
+            &mut self.worker,
+            &self.state,
+            &mut DynSink(&mut self.lottery),
+        );
         expanded.map_err(|fault| fault.reason)?;
         Ok(self.lottery.winner.take().map(|(action, target)| {
             self.system

@@ -1,0 +1,142 @@
+//! Holds the crates and their modules to the layers of `docs/architecture.md`.
+
+mod imports;
+mod rules;
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use self::imports::Crate;
+use self::rules::{cyclic_imports, foreign_reexports, upward_imports};
+
+/// Each crate and binary, with its top modules, lowest first.
+const MODULES: [(&str, &str); 11] = [
+    (
+        "engine/src",
+        "base model ltl graph automata liveness checkpoint verdict search cluster check explain",
+    ),
+    ("frontends/diagnostics/src", "inputs sources problem datum"),
+    (
+        "frontends/ltl/src",
+        "names lines parse formats system queries answer",
+    ),
+    (
+        "frontends/promela/src",
+        "arithmetic syntax program visit question hidden lower reduce machine model",
+    ),
+    (
+        "frontends/tla/src",
+        "syntax config value code state cache eval stdlib resolve tasks symmetry spec model load",
+    ),
+    (
+        "frontends/report/src",
+        "exit console language diff explain findings formats replay results",
+    ),
+    (
+        "frontends/driver/src",
+        "limits checkpoints hosts flags manual command_line process_group process monitor jobs \
+         run frontend",
+    ),
+    (
+        "frontends/api",
+        "error formula automaton verdict system search",
+    ),
+    ("frontends/cli/lasso-ltl", "flags commands"),
+    (
+        "frontends/cli/lasso-pml",
+        "fairness flags queries language trace fault unreached simulate job checker load",
+    ),
+    (
+        "frontends/cli/lasso-tla",
+        "flags tlc_flags user_file messages language trace behaviors coverage fault job checker \
+         load",
+    ),
+];
+
+/// Each crate below the root package, with those of ours that it may use.
+const CRATES: [(&str, &str); 7] = [
+    ("engine", ""),
+    ("frontends/diagnostics", ""),
+    ("frontends/ltl", "engine diagnostics"),
+    ("frontends/promela", "engine diagnostics"),
+    ("frontends/tla", "engine diagnostics"),
+    ("frontends/report", "engine diagnostics"),
+    ("frontends/driver", "engine diagnostics report"),
+];
+
+fn project(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
+}
+
+fn violations(folder: &Path, layers: &str) -> [Vec<String>; 3] {
+    let (modules, layers) = (Crate::read(folder), Vec::from_iter(layers.split(' ')));
+    [
+        upward_imports(&modules, &layers),
+        cyclic_imports(&modules),
+        foreign_reexports(&modules),
+    ]
+}
+
+#[test]
+fn modules_use_only_lower_layers_and_form_no_cycle() {
+    for (folder, layers) in MODULES {
+        let [upward, cyclic, reexported] = violations(&project(folder), layers);
+        assert!(upward.is_empty(), "{folder} imports upwards: {upward:#?}");
+        assert!(cyclic.is_empty(), "{folder} has a cycle: {cyclic:#?}");
+        assert!(
+            reexported.is_empty(),
+            "{folder} re-exports: {reexported:#?}"
+        );
+    }
+}
+
+#[test]
+fn crates_use_only_lower_crates() {
+    for (folder, allowed) in CRATES {
+        let manifest = fs::read_to_string(project(folder).join("Cargo.toml")).unwrap();
+        for entry in manifest.lines().filter_map(|it| it.strip_prefix("lasso-")) {
+            let used = entry.split(['.', ' ']).next().unwrap();
+            assert!(allowed.split(' ').any(|it| it == used), "{folder}: {used}");
+        }
+    }
+}
+
+#[test]
+fn every_crate_and_binary_has_its_layers() {
+    let listed = BTreeSet::from_iter(MODULES.map(|(it, _)| project(it.trim_end_matches("/src"))));
+    let crates = CRATES.map(|(folder, _)| project(folder));
+    for parent in ["frontends", "frontends/cli"] {
+        for folder in fs::read_dir(project(parent)).unwrap() {
+            let folder = folder.unwrap().path();
+            let is_listed = listed.contains(&folder) || folder == project("frontends/cli");
+            let is_crate = folder.join("Cargo.toml").exists();
+            assert!(is_listed || !folder.is_dir(), "{}", folder.display());
+            assert_eq!(crates.contains(&folder), is_crate, "{}", folder.display());
+        }
+    }
+}
+
+#[test]
+fn each_rule_sees_through_reexports_macros_and_function_bodies() {
+    let folder = tempfile::tempdir().unwrap();
+    let text = "
+        mod low { fn f() { dbg!(crate::high::Left); } pub struct Base; }
+        mod high {
+            pub use crate::low::Base;
+            pub use self::left::Left;
+            mod left { pub struct Left; fn f() { use super::right::{Right}; } }
+            mod right { use super::Left; pub struct Right; }
+        }";
+    fs::write(folder.path().join("lib.rs"), text).unwrap();
+    let [upward, cyclic, reexported] = violations(folder.path(), "low high");
+    assert_eq!(upward, ["low -> high::left"]);
+    let on_cycles = [
+        "high -> low",
+        "high::left -> high::right",
+        "high::right -> high::left",
+        "low -> high::left",
+    ];
+    assert_eq!(cyclic, on_cycles);
+    assert_eq!(reexported, ["high -> low"]);
+}
