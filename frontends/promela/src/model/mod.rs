@@ -93,14 +93,14 @@ impl<'a> System<'a> {
     /// the outcome are for this system to explain.
     pub fn check(
         &mut self,
-        venue: &Resources,
+        resources: &Resources,
         task: &Task,
         progress: &Progress,
     ) -> Outcome<Reason> {
         let mut question = self.code.question;
         let mut wasted = 0;
         loop {
-            let outcome = check_with(venue, self, task, progress);
+            let outcome = check_with(resources, self, task, progress);
             if let Verdict::Undecided(Undecided::Cluster(_) | Undecided::Checkpoint(_)) =
                 outcome.verdict
             {

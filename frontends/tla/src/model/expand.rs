@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering;
 
 use lasso_engine::base::words::{Word, same_state};
 use lasso_engine::model::atoms::{Atom, AtomSet};
-use lasso_engine::model::{ActionId, Fault, Sink, Step};
+use lasso_engine::model::{ActionId, DynSink, Fault, Sink, Step};
 
 use super::plan::Tests;
 use super::successors::Successors;
@@ -36,7 +36,7 @@ impl Checker {
         }
         // The steps before an error come first, as a fault among them would.
         let (has_successor, generated) = if self.stepper.is_some() {
-            self.interleave(pass, source, successors, sink)?
+            self.interleave(pass, source, successors, &mut DynSink(sink))?
         } else {
             let generated = self.generate(pass, source, successors);
             (self.offer_all(pass, source, successors, sink)?, generated)

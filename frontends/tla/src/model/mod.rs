@@ -19,7 +19,7 @@ use std::sync::{Arc, OnceLock};
 use lasso_diagnostics::Problem;
 use lasso_engine::base::words::{Word, trimmed};
 use lasso_engine::model::listing::{Node, list_states};
-use lasso_engine::model::{ActionId, Fault, Sink};
+use lasso_engine::model::{ActionId, DynSink, Fault, Sink};
 
 use self::actions::Actions;
 pub use self::actions::{Action, Coverage};
@@ -304,7 +304,7 @@ impl lasso_engine::model::Model for Pass<'_> {
     }
 
     fn initial(&self, worker: &mut Worker, sink: &mut impl Sink) -> Result<(), Fault<Reason>> {
-        worker.checker.initial(self, sink)
+        worker.checker.initial(self, &mut DynSink(sink))
     }
 
     #[inline]

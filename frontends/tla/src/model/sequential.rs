@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use lasso_engine::base::progress::Counts;
 use lasso_engine::base::words::Word;
-use lasso_engine::model::{Fault, Sink};
+use lasso_engine::model::{DynSink, Fault, Sink};
 
 use super::successors::Successors;
 use super::worker::{Checked, Checker};
@@ -74,7 +74,7 @@ impl Checker {
         pass: &Pass<'_>,
         source: &[Word],
         successors: &mut Successors,
-        sink: &mut impl Sink,
+        sink: &mut DynSink<'_>,
     ) -> Result<(bool, Eval<()>), Fault<Reason>> {
         let mut stepper = self.stepper.take().expect("the caller has seen it");
         stepper.reader_mut().catch_up();

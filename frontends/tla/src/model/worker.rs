@@ -2,7 +2,7 @@
 
 use lasso_engine::base::words::Word;
 use lasso_engine::model::atoms::{Atom, AtomSet};
-use lasso_engine::model::{ActionId, Fault, Sink, Step};
+use lasso_engine::model::{ActionId, DynSink, Fault, Sink, Step};
 
 use super::actions::Tally;
 use super::keys::Keys;
@@ -159,7 +159,7 @@ impl Checker {
     pub(super) fn initial(
         &mut self,
         pass: &Pass<'_>,
-        sink: &mut impl Sink,
+        sink: &mut DynSink<'_>,
     ) -> Result<(), Fault<Reason>> {
         let model = pass.model;
         // Another evaluator enumerates, since this worker's is needed for each state that it finds.

@@ -6,7 +6,7 @@ use lasso_engine::base::progress::Progress;
 use lasso_engine::base::words::{Word, trimmed};
 use lasso_engine::explain::{Actor, Strength, Suggestion, suggest_fairness};
 use lasso_engine::model::atoms::{Atom, AtomSet};
-use lasso_engine::model::{Fault, Model, Sink, Step};
+use lasso_engine::model::{DynSink, Fault, Model, Sink, Step};
 use lasso_engine::verdict::{Task, Undecided};
 
 use super::Explainer;
@@ -126,8 +126,9 @@ impl Model for FairPass<'_> {
                     .targets
                     .push((self.actor(instance), start..steps.words.len()));
             });
+        let mut labeller = Labeller { sink, steps };
         self.inner
-            .expand(worker, state, &mut Labeller { sink, steps })
+            .expand(worker, state, &mut DynSink(&mut labeller))
     }
 }
 
