@@ -78,7 +78,7 @@ fn exactly_the_true_options_are_taken() {
             ("few", d & 7),
         ];
         let variables = variables.map(|(name, value)| (name.to_owned(), value));
-        // More options than one sieve holds. Each true one leads to one state of its own.
+        // More options than one guard table holds. Each true one leads to one state of its own.
         let (mut options, mut true_options) = (String::new(), 0);
         for number in 0..80 {
             let (text, value) = expression(random, &variables, 1 + number % 3);
