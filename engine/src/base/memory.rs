@@ -5,6 +5,7 @@
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::ops::Range;
 
+#[cfg(target_os = "linux")]
 const PAGE: usize = 4096;
 pub const HUGE_PAGE: usize = 2 << 20;
 /// A page is fetched when an array has come this near to it.
