@@ -24,7 +24,7 @@ impl FromStr for Fair {
             .map_or((text, None), |(it, pids)| (it, Some(pids)));
         let kind = KINDS.iter().find(|(name, _)| *name == kind);
         let &(_, strength) = kind.ok_or("expected `weak` or `strong`")?;
-        let pids = pids.map(|pids| pids.split(',').map(str::parse).collect());
+        let pids = pids.map(|pids| pids.split(',').map(str::parse::<u8>).collect());
         let pids = pids
             .transpose()
             .map_err(|_| "expected pids after the colon, as in `weak:0,2`")?;
