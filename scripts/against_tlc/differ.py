@@ -88,7 +88,8 @@ def read_tlc(output: str) -> Result:
 def run_tlc(jar: Path, folders: list[Path]) -> list[str]:
     source = Path(__file__).with_name("Batch.java")
     options = ["-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-cp", str(jar)]
-    command = ["java", *options, str(source)]
+    # TLC unpacks its standard modules there, under names that another run would use too.
+    command = ["java", f"-Djava.io.tmpdir={folders[0]}", *options, str(source)]
     outputs: list[str] = []
     while len(outputs) < len(folders):
         names = "".join(f"{folder}\n" for folder in folders[len(outputs) :])

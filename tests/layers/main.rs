@@ -11,7 +11,7 @@ use self::imports::Crate;
 use self::rules::{cyclic_imports, foreign_reexports, upward_imports};
 
 /// Each crate and binary, with its top modules, lowest first.
-const MODULES: [(&str, &str); 11] = [
+const MODULES: [(&str, &str); 12] = [
     (
         "engine/src",
         "base model ltl graph automata liveness checkpoint verdict search cluster check explain",
@@ -26,8 +26,12 @@ const MODULES: [(&str, &str); 11] = [
         "arithmetic syntax program visit question hidden lower reduce machine model",
     ),
     (
+        "frontends/tla-syntax/src",
+        "ast operators tokens layout explain tree precedence expressions proofs units config",
+    ),
+    (
         "frontends/tla/src",
-        "syntax config value code state cache eval stdlib resolve tasks symmetry spec model load",
+        "value code state cache eval stdlib resolve tasks symmetry spec model load",
     ),
     (
         "frontends/report/src",
@@ -55,12 +59,13 @@ const MODULES: [(&str, &str); 11] = [
 ];
 
 /// Each crate below the root package, with those of ours that it may use.
-const CRATES: [(&str, &str); 7] = [
+const CRATES: [(&str, &str); 8] = [
     ("engine", ""),
     ("frontends/diagnostics", ""),
     ("frontends/ltl", "engine diagnostics"),
     ("frontends/promela", "engine diagnostics"),
-    ("frontends/tla", "engine diagnostics"),
+    ("frontends/tla-syntax", "diagnostics"),
+    ("frontends/tla", "engine diagnostics tla-syntax"),
     ("frontends/report", "engine diagnostics"),
     ("frontends/driver", "engine diagnostics report"),
 ];

@@ -16,6 +16,7 @@ pub fn run_main(work: impl FnOnce() -> Exit + Send + 'static) -> ExitCode {
 
 /// The same, for work that may join other processes.
 pub fn run_in_group(work: impl FnOnce(&mut ProcessGroup) -> Exit + Send + 'static) -> ExitCode {
+    exit_on_panic();
     let main = || {
         let mut group = ProcessGroup::default();
         let exit = confirm_written(work(&mut group));
@@ -30,4 +31,13 @@ pub fn run_in_group(work: impl FnOnce(&mut ProcessGroup) -> Exit + Send + 'stati
             ExitCode::from(Exit::System as u8)
         }
     }
+}
+
+/// A panic on any thread ends the process with the exit code of an internal error.
+fn exit_on_panic() {
+    let describe = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |info| {
+        describe(info);
+        std::process::exit(Exit::Other as i32);
+    }));
 }

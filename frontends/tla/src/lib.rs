@@ -2,12 +2,11 @@
 //!
 //! Internal to `lasso-mc`: nothing here is a stable API. What a run loads is never freed.
 //!
-//! The modules are layers, and each uses only those before it: `syntax`, `config`, `value`, `code`,
-//! `state`, `cache`, `eval`, `stdlib`, `resolve`, `tasks`, `symmetry`, `spec`, `model`, `load`.
+//! The modules are layers, and each uses only those before it: `value`, `code`, `state`, `cache`,
+//! `eval`, `stdlib`, `resolve`, `tasks`, `symmetry`, `spec`, `model`, `load`.
 
 mod cache;
 mod code;
-pub mod config;
 mod eval;
 mod load;
 mod model;
@@ -16,7 +15,6 @@ mod spec;
 mod state;
 mod stdlib;
 mod symmetry;
-pub mod syntax;
 mod tasks;
 mod value;
 

@@ -7,16 +7,16 @@ use lasso_diagnostics::{Problem, Report, Sources, Span, read_text};
 use lasso_engine::base::identity::Identity;
 use lasso_engine::base::progress::{Counts, Progress};
 use lasso_engine::ltl::Formula;
+use lasso_tla_syntax::ast::Name;
+use lasso_tla_syntax::config::{self, Assignment, Config};
 
 use crate::code::{SharedClosure, is_built_in};
-use crate::config::{self, Assignment, Config};
 use crate::eval::{Evaluator, Host, Printer, Properties, Runtime};
 use crate::model::{Model, RunFacts, Settings, publish_run};
 use crate::resolve::{JavaOverrides, Loader, Rejection, Specification, StringOrder, resolve};
 use crate::spec::Checks;
 use crate::state::{Layout, Shape};
 use crate::stdlib;
-use crate::syntax::ast::Name;
 use crate::value::Pool;
 
 pub struct Options {
@@ -99,8 +99,7 @@ pub fn load(options: Options) -> Result<Loaded, Box<Refusal>> {
         .into_iter()
         .chain(options.libraries.iter().cloned())
         .collect();
-    let root = read_text(&options.specification).unwrap_or_default();
-    let string_order = StringOrder::of_checkpoints(&options.resumed, &root);
+    let string_order = StringOrder::of_checkpoints(&options.resumed, &options.specification);
     loader.order = string_order;
     let pool = Pool::leaked();
     let (config, specification) =

@@ -5,15 +5,16 @@
 use std::cell::RefCell;
 use std::mem::ManuallyDrop;
 use std::net::TcpStream;
-use std::panic::{self, AssertUnwindSafe};
+use std::panic;
 use std::rc::Rc;
-use std::sync::mpsc::{Receiver, Sender};
-use std::sync::{Once, OnceLock};
+use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::{Arc, Once};
 use std::thread::{self, Thread};
 use std::time::{Duration, Instant};
 
 use timely::communication::allocator::ProcessBuilder;
 use timely::communication::allocator::zero_copy::initialize::initialize_networking_from_sockets;
+use timely::communication::logging::CommunicationSetup;
 use timely::communication::{Allocator, Hooks};
 use timely::container::CapacityContainerBuilder;
 use timely::dataflow::channels::pact::Exchange;
@@ -25,11 +26,8 @@ use super::connect::Endpoint;
 use super::message::Message;
 use crate::verdict::ClusterError;
 
-const THREAD_NAME: &str = "timely:transport";
+const THREAD_NAME: &str = "transport";
 const HEARTBEATS_PER_TIMEOUT: u32 = 8;
-
-/// The peer whose connection failed first. Only the name of timely's thread tells.
-static FIRST_LOST: OnceLock<usize> = OnceLock::new();
 
 /// Connects to the peers, and starts the thread.
 pub fn start(
@@ -121,8 +119,7 @@ impl Dataflow {
 impl Transport {
     /// Ends after the first exchange that has a final message.
     fn run(&self, streams: Vec<Option<TcpStream>>) -> Result<(), ClusterError> {
-        silence_timely();
-        let hooks = Hooks::default();
+        let (hooks, lost) = watch_connections();
         let local = ProcessBuilder::new_typed_vector(1, hooks.refill.clone(), None);
         let network = initialize_networking_from_sockets(local, streams, self.rank, 1, hooks);
         let (mut builders, threads) = network.map_err(ClusterError::system)?;
@@ -131,22 +128,21 @@ impl Transport {
         let config = WorkerConfig::default().idle_spin(Duration::ZERO);
         // Without a clock it would never sleep.
         let clock = Some(Instant::now());
-        // Timely panics when a connection fails, and would do so again while being dropped.
+        // After a failure, dropping these would wait for threads that never end.
         let mut worker = ManuallyDrop::new(Worker::new(config, allocator, clock));
-        let threads = ManuallyDrop::new(threads);
-        let mut dataflows = ManuallyDrop::new([(); 2].map(|()| Dataflow::new(&mut worker)));
-        let served =
-            panic::catch_unwind(AssertUnwindSafe(|| self.serve(&mut worker, &mut dataflows)));
-        served.unwrap_or_else(|_| Err(ClusterError::Lost(FIRST_LOST.get().copied())))?;
+        std::mem::forget(threads);
+        let mut dataflows = [(); 2].map(|()| Dataflow::new(&mut worker));
+        self.serve(&mut worker, &mut dataflows, &lost)?;
         // The peers still need what is on its way. If they have gone, nothing is lost.
-        let _ = panic::catch_unwind(AssertUnwindSafe(|| {
-            ManuallyDrop::into_inner(dataflows)
-                .into_iter()
-                .for_each(drop);
-            while worker.step_or_park(None) {}
-            drop(ManuallyDrop::into_inner(worker));
-            drop(ManuallyDrop::into_inner(threads));
-        }));
+        drop(dataflows);
+        while worker.step_or_park(None) {
+            if lost.try_recv().is_ok() {
+                return Ok(());
+            }
+        }
+        drop(ManuallyDrop::into_inner(worker));
+        // Returns when timely's threads have all ended, or one has failed.
+        let _ = lost.recv();
         Ok(())
     }
 
@@ -154,6 +150,7 @@ impl Transport {
         &self,
         worker: &mut Worker,
         [data, heartbeats]: &mut [Dataflow; 2],
+        lost: &Receiver<usize>,
     ) -> Result<(), ClusterError> {
         let period = self.timeout / HEARTBEATS_PER_TIMEOUT;
         // Counted in this process's own heartbeats, so that a suspended cluster can go on.
@@ -185,6 +182,9 @@ impl Transport {
                     return Ok(());
                 }
             }
+            if let Ok(rank) = lost.try_recv() {
+                return Err(ClusterError::Lost(Some(rank)));
+            }
             if let Some(rank) = silences.iter().position(|&it| it > HEARTBEATS_PER_TIMEOUT) {
                 return Err(ClusterError::Silent(rank, self.timeout));
             }
@@ -192,18 +192,44 @@ impl Transport {
     }
 }
 
-/// A lost peer is reported as a [`ClusterError`], and not by the panics of timely.
-fn silence_timely() {
+thread_local! {
+    /// Set on each thread with which timely serves a connection.
+    static REPORT_LOSS: RefCell<Option<Box<dyn FnOnce()>>> = const { RefCell::new(None) };
+}
+
+/// Has the rank of each peer whose connection fails sent to the receiver, and wakes this thread.
+fn watch_connections() -> (Hooks, Receiver<usize>) {
+    intercept_panics();
+    let ((losses, lost), transport) = (mpsc::channel(), thread::current());
+    // Timely calls this first on each of its threads.
+    let log_fn = move |setup: CommunicationSetup| {
+        let (losses, transport) = (losses.clone(), transport.clone());
+        REPORT_LOSS.set(Some(Box::new(move || {
+            let _ = losses.send(setup.remote.unwrap_or(setup.process));
+            transport.unpark();
+        })));
+        None
+    };
+    let hooks = Hooks {
+        log_fn: Arc::new(log_fn),
+        ..Hooks::default()
+    };
+    (hooks, lost)
+}
+
+/// Timely's only word of a failed connection is a panic. That thread reports the loss and then
+/// sleeps for good, since a panic that went on would abort the process.
+fn intercept_panics() {
     static ONCE: Once = Once::new();
     ONCE.call_once(|| {
         let usual = panic::take_hook();
         panic::set_hook(Box::new(move |info| {
-            let thread = thread::current();
-            let Some(role) = thread.name().and_then(|name| name.strip_prefix("timely:")) else {
+            let Some(report_loss) = REPORT_LOSS.take() else {
                 return usual(info);
             };
-            if let Some(Ok(rank)) = role.split_once('-').map(|(_, rank)| rank.parse()) {
-                let _ = FIRST_LOST.set(rank);
+            report_loss();
+            loop {
+                thread::park();
             }
         }));
     });

@@ -132,12 +132,7 @@ impl Shard {
                 Probe::Vacant(position) => {
                     let number = (known + self.fresh.len()) as u32;
                     self.table.insert(position, tag, number);
-                    self.fresh.push(Fresh {
-                        chunk,
-                        ordinal,
-                        position,
-                    });
-                    self.fresh_keys.extend_from_slice(key);
+                    self.add_fresh(chunk, ordinal, position, key);
                     number
                 }
             };
@@ -174,17 +169,22 @@ impl Shard {
                     let lane =
                         checks.map_or(check, |known| (known.len() + self.fresh.len()) as u32);
                     self.table.insert(position, tag, lane);
-                    self.fresh.push(Fresh {
-                        chunk,
-                        ordinal,
-                        position,
-                    });
-                    self.fresh_keys.extend_from_slice(key);
+                    self.add_fresh(chunk, ordinal, position, key);
                     lane
                 }
             };
             self.numbers.extend(keeps_numbers.then_some(lane));
         }
+    }
+
+    #[inline]
+    fn add_fresh(&mut self, chunk: u32, ordinal: u32, position: Position, key: &[Word]) {
+        self.fresh.push(Fresh {
+            chunk,
+            ordinal,
+            position,
+        });
+        self.fresh_keys.extend_from_slice(key);
     }
 
     /// Replaces the provisional numbers, which start at `known`.

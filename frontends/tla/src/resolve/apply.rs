@@ -1,12 +1,12 @@
 //! Lowers a name with its arguments.
 
 use lasso_diagnostics::{Problem, Span};
+use lasso_tla_syntax::ast::{Expr, ExprKind, Name};
 
 use super::scope::{Binding, Scope};
 use super::{Resolved, Resolver, name_problem};
 use crate::code::{Code, Op};
 use crate::stdlib;
-use crate::syntax::ast::{Expr, ExprKind, Name};
 use crate::value::{Kind, Permanent};
 
 impl Resolver<'_> {

@@ -1,11 +1,11 @@
 //! Lowers the constructs that bind variables. In code, each binds a single cell.
 
 use lasso_diagnostics::{Problem, Span};
+use lasso_tla_syntax::ast::{Bound, Expr, Name};
 
 use super::scope::{Binding, Reach, Scope};
 use super::{Resolved, Resolver, failure};
 use crate::code::{Code, Op};
-use crate::syntax::ast::{Bound, Expr, Name};
 use crate::value::Permanent;
 
 /// One variable or one pattern, with its set: `x, y \in S` is two of these.

@@ -1,9 +1,10 @@
 //! Checks what `USE` and `HIDE` cite. They mean nothing to a search, but SANY rejects these slips.
 
+use lasso_tla_syntax::ast::{Citations, Expr, ExprKind, Name};
+
 use super::scope::{Binding, Scope};
 use super::{Resolved, Resolver, name_problem};
 use crate::code::Role;
-use crate::syntax::ast::{Citations, Expr, ExprKind, Name};
 
 impl Resolver<'_> {
     /// For those that stand in the module, outside any proof.

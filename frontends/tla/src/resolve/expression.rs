@@ -1,11 +1,11 @@
 //! Lowers expressions.
 
 use lasso_diagnostics::{Problem, Span};
+use lasso_tla_syntax::ast::{Expr, ExprKind, Name, Quantifier, Subscripted, Update};
 
 use super::scope::{Binding, Entry, Reach, Scope};
 use super::{Resolved, Resolver, failure, name_problem};
 use crate::code::{Code, Op};
-use crate::syntax::ast::{Expr, ExprKind, Name, Quantifier, Subscripted, Update};
 use crate::value::{Kind, Permanent};
 
 impl Resolver<'_> {

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use lasso_diagnostics::Problem;
+use lasso_tla_syntax::ast::{Expr, ExprKind, Instance, Module, Name, Unit};
 use rustc_hash::FxHashMap;
 
 use super::loader::Found;
@@ -11,7 +12,6 @@ use super::scope::{
 };
 use super::{Resolved, Resolver, failure, name_problem};
 use crate::code::{Code, InstanceId, Level, Role, Variable, VariableId};
-use crate::syntax::ast::{Expr, ExprKind, Instance, Module, Name, Unit};
 
 const MAX_MODULE_DEPTH: usize = 200;
 

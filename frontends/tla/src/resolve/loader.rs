@@ -4,6 +4,8 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use lasso_diagnostics::{FileId, Problem, Sources, read_text};
+use lasso_tla_syntax::ast::{File, Module, Name, Unit};
+use lasso_tla_syntax::parse;
 use rustc_hash::FxHashMap;
 
 use super::Resolved;
@@ -13,8 +15,6 @@ use super::outline::Outline;
 use super::string_order::{Modules, StringOrder, rank_as_read};
 use crate::code;
 use crate::stdlib::{self, Library};
-use crate::syntax::ast::{File, Module, Name, Unit};
-use crate::syntax::parse;
 use crate::value::Symbols;
 
 const JAVA_HELP: &str =
@@ -92,11 +92,12 @@ impl Loader {
             // Reading ahead would change that order, so another loader looks for Java.
             let mut other = Self::default();
             other.folders.clone_from(&self.folders);
-            let found = other.load(path, java).err();
-            let refused = found.filter(|problem| problem.code == "lasso::unsupported");
-            return match refused {
-                Some(it) => Err(Problem::new(it.code, it.message).help(JAVA_HELP).into()),
-                None => Ok(root),
+            return match other.load(path, java) {
+                Err(problem) if problem.code == "lasso::unsupported" => {
+                    self.sources = other.sources;
+                    Err(problem)
+                }
+                _ => Ok(root),
             };
         }
         let used = Modules::reached_from(&root.name.text, |name| self.outline(name));

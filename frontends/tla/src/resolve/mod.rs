@@ -24,6 +24,8 @@ mod subexpression;
 mod units;
 
 use lasso_diagnostics::{Problem, Span};
+use lasso_tla_syntax::ast::{Expr, Module, Name};
+use lasso_tla_syntax::config::Config;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use self::facts::{at_most, bare_action};
@@ -35,8 +37,6 @@ pub use self::string_order::StringOrder;
 use crate::code::{
     Code, Definition, DefinitionId, InstanceId, Op, Program, Role, Signature, is_built_in,
 };
-use crate::config::Config;
-use crate::syntax::ast::{Expr, Module, Name};
 use crate::value::{Permanent, Pool};
 
 type Resolved<T> = Result<T, Box<Problem>>;

@@ -8,11 +8,11 @@
 use std::rc::Rc;
 
 use lasso_diagnostics::Span;
+use lasso_tla_syntax::ast::Name;
 
 use super::scope::{Binding, InstanceNames, Names, Scope, Substitutions};
 use super::{Resolved, Resolver};
 use crate::code::{DefinitionId, Op};
-use crate::syntax::ast::Name;
 
 /// One lowering of a definition whose name the configuration mentions.
 #[derive(Clone)]

@@ -1,9 +1,10 @@
 //! What a module contributes to TLC's order of strings: its imports, its tokens and its strings.
 
-use crate::stdlib::Library;
-use crate::syntax::ast::{
+use lasso_tla_syntax::ast::{
     Bound, DefinitionBody, Expr, ExprKind, Hypothesis, Module, Selector, Unit,
 };
+
+use crate::stdlib::Library;
 
 #[derive(Default)]
 pub struct Outline {

@@ -4,14 +4,14 @@ use std::collections::hash_map::Entry;
 use std::rc::Rc;
 
 use lasso_diagnostics::{Problem, Span};
+use lasso_tla_syntax::ast::Name;
+use lasso_tla_syntax::config::{Assigned, Assignment, Config, Literal};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::facts::{at_most, infer};
 use super::scope::{Binding, Names, Substitutions};
 use super::{Resolved, Resolver, config_problem, failure};
 use crate::code::{Code, DefinitionId, Level, Op, Role};
-use crate::config::{Assigned, Assignment, Config, Literal};
-use crate::syntax::ast::Name;
 use crate::value::{Kind, Permanent};
 
 /// How often a replacement may lead into an instance in which it is needed again.

@@ -3,12 +3,12 @@
 use std::rc::Rc;
 
 use lasso_diagnostics::{Problem, Span};
+use lasso_tla_syntax::ast::{Module, Name, Parameter};
 use rustc_hash::FxHashMap;
 
 use super::{Resolved, name_problem};
 use crate::code::{Code, DefinitionId, InstanceId, Op, Signature, VariableId};
 use crate::stdlib;
-use crate::syntax::ast::{Module, Name, Parameter};
 
 /// A `position` or `depth` counts the cells outside, so it is the same from every inner scope.
 #[derive(Clone)]

@@ -4,12 +4,16 @@
 //! configuration's values, then the language's own words, then the tokens of every module in the
 //! order of parsing, and only then the contents of strings, imported modules first.
 
+use std::cell::LazyCell;
+use std::path::Path;
+
 use indexmap::IndexMap;
+use lasso_diagnostics::read_text;
 use lasso_engine::base::identity::Identity;
+use lasso_tla_syntax::{ast, is_identifier, string_value};
 use rustc_hash::FxHashSet;
 
 use super::outline::Outline;
-use crate::syntax::{ast, is_identifier, string_value};
 use crate::value::Symbols;
 
 const LANGUAGE: &str = r"[ . ' ^ / * - + = \lnot ~ \neg \land /\ \lor \/ ~> => [] <> ENABLED
@@ -33,9 +37,10 @@ pub enum StringOrder {
 impl StringOrder {
     const TLC: &str = "TLC's order of strings";
 
-    /// The order in which to continue the checkpoints of the root module with this text.
-    pub fn of_checkpoints(saved: &[Identity], root: &str) -> Self {
-        let own = Vec::from_iter(saved.iter().filter(|it| it.has_part(root)));
+    /// The order in which to continue the checkpoints of this root module.
+    pub fn of_checkpoints(saved: &[Identity], root: &Path) -> Self {
+        let text = LazyCell::new(|| read_text(root).unwrap_or_default());
+        let own = Vec::from_iter(saved.iter().filter(|it| it.has_part(&*text)));
         if own.is_empty() || own.iter().any(|it| it.has_part(Self::TLC)) {
             Self::Tlc
         } else {

@@ -4,12 +4,12 @@
 //! bound variables that the path passes.
 
 use lasso_diagnostics::{Problem, Span};
+use lasso_tla_syntax::ast::{Bound, Expr, ExprKind, Hypothesis, Name, Selector, Subscripted, Unit};
 
 use super::apply::{bare_instance, check_arity};
 use super::scope::{Binding, Scope, placeholders};
 use super::{Resolved, Resolver, name_problem};
 use crate::code::{Code, DefinitionId, Role};
-use crate::syntax::ast::{Bound, Expr, ExprKind, Hypothesis, Name, Selector, Subscripted, Unit};
 
 /// The arguments that a path has gathered.
 struct Arguments<'a> {

@@ -2,12 +2,13 @@
 
 use std::rc::Rc;
 
+use lasso_tla_syntax::ast::{Definition, DefinitionBody, Expr, Module, Name, Parameter, Unit};
+
 use super::instance::{Instantiation, module_key};
 use super::scope::{Binding, Entry, InstanceNames, Reach, Scope, placeholders, signatures};
 use super::{Resolved, Resolver, failure, name_problem};
 use crate::code::{Code, DefinitionId, Role, Signature};
 use crate::stdlib::{self, Library};
-use crate::syntax::ast::{Definition, DefinitionBody, Expr, Module, Name, Parameter, Unit};
 
 /// The operators that `RECURSIVE` has announced and that are still to be defined.
 type Announced = Vec<(&'static Parameter, DefinitionId)>;

@@ -3,14 +3,14 @@
 use itertools::Itertools;
 use lasso_diagnostics::{Problem, Span};
 use lasso_engine::ltl::Formula;
+use lasso_tla_syntax::ast::Name;
+use lasso_tla_syntax::config::Config;
 
 use super::conjuncts::{Conjunct, conjuncts};
 use super::formula::{Atoms, LtlBuilder};
 use crate::code::{Effect, Level, SharedClosure, Variable, VariableId};
-use crate::config::Config;
 use crate::eval::{Eval, Evaluation};
 use crate::resolve::{Specification, at_most, config_problem};
-use crate::syntax::ast::Name;
 
 type Checked<T> = Result<T, Box<Problem>>;
 

@@ -26,9 +26,10 @@ mod tlc_ext;
 pub use self::catalog::{library, library_names, module_defining, natives, op_of};
 pub use self::json::to_json;
 pub use self::library::Library;
+use lasso_tla_syntax::ast::{Expr, ExprKind};
+
 use crate::code::Op;
 use crate::eval::{Native, Run, Strict};
-use crate::syntax::ast::{Expr, ExprKind};
 
 /// An operator on `count` values.
 const fn native(name: &'static str, count: usize, run: Strict) -> Native {

@@ -13,6 +13,7 @@ use lasso_diagnostics::{Datum, Fields, Quote, Sources, Span};
 use lasso_engine::base::words::{Word, trimmed};
 use lasso_engine::explain::Condition;
 use lasso_engine::ltl::{Formula, Operator};
+use lasso_tla_syntax::is_identifier;
 
 use self::actions::ActionCatalog;
 use self::text::quote;
@@ -20,7 +21,6 @@ use super::Model;
 use crate::code::SharedClosure;
 use crate::eval::Evaluator;
 use crate::spec::Proposition;
-use crate::syntax::is_identifier;
 use crate::value::{Kind, Permanent, Shown, Symbols, Value};
 
 pub struct Explainer<'a> {

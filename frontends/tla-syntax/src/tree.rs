@@ -6,12 +6,12 @@ use lasso_diagnostics::{Problem, Span};
 use pest::Parser;
 use pest::iterators::Pairs;
 
-use super::ast::{Module, Name};
-use super::tokens::{self, Token};
-use super::{explain, layout};
+use crate::ast::{Module, Name};
+use crate::tokens::{self, Token};
+use crate::{explain, layout};
 
 #[derive(pest_derive::Parser)]
-#[grammar = "syntax/tla.pest"]
+#[grammar = "tla.pest"]
 struct Grammar;
 
 pub type Node<'a> = pest::iterators::Pair<'a, Rule>;

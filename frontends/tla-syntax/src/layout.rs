@@ -8,8 +8,8 @@
 
 use lasso_diagnostics::{Problem, Span};
 
-use super::SYNTAX;
-use super::tokens::Token;
+use crate::SYNTAX;
+use crate::tokens::Token;
 
 /// The parser recurses once for each level.
 const MAX_NESTING: usize = 2_000;

@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 use lasso_diagnostics::{FileId, Problem, Span};
 use rustc_hash::FxHashMap;
 
-use super::SYNTAX;
-use super::operators::{Fixity, OPERATORS, Operator};
+use crate::SYNTAX;
+use crate::operators::{Fixity, OPERATORS, Operator};
 
 const TAB_WIDTH: u32 = 8;
 

@@ -3,10 +3,10 @@
 use lasso_diagnostics::Problem;
 use pest::iterators::Pairs;
 
-use super::SYNTAX;
-use super::ast::{Bound, Expr, ExprKind, Name, Quantifier, Selector, Subscripted, Update};
-use super::tokens::{integer_value, string_value};
-use super::tree::{Builder, Node, Rule, optional, required};
+use crate::SYNTAX;
+use crate::ast::{Bound, Expr, ExprKind, Name, Quantifier, Selector, Subscripted, Update};
+use crate::tokens::{integer_value, string_value};
+use crate::tree::{Builder, Node, Rule, optional, required};
 
 type Children<'a> = Pairs<'a, Rule>;
 

@@ -1,7 +1,7 @@
 use lasso_diagnostics::FileId;
 
 use super::{Assigned, Config, Literal, parse, parse_block};
-use crate::syntax::ast::Name;
+use crate::ast::Name;
 
 fn config(text: &str) -> Config {
     parse(FileId::default(), text).unwrap()

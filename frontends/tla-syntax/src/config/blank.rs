@@ -3,7 +3,7 @@
 use lasso_diagnostics::{FileId, Problem, Span};
 
 use super::CONFIG;
-use crate::syntax::{comment_length, string_length, undecodable_string};
+use crate::tokens::{comment_length, string_length, undecodable_string};
 
 /// The parser recurses once for each level.
 const MAX_NESTING: usize = 100;

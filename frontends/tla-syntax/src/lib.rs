@@ -1,9 +1,14 @@
-//! TLA+ text to syntax trees.
+//! TLA+ modules and configurations, from text to syntax trees.
 //!
 //! Each module goes through `tokens`, `layout` and the grammar in `tla.pest`; `units`,
 //! `expressions` and `precedence` then build the tree, or `explain` says what is wrong.
+//!
+//! Internal to `lasso-mc`: nothing here is a stable API.
+
+#![forbid(unsafe_code)]
 
 pub mod ast;
+pub mod config;
 mod explain;
 mod expressions;
 mod layout;
@@ -20,9 +25,7 @@ use indexmap::IndexSet;
 use lasso_diagnostics::{FileId, Problem, Span};
 
 use self::tokens::Token;
-pub(crate) use self::tokens::{
-    comment_length, is_identifier, string_length, string_value, undecodable_string,
-};
+pub use self::tokens::{is_identifier, string_value};
 
 const SYNTAX: &str = "lasso::tla::syntax";
 

@@ -10,8 +10,8 @@ use indexmap::IndexSet;
 use lasso_diagnostics::{FileId, Problem, Span};
 use pest::Parser;
 
-use crate::syntax::ast::Name;
-use crate::syntax::string_value;
+use crate::ast::Name;
+use crate::tokens::string_value;
 
 pub use self::block::has_block;
 

@@ -3,9 +3,9 @@
 use itertools::Itertools;
 use lasso_diagnostics::{Problem, Span, closest};
 
-use super::SYNTAX;
-use super::layout::Layout;
-use super::tokens::Token;
+use crate::SYNTAX;
+use crate::layout::Layout;
+use crate::tokens::Token;
 
 const UNIT_KEYWORDS: [&str; 10] = [
     "ASSUME",

@@ -2,11 +2,11 @@
 
 use lasso_diagnostics::Problem;
 
-use super::SYNTAX;
-use super::ast::{
+use crate::SYNTAX;
+use crate::ast::{
     Definition, DefinitionBody, Expr, ExprKind, Hypothesis, Instance, Module, Parameter, Unit,
 };
-use super::tree::{Builder, Node, Rule, optional, required};
+use crate::tree::{Builder, Node, Rule, optional, required};
 
 impl Builder<'_> {
     pub fn module(&self, node: Node) -> Result<Module, Problem> {

@@ -1,8 +1,8 @@
 use itertools::Itertools;
 use lasso_diagnostics::{FileId, Problem};
 
-use super::ast::{Bound, DefinitionBody, Expr, ExprKind, File, Selector, Unit};
-use super::parse;
+use crate::ast::{Bound, DefinitionBody, Expr, ExprKind, File, Selector, Unit};
+use crate::parse;
 
 fn module(body: &str) -> Result<File, Problem> {
     parse(

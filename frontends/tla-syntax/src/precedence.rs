@@ -2,10 +2,10 @@
 
 use lasso_diagnostics::{Problem, Span};
 
-use super::SYNTAX;
-use super::ast::{Expr, ExprKind, Name};
-use super::operators::{Fixity, NEGATION, Operator};
-use super::tree::{Builder, Node, Rule};
+use crate::SYNTAX;
+use crate::ast::{Expr, ExprKind, Name};
+use crate::operators::{Fixity, NEGATION, Operator};
+use crate::tree::{Builder, Node, Rule};
 
 /// Later passes recurse over the tree, in which `a + b + c` is two levels deep.
 const MAX_DEPTH: usize = 10_000;

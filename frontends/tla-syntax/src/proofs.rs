@@ -2,9 +2,9 @@
 
 use lasso_diagnostics::Problem;
 
-use super::SYNTAX;
-use super::ast::{Citations, Expr};
-use super::tree::{Builder, Node, Rule};
+use crate::SYNTAX;
+use crate::ast::{Citations, Expr};
+use crate::tree::{Builder, Node, Rule};
 
 struct Level {
     number: u64,
