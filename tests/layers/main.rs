@@ -11,12 +11,15 @@ use self::imports::Crate;
 use self::rules::{cyclic_imports, foreign_reexports, upward_imports};
 
 /// Each crate and binary, with its top modules, lowest first.
-const MODULES: [(&str, &str); 12] = [
+const MODULES: [(&str, &str); 13] = [
     (
         "engine/src",
         "base model ltl graph automata liveness checkpoint verdict search cluster check explain",
     ),
-    ("frontends/diagnostics/src", "inputs sources problem datum"),
+    (
+        "frontends/diagnostics/src",
+        "inputs span source_map sources problem datum",
+    ),
     (
         "frontends/ltl/src",
         "names lines parse formats system queries answer",
@@ -27,7 +30,11 @@ const MODULES: [(&str, &str); 12] = [
     ),
     (
         "frontends/tla-syntax/src",
-        "ast operators tokens layout explain tree precedence expressions proofs units config",
+        "ast operators tokens terminals layout explain tree precedence expressions proofs units config",
+    ),
+    (
+        "frontends/pluscal/src",
+        "options sections syntax outline translate stored read rewrite",
     ),
     (
         "frontends/tla/src",
@@ -53,19 +60,20 @@ const MODULES: [(&str, &str); 12] = [
     ),
     (
         "frontends/cli/lasso-tla",
-        "flags tlc_flags user_file messages language trace behaviors coverage fault job checker \
-         load",
+        "pluscal_flags flags tlc_flags user_file messages algorithm language trace behaviors \
+         coverage fault job checker checking translate load",
     ),
 ];
 
 /// Each crate below the root package, with those of ours that it may use.
-const CRATES: [(&str, &str); 8] = [
+const CRATES: [(&str, &str); 9] = [
     ("engine", ""),
     ("frontends/diagnostics", ""),
     ("frontends/ltl", "engine diagnostics"),
     ("frontends/promela", "engine diagnostics"),
     ("frontends/tla-syntax", "diagnostics"),
-    ("frontends/tla", "engine diagnostics tla-syntax"),
+    ("frontends/pluscal", "diagnostics tla-syntax"),
+    ("frontends/tla", "engine diagnostics tla-syntax pluscal"),
     ("frontends/report", "engine diagnostics"),
     ("frontends/driver", "engine diagnostics report"),
 ];

@@ -23,6 +23,11 @@ impl Identity {
         self.hashes().contains(&digest(content.as_ref()))
     }
 
+    /// Whether the two have the same first part.
+    pub fn starts_like(&self, other: &Self) -> bool {
+        self.hashes().first() == other.hashes().first()
+    }
+
     fn hashes(&self) -> Vec<u64> {
         self.0.iter().map(|&(_, hash)| hash).collect()
     }
@@ -32,7 +37,7 @@ impl Identity {
     }
 
     /// The name of the first part that differs.
-    pub(crate) fn difference<'a>(&'a self, other: &'a Self) -> Option<&'a str> {
+    pub fn difference<'a>(&'a self, other: &'a Self) -> Option<&'a str> {
         let (own, others) = (self.hashes(), other.hashes());
         let mut indices = 0..own.len().max(others.len());
         let index = indices.find(|&index| own.get(index) != others.get(index))?;

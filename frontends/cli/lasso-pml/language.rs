@@ -42,6 +42,7 @@ impl Promela<'_> {
             name: format!("{}: {}", lead.process, lead.statement),
             span: Some(lead.span),
             events: events.iter().map(event).collect(),
+            labelled: None,
         })
     }
 

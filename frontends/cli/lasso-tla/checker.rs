@@ -76,7 +76,12 @@ impl<'a> Checker for Specification<'a> {
     fn summarise(&self, last: &Finished<Search<'a>>, exit: Exit, results: &mut Results) {
         let counts = last.outcome.counts;
         if self.flags.coverage {
-            coverage::print(self.tla, &last.job.coverage, counts);
+            coverage::print(
+                self.tla,
+                &last.job.coverage,
+                last.job.unreached.get(),
+                counts,
+            );
         }
         if self.flags.simulate {
             self.print_simulation_counts(counts, exit);

@@ -10,8 +10,10 @@ use lasso_engine::search::simulate::Simulation;
 use lasso_report::TraceStyle;
 use lasso_tla::JavaOverrides;
 
-/// Checks a TLA+ specification: deadlock, invariants, refinement, and temporal properties under
-/// weak and strong fairness.
+use crate::pluscal_flags::PlusCalFlags;
+
+/// Checks a TLA+ specification or a PlusCal algorithm: deadlock, invariants, refinement, and
+/// temporal properties under weak and strong fairness.
 ///
 /// TLC's flags work too, such as `-config`, `-deadlock` and `-workers auto`.
 #[derive(Parser, Debug)]
@@ -95,6 +97,8 @@ pub struct Flags {
     /// Speak TLC's message protocol, for editors
     #[arg(long, conflicts_with_all = ["json", "suggest_fairness", "fold_trace"])]
     pub tool: bool,
+    #[command(flatten)]
+    pub pluscal: PlusCalFlags,
     #[command(flatten)]
     pub search: SearchFlags,
     #[command(flatten)]

@@ -1,7 +1,9 @@
 //! One search of a specification, for all that has not been found violated before.
 
+use std::cell::OnceCell;
 use std::io::Write;
 
+use lasso_diagnostics::Span;
 use lasso_driver::{FairnessWording, Fault, Job, Review, Searcher};
 use lasso_engine::base::budget::Stop;
 use lasso_engine::search::simulate::{Recorder, Simulation};
@@ -13,6 +15,7 @@ use lasso_report::{Counterexample, Exit, Finding, Language, Results, Subject};
 use lasso_tla::{Action, Coverage, Pass, Reason, Waived};
 
 use crate::behaviors::BehaviorFiles;
+use crate::coverage;
 use crate::fault::{self, DEADLOCK};
 use crate::flags::Flags;
 use crate::language::Tla;
@@ -27,6 +30,8 @@ pub struct Search<'a> {
     task: Task,
     names: Vec<String>,
     pub coverage: Vec<(Action, Coverage)>,
+    /// The labels of algorithms at which no process ever is, if that is known.
+    pub unreached: OnceCell<Vec<Span>>,
     /// Every state and step has been checked for safety.
     is_safe: bool,
     /// Why a file of the simulation could not be written.
@@ -57,6 +62,7 @@ impl<'a> Search<'a> {
             task: searcher.task(tla.loaded.assumption(), Vec::new()),
             names: Vec::new(),
             coverage: Vec::new(),
+            unreached: OnceCell::new(),
             is_safe: false,
             lost_output: None,
         };
@@ -200,6 +206,12 @@ impl<'a> Job for Search<'a> {
                 results.decide(name, Finding::Holds);
             }
         }
+        if self.flags.coverage
+            && let Some(space) = outcome.space.as_ref().filter(|_| outcome.is_exhaustive)
+            && let Some(labels) = coverage::unreached(self.tla, &self.coverage, &self.task, space)
+        {
+            self.unreached.get_or_init(|| labels);
+        }
         let is_first = self.waived.names.is_empty() && !self.waived.deadlock;
         match &outcome.verdict {
             Verdict::Fault { trace, .. } | Verdict::Violated { trace, .. } if is_first => {
@@ -213,7 +225,7 @@ impl<'a> Job for Search<'a> {
         let (name, explainer) = (&self.names[property], &self.tla.explainer);
         let wording = FairnessWording {
             actor: "action",
-            spell: &|strengths| explainer.fairness_conjuncts(strengths),
+            spell: &|strengths| self.tla.algorithms.advice(strengths, explainer),
             headline: format!("{name} is violated, however fair the behavior is."),
         };
         review.suggest_fairness(self.subject(), property, wording, |progress| {

@@ -2,7 +2,7 @@
 
 use lasso_diagnostics::{Fields, Quote, Sources, Span};
 use lasso_engine::base::words::Word;
-use lasso_engine::explain::Condition;
+use lasso_engine::explain::{Condition, Strength};
 use lasso_engine::ltl::Formula;
 use lasso_engine::model::ActionId;
 use lasso_engine::model::atoms::Atom;
@@ -10,12 +10,14 @@ use lasso_engine::verdict::replay::Trace;
 use lasso_report::{EnabledActor, Language, Move, TraceStyle};
 use lasso_tla::{Explainer, Loaded, Model};
 
+use crate::algorithm::Algorithms;
 use crate::messages::Messages;
 
 pub struct Tla<'a> {
     pub loaded: &'a Loaded,
     pub model: &'a Model,
     pub explainer: Explainer<'a>,
+    pub algorithms: Algorithms<'a>,
     pub messages: &'a Messages,
     pub style: TraceStyle,
 }
@@ -37,16 +39,22 @@ impl Language for Tla<'_> {
         Move {
             name: "Initial predicate".to_owned(),
             span: Some(self.model.initial_action().span),
-            events: Vec::new(),
+            ..Move::default()
         }
     }
 
     fn step(&self, _: &[Word], action: ActionId) -> Move {
-        let action = self.model.action(action);
-        let name = action.as_ref().map(|action| self.model.action_name(action));
+        let Some(action) = self.model.action(action) else {
+            return Move {
+                name: "Action".to_owned(),
+                ..Move::default()
+            };
+        };
+        let name = self.model.action_name(&action);
         Move {
-            name: name.unwrap_or_else(|| "Action".to_owned()),
-            span: action.map(|action| action.span),
+            labelled: self.algorithms.step(&action, &name),
+            name,
+            span: Some(action.span),
             events: Vec::new(),
         }
     }
@@ -67,7 +75,7 @@ impl Language for Tla<'_> {
     }
 
     fn origin(&self, formula: &Formula) -> Option<Span> {
-        self.explainer.origin(formula)
+        Some(self.sources().origin(self.explainer.origin(formula)?))
     }
 
     fn quote(&self, formula: &Formula) -> Option<Quote> {
@@ -76,5 +84,17 @@ impl Language for Tla<'_> {
 
     fn actor(&self, condition: &Condition, _: &[Word]) -> Option<Quote> {
         self.explainer.actor(condition)
+    }
+
+    fn fairness_to(&self, actor: &str, strength: Strength) -> Option<String> {
+        self.algorithms.fairness_to(actor, strength)
+    }
+
+    fn weakened(&self, origin: Span) -> Option<String> {
+        self.algorithms.weakened(origin)
+    }
+
+    fn positions(&self, variables: &Fields) -> Vec<(String, Span)> {
+        self.algorithms.positions(variables)
     }
 }

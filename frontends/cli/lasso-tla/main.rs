@@ -2,8 +2,10 @@
 
 #![forbid(unsafe_code)]
 
+mod algorithm;
 mod behaviors;
 mod checker;
+mod checking;
 mod coverage;
 mod fault;
 mod flags;
@@ -11,8 +13,10 @@ mod job;
 mod language;
 mod load;
 mod messages;
+mod pluscal_flags;
 mod tlc_flags;
 mod trace;
+mod translate;
 mod user_file;
 
 use std::ffi::OsString;

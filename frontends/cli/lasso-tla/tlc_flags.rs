@@ -1,4 +1,4 @@
-//! Turns TLC's command line, and the JVM's in front of it, into ours.
+//! Turns the command line of TLC or of the PlusCal translator, and the JVM's before it, into ours.
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -18,6 +18,7 @@ const RENAMED: &[(&str, &str)] = &[
     ("-userfile", "--user-file"),
     ("-recover", "--resume"),
     ("-help", "--help"),
+    ("pcal.trans", "--translate"),
 ];
 
 /// What tunes the JVM or TLC's storage, or asks for less output, with how many values it takes.
@@ -138,6 +139,10 @@ impl Translation {
             self.push(word);
         } else if let Some(definition) = word.strip_prefix("-D") {
             self.definition(definition);
+        } else if let Some(arity) = lasso_pluscal::Options::arity(&word[1..]) {
+            let values = (0..arity).map(|_| self.value(word).map(|value| format!(" {value}")));
+            let values = values.collect::<Result<String, _>>()?;
+            self.push(format!("--pluscal-option={}{values}", &word[1..]));
         } else if !word.starts_with("-X") {
             return Err(format!("`{word}` is not a flag that Lasso supports"));
         }

@@ -4,7 +4,7 @@ use lasso_diagnostics::Fields;
 use lasso_engine::model::ActionId;
 use lasso_engine::verdict::replay::{Ending, Trace};
 use lasso_report::console::{faint, print_line};
-use lasso_report::{Counterexample, Frame, TracePrinter};
+use lasso_report::{Counterexample, Frame, Move, TracePrinter};
 
 use crate::language::Tla;
 use crate::messages::{Class, Code};
@@ -52,6 +52,7 @@ impl Tla<'_> {
                     _ => "\\* The loop starts here.",
                 }));
             }
+            self.name_label(frame.step.as_ref());
             let lines = self
                 .style
                 .lines(before, frame.shown(), bullet(frame.shown()));
@@ -60,7 +61,17 @@ impl Tla<'_> {
             messages.send(Code::State, Class::State, text);
             previous = Some(frame);
         }
+        self.name_label(counterexample.closing.as_ref());
         self.ending(trace, prefix);
+    }
+
+    /// For a step of an algorithm. It stands before TLC's line, so that a state follows that directly.
+    fn name_label(&self, step: Option<&Move>) {
+        let labelled = step.and_then(|step| step.labelled.as_ref());
+        if let Some(step) = labelled.filter(|_| !self.messages.is_tool) {
+            let lines = self.algorithms.lines(&step.parts);
+            print_line(faint(format!("\\* {} ({lines})", step.description())));
+        }
     }
 
     fn ending(&self, trace: &Trace, prefix: &str) {

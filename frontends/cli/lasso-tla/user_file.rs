@@ -48,7 +48,9 @@ impl UserFile {
     /// To be called once the assumptions have read their files.
     pub fn open(&self) -> Result<(), Exit> {
         let mut state = self.state();
-        if let State::Waiting(text) = std::mem::replace(&mut *state, State::Closed) {
+        if let State::Waiting(text) = &mut *state {
+            let text = std::mem::take(text);
+            *state = State::Closed;
             write_file(&self.path, |file| file.write_all(text.as_bytes()))?;
             let file = File::options().append(true).open(&self.path);
             *state = file.map_or_else(State::Failed, |file| State::Open(LineWriter::new(file)));

@@ -7,9 +7,13 @@
 mod datum;
 mod inputs;
 mod problem;
+mod source_map;
 mod sources;
+mod span;
 
 pub use datum::{Datum, Fields, Quote, write_string};
 pub use inputs::{inputs, note_input};
 pub use problem::{Place, Problem, Report, closest};
-pub use sources::{FileId, Location, Sources, Span, read_text};
+pub use source_map::SourceMap;
+pub use sources::{Sources, decode_text, read_bytes, read_text};
+pub use span::{FileId, Location, Span};

@@ -50,7 +50,10 @@ impl Problem {
         }
     }
 
-    pub fn report(self, sources: &Sources) -> Report {
+    pub fn report(mut self, sources: &Sources) -> Report {
+        for (span, _) in &mut self.labels {
+            *span = sources.origin(*span);
+        }
         let mut files: Vec<FileId> = Vec::new();
         for (span, _) in &self.labels {
             if !files.contains(&span.file) {

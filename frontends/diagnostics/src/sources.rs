@@ -6,7 +6,9 @@ use std::path::Path;
 use std::sync::Arc;
 
 use miette::NamedSource;
-use serde::{Deserialize, Serialize};
+
+use crate::source_map::SourceMap;
+use crate::span::{FileId, Location, Span};
 
 /// Spans hold 32-bit offsets, and no model comes near this size.
 const MAX_FILE_BYTES: u64 = 64 << 20;
@@ -14,6 +16,10 @@ const LONGEST_DRAWN_LINE: usize = 2000;
 
 /// Reads a file as UTF-8, or as whatever its byte order mark says. Lines end in `\n`.
 pub fn read_text(path: &Path) -> io::Result<String> {
+    decode_text(&read_bytes(path)?)
+}
+
+pub fn read_bytes(path: &Path) -> io::Result<Vec<u8>> {
     crate::note_input(path);
     let mut bytes = Vec::new();
     File::open(path)?
@@ -25,7 +31,11 @@ pub fn read_text(path: &Path) -> io::Result<String> {
             "the file is over the limit of {limit} MiB"
         )));
     }
-    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
+    Ok(bytes)
+}
+
+pub fn decode_text(bytes: &[u8]) -> io::Result<String> {
+    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
     if text.contains('\0') {
         let cause =
             "it holds NUL bytes, as UTF-16 without a byte order mark does: save it as UTF-8";
@@ -34,74 +44,83 @@ pub fn read_text(path: &Path) -> io::Result<String> {
     Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct FileId(u32);
-
-/// A range of bytes in one file.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Span {
-    pub file: FileId,
-    pub start: u32,
-    pub end: u32,
-}
-
-impl Span {
-    pub fn new(file: FileId, start: usize, end: usize) -> Self {
-        Self {
-            file,
-            start: start as u32,
-            end: end as u32,
-        }
-    }
-
-    /// From the start of this span to the end of a later one in the same file.
-    pub fn to(self, last: Span) -> Self {
-        Self {
-            end: last.end,
-            ..self
-        }
-    }
-}
-
-/// A line and a column in characters, both counted from 1.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Location {
-    pub line: usize,
-    pub column: usize,
+#[derive(Clone, Debug)]
+struct Source {
+    name: String,
+    text: Arc<str>,
+    /// For the parts of the text that a translator wrote.
+    map: Option<Arc<SourceMap>>,
+    /// It exists only in memory, and bears the name of the file that it was made from.
+    is_generated: bool,
 }
 
 #[derive(Clone, Debug, Default)]
 pub struct Sources {
-    files: Vec<(String, Arc<str>)>,
+    files: Vec<Source>,
 }
 
 impl Sources {
     pub fn add(&mut self, name: impl Into<String>, text: impl Into<Arc<str>>) -> FileId {
-        self.files.push((name.into(), text.into()));
+        self.files.push(Source {
+            name: name.into(),
+            text: text.into(),
+            map: None,
+            is_generated: false,
+        });
         FileId(self.files.len() as u32 - 1)
     }
 
-    pub fn name(&self, file: FileId) -> &str {
-        &self.files[file.0 as usize].0
+    /// The map must cover the whole text.
+    pub fn add_generated(&mut self, from: FileId, text: String, map: SourceMap) -> FileId {
+        let file = self.add(self.name(from).to_owned(), text);
+        self.files[file.0 as usize].is_generated = true;
+        self.set_map(file, map);
+        file
     }
 
-    /// Each file's name and text.
+    /// No chain of origins may lead in a circle.
+    pub fn set_map(&mut self, file: FileId, map: SourceMap) {
+        self.files[file.0 as usize].map = Some(Arc::new(map));
+    }
+
+    /// What the user wrote that the span was translated from, or else the span itself.
+    pub fn origin(&self, span: Span) -> Span {
+        let map = self.files[span.file.0 as usize].map.as_ref();
+        match map.and_then(|map| map.origin(span)) {
+            Some(origin) => self.origin(origin),
+            None => span,
+        }
+    }
+
+    /// The span itself if it lies in a real file, or else its origin.
+    pub fn in_real_file(&self, span: Span) -> Span {
+        if self.files[span.file.0 as usize].is_generated {
+            self.origin(span)
+        } else {
+            span
+        }
+    }
+
+    pub fn name(&self, file: FileId) -> &str {
+        &self.files[file.0 as usize].name
+    }
+
+    /// Each real file's name and text.
     pub fn texts(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.files
-            .iter()
-            .map(|(name, text)| (name.as_str(), &**text))
+        let real = self.files.iter().filter(|file| !file.is_generated);
+        real.map(|file| (file.name.as_str(), &*file.text))
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        self.files.iter().map(|(name, _)| name.as_str())
+        self.texts().map(|(name, _)| name)
     }
 
     pub fn text(&self, file: FileId) -> &Arc<str> {
-        &self.files[file.0 as usize].1
+        &self.files[file.0 as usize].text
     }
 
     pub fn snippet(&self, span: Span) -> &str {
-        &self.text(span.file)[span.start as usize..span.end as usize]
+        &self.text(span.file)[span.range()]
     }
 
     pub fn start_of(&self, span: Span) -> Location {
@@ -136,8 +155,9 @@ impl Sources {
         lines.all(|line| line.len() <= LONGEST_DRAWN_LINE)
     }
 
-    /// `file:line:column`, as editors and terminals link it.
+    /// `file:line:column` of the span's origin, as editors and terminals link it.
     pub fn position(&self, span: Span) -> String {
+        let span = self.origin(span);
         let Location { line, column } = self.start_of(span);
         format!("{}:{line}:{column}", self.name(span.file))
     }

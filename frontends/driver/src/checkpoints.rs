@@ -28,17 +28,24 @@ pub struct CheckpointFlags {
 }
 
 impl CheckpointFlags {
+    /// Of a run's two models, one may have no checkpoint. That one starts anew.
     pub(crate) fn open(
         &self,
         identity: Identity,
         rank: usize,
+        is_one_of_two: bool,
     ) -> Result<Option<Checkpoints>, CheckpointError> {
         let Some(folder) = self.checkpoint_dir.clone().or(self.resume.clone()) else {
             return Ok(None);
         };
+        let is_of_the_other = |saved: Vec<Identity>| {
+            let is_own = |it: &Identity| it.difference(&identity).is_none();
+            !saved.iter().any(is_own) && saved.iter().any(|it| it.starts_like(&identity))
+        };
+        let starts_anew = is_one_of_two && is_of_the_other(self.resumed());
         let policy = Policy {
             save_to: folder.clone(),
-            resume_from: self.resume.clone(),
+            resume_from: self.resume.clone().filter(|_| !starts_anew),
             period: self.checkpoint_every,
             announce: Box::new(move |event| announce(event, &folder)),
         };

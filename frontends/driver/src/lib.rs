@@ -31,7 +31,7 @@ mod run;
 pub use command_line::parse_flags;
 pub use flags::{PlanFlags, ResultFlags, SearchFlags};
 pub use frontend::{Frontend, run};
-pub use jobs::{Checker, FairnessWording, Fault, Finished, Job, Review, Searcher};
+pub use jobs::{Checker, FairnessWording, Fault, Finished, Job, Review, Searcher, Turn};
 pub use limits::parse_time;
 pub use monitor::{Notice, Protocol, SUCCESS};
 pub use process::run_main;

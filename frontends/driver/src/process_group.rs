@@ -67,13 +67,18 @@ impl ProcessGroup {
         flags: &SearchFlags,
         mut identity: Identity,
         settings: &str,
+        is_one_of_two: bool,
     ) -> Result<Resources, Exit> {
         let (rank, size) = self
             .cluster
             .as_ref()
             .map_or((0, 1), |it| (it.rank, it.size));
         identity.add("the number of processes", size.to_string());
-        let open = || flags.checkpoints.open(identity.clone(), rank);
+        let open = || {
+            flags
+                .checkpoints
+                .open(identity.clone(), rank, is_one_of_two)
+        };
         let checkpoints = match &self.cluster {
             None => open().map_err(Undecided::from),
             Some(cluster) => {

@@ -10,7 +10,7 @@ use lasso_report::console::disable_colour;
 use lasso_report::{Exit, Results, SavedTrace};
 
 use crate::flags::{ResultFlags, SearchFlags};
-use crate::jobs::{Checker, Runner, Searcher};
+use crate::jobs::{Checker, Runner, Searcher, Turn};
 use crate::monitor::{Monitor, Notice, Protocol};
 use crate::process_group::ProcessGroup;
 
@@ -25,6 +25,7 @@ pub struct Setup {
     pub is_sequential: bool,
     /// Random behaviours to try, in place of a search.
     pub simulation: Option<Simulation>,
+    pub turn: Turn,
 }
 
 /// One run of a model checker, in a process that has joined its cluster.
@@ -36,6 +37,7 @@ pub struct Run<'a> {
     monitor: Monitor,
     /// `None` until the limits are in force.
     progress: Option<Arc<Progress>>,
+    awaits_second_model: bool,
 }
 
 impl<'a> Run<'a> {
@@ -52,6 +54,7 @@ impl<'a> Run<'a> {
             group,
             monitor: Monitor::default(),
             progress: None,
+            awaits_second_model: false,
         }
     }
 
@@ -85,14 +88,20 @@ impl<'a> Run<'a> {
         self.monitor.watch(&progress, work)
     }
 
+    /// The first of two models has passed, and nothing has been announced of that.
+    pub fn awaits_second_model(&self) -> bool {
+        self.awaits_second_model
+    }
+
     /// Searches, simulates or replays, as the flags ask, and reports all that comes of it.
     pub fn check(&mut self, setup: Setup, checker: impl Checker) -> Result<Exit, Exit> {
-        let flags = self.search_flags;
-        let mut resources = self
-            .group
-            .resources(flags, setup.identity, &setup.settings)?;
+        let (flags, is_one_of_two) = (self.search_flags, setup.turn != Turn::Only);
+        let mut resources =
+            (self.group).resources(flags, setup.identity, &setup.settings, is_one_of_two)?;
+        self.awaits_second_model = false;
         if setup.is_sequential && resources.cluster.take().is_some() {
             if !self.is_leader() {
+                self.awaits_second_model = setup.turn == Turn::First;
                 return Ok(Exit::Success);
             }
             self.monitor.notify(Notice::Remark(
@@ -122,8 +131,10 @@ impl<'a> Run<'a> {
             },
             flags: self.result_flags,
             simulation: setup.simulation,
-            is_leader: self.is_leader(),
+            is_leader: self.group.is_leader(),
             results: self.results,
+            turn: setup.turn,
+            awaits_second_model: &mut self.awaits_second_model,
         };
         match saved {
             Some(saved) => Ok(runner.replay(checker, &saved)),

@@ -7,12 +7,23 @@
  * @typedef {{isSend: boolean, isCopy: boolean, channel: string, message: string}} Transfer
  * @typedef {{process: string, statement: string, location: Place, transfer: ?Transfer}} Statement
  * @typedef {{name: string, pieces: [string, boolean][], changes: string[]}} Row
- * @typedef {{action: ?string, location: ?Place, events: Statement[], rows: Row[]}} View
+ * @typedef {{process: string, location: Place}} Position
  * @typedef {{actor: string, strength: string, state: ?number, text: string}} Treatment
  * @typedef {{text: string, state: number, location: ?Place}} Cause
  * @typedef {{message: string, help: ?string, location: ?Place}} Diagnostic
  * @typedef {{property: string, verdict: string, vacuous: boolean, reason: ?string}} Verdict
  * @typedef {Record<string, string | number>} Attributes
+ */
+
+/**
+ * @typedef {object} View
+ * @property {?string} action
+ * @property {?string} description The process and the label, in an algorithm.
+ * @property {?Place} location
+ * @property {Place[]} parts What a step of an algorithm may run.
+ * @property {Statement[]} events
+ * @property {Row[]} rows
+ * @property {Position[]} positions
  */
 
 /**

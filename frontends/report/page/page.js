@@ -114,22 +114,44 @@ function sourceLine(text, number, places) {
   return html("div", { class: "active" }, [label, part(0, start), marked, part(end, Infinity)]);
 }
 
-/** @param {Place[]} places Those in the first one's file are shown. */
-function showSource(places) {
+/**
+ * Names the processes that are at a line.
+ * @param {HTMLElement} line
+ * @param {Position[]} positions
+ * @returns {HTMLElement}
+ */
+function withProcesses(line, positions) {
+  line.append(...positions.map(({ process }) => html("span", { class: "process" }, [process])));
+  return line;
+}
+
+/**
+ * @param {Place[]} places Those in the first one's file are shown.
+ * @param {Position[]} positions
+ */
+function showSource(places, positions) {
   const box = byId("source");
-  if (places.length === 0) {
+  const focus = places.at(0) ?? positions.at(0)?.location;
+  box.classList.toggle("algorithm", positions.length > 0);
+  if (focus === undefined) {
     byId("file").textContent = "Source";
     box.replaceChildren(html("span", { class: "faint" }, ["No action is taken."]));
     return;
   }
-  const { file, line, endLine } = places[0];
+  const { file, line, endLine } = focus;
   const own = places.filter((place) => place.file === file);
-  const first = Math.max(line - CONTEXT_LINES, 1);
-  const texts = (files.get(file) ?? []).slice(first - 1, endLine + CONTEXT_LINES);
-  const lines = texts.map((text, index) => sourceLine(text, first + index, own));
+  const present = positions.filter(({ location }) => location.file === file);
+  const wanted = [line, endLine, ...present.map(({ location }) => location.line)];
+  const first = Math.max(Math.min(...wanted) - CONTEXT_LINES, 1);
+  const texts = (files.get(file) ?? []).slice(first - 1, Math.max(...wanted) + CONTEXT_LINES);
+  const lines = texts.map((text, index) => {
+    const here = present.filter(({ location }) => location.line === first + index);
+    return withProcesses(sourceLine(text, first + index, own), here);
+  });
   byId("file").textContent = `${file}:${line}`;
   box.replaceChildren(...lines);
-  const active = lines.filter((element) => element.className === "active");
+  const marked = lines.filter((element) => element.className === "active");
+  const active = marked.length > 0 ? marked : lines.slice(line - first, line - first + 1);
   const last = active.at(-1);
   if (last !== undefined) {
     const margin = last.offsetHeight;
@@ -171,7 +193,7 @@ class Stepper {
     link.addEventListener("click", (event) => {
       event.preventDefault();
       this.goTo(cause.state);
-      showSource([place]);
+      showSource([place], this.views[this.position].positions);
     });
     return [...prose(cause.text), " ", link];
   }
@@ -196,19 +218,20 @@ class Stepper {
   goTo(position) {
     const { views, loop } = this.trace;
     this.position = Math.min(Math.max(position, 0), this.views.length - 1);
-    const { action, location, events, rows } = this.views[this.position];
+    const view = this.views[this.position];
+    const { action, description, location, parts, events, rows, positions } = view;
     const inLoop = this.position >= (loop ?? Infinity) ? ", in the loop" : "";
     const afterLast = loop === null ? "The failing step" : `Back to state ${loop + 1}`;
     byId("position").textContent =
       this.position < views.length
         ? `State ${this.position + 1} of ${views.length}${inLoop}`
         : afterLast;
-    byId("action").textContent = action ?? "stuttering";
+    byId("action").textContent = description ?? action ?? "stuttering";
     byId("previous").toggleAttribute("disabled", this.position === 0);
     byId("next").toggleAttribute("disabled", loop === null && this.isAtEnd());
     showState(rows);
-    const statements = events.map((event) => event.location);
-    showSource(location === null ? statements : [location, ...statements]);
+    const statements = [...parts, ...events.map((event) => event.location)];
+    showSource(location === null ? statements : [location, ...statements], positions);
     this.markers.forEach((moveTo) => moveTo(this.position));
   }
 

@@ -2,7 +2,7 @@
 
 use lasso_diagnostics::{Fields, Quote, Sources, Span};
 use lasso_engine::base::words::Word;
-use lasso_engine::explain::Condition;
+use lasso_engine::explain::{Condition, Strength};
 use lasso_engine::ltl::Formula;
 use lasso_engine::model::ActionId;
 use lasso_engine::model::atoms::Atom;
@@ -40,6 +40,21 @@ pub trait Language: Sync {
 
     /// What a condition is fair to. `None` if that does not exist in the given state.
     fn actor(&self, condition: &Condition, state: &[Word]) -> Option<Quote>;
+
+    /// How to be fair to an [`EnabledActor`], if the language has other words than `WF` and `SF`.
+    fn fairness_to(&self, _actor: &str, _strength: Strength) -> Option<String> {
+        None
+    }
+
+    /// The same, for the strong fairness that is written at this origin, if it were weak.
+    fn weakened(&self, _origin: Span) -> Option<String> {
+        None
+    }
+
+    /// Where each process is in the text, going by a state's variables.
+    fn positions(&self, _variables: &Fields) -> Vec<(String, Span)> {
+        Vec::new()
+    }
 }
 
 /// A step, as a person knows it.
@@ -49,6 +64,26 @@ pub struct Move {
     pub span: Option<Span>,
     /// Empty in a language without statements.
     pub events: Vec<Event>,
+    pub labelled: Option<LabelledStep>,
+}
+
+/// A step that runs from one label of an algorithm to the next.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct LabelledStep {
+    pub process: Option<String>,
+    pub procedure: Option<String>,
+    pub label: String,
+    /// The stretches of text that it may run. There is at least one.
+    pub parts: Vec<Span>,
+}
+
+impl LabelledStep {
+    /// `process Worker(1), label enter`
+    pub fn description(&self) -> String {
+        let process = self.process.iter().map(|it| format!("process {it}, "));
+        let procedure = self.procedure.iter().map(|it| format!("procedure {it}, "));
+        String::from_iter(process.chain(procedure)) + "label " + &self.label
+    }
 }
 
 /// One executed statement.

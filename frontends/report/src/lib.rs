@@ -21,6 +21,6 @@ pub use diff::TraceStyle;
 pub use exit::Exit;
 pub use findings::{Counterexample, Finding, Frame, TracePrinter};
 pub use formats::{SavedTrace, state_graph};
-pub use language::{EnabledActor, Event, Language, Move, Transfer};
+pub use language::{EnabledActor, Event, LabelledStep, Language, Move, Transfer};
 pub use replay::{Replayed, replay};
 pub use results::{ReportOptions, Results, Subject};

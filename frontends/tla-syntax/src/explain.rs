@@ -91,6 +91,9 @@ impl Mismatch<'_> {
         if self.expects("====") {
             return "a definition, a declaration or `====`".to_owned();
         }
+        if self.expects("follower") {
+            return "an operator or the end of the expression".to_owned();
+        }
         let mut wanted = Vec::new();
         if self.expects("name") {
             wanted.push(

@@ -15,17 +15,20 @@ mod layout;
 mod operators;
 mod precedence;
 mod proofs;
+mod terminals;
 #[cfg(test)]
 mod tests;
 mod tokens;
 mod tree;
 mod units;
 
+use std::ops::Range;
+
 use indexmap::IndexSet;
 use lasso_diagnostics::{FileId, Problem, Span};
 
-use self::tokens::Token;
-pub use self::tokens::{is_identifier, string_value};
+pub use self::terminals::{Stop, Terminals};
+pub use self::tokens::{Lexer, Token, comment_length, is_identifier, string_value};
 
 const SYNTAX: &str = "lasso::tla::syntax";
 
@@ -62,6 +65,25 @@ pub fn parse(file: FileId, text: &str) -> Result<ast::File, Problem> {
             .help("a module starts with `---- MODULE Name ----` and ends with `====`"));
     }
     Ok(ast::File { modules, words })
+}
+
+/// Checks the syntax of an expression that stands in another language's text. The last token is the
+/// one that follows it.
+pub fn check_expression(text: &str, tokens: &[Token]) -> Result<(), Problem> {
+    stacker::grow(STACK_BYTES, || tree::check_expression(text, tokens))
+}
+
+/// From the first module's header to the last one's `====`, or to the end of the text if the first
+/// cannot be read.
+pub fn extent_of_modules(text: &str) -> Option<Range<usize>> {
+    let start = tokens::find_module(text, 0)?;
+    let end_from = |offset: usize| {
+        let header = tokens::find_module(text, offset)?;
+        let tokens = tokens::read_module(FileId::default(), text, header).ok()?;
+        Some(tokens.last()?.span.end as usize)
+    };
+    let ends = std::iter::successors(end_from(start), |&end| end_from(end));
+    Some(start..ends.last().unwrap_or(text.len()))
 }
 
 fn header_name(header: &str) -> &str {

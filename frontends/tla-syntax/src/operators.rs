@@ -30,6 +30,11 @@ impl Operator {
         self.spellings.split(' ')
     }
 
+    /// Whether `x = a op b` means something else than `x = (a op b)`, or nothing.
+    pub fn is_as_loose_as_equality(&self) -> bool {
+        self.low <= 5 && self.fixity != Fixity::Prefix
+    }
+
     pub fn binds_tighter_than(&self, other: &Operator) -> bool {
         self.low > other.high
     }

@@ -98,16 +98,7 @@ pub fn find_module(text: &str, mut from: usize) -> Option<usize> {
 
 /// The tokens from the header at `start` to its `====`, or to the end of the text.
 pub fn read_module(file: FileId, text: &str, start: usize) -> Result<Vec<Token>, Problem> {
-    let line_start = text[..start]
-        .rfind(['\n', '\r'])
-        .map_or(0, |newline| newline + 1);
-    let mut lexer = Lexer {
-        file,
-        text,
-        offset: line_start,
-        column: 0,
-    };
-    lexer.advance(start - line_start);
+    let mut lexer = Lexer::new(file, text, start);
     let mut tokens: Vec<Token> = Vec::new();
     let mut open_modules = 0_usize;
     while let Some(token) = lexer.next_token()? {
@@ -181,7 +172,7 @@ fn radix(text: &str) -> Option<u32> {
     }
 }
 
-struct Lexer<'a> {
+pub struct Lexer<'a> {
     file: FileId,
     text: &'a str,
     offset: usize,
@@ -189,7 +180,21 @@ struct Lexer<'a> {
 }
 
 impl<'a> Lexer<'a> {
-    fn rest(&self) -> &'a str {
+    pub fn new(file: FileId, text: &'a str, start: usize) -> Self {
+        let line_start = text[..start]
+            .rfind(['\n', '\r'])
+            .map_or(0, |newline| newline + 1);
+        let mut lexer = Self {
+            file,
+            text,
+            offset: line_start,
+            column: 0,
+        };
+        lexer.advance(start - line_start);
+        lexer
+    }
+
+    pub fn rest(&self) -> &'a str {
         &self.text[self.offset..]
     }
 
@@ -208,23 +213,31 @@ impl<'a> Lexer<'a> {
         self.offset += length;
     }
 
-    fn next_token(&mut self) -> Result<Option<Token>, Problem> {
+    pub fn next_token(&mut self) -> Result<Option<Token>, Problem> {
         self.skip_blanks_and_comments()?;
         if self.rest().is_empty() {
             return Ok(None);
         }
         let (length, (terminal, operator)) = self.classify()?;
+        Ok(Some(Token {
+            operator,
+            ..self.take(length, terminal)
+        }))
+    }
+
+    /// Makes a token of the next bytes.
+    pub fn take(&mut self, length: usize, terminal: &'static str) -> Token {
         let token = Token {
             terminal,
-            operator,
+            operator: None,
             span: self.span(length),
             column: self.column,
         };
         self.advance(length);
-        Ok(Some(token))
+        token
     }
 
-    fn skip_blanks_and_comments(&mut self) -> Result<(), Problem> {
+    pub fn skip_blanks_and_comments(&mut self) -> Result<(), Problem> {
         loop {
             self.advance(self.rest().len() - self.rest().trim_start().len());
             let rest = self.rest();

@@ -3,10 +3,10 @@
 use std::cell::Cell;
 
 use lasso_diagnostics::{Problem, Span};
-use pest::Parser;
 use pest::iterators::Pairs;
 
 use crate::ast::{Module, Name};
+use crate::terminals::Terminals;
 use crate::tokens::{self, Token};
 use crate::{explain, layout};
 
@@ -17,52 +17,39 @@ struct Grammar;
 pub type Node<'a> = pest::iterators::Pair<'a, Rule>;
 
 pub fn parse_module(text: &str, tokens: &[Token]) -> Result<Module, Problem> {
-    let layout = layout::mark(tokens)?;
-    let mut terminals = String::new();
-    let mut token_at = Vec::new();
-    for (index, token) in layout.tokens.iter().enumerate() {
-        terminals.push_str(token.terminal);
-        terminals.push(' ');
-        token_at.resize(terminals.len(), index as u32);
-    }
-    token_at.push(layout.tokens.len() as u32);
-    match Grammar::parse(Rule::file, &terminals) {
-        Ok(mut nodes) => {
-            let builder = Builder {
-                text,
-                tokens: &layout.tokens,
-                token_at,
-                depth: Cell::new(0),
-            };
-            builder.module(required(&mut nodes))
-        }
-        Err(_) => {
-            let (offset, expected) = furthest_attempt(&terminals);
-            Err(explain::mismatch(
-                text,
-                &layout,
-                token_at[offset] as usize,
-                &expected,
-            ))
-        }
-    }
+    build(Rule::file, text, tokens, |builder, node| {
+        builder.module(node)
+    })
 }
 
-/// Parses again with pest's slower tracking of the terminals that it tried.
-fn furthest_attempt(terminals: &str) -> (usize, Vec<String>) {
-    pest::set_error_detail(true);
-    let attempts = Grammar::parse(Rule::file, terminals)
-        .err()
-        .and_then(|it| it.parse_attempts());
-    attempts.map_or((0, Vec::new()), |attempts| {
-        let expected = attempts.expected_tokens().into_iter();
-        (
-            attempts.max_position,
-            expected
-                .map(|it| it.to_string().trim_end().to_owned())
-                .collect(),
-        )
+/// The last token is the one that follows the expression.
+pub fn check_expression(text: &str, tokens: &[Token]) -> Result<(), Problem> {
+    let mut tokens = tokens.to_vec();
+    if let Some(follower) = tokens.last_mut() {
+        (follower.terminal, follower.operator) = ("follower", None);
+    }
+    build(Rule::embedded, text, &tokens, |builder, node| {
+        builder.expression(node).map(drop)
     })
+}
+
+fn build<T>(
+    rule: Rule,
+    text: &str,
+    tokens: &[Token],
+    convert: fn(&Builder<'_>, Node<'_>) -> Result<T, Problem>,
+) -> Result<T, Problem> {
+    let layout = layout::mark(tokens)?;
+    let terminals = Terminals::of(&layout.tokens);
+    let mut nodes = (terminals.parse::<Grammar, _>(rule))
+        .map_err(|stop| explain::mismatch(text, &layout, stop.token, &stop.expected))?;
+    let builder = Builder {
+        text,
+        tokens: &layout.tokens,
+        terminals: &terminals,
+        depth: Cell::new(0),
+    };
+    convert(&builder, required(&mut nodes))
 }
 
 /// The next child, where the grammar guarantees one.
@@ -79,19 +66,18 @@ pub fn optional<'a>(children: &mut Pairs<'a, Rule>, rule: Rule) -> Option<Node<'
 pub struct Builder<'a> {
     text: &'a str,
     tokens: &'a [Token],
-    /// For each byte of the grammar's input, the index of its token.
-    token_at: Vec<u32>,
+    terminals: &'a Terminals,
     /// A bound on the depth of the expression being built.
     pub depth: Cell<usize>,
 }
 
 impl<'a> Builder<'a> {
     pub fn first_token(&self, node: &Node) -> &'a Token {
-        &self.tokens[self.token_at[node.as_span().start()] as usize]
+        &self.tokens[self.terminals.tokens_in(node.as_span()).start]
     }
 
     pub fn span(&self, node: &Node) -> Span {
-        let last = &self.tokens[self.token_at[node.as_span().end() - 1] as usize];
+        let last = &self.tokens[self.terminals.tokens_in(node.as_span()).end - 1];
         self.first_token(node).span.to(last.span)
     }
 

@@ -7,17 +7,22 @@ use lasso_diagnostics::{Problem, Report, Sources, Span, read_text};
 use lasso_engine::base::identity::Identity;
 use lasso_engine::base::progress::{Counts, Progress};
 use lasso_engine::ltl::Formula;
+use lasso_pluscal::DEFAULT_VALUE;
 use lasso_tla_syntax::ast::Name;
 use lasso_tla_syntax::config::{self, Assignment, Config};
 
 use crate::code::{SharedClosure, is_built_in};
 use crate::eval::{Evaluator, Host, Printer, Properties, Runtime};
 use crate::model::{Model, RunFacts, Settings, publish_run};
-use crate::resolve::{JavaOverrides, Loader, Rejection, Specification, StringOrder, resolve};
+use crate::resolve::{
+    Algorithms, JavaOverrides, Loader, Rejection, Specification, StringOrder, resolve,
+};
 use crate::spec::Checks;
 use crate::state::{Layout, Shape};
 use crate::stdlib;
 use crate::value::Pool;
+
+const IMPLIED_CONFIG: &str = "the default configuration";
 
 pub struct Options {
     pub specification: PathBuf,
@@ -26,6 +31,7 @@ pub struct Options {
     /// Folders and jars, searched for modules after the specification's own folder.
     pub libraries: Vec<PathBuf>,
     pub java_overrides: JavaOverrides,
+    pub pluscal: lasso_pluscal::Settings,
     /// Of the checkpoints that the search may continue.
     pub resumed: Vec<Identity>,
     /// The configuration can still turn this off.
@@ -58,6 +64,8 @@ pub enum Blame {
 pub struct Refusal {
     pub blame: Blame,
     pub report: Report,
+    /// What may explain it.
+    pub warnings: Vec<Report>,
 }
 
 fn refusal(blame: Blame, problem: Problem, sources: &Sources) -> Box<Refusal> {
@@ -69,13 +77,30 @@ fn refusal(blame: Blame, problem: Problem, sources: &Sources) -> Box<Refusal> {
     Box::new(Refusal {
         blame,
         report: problem.report(sources),
+        warnings: Vec::new(),
+    })
+}
+
+/// What is wrong may be due to the translation of an algorithm.
+fn refusal_to_load(
+    blame: Blame,
+    problem: Problem,
+    sources: &Sources,
+    algorithms: &Algorithms,
+) -> Box<Refusal> {
+    let warning = |problem: &Problem| problem.clone().report(sources).into_warning();
+    Box::new(Refusal {
+        warnings: algorithms.warnings.iter().map(warning).collect(),
+        ..*refusal(blame, problem, sources)
     })
 }
 
 /// Checks a file's syntax, and nothing else.
-pub fn parse_only(path: &Path) -> Result<(), Box<Refusal>> {
+pub fn parse_only(path: &Path, pluscal: lasso_pluscal::Settings) -> Result<(), Box<Refusal>> {
     let mut loader = Loader::default();
-    let parsed = loader.read(path).and_then(|file| loader.parse(file));
+    loader.algorithms.settings = pluscal;
+    let file = loader.read(path);
+    let parsed = file.and_then(|file| loader.translate_and_parse(file));
     parsed
         .map(|_| ())
         .map_err(|problem| refusal(Blame::Model, *problem, &loader.sources))
@@ -86,6 +111,7 @@ pub struct Loaded {
     checks: &'static Checks,
     assumptions: Vec<SharedClosure>,
     settings: Settings,
+    pub algorithms: Algorithms,
 }
 
 pub fn load(options: Options) -> Result<Loaded, Box<Refusal>> {
@@ -101,18 +127,22 @@ pub fn load(options: Options) -> Result<Loaded, Box<Refusal>> {
         .collect();
     let string_order = StringOrder::of_checkpoints(&options.resumed, &options.specification);
     loader.order = string_order;
+    loader.algorithms.settings = options.pluscal.clone();
     let pool = Pool::leaked();
-    let (config, specification) =
-        read(&mut loader, pool, &options).map_err(|rejection| match rejection {
-            Rejection::Model(problem) => refusal(Blame::Model, *problem, &loader.sources),
-            Rejection::Config(problem) => refusal(Blame::Config, *problem, &loader.sources),
-        })?;
-    let (
-        program,
-        Loader {
-            symbols, sources, ..
-        },
-    ) = (specification.program, loader);
+    let (config, specification) = read(&mut loader, pool, &options).map_err(|rejection| {
+        let (blame, problem) = match rejection {
+            Rejection::Model(problem) => (Blame::Model, problem),
+            Rejection::Config(problem) => (Blame::Config, problem),
+        };
+        refusal_to_load(blame, *problem, &loader.sources, &loader.algorithms)
+    })?;
+    let program = specification.program;
+    let Loader {
+        symbols,
+        sources,
+        algorithms,
+        ..
+    } = loader;
     let host = Host::new(
         options.printer,
         options.progress,
@@ -130,7 +160,7 @@ pub fn load(options: Options) -> Result<Loaded, Box<Refusal>> {
     }));
     let checks = stateless(runtime)
         .trial(|ev| Checks::new(&specification, &config, ev))
-        .map_err(|problem| refusal(Blame::Config, *problem, &runtime.sources))?;
+        .map_err(|it| refusal_to_load(Blame::Config, *it, &runtime.sources, &algorithms))?;
     let assumptions = specification
         .assumptions
         .iter()
@@ -147,6 +177,7 @@ pub fn load(options: Options) -> Result<Loaded, Box<Refusal>> {
             counts_coverage: options.counts_coverage,
             string_order,
         },
+        algorithms,
     })
 }
 
@@ -161,6 +192,9 @@ fn read(
         .load(&options.specification, &options.java_overrides)
         .map_err(Rejection::Model)?;
     let mut config = config.map_err(Rejection::Config)?;
+    if (loader.algorithms.outlines.iter()).any(|it| it.has_default_value) {
+        add_default_value(loader, &mut config).map_err(Rejection::Config)?;
+    }
     let mut extras = Vec::new();
     for (kind, expressions, names) in [
         ("Invariant", &options.invariants, &mut config.invariants),
@@ -206,10 +240,38 @@ fn config_path(options: &Options) -> PathBuf {
     })
 }
 
+/// An algorithm needs no configuration.
+fn default_config(options: &Options, path: &Path) -> Option<&'static str> {
+    if options.config.is_some() || path.symlink_metadata().is_ok() {
+        return None;
+    }
+    let text = read_text(&options.specification).ok()?;
+    lasso_pluscal::default_config(&text, &options.pluscal.options)
+}
+
+/// An algorithm's variables without a first value start as this model value. The entry has no
+/// effect if the specification lacks the constant.
+fn add_default_value(loader: &mut Loader, config: &mut Config) -> Result<(), Box<Problem>> {
+    if config
+        .constants
+        .iter()
+        .all(|it| it.name.text != DEFAULT_VALUE)
+    {
+        let text = format!("CONSTANT {DEFAULT_VALUE} = {DEFAULT_VALUE}");
+        let file = loader.sources.add(IMPLIED_CONFIG, text);
+        let entry = config::parse(file, loader.sources.text(file))?;
+        config.constants.extend(entry.constants);
+    }
+    Ok(())
+}
+
 fn read_config(loader: &mut Loader, options: &Options) -> Result<Config, Box<Problem>> {
     let help = "name the configuration with `--config FILE`";
     let path = config_path(options);
-    let file = loader.read(&path).map_err(|problem| problem.help(help))?;
+    let file = match default_config(options, &path) {
+        Some(text) => loader.sources.add(IMPLIED_CONFIG, text),
+        None => loader.read(&path).map_err(|problem| problem.help(help))?,
+    };
     let text = loader.sources.text(file);
     let mut config = match path.file_stem() {
         Some(name) if path.extension().is_some_and(|it| it == "tla") => {
@@ -251,18 +313,25 @@ fn stateless(runtime: &'static Runtime) -> Evaluator {
 }
 
 impl Loaded {
+    pub fn sources(&self) -> &Sources {
+        &self.runtime.sources
+    }
+
     pub fn file_names(&self) -> impl Iterator<Item = &str> {
         self.runtime.sources.names()
     }
 
-    pub fn report(&self, problem: Problem) -> Report {
+    pub fn report(&self, mut problem: Problem) -> Report {
+        self.algorithms.correct(&mut problem.message);
         problem.report(&self.runtime.sources)
     }
 
     /// What is suspect in the text, before anything is evaluated.
     pub fn warnings(&self) -> impl Iterator<Item = Report> {
-        let warnings = self.checks.warnings.iter().cloned();
-        warnings.map(|problem| self.report(problem).into_warning())
+        let warnings = self.algorithms.warnings.iter().chain(&self.checks.warnings);
+        warnings
+            .cloned()
+            .map(|problem| self.report(problem).into_warning())
     }
 
     /// What the evaluations since the last call have shown to be suspect.

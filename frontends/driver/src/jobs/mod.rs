@@ -13,5 +13,5 @@ mod verdict;
 pub use checker::{Checker, Finished};
 pub use job::{Fault, Job};
 pub use review::{FairnessWording, Review};
-pub use runner::Runner;
+pub use runner::{Runner, Turn};
 pub use searcher::Searcher;

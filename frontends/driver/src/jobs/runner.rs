@@ -13,12 +13,23 @@ use super::verdict::{self, was_ended_on_purpose};
 use crate::flags::ResultFlags;
 use crate::monitor::Notice;
 
+/// A run may check two models, and then passes only if both do.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Turn {
+    #[default]
+    Only,
+    First,
+    Second,
+}
+
 pub struct Runner<'a> {
     pub searcher: Searcher<'a>,
     pub flags: &'a ResultFlags,
     pub simulation: Option<Simulation>,
     pub is_leader: bool,
     pub results: &'a mut Results,
+    pub turn: Turn,
+    pub awaits_second_model: &'a mut bool,
 }
 
 impl Runner<'_> {
@@ -34,13 +45,17 @@ impl Runner<'_> {
             exit = exit.or(finished.exit);
             last = Some(finished);
         }
-        if !self.is_leader {
-            return Ok(exit);
-        }
         let last = last.expect("a checker has a first job");
-        let exit = checker.finish(&last, exit, self.results)?;
-        let exit = self.results.deny_warnings(exit);
-        self.summarise(&checker, &last, exit);
+        if self.is_leader {
+            let finished = checker.finish(&last, exit, self.results);
+            exit = finished.inspect_err(|_| self.withdraw_passes_of_first())?;
+            exit = self.results.deny_warnings(exit);
+        }
+        let has_passed = exit == Exit::Success && !was_ended_on_purpose(&last.outcome.verdict);
+        *self.awaits_second_model = self.turn == Turn::First && has_passed;
+        if self.is_leader {
+            self.summarise(&checker, &last, exit);
+        }
         Ok(exit)
     }
 
@@ -140,12 +155,25 @@ impl Runner<'_> {
             ));
             let reason = "the search was ended on purpose";
             self.results.leave_undecided(reason);
-        } else if exit == Exit::Success && self.simulation.is_none() {
+        } else if exit == Exit::Success && self.simulation.is_none() && self.turn != Turn::First {
             self.notify(Notice::Success);
         }
         checker.summarise(last, exit, self.results);
+        if *self.awaits_second_model {
+            return self.results.withdraw_passes();
+        }
         self.results.leave_undecided("the search did not finish");
+        self.withdraw_passes_of_first();
         self.results.print_verdicts();
+    }
+
+    /// For a run that ends here.
+    fn withdraw_passes_of_first(&mut self) {
+        if self.turn == Turn::First {
+            self.results.withdraw_passes();
+            let reason = "only one of two versions was checked";
+            self.results.leave_undecided(reason);
+        }
     }
 
     fn notify(&self, notice: Notice<'_>) {

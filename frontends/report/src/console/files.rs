@@ -65,11 +65,31 @@ pub fn write_file(
         return Ok(());
     }
     check_outputs(&[path])?;
-    write_and_sync(path, write).map_err(|error| {
-        let message = format!("cannot write `{}`: {error}", path.display());
-        show_problem(Problem::new("lasso::io", message));
-        Exit::System
-    })
+    write_and_sync(path, write).map_err(|error| unwritable(path, error))
+}
+
+/// For an input that the user asks to have rewritten. Whenever the process dies, the file has
+/// either all of its old bytes or all of the new.
+pub fn replace_file(path: &Path, bytes: &[u8]) -> Result<(), Exit> {
+    let replace = || {
+        let path = path.canonicalize()?;
+        let permissions = fs::metadata(&path)?.permissions();
+        if permissions.readonly() {
+            return Err(io::Error::other("it is read-only"));
+        }
+        let mut draft = tempfile::NamedTempFile::new_in(path.parent().unwrap_or(&path))?;
+        draft.write_all(bytes)?;
+        draft.as_file().set_permissions(permissions)?;
+        draft.as_file().sync_all()?;
+        Ok(draft.persist(&path).map(drop)?)
+    };
+    replace().map_err(|error| unwritable(path, error))
+}
+
+fn unwritable(path: &Path, error: io::Error) -> Exit {
+    let message = format!("cannot write `{}`: {error}", path.display());
+    show_problem(Problem::new("lasso::io", message));
+    Exit::System
 }
 
 fn write_and_sync(

@@ -83,7 +83,8 @@ pub fn spare_advice(
         Err(undecided) => return Some(unknown(name, undecided)),
     };
     let line = |Spare { condition, enough }: &Spare| {
-        let subject = match language.origin(&condition.formula) {
+        let origin = language.origin(&condition.formula);
+        let subject = match origin {
             Some(span) => {
                 let sources = language.sources();
                 let words = Vec::from_iter(sources.snippet(span).split_whitespace());
@@ -95,8 +96,11 @@ pub fn spare_advice(
                 format!("{} on `{actor}`", abbreviation(condition.strength))
             }
         };
-        let change = enough.map_or("is not needed", |_| "could be WF");
-        Some(format!("{subject} {change}"))
+        let weak = origin.and_then(|span| language.weakened(span));
+        Some(match enough {
+            Some(_) => format!("{subject} could be {}", weak.as_deref().unwrap_or("WF")),
+            None => format!("{subject} is not needed"),
+        })
     };
     let lines = Vec::from_iter(spare.iter().filter_map(line));
     let (kind, summary) = if conditions_in(&task.assumption).is_empty() {

@@ -152,9 +152,10 @@ fn neglected(language: &dyn Language, trace: &Trace, loop_start: usize) -> Vec<F
             ),
             _ => (loop_start, "throughout".to_owned()),
         };
-        let fairness = abbreviation(strength);
+        let usual = || format!("{} on `{actor}`", abbreviation(strength));
+        let fairness = language.fairness_to(&actor, strength).unwrap_or_else(usual);
         Some(FairnessRow {
-            reason: format!("enabled {when}: {fairness} on `{actor}` excludes this loop"),
+            reason: format!("enabled {when}: {fairness} excludes this loop"),
             actor,
             span: None,
             strength,

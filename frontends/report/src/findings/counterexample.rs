@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use lasso_diagnostics::{Fields, Quote};
+use lasso_diagnostics::{Fields, Quote, Span};
 use lasso_engine::base::budget::{Budget, SpillList};
 use lasso_engine::verdict::Task;
 use lasso_engine::verdict::replay::{Ending, Trace};
@@ -36,6 +36,8 @@ pub struct Frame {
     pub step: Option<Move>,
     pub variables: Fields,
     alias: Option<Fields>,
+    /// Where each process is, if the language says.
+    pub(crate) positions: Vec<(String, Span)>,
 }
 
 impl Frame {
@@ -58,12 +60,14 @@ impl Counterexample {
         };
         let (mut aliases, mut frames) = (language.aliases(trace), SpillList::new(budget));
         for (position, state) in trace.states.iter().enumerate() {
+            let variables = language.variables(&state.words);
             frames.push(&Frame {
                 step: match position.checked_sub(1) {
                     None => Some(language.initial_move()),
                     Some(before) => step_from(before),
                 },
-                variables: language.variables(&state.words),
+                positions: language.positions(&variables),
+                variables,
                 alias: aliases.next(),
             });
         }

@@ -70,6 +70,11 @@ fn step(step: Option<&Move>, sources: &Sources) -> Map<String, Value> {
         return fields;
     };
     fields.insert("location".to_owned(), location(step.span, sources));
+    if let Some(labelled) = &step.labelled {
+        fields.insert("process".to_owned(), json!(labelled.process));
+        fields.insert("procedure".to_owned(), json!(labelled.procedure));
+        fields.insert("label".to_owned(), json!(labelled.label));
+    }
     if !step.events.is_empty() {
         let events = step.events.iter().map(|event| {
             json!({

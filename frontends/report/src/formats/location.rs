@@ -15,6 +15,7 @@ pub fn range(file: &str, start: Location, end: Location) -> Value {
 
 pub fn location(span: Option<Span>, sources: &Sources) -> Value {
     span.map_or(Value::Null, |span| {
+        let span = sources.origin(span);
         range(
             sources.name(span.file),
             sources.start_of(span),

@@ -5,7 +5,7 @@
 use std::io::{self, Write};
 
 use indexmap::IndexSet;
-use lasso_diagnostics::{Fields, FileId, Sources};
+use lasso_diagnostics::{Fields, Sources, Span};
 use serde::Serialize;
 use serde_json::ser::Formatter;
 use serde_json::{Serializer, Value, json};
@@ -15,7 +15,7 @@ use super::location::location;
 use super::streamed::{Array, Object};
 use crate::diff::{Change, changes, marked, value_of};
 use crate::findings::{Counterexample, Findings, Frame};
-use crate::language::{Event, Move};
+use crate::language::{Event, LabelledStep, Move};
 
 const FRAME: &str = include_str!("../../page/page.html");
 const STYLE: &str = include_str!("../../page/page.css");
@@ -58,7 +58,8 @@ fn data(findings: &Findings) -> impl Serialize {
     let sources = &findings.sources;
     let shown = findings.counterexamples.iter();
     let shown = shown.filter(|it| !it.frames.is_empty());
-    let files = IndexSet::<_>::from_iter(shown.clone().flat_map(files_of)).into_iter();
+    let spans = IndexSet::<_>::from_iter(shown.clone().flat_map(spans_of)).into_iter();
+    let files = IndexSet::<_>::from_iter(spans.map(|span| sources.origin(span).file)).into_iter();
     let files = files.map(|file| (sources.name(file), &**sources.text(file)));
     Object {
         before: json!({
@@ -73,8 +74,7 @@ fn data(findings: &Findings) -> impl Serialize {
     }
 }
 
-/// The files that something in it points into.
-fn files_of(counterexample: &Counterexample) -> impl Iterator<Item = FileId> {
+fn spans_of(counterexample: &Counterexample) -> impl Iterator<Item = Span> {
     let steps = counterexample.frames.iter().filter_map(|frame| frame.step);
     let spans = steps
         .chain(counterexample.closing.clone())
@@ -83,14 +83,15 @@ fn files_of(counterexample: &Counterexample) -> impl Iterator<Item = FileId> {
             statements.chain(step.span)
         });
     let cause = counterexample.cause.as_ref().and_then(|cause| cause.span());
-    spans.chain(cause).map(|span| span.file)
+    spans.chain(cause)
 }
 
 fn trace<'a>(counterexample: &'a Counterexample, sources: &'a Sources) -> impl Serialize + 'a {
     let frames = &counterexample.frames;
     let views = frames.iter().scan(None, move |previous, frame| {
         let before = previous.as_ref().map(Frame::shown);
-        let view = view(frame.step.as_ref(), before, frame.shown(), sources);
+        let mut view = view(frame.step.as_ref(), before, frame.shown(), sources);
+        view["positions"] = positions(&frame, sources);
         *previous = Some(frame);
         Some(view)
     });
@@ -99,12 +100,10 @@ fn trace<'a>(counterexample: &'a Counterexample, sources: &'a Sources) -> impl S
         let last = frames.len() - 1;
         let [source, target] = [last, loop_start.unwrap_or(last)].map(|it| frames.get(it));
         let after = counterexample.after_closing.as_ref();
-        view(
-            closing,
-            Some(source.shown()),
-            after.unwrap_or(target.shown()),
-            sources,
-        )
+        let after = after.unwrap_or(target.shown());
+        let mut view = view(closing, Some(source.shown()), after, sources);
+        view["positions"] = positions(&target, sources);
+        view
     });
     Object {
         before: explanation(counterexample, sources),
@@ -126,12 +125,21 @@ fn view(step: Option<&Move>, before: Option<&Fields>, fields: &Fields, sources: 
         json!({ "name": name, "pieces": marked(old, value), "changes": changes })
     });
     let events = step.iter().flat_map(|step| &step.events);
+    let labelled = step.and_then(|step| step.labelled.as_ref());
+    let parts = labelled.iter().flat_map(|it| &it.parts);
     json!({
         "action": step.map(|step| &step.name),
+        "description": labelled.map(LabelledStep::description),
+        "parts": Value::from_iter(parts.map(|&part| location(Some(part), sources))),
         "location": location(step.and_then(|step| step.span), sources),
         "events": Value::from_iter(events.map(|it| event(it, sources))),
         "rows": Value::from_iter(rows),
     })
+}
+
+fn positions(frame: &Frame, sources: &Sources) -> Value {
+    let position = |(process, span): &(String, Span)| json!({ "process": process, "location": location(Some(*span), sources) });
+    frame.positions.iter().map(position).collect()
 }
 
 fn event(event: &Event, sources: &Sources) -> Value {

@@ -38,6 +38,8 @@ pub struct Results {
     prints_summaries: bool,
     /// The model has been read whole, so an output cannot be a part of it that is yet unknown.
     knows_inputs: bool,
+    /// The properties that held of an earlier model, but with a warning.
+    qualified_earlier: Vec<String>,
 }
 
 impl Results {
@@ -56,6 +58,7 @@ impl Results {
             budget: Arc::default(),
             prints_summaries: true,
             knows_inputs: false,
+            qualified_earlier: Vec::new(),
         }
     }
 

@@ -18,6 +18,21 @@ impl Results {
             Some(Finding::Holds) if matches!(finding, Finding::Undecided(_)) => {}
             Some(known) => *known = finding,
         }
+        if self.qualified_earlier.iter().any(|it| it == property) {
+            self.qualify(property);
+        }
+    }
+
+    /// What holds so far must still be shown of another model.
+    pub fn withdraw_passes(&mut self) {
+        for (property, finding) in &mut self.findings.verdicts {
+            if *finding == Finding::HoldsVacuously {
+                self.qualified_earlier.push(property.clone());
+            }
+            if matches!(finding, Finding::Holds | Finding::HoldsVacuously) {
+                *finding = Finding::Undecided(None);
+            }
+        }
     }
 
     /// A warning is about this property, which matters only if it holds.

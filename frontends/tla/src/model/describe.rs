@@ -197,6 +197,7 @@ impl Model {
     /// `line 7, col 12 to line 9, col 39 of module M`
     pub fn location(&self, span: Span, module: &str) -> String {
         let sources = &self.runtime.sources;
+        let span = sources.in_real_file(span);
         let (start, end) = (sources.start_of(span), sources.end_of(span));
         format!(
             "line {}, col {} to line {}, col {} of module {module}",

@@ -190,6 +190,7 @@ pub fn action(ev: &mut Evaluation, action: &Action) -> Permanent {
 
 fn location(ev: &mut Evaluation, span: Span, module: &str) -> Permanent {
     let sources = &ev.runtime.sources;
+    let span = sources.in_real_file(span);
     let (start, end) = (sources.start_of(span), sources.end_of(span));
     let module = ev.string(module);
     ev.permanent_record(&[

@@ -9,6 +9,7 @@ use lasso_tla_syntax::parse;
 use rustc_hash::FxHashMap;
 
 use super::Resolved;
+use super::algorithms::Algorithms;
 use super::java::{self, JavaOverrides, Targets};
 use super::locations::Location;
 use super::outline::Outline;
@@ -48,6 +49,7 @@ pub struct Loader {
     pub sources: Sources,
     pub symbols: Symbols,
     pub order: StringOrder,
+    pub algorithms: Algorithms,
     /// And jars.
     pub folders: Vec<PathBuf>,
     locations: Vec<Location>,
@@ -72,15 +74,21 @@ impl Loader {
 
     /// The trees are leaked: scopes borrow from them for the whole run.
     pub fn parse(&mut self, file: FileId) -> Resolved<&'static [Module]> {
-        Ok(&self.tree_of(file)?.modules)
+        let tree = parse(file, self.sources.text(file))?;
+        Ok(&self.keep(tree).modules)
     }
 
-    fn tree_of(&mut self, file: FileId) -> Resolved<&'static File> {
-        let tree = parse(file, self.sources.text(file))?;
+    /// For one of the user's files, which may hold an algorithm.
+    pub fn translate_and_parse(&mut self, file: FileId) -> Resolved<&'static File> {
+        let tree = self.algorithms.read(&mut self.sources, file)?;
+        Ok(self.keep(tree))
+    }
+
+    fn keep(&mut self, tree: File) -> &'static File {
         if self.order == StringOrder::AsRead {
             rank_as_read(&tree, &mut self.symbols);
         }
-        Ok(Box::leak(Box::new(tree)))
+        Box::leak(Box::new(tree))
     }
 
     /// Loads the root module, and ranks the words of all the modules that it uses.
@@ -92,9 +100,10 @@ impl Loader {
             // Reading ahead would change that order, so another loader looks for Java.
             let mut other = Self::default();
             other.folders.clone_from(&self.folders);
+            other.algorithms.settings = self.algorithms.settings.clone();
             return match other.load(path, java) {
                 Err(problem) if problem.code == "lasso::unsupported" => {
-                    self.sources = other.sources;
+                    (self.sources, self.algorithms) = (other.sources, other.algorithms);
                     Err(problem)
                 }
                 _ => Ok(root),
@@ -119,7 +128,7 @@ impl Loader {
 
     /// Returns the file's first module. Any others take precedence over files of their names.
     fn add_modules(&mut self, file: FileId, path: &Path) -> Resolved<Parsed> {
-        let tree = self.tree_of(file)?;
+        let tree = self.translate_and_parse(file)?;
         let name = &tree.modules[0].name;
         let stem = path.file_stem().unwrap_or_default().to_string_lossy();
         if !stem.eq_ignore_ascii_case(&name.text) {

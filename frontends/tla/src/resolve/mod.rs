@@ -3,6 +3,7 @@
 //! A module is lowered afresh for each instantiation, so its code reads the substituted
 //! expressions directly. A module without parameters is lowered once.
 
+mod algorithms;
 mod apply;
 mod binders;
 mod citations;
@@ -28,6 +29,7 @@ use lasso_tla_syntax::ast::{Expr, Module, Name};
 use lasso_tla_syntax::config::Config;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+pub use self::algorithms::Algorithms;
 pub use self::facts::{at_most, bare_action};
 pub use self::java::JavaOverrides;
 pub use self::loader::Loader;

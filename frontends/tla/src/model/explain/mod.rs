@@ -1,6 +1,7 @@
 //! The names, spans and values with which results are explained.
 
 mod actions;
+mod control;
 mod culprit;
 mod fair_pass;
 mod idle;

@@ -30,7 +30,7 @@ pub struct Spelling {
     /// The quantifiers over instances, and those within one, each ending in a colon.
     for_all: String,
     exists: String,
-    leaf: &'static Code,
+    pub leaf: &'static Code,
     text: String,
 }
 
@@ -114,7 +114,7 @@ impl Spelling {
         let text = on_one_line(&format!("{}{}", self.exists, self.text));
         match text.char_indices().nth(MAX_NAME) {
             Some((end, _)) if !matches!(self.leaf.op, Op::Call { .. }) => {
-                let line = sources.start_of(self.leaf.span).line;
+                let line = sources.start_of(sources.origin(self.leaf.span)).line;
                 format!("{}... (line {line})", &text[..end])
             }
             _ => text,
