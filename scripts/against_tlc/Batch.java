@@ -2,6 +2,7 @@ import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.lang.reflect.Field;
+import java.lang.reflect.Method;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Timer;
@@ -26,6 +27,7 @@ import util.UniqueString;
 /**
  * Runs TLC 2.15 on the module M of each folder that standard input names. TLC's messages for one
  * folder end with a line "@@@". One JVM serves them all, since starting it costs more than a search.
+ * In a folder with a file named "translate", the PlusCal translator runs first.
  */
 public final class Batch {
     /** TLC takes exponential time on some guards. */
@@ -74,7 +76,24 @@ public final class Batch {
         finder.setInt(null, -1);
     }
 
+    private static boolean translate(Path module) throws ReflectiveOperationException {
+        Method run = pcal.trans.class.getDeclaredMethod("runMe", String[].class);
+        run.setAccessible(true);
+        // In its other mode the translator ends the JVM after an error.
+        ToolIO.setMode(ToolIO.TOOL);
+        Object status = run.invoke(null, (Object) new String[] {"-nocfg", module.toString()});
+        String[] messages = ToolIO.getAllMessages();
+        ToolIO.setMode(ToolIO.SYSTEM);
+        if (!status.equals(0)) {
+            System.out.println("@@@ not translated\n" + String.join("\n", messages));
+        }
+        return status.equals(0);
+    }
+
     private static void check(Path folder) throws Exception {
+        if (Files.exists(folder.resolve("translate")) && !translate(folder.resolve("M.tla"))) {
+            return;
+        }
         ToolIO.setUserDir(folder.toString());
         FastTool tool = new FastTool(folder + "/", "M", "M", new SimpleFilenameToStream());
         String states = Files.createDirectories(folder.resolve("states")).toString();

@@ -34,7 +34,7 @@ const MODULES: [(&str, &str); 13] = [
     ),
     (
         "frontends/pluscal/src",
-        "options sections syntax outline translate stored read rewrite",
+        "options sections syntax outline translate stored reader read rewrite",
     ),
     (
         "frontends/tla/src",

@@ -101,6 +101,11 @@ impl Sources {
         }
     }
 
+    /// Whether the span lies in a generated text, and is not copied from the user's.
+    pub fn is_translators_word(&self, span: Span) -> bool {
+        self.snippet(self.in_real_file(span)) != self.snippet(span)
+    }
+
     pub fn name(&self, file: FileId) -> &str {
         &self.files[file.0 as usize].name
     }

@@ -4,13 +4,14 @@
 //!
 //! The variables, labels and operators are those of the standard translator, version 1.12 (Lamport,
 //! "A PlusCal User's Manual"). The modules are layers, and each uses only those before it:
-//! `options`, `sections`, `syntax`, `outline`, `translate`, `stored`, `read`, `rewrite`.
+//! `options`, `sections`, `syntax`, `outline`, `translate`, `stored`, `reader`, `read`, `rewrite`.
 
 #![forbid(unsafe_code)]
 
 mod options;
 mod outline;
 mod read;
+mod reader;
 mod rewrite;
 mod sections;
 mod stored;

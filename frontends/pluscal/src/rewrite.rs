@@ -9,16 +9,18 @@ use lasso_tla_syntax::parse;
 use regex_lite::Regex;
 
 use crate::options::Options;
-use crate::read::{Reader, STACK_BYTES, holds_tokens, stale};
+use crate::reader::{Reader, STACK_BYTES};
 use crate::sections::{BEGIN, END, Markers, Sections};
-use crate::stored::Definitions;
+use crate::stored::{Definitions, stale};
 use crate::{CODE, problem};
 
 /// The checksums of today's translator, with that of the TLA+ text as the group if it is not
 /// switched off, or else a hash of the translator of 2020.
 static CHECKSUMS: LazyLock<Regex> = LazyLock::new(|| {
-    let current =
-        r#"\s+\(\s*ch\w*sum\(p\w*cal\).*ch\w*sum\(tla\+?\)\s*(?:=\s*"(\w*)"|\\in\s*STRING)\s*\)"#;
+    let current = concat!(
+        r"\s+\(\s*ch\w*sum\(p\w*cal\).*ch\w*sum\(tla\+?\)",
+        r#"\s*(?:=\s*"(\w*)"|\\in\s*STRING)\s*\)"#,
+    );
     let old = r"\s+- the hash of the .*: (?:PCal|TLA)-\w+";
     Regex::new(&format!("(?i){current}|{old}")).expect("the pattern is valid")
 });
@@ -47,7 +49,7 @@ fn reader<'a>(
 
 fn stored_markers(reader: &Reader<'_>) -> Option<Markers> {
     let markers = reader.sections.markers;
-    markers.filter(|it| holds_tokens(&reader.text, it.between()))
+    markers.filter(|it| it.hold_tokens(&reader.text))
 }
 
 /// Fails unless the file stores a translation that means what its algorithm does. Gives warnings.

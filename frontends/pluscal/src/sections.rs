@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 use lasso_diagnostics::{FileId, Problem, Span};
-use lasso_tla_syntax::extent_of_modules;
+use lasso_tla_syntax::{Lexer, extent_of_modules};
 use regex_lite::Regex;
 
 use crate::problem;
@@ -34,6 +34,13 @@ impl Markers {
             end: self.end.start,
             ..self.begin
         }
+    }
+
+    /// Whether there is more between them than blanks and comments.
+    pub fn hold_tokens(self, text: &str) -> bool {
+        let Span { file, start, end } = self.between();
+        let mut lexer = Lexer::new(file, &text[..end as usize], start as usize);
+        !matches!(lexer.next_token(), Ok(None))
     }
 }
 
@@ -93,7 +100,7 @@ fn is_algorithm(text: &str) -> bool {
         "fair",
         "begin",
     ];
-    let mut lexer = lasso_tla_syntax::Lexer::new(FileId::default(), text, 0);
+    let mut lexer = Lexer::new(FileId::default(), text, 0);
     let mut next = || Some(&text[lexer.next_token().ok()??.span.range()]);
     next().and(next()).is_some_and(|it| STARTS.contains(&it))
 }

@@ -9,7 +9,7 @@ use lasso_engine::base::progress::{Counts, Progress};
 use lasso_engine::ltl::Formula;
 use lasso_pluscal::DEFAULT_VALUE;
 use lasso_tla_syntax::ast::Name;
-use lasso_tla_syntax::config::{self, Assignment, Config};
+use lasso_tla_syntax::config::{self, Assigned, Assignment, Config, Literal, Source};
 
 use crate::code::{SharedClosure, is_built_in};
 use crate::eval::{Evaluator, Host, Printer, Properties, Runtime};
@@ -192,8 +192,9 @@ fn read(
         .load(&options.specification, &options.java_overrides)
         .map_err(Rejection::Model)?;
     let mut config = config.map_err(Rejection::Config)?;
-    if (loader.algorithms.outlines.iter()).any(|it| it.has_default_value) {
-        add_default_value(loader, &mut config).map_err(Rejection::Config)?;
+    let mut outlines = loader.algorithms.outlines.iter();
+    if let Some(outline) = outlines.find(|it| it.has_default_value) {
+        add_default_value(&mut config, outline.header);
     }
     let mut extras = Vec::new();
     for (kind, expressions, names) in [
@@ -249,20 +250,18 @@ fn default_config(options: &Options, path: &Path) -> Option<&'static str> {
     lasso_pluscal::default_config(&text, &options.pluscal.options)
 }
 
-/// An algorithm's variables without a first value start as this model value. The entry has no
-/// effect if the specification lacks the constant.
-fn add_default_value(loader: &mut Loader, config: &mut Config) -> Result<(), Box<Problem>> {
-    if config
-        .constants
-        .iter()
-        .all(|it| it.name.text != DEFAULT_VALUE)
-    {
-        let text = format!("CONSTANT {DEFAULT_VALUE} = {DEFAULT_VALUE}");
-        let file = loader.sources.add(IMPLIED_CONFIG, text);
-        let entry = config::parse(file, loader.sources.text(file))?;
-        config.constants.extend(entry.constants);
+/// An algorithm's variables without a first value start as this model value.
+fn add_default_value(config: &mut Config, span: Span) {
+    let text = DEFAULT_VALUE.to_owned();
+    if config.constants.iter().all(|it| it.name.text != text) {
+        config.constants.push(Assignment {
+            value: Assigned::Literal(Literal::ModelValue(text.clone())),
+            name: Name { text, span },
+            arguments: Vec::new(),
+            module: None,
+            source: Source::Default,
+        });
     }
-    Ok(())
 }
 
 fn read_config(loader: &mut Loader, options: &Options) -> Result<Config, Box<Problem>> {
@@ -292,7 +291,7 @@ fn read_config(loader: &mut Loader, options: &Options) -> Result<Config, Box<Pro
         config
             .constants
             .extend(constants.into_iter().map(|new| Assignment {
-                is_required: true,
+                source: Source::CommandLine,
                 ..new
             }));
         config.words.extend(words);

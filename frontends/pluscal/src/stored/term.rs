@@ -251,7 +251,7 @@ fn application(mut whole: Term) -> Term {
     whole
 }
 
-/// Before 2012, `pc` started as `[self \in ProcSet |-> CASE self \in S -> "a"]` for one process too.
+/// Before 2012, `pc` started as `[self \in ProcSet |-> CASE self \in S -> "a"]` with one process.
 fn function(mut whole: Term) -> Term {
     if let [bound, body] = &mut whole.parts[..]
         && bound.parts.last().is_some_and(|it| it.head == "ProcSet")

@@ -47,13 +47,15 @@ impl Mismatch<'_> {
         if self.expects("other") && !is_complete.contains(&true) {
             return "an expression".to_owned();
         }
-        if self.expects(";") && self.expects("define") {
-            return "`;`".to_owned();
-        }
         if self.expects("skip") {
+            let first = if self.expects(";") {
+                "`;`"
+            } else {
+                "a statement"
+            };
             let closers = ["}", "end"].into_iter().filter(|it| self.expects(it));
             let closers = String::from_iter(closers.map(|it| format!(" or `{it}`")));
-            return format!("a statement{closers}");
+            return format!("{first}{closers}");
         }
         let mut wanted = Vec::from_iter(LANDMARKS.split(' ').filter(|it| self.expects(it)));
         if self.expects("name") {

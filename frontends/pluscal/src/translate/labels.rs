@@ -135,7 +135,12 @@ impl Labeller {
                 procedure, then, ..
             } => {
                 let sets_own = procedure.text == self.routine || matches!(then, Some(Jump::Return));
-                (self.frame(sets_own), Some("it follows a `call`"))
+                let reason = match then {
+                    None => "it follows a `call`",
+                    Some(Jump::Goto(_)) => "it follows a `goto`",
+                    Some(Jump::Return) => "it follows a `return`",
+                };
+                (self.frame(sets_own), Some(reason))
             }
             _ => return Ok(None),
         };

@@ -30,7 +30,10 @@ impl<'a> Shape<'a> {
         let bodies = written.routines.iter().map(|it| &it.body);
         let bodies = bodies.chain(written.macros.iter().map(|it| &it.body));
         let statements = Vec::from_iter(bodies.flat_map(|body| statements_in(body)));
-        let is_goto_done = |it: &&Statement| matches!(&it.kind, StatementKind::Jump(Jump::Goto(label)) if label.text == DONE);
+        let is_goto_done = |it: &&Statement| match &it.kind {
+            StatementKind::Jump(Jump::Goto(label)) => label.text == DONE,
+            _ => false,
+        };
         let mentions_label = |it: &&Statement| {
             let has_modifier = it.label.as_ref().is_some_and(|it| it.modifier.is_some());
             has_modifier || matches!(it.jump(), Some(Jump::Goto(_)))

@@ -49,8 +49,16 @@ pub struct Assignment {
     pub arguments: Vec<Literal>,
     pub module: Option<Name>,
     pub value: Assigned,
-    /// Whether it is an error if the specification has no such name.
-    pub is_required: bool,
+    pub source: Source,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Source {
+    File,
+    /// It is an error if the specification has no such name.
+    CommandLine,
+    /// It has no effect unless the specification declares such a constant.
+    Default,
 }
 
 #[derive(Debug, PartialEq)]
@@ -168,7 +176,7 @@ impl Reader {
         let part = |rule| middle.iter().find(|part| part.as_rule() == rule).cloned();
         let module = part(Rule::scope).and_then(|scope| scope.into_inner().next());
         Ok(Assignment {
-            is_required: false,
+            source: Source::File,
             name: self.name(name),
             arguments: part(Rule::arguments).map_or(Ok(Vec::new()), |it| self.literals(it))?,
             module: module.map(|module| self.name(&module)),

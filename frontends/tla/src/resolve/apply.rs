@@ -26,6 +26,9 @@ impl Resolver<'_> {
             lowered.extend(supplied);
             return Ok(Code::new(op, lowered, span));
         }
+        if let Some(wider) = self.with_implied_operator(name, scope)? {
+            return self.apply(name, args, supplied, span, &wider);
+        }
         let binding = scope.lookup(name)?;
         let arities = self.arities(binding);
         check_arity(

@@ -12,6 +12,7 @@ use super::scope::{
 };
 use super::{Resolved, Resolver, failure, name_problem};
 use crate::code::{Code, InstanceId, Level, Role, Variable, VariableId};
+use crate::stdlib;
 
 const MAX_MODULE_DEPTH: usize = 200;
 
@@ -250,6 +251,28 @@ impl Resolver<'_> {
         };
         instantiation.extended.insert(&name.text, names.clone());
         Ok(names)
+    }
+
+    /// A translation made in memory has `PrintT`, `Assert` and the operators for its stack, even if
+    /// the module does not extend their standard modules.
+    pub(super) fn with_implied_operator(
+        &mut self,
+        name: &Name,
+        scope: &Scope,
+    ) -> Resolved<Option<Scope>> {
+        let (text, sources) = (name.text.as_str(), &self.loader.sources);
+        if scope.names.contains_key(text) || !sources.is_translators_word(name.span) {
+            return Ok(None);
+        }
+        let Some(library) = stdlib::module_defining(text).and_then(stdlib::library) else {
+            return Ok(None);
+        };
+        let found = self.loader.load_built_in(library)?;
+        let names = self.parameterless_module(found, false)?;
+        Ok(names.get_key_value(text).map(|(key, entry)| Scope {
+            names: scope.names.update(key, entry.clone()),
+            ..scope.clone()
+        }))
     }
 
     pub(super) fn parameterless_module(&mut self, found: Found, is_root: bool) -> Resolved<Names> {

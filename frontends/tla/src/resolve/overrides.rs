@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use lasso_diagnostics::{Problem, Span};
 use lasso_tla_syntax::ast::Name;
-use lasso_tla_syntax::config::{Assigned, Assignment, Config, Literal};
+use lasso_tla_syntax::config::{Assigned, Assignment, Config, Literal, Source};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::facts::{at_most, infer};
@@ -125,13 +125,17 @@ impl Resolver<'_> {
             // TLC lets `v = v` introduce a model value that the specification never mentions.
             let is_idle = matches!(assignment.value, Assigned::Literal(_))
                 && assignment.module.is_none()
-                && !assignment.is_required
+                && assignment.source != Source::CommandLine
                 && !assignment.name.text.contains('!')
                 && !root.contains_key(assignment.name.text.as_str());
-            if !is_idle {
-                let names =
-                    (assignment.module.as_ref()).map_or(Ok(root), |it| self.names_in(it))?;
-                entries.push((assignment, find(names, &assignment.name)?));
+            if is_idle {
+                continue;
+            }
+            let names = (assignment.module.as_ref()).map_or(Ok(root), |it| self.names_in(it))?;
+            let id = find(names, &assignment.name)?;
+            let is_constant = self.program.definition(id).role == Role::Constant;
+            if is_constant || assignment.source != Source::Default {
+                entries.push((assignment, id));
             }
         }
         entries.sort_by_key(|(assignment, _)| assignment.module.is_none());
