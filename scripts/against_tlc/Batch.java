@@ -77,7 +77,7 @@ public final class Batch {
     }
 
     private static boolean translate(Path module) throws ReflectiveOperationException {
-        Method run = pcal.trans.class.getDeclaredMethod("runMe", String[].class);
+        Method run = Class.forName("pcal.trans").getDeclaredMethod("runMe", String[].class);
         run.setAccessible(true);
         // In its other mode the translator ends the JVM after an error.
         ToolIO.setMode(ToolIO.TOOL);

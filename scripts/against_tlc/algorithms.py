@@ -49,10 +49,14 @@ class Builder:
         self.procedures = [] if self.is_endless else ["Up", "Down"][: self.random.randint(0, 2)]
         self.macros: list[str] = []
         self.operators: list[str] = []
-        self.bound = 0
+        self.names = 0
 
     def chance(self, probability: float) -> bool:
         return self.random.random() < probability
+
+    def new_name(self, root: str) -> str:
+        self.names += 1
+        return f"{root}{self.names}"
 
     def integer(self, scope: Scope, depth: int = 1) -> str:
         choice = self.random.randrange(9 if depth else 3)
@@ -110,7 +114,9 @@ class Builder:
 
     def jump(self, scope: Scope) -> list[Statement]:
         """Calls end, since each one in a procedure lowers the parameter `d`."""
-        jumps = [f"goto {label}" for label in scope.labels]
+        # After a `call`, the standard translator forgets to rename the target of a `goto`.
+        targets = [it for it in scope.labels if it not in LABELS or not self.procedures]
+        jumps = [f"goto {label}" for label in targets]
         jumps += ["return"] * 2 if scope.in_procedure else ["goto Done"]
         jump = Statement("", self.random.choice(jumps))
         if not self.procedures or self.chance(0.3):
@@ -132,8 +138,7 @@ class Builder:
             return Statement("while", self.test(scope), [self.block(inner)])
         bindings = []
         for _ in range(self.random.randint(1, 2)):
-            self.bound += 1
-            name, value = f"t{self.bound}", self.integer(inner)
+            name, value = self.new_name("t"), self.integer(inner)
             bindings.append(self.random.choice([f"{name} = {value}", f"{name} \\in 0..({value})"]))
             inner = replace(inner, readable=(*inner.readable, name), is_one_step=True)
         return Statement("with", ", ".join(bindings), [self.block(inner)])
@@ -142,7 +147,8 @@ class Builder:
         unused = [it for it in LABELS if it not in scope.labels]
         if scope.is_one_step or not self.chance(self.label_density):
             return ""
-        scope.labels.append(self.random.choice(unused or [f"z{len(scope.labels)}"]))
+        is_shared = unused and self.chance(0.6)
+        scope.labels.append(self.random.choice(unused) if is_shared else self.new_name("z"))
         modifier = "" if self.is_endless else self.random.choice(["+", "-", *[""] * 6])
         return f"{scope.labels[-1]}:{modifier}"
 
@@ -248,7 +254,9 @@ class Builder:
         if "(d, " in algorithm:
             config += "CONSTANT defaultInitValue = defaultInitValue\n"
         files = {"M.tla": module, "M.cfg": config}
-        return Specification(files, checks_deadlock=self.chance(0.3), is_sequential=False)
+        # Of a deadlock and a lasso, either may be found first.
+        checks_deadlock = section == "INVARIANT" and self.chance(0.6)
+        return Specification(files, checks_deadlock, is_sequential=False)
 
 
 def generate(seed: int) -> Specification:

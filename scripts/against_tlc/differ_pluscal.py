@@ -39,6 +39,9 @@ def judge(specification: Specification, folder: Path, output: str, lasso: Path) 
         ours = run(lasso, folder)
         if ours.returncode == BAD_MODEL and "lasso::pluscal" in ours.stderr:
             return REFUSED, True
+        # It forgets at a `with` what the step has assigned, and then fails for want of a label.
+        if "Labels added" in output and "Multiple assignment" in output:
+            return "labelled only by Lasso", True
         return "only the standard translator refuses it", False
     tlc = read_tlc(output)
     if tlc.kind == "rejected" and run(lasso, folder).returncode == BAD_MODEL:

@@ -30,7 +30,8 @@ const MODULES: [(&str, &str); 13] = [
     ),
     (
         "frontends/tla-syntax/src",
-        "ast operators tokens terminals layout explain tree precedence expressions proofs units config",
+        "ast operators tokens terminals layout explain tree precedence expressions proofs units \
+         config tests",
     ),
     (
         "frontends/pluscal/src",

@@ -5,6 +5,8 @@ mod cluster;
 mod formats;
 mod outputs;
 mod page;
+mod pluscal_reports;
+mod pluscal_stored;
 mod replay;
 mod reports;
 mod resources;

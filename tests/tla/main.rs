@@ -13,6 +13,7 @@ mod lazy_values;
 mod library;
 mod limits;
 mod modules;
+mod pluscal;
 mod random_specs;
 mod saved_forms;
 mod specs;

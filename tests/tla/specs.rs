@@ -4,7 +4,12 @@ use crate::support::run_spec;
 
 #[test]
 fn the_sound_models_pass() {
-    for (name, states) in [("LeaseElection", 104), ("Retransmit", 190), ("Commit", 756)] {
+    for (name, states) in [
+        ("LeaseElection", 104),
+        ("Retransmit", 190),
+        ("Commit", 756),
+        ("Lock", 46),
+    ] {
         let run = run_spec(name, name, &[]);
         assert_eq!((run.exit, run.distinct()), (0, Some(states)), "{run:?}");
     }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use indexmap::IndexSet;
-use lasso_diagnostics::{Datum, Fields, Sources, Span};
+use lasso_diagnostics::{Datum, Fields, Quote, Sources, Span};
 use lasso_engine::explain::Strength;
 use lasso_pluscal::{DONE, Modifier, Outline, PC, Routine, RoutineKind, Step};
 use lasso_report::LabelledStep;
@@ -202,6 +202,22 @@ impl<'a> Algorithms<'a> {
         let edits = self.label_named(split_call(call).0)?.edits_for(strength);
         let edits = Vec::from_iter(edits.iter().map(|(text, _)| format!("`{text}`")));
         (!edits.is_empty()).then(|| edits.join(" with "))
+    }
+
+    /// The translation leaves a label with `:-` out of a fair action by a test of `pc`.
+    pub fn actor(&self, quote: Quote) -> Quote {
+        let is_translated = quote.span.is_some_and(|it| self.sources.origin(it) != it);
+        let call = quote.text.split_once(r") /\ ").map(|(_, call)| call);
+        let label = call.and_then(|it| self.label_named(split_call(it).0));
+        let Some((call, label)) = call.zip(label).filter(|_| is_translated) else {
+            return quote;
+        };
+        let is_left_out =
+            |it: &&Step| it.routine == label.step.routine && it.modifier == Some(Modifier::Minus);
+        let left_out = label.outline.steps.iter().filter(is_left_out);
+        let left_out = Vec::from_iter(left_out.map(|it| it.label.as_str()));
+        let text = format!("{call} without {}", left_out.join(", "));
+        Quote { text, ..quote }
     }
 
     pub fn weakened(&self, origin: Span) -> Option<String> {

@@ -83,7 +83,7 @@ impl Language for Tla<'_> {
     }
 
     fn actor(&self, condition: &Condition, _: &[Word]) -> Option<Quote> {
-        self.explainer.actor(condition)
+        Some(self.algorithms.actor(self.explainer.actor(condition)?))
     }
 
     fn fairness_to(&self, actor: &str, strength: Strength) -> Option<String> {

@@ -1,6 +1,8 @@
 //! Leads from a text that a translator wrote back to the text that the user wrote.
 
+use std::collections::HashMap;
 use std::ops::Range;
+use std::sync::Mutex;
 
 use crate::span::Span;
 
@@ -14,12 +16,16 @@ struct Region {
 }
 
 /// Regions may nest. Of two with the same extent, the one that was added first counts.
-#[derive(Clone, Debug, Default)]
-pub struct SourceMap(Vec<Region>);
+#[derive(Debug, Default)]
+pub struct SourceMap {
+    regions: Vec<Region>,
+    /// A long trace asks for the same few spans at every step.
+    known: Mutex<HashMap<Span, Option<Span>>>,
+}
 
 impl SourceMap {
     pub fn add(&mut self, range: Range<usize>, origin: Span) {
-        self.0.push(Region {
+        self.regions.push(Region {
             start: range.start as u32,
             end: range.end as u32,
             origin,
@@ -28,7 +34,7 @@ impl SourceMap {
     }
 
     pub fn add_copy(&mut self, start: usize, origin: Span) {
-        self.0.push(Region {
+        self.regions.push(Region {
             start: start as u32,
             end: start as u32 + (origin.end - origin.start),
             origin,
@@ -36,10 +42,15 @@ impl SourceMap {
         });
     }
 
-    /// That of the smallest region around the span, narrowed to the regions at the span's two ends.
     pub(crate) fn origin(&self, span: Span) -> Option<Span> {
+        let mut known = self.known.lock().expect("no holder panics");
+        *known.entry(span).or_insert_with(|| self.find_origin(span))
+    }
+
+    /// That of the smallest region around the span, narrowed to the regions at the span's two ends.
+    fn find_origin(&self, span: Span) -> Option<Span> {
         let smallest = |test: &dyn Fn(&Region) -> bool| {
-            let regions = self.0.iter().filter(|region| test(region));
+            let regions = self.regions.iter().filter(|region| test(region));
             regions.min_by_key(|region| region.end - region.start)
         };
         let around = smallest(&|it| it.start <= span.start && span.end <= it.end)?;

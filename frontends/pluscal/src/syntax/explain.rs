@@ -77,7 +77,6 @@ impl Mismatch<'_> {
             (_, "=") if self.expects(":=") => "an assignment is written `x := e`",
             (_, "::") => "a label has one colon",
             (_, ":=") if self.expects(";") => "a `;` is missing before this assignment",
-            ("}", _) if self.expects(";") => "a `;` is needed after `}` too",
             (_, "macro" | "define" | "procedure" | "variable" | "variables") => {
                 "the order is: variables, `define`, macros, procedures, then processes or the body"
             }
@@ -91,6 +90,7 @@ impl Mismatch<'_> {
                 "`either` needs at least one `or`"
             }
             (_, "end" | "}") if self.expects("skip") => "`skip` is the statement that does nothing",
+            ("}", _) if self.expects(";") => "a `;` is needed after `}` too",
             _ => return None,
         })
     }

@@ -138,6 +138,17 @@ test("the chart has every statement, and a copy leaves its message in the channe
   });
 });
 
+test("an algorithm shows each process at its label", async () => {
+  await withPage(join(root, "specs/SpinLock.tla"), [], async (page) => {
+    /** @type {(label: string) => Promise<string[]>} */
+    const at = (label) => texts(page, `#source > :has-text("${label}:") .process`);
+    await press(page, "Home");
+    assert.deepEqual(await at("idle"), ["client(a)", "client(b)"]);
+    assert.match(await press(page, "End"), /process client\(b\), label wait/);
+    assert.deepEqual([await at("wait"), await at("work")], [["client(a)"], ["client(b)"]]);
+  });
+});
+
 test("a pass shows its verdicts, and no trace", async () => {
   await withPage(join(root, "specs/Retransmit.tla"), [], async (page) => {
     assert.deepEqual(await texts(page, "h1"), ["Every property holds."]);

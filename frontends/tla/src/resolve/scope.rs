@@ -165,6 +165,9 @@ impl Scope {
         );
         match stdlib::module_defining(text) {
             Some(module) => problem.help(format!("add `{module}` to this module's `EXTENDS`")),
+            None if text == "self" => {
+                problem.help("in PlusCal, only a set of processes has it: write `P \\in {e}`")
+            }
             None => problem
                 .help("a name must be declared or defined above the place where it is used")
                 .suggest(text, self.names.keys().copied()),
