@@ -26,7 +26,7 @@ import util.UniqueString;
 
 /**
  * Runs TLC 2.15 on the module M of each folder that standard input names. TLC's messages for one
- * folder end with a line "@@@". One JVM serves them all, since starting it costs more than a search.
+ * folder end with a line "@@@". One JVM serves them all, as starting it costs more than a search.
  * In a folder with a file named "translate", the PlusCal translator runs first.
  */
 public final class Batch {

@@ -147,6 +147,9 @@ fn an_edited_translation_is_overwritten_only_by_force() {
     assert_eq!(folder.read("M.tla"), edited);
     assert_eq!(folder.run("M --translate --force").exit, 0);
     assert_eq!(folder.read("M.tla"), fresh);
+    folder.edit("M.tla", IN_TRANSLATION, "IF x < 20  ");
+    assert_eq!(folder.run("M --translate").exit, 0);
+    assert_eq!(folder.read("M.tla"), fresh);
 }
 
 #[test]

@@ -65,7 +65,7 @@ impl Tla<'_> {
         self.ending(trace, prefix);
     }
 
-    /// For a step of an algorithm. It stands before TLC's line, so that a state follows that directly.
+    /// For a step of an algorithm. It precedes TLC's line, since scripts expect a state after that.
     fn name_label(&self, step: Option<&Move>) {
         let labelled = step.and_then(|step| step.labelled.as_ref());
         if let Some(step) = labelled.filter(|_| !self.messages.is_tool) {

@@ -20,6 +20,8 @@ pub const STACK_BYTES: usize = 128 << 20;
 /// How many guesses are made at the root of the added labels.
 const MAX_LABEL_ROOTS: usize = 8;
 
+type Change = Box<dyn Fn(&mut Options)>;
+
 /// The file with a fresh translation in it.
 pub struct Fresh {
     pub translation: Translation,
@@ -161,8 +163,8 @@ impl<'a> Reader<'a> {
         best
     }
 
-    fn unrecorded_options(&self, stored: &Definitions) -> Vec<Box<dyn Fn(&mut Options)>> {
-        let mut changes: Vec<Box<dyn Fn(&mut Options)>> = Vec::new();
+    fn unrecorded_options(&self, stored: &Definitions) -> Vec<Change> {
+        let mut changes: Vec<Change> = Vec::new();
         // An added label is a numbered action that the algorithm does not mention.
         let algorithm = &self.parsed.algorithm;
         let source = &self.text[algorithm.header.to(algorithm.end).range()];

@@ -150,7 +150,13 @@ fn may_lose_edits(reader: &mut Reader<'_>, file: FileId) -> Result<bool, Problem
         let comparison = stored.and_then(|it| reader.compare(&it, &reader.options.clone()));
         return Ok(!comparison.is_ok_and(|(_, it)| it.differences.is_empty()));
     };
-    if recorded.as_str() == checksum(&text[markers.between().range()]) {
+    // Spaces at the ends of lines are no edit.
+    let stored = &text[markers.between().range()];
+    let trimmed = String::from_iter(stored.lines().map(str::trim_end));
+    if [stored, &trimmed]
+        .map(checksum)
+        .contains(&recorded.as_str().to_owned())
+    {
         return Ok(false);
     }
     let message = "the stored translation was edited by hand, so it was not overwritten";

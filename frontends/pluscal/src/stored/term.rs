@@ -237,10 +237,10 @@ fn selector(selector: &Selector, span: Span) -> Term {
 fn application(mut whole: Term) -> Term {
     let is_name = |term: &Term| term.parts.is_empty() && term.head != TUPLE;
     match (whole.head.as_str(), &mut whole.parts[..]) {
-        ("=", [left, right]) if left.head == "'" && left.parts[..] == [right.clone()] => {
-            if is_name(right) {
-                return term(UNCHANGED, vec![right.clone()], whole.span);
-            }
+        ("=", [left, right])
+            if left.head == "'" && is_name(right) && left.parts[..] == [right.clone()] =>
+        {
+            return term(UNCHANGED, vec![right.clone()], whole.span);
         }
         (UNCHANGED, [tuple]) if tuple.head == TUPLE && tuple.parts.iter().all(is_name) => {
             whole.parts = std::mem::take(&mut tuple.parts);

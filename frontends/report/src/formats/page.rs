@@ -138,7 +138,10 @@ fn view(step: Option<&Move>, before: Option<&Fields>, fields: &Fields, sources: 
 }
 
 fn positions(frame: &Frame, sources: &Sources) -> Value {
-    let position = |(process, span): &(String, Span)| json!({ "process": process, "location": location(Some(*span), sources) });
+    let position = |(process, span): &(String, Span)| {
+        let location = location(Some(*span), sources);
+        json!({ "process": process, "location": location })
+    };
     frame.positions.iter().map(position).collect()
 }
 

@@ -1,4 +1,4 @@
-//! What the results of a PlusCal algorithm need: its control variable, and the actions of its labels.
+//! What the results of a PlusCal algorithm need: its `pc`, and the actions of its labels.
 
 use lasso_diagnostics::Datum;
 use lasso_engine::base::words::{Word, trimmed};
