@@ -11,10 +11,19 @@ use self::imports::Crate;
 use self::rules::{cyclic_imports, foreign_reexports, upward_imports};
 
 /// Each crate and binary, with its top modules, lowest first.
-const MODULES: [(&str, &str); 13] = [
+const MODULES: [(&str, &str); 16] = [
     (
         "engine/src",
         "base model ltl graph automata liveness checkpoint verdict search cluster check explain",
+    ),
+    (
+        "symbolic/src",
+        "circuit system tableau order limits space relation machine paths ctl delay hyper",
+    ),
+    ("frontends/smv/src", "syntax word value model lower"),
+    (
+        "frontends/cli/lasso-smv",
+        "flags side_by_side language verdicts faults plain replay hyper load",
     ),
     (
         "frontends/diagnostics/src",
@@ -67,8 +76,10 @@ const MODULES: [(&str, &str); 13] = [
 ];
 
 /// Each crate below the root package, with those of ours that it may use.
-const CRATES: [(&str, &str); 9] = [
+const CRATES: [(&str, &str); 11] = [
     ("engine", ""),
+    ("symbolic", "engine"),
+    ("frontends/smv", "engine diagnostics symbolic"),
     ("frontends/diagnostics", ""),
     ("frontends/ltl", "engine diagnostics"),
     ("frontends/promela", "engine diagnostics"),

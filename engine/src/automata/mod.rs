@@ -7,6 +7,7 @@ mod moves;
 mod obligations;
 mod on_demand;
 mod prune;
+mod safra;
 mod satisfy;
 mod simulation;
 mod tgba;
@@ -14,6 +15,7 @@ mod translate;
 
 pub use letter_sets::Cube;
 pub(crate) use on_demand::OnDemand;
+pub use safra::{SafraTree, StateSet};
 pub use satisfy::{Word, satisfying_word};
 pub use tgba::{Automaton, Transition};
 pub use translate::{translate, translate_to_buchi};

@@ -24,6 +24,8 @@ pub enum Phase {
     Simulating,
     Liveness,
     Replaying,
+    /// There are no counts.
+    Symbolic,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -51,6 +53,10 @@ impl Progress {
         self.budget.stop(cause);
     }
 
+    pub fn budget(&self) -> &Budget {
+        &self.budget
+    }
+
     pub fn status(&self) -> Status {
         *self.status.lock().unwrap_or_else(PoisonError::into_inner)
     }
@@ -59,7 +65,7 @@ impl Progress {
         change(&mut self.status.lock().unwrap_or_else(PoisonError::into_inner));
     }
 
-    pub(crate) fn enter(&self, phase: Phase) {
+    pub fn enter(&self, phase: Phase) {
         self.update(|status| status.phase = phase);
     }
 }

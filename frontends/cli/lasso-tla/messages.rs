@@ -226,7 +226,7 @@ impl Messages {
                 let text = format!("Progress: {states} states checked, {traces} traces generated");
                 self.say(Code::SimulationProgress, text);
             }
-            Phase::Exploring | Phase::Liveness | Phase::Replaying => {
+            Phase::Exploring | Phase::Liveness | Phase::Replaying | Phase::Symbolic => {
                 self.initial_states(counts);
                 self.progress(counts);
             }

@@ -93,6 +93,17 @@ impl<'a> Run<'a> {
         self.awaits_second_model
     }
 
+    /// For a front end that decides its properties by itself: ends the run as [`Self::check`] does.
+    pub fn conclude(&mut self, exit: Exit) -> Exit {
+        let exit = self.results.deny_warnings(exit);
+        if exit == Exit::Success {
+            self.monitor.notify(Notice::Success);
+        }
+        self.results.leave_undecided("the search did not finish");
+        self.results.print_verdicts();
+        exit
+    }
+
     /// Searches, simulates or replays, as the flags ask, and reports all that comes of it.
     pub fn check(&mut self, setup: Setup, checker: impl Checker) -> Result<Exit, Exit> {
         let (flags, is_one_of_two) = (self.search_flags, setup.turn != Turn::Only);

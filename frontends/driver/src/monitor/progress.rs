@@ -58,6 +58,8 @@ pub fn watch_with<T>(
 }
 
 fn progress_line(Status { phase, counts }: Status, rate: u64) -> String {
+    let memory = memory_stats::memory_stats().map(|usage| ByteSize(usage.physical_mem as u64));
+    let memory = memory.map_or(String::new(), |memory| format!(", {memory}"));
     let phase = match phase {
         Phase::Loading => "evaluating constants".to_owned(),
         Phase::Initial => "initial states".to_owned(),
@@ -68,11 +70,10 @@ fn progress_line(Status { phase, counts }: Status, rate: u64) -> String {
                 HumanCount(counts.distinct)
             );
         }
+        Phase::Symbolic => return format!("searching symbolically{memory}"),
         Phase::Liveness => "checking liveness".to_owned(),
         Phase::Replaying => "replaying".to_owned(),
     };
     let [states, rate, queued] = [counts.distinct, rate, counts.queued].map(HumanCount);
-    let memory = memory_stats::memory_stats().map(|usage| ByteSize(usage.physical_mem as u64));
-    let memory = memory.map_or(String::new(), |memory| format!(", {memory}"));
     format!("{phase}: {states} states, {rate}/s, {queued} queued{memory}")
 }

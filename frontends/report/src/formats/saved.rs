@@ -14,10 +14,10 @@ pub struct SavedTrace {
     /// The row of the table of verdicts that it was a counterexample to.
     pub property: Option<String>,
     /// Never empty.
-    pub(crate) states: Vec<Fields>,
+    pub states: Vec<Fields>,
     /// The step into each state, and then the one out of the last.
     pub(crate) steps: Vec<SavedStep>,
-    pub(crate) loop_start: Option<usize>,
+    pub loop_start: Option<usize>,
     pub(crate) is_exact: bool,
 }
 

@@ -1,0 +1,73 @@
+//! What ends a computation before it has an answer.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use lasso_engine::base::budget::Stop;
+use lasso_engine::base::progress::Progress;
+
+/// With its share of the tables that find it.
+const BYTES_PER_NODE: u64 = 40;
+const DEFAULT_NODES: u64 = 1 << 26;
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Halt {
+    Stopped(Stop),
+    /// Another method has answered.
+    Cancelled,
+    /// A result did not survive its check.
+    Internal(&'static str),
+}
+
+impl From<oxidd::util::OutOfMemory> for Halt {
+    fn from(_: oxidd::util::OutOfMemory) -> Self {
+        Self::Stopped(Stop::Memory)
+    }
+}
+
+pub type Work<T> = Result<T, Halt>;
+
+#[derive(Clone)]
+pub struct Limits {
+    progress: Arc<Progress>,
+    /// Of one BDD manager.
+    pub(crate) nodes: usize,
+    is_cancelled: Arc<AtomicBool>,
+}
+
+impl Limits {
+    pub fn new(progress: Arc<Progress>) -> Self {
+        let memory = progress.budget().allowance.memory;
+        let nodes = memory.map_or(DEFAULT_NODES, |bytes| bytes / BYTES_PER_NODE);
+        Self {
+            progress,
+            nodes: usize::try_from(nodes).unwrap_or(usize::MAX),
+            is_cancelled: Arc::default(),
+        }
+    }
+
+    /// For each of several methods that run at once, and are cancelled together.
+    pub(crate) fn shared_by(&self, count: usize) -> Self {
+        Self {
+            progress: self.progress.clone(),
+            nodes: self.nodes / count,
+            is_cancelled: Arc::default(),
+        }
+    }
+
+    pub(crate) fn cancel(&self) {
+        self.is_cancelled.store(true, Ordering::Relaxed);
+    }
+
+    pub(crate) fn max_states(&self) -> Option<u64> {
+        self.progress.budget().allowance.states
+    }
+
+    pub(crate) fn check(&self) -> Work<()> {
+        match self.progress.budget().cause_to_stop() {
+            Some(cause) => Err(Halt::Stopped(cause)),
+            None if self.is_cancelled.load(Ordering::Relaxed) => Err(Halt::Cancelled),
+            None => Ok(()),
+        }
+    }
+}
