@@ -152,6 +152,12 @@ impl Circuit {
         }
     }
 
+    /// A bit of each variable that is linked to another.
+    pub fn linked(&self) -> impl Iterator<Item = Bit> {
+        let variables = self.links.iter().flat_map(|&(one, other)| [one, other]);
+        variables.map(|it| self.variables[it].bits.start)
+    }
+
     pub fn leaf(&mut self, bit: Bit, is_next: bool) -> Lit {
         let is_next = is_next && !self.frozen[bit];
         self.add(Node::Leaf(Leaf { bit, is_next }))

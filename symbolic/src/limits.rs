@@ -1,13 +1,16 @@
 //! What ends a computation before it has an answer.
 
+use std::cell::Cell;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::{Duration, Instant};
 
 use lasso_engine::base::budget::Stop;
 use lasso_engine::base::progress::Progress;
 
 /// With its share of the tables that find it.
 const BYTES_PER_NODE: u64 = 40;
+const TURN: Duration = Duration::from_millis(5);
 const DEFAULT_NODES: u64 = 1 << 26;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -33,6 +36,9 @@ pub struct Limits {
     /// Of one BDD manager.
     pub(crate) nodes: usize,
     is_cancelled: Arc<AtomicBool>,
+    /// While it is set, this method rests for half the time.
+    shares_a_core: Arc<AtomicBool>,
+    last_rest: Cell<Instant>,
 }
 
 impl Limits {
@@ -42,6 +48,8 @@ impl Limits {
         Self {
             progress,
             nodes: usize::try_from(nodes).unwrap_or(usize::MAX),
+            shares_a_core: Arc::default(),
+            last_rest: Cell::new(Instant::now()),
             is_cancelled: Arc::default(),
         }
     }
@@ -49,9 +57,16 @@ impl Limits {
     /// For each of several methods that run at once, and are cancelled together.
     pub(crate) fn shared_by(&self, count: usize) -> Self {
         Self {
-            progress: self.progress.clone(),
             nodes: self.nodes / count,
             is_cancelled: Arc::default(),
+            ..self.clone()
+        }
+    }
+
+    pub(crate) fn resting_while(&self, shares_a_core: &Arc<AtomicBool>) -> Self {
+        Self {
+            shares_a_core: shares_a_core.clone(),
+            ..self.clone()
         }
     }
 
@@ -64,6 +79,10 @@ impl Limits {
     }
 
     pub(crate) fn check(&self) -> Work<()> {
+        if self.shares_a_core.load(Ordering::Relaxed) && self.last_rest.get().elapsed() > TURN {
+            std::thread::sleep(self.last_rest.get().elapsed().min(100 * TURN));
+            self.last_rest.set(Instant::now());
+        }
         match self.progress.budget().cause_to_stop() {
             Some(cause) => Err(Halt::Stopped(cause)),
             None if self.is_cancelled.load(Ordering::Relaxed) => Err(Halt::Cancelled),

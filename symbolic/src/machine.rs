@@ -13,6 +13,7 @@ use crate::system::{Run, System};
 #[derive(Clone)]
 pub(crate) struct Parts {
     pub bits: Vec<Bit>,
+    pub inputs: Vec<Bit>,
     pub init: Bdd,
     pub invar: Bdd,
     pub clusters: Vec<Cluster>,
@@ -24,12 +25,15 @@ pub struct Machine<'s> {
     pub(crate) parts: Parts,
     forward: Schedule,
     backward: Schedule,
+    /// No step leaves it, and only its states are asked about.
+    care: Option<Bdd>,
 }
 
 impl<'s> Machine<'s> {
     pub fn new(space: &'s Space<'s>, system: &System) -> Work<Self> {
         let empty = Parts {
             bits: Vec::new(),
+            inputs: Vec::new(),
             init: space.everything.clone(),
             invar: space.everything.clone(),
             clusters: Vec::new(),
@@ -45,11 +49,13 @@ impl<'s> Machine<'s> {
             .filter(|&&it| !space.circuit.is_frozen(it));
         let schedule = |is_next: bool| {
             let leaves = changing.clone().map(|&bit| Leaf { bit, is_next });
-            Schedule::new(space, &parts.clusters, &Vec::from_iter(leaves))
+            let leaves = leaves.chain(parts.inputs.iter().copied().map(current));
+            Schedule::new(space, &parts.clusters, &Vec::from_iter(leaves), is_next)
         };
         Ok(Self {
             forward: schedule(false)?,
             backward: schedule(true)?,
+            care: None,
             space,
             parts,
         })
@@ -59,12 +65,22 @@ impl<'s> Machine<'s> {
     pub fn with(&self, system: &System) -> Work<Self> {
         let (space, mut parts) = (self.space, self.parts.clone());
         parts.bits.extend(&system.bits);
+        parts.inputs.extend(&system.inputs);
         parts.invar = parts.invar.and(&space.all(&space.bdds(&system.invar)?)?)?;
         parts.init = parts.init.and(&space.all(&space.bdds(&system.init)?)?)?;
         parts.init = parts.init.and(&parts.invar)?;
         parts.clusters.extend(clusters(space, &system.trans)?);
         parts.justice.extend(space.bdds(&system.justice)?);
-        Self::of(space, parts)
+        let care = self.care.clone();
+        Ok(Self {
+            care,
+            ..Self::of(space, parts)?
+        })
+    }
+
+    /// From now on [`Self::predecessors`] is right only within these states, which no step leaves.
+    pub fn confine_to(&mut self, states: &Bdd) {
+        self.care = Some(states.clone());
     }
 
     pub fn init(&self) -> &Bdd {
@@ -83,7 +99,13 @@ impl<'s> Machine<'s> {
 
     /// It may hold more than [`Self::states`].
     pub fn predecessors(&self, states: &Bdd) -> Work<Bdd> {
-        self.backward.apply(self.space, &self.space.next(states)?)
+        let Some(care) = &self.care else {
+            return self.backward.apply(self.space, &self.space.next(states)?);
+        };
+        let simpler = self
+            .space
+            .simplified(states, &care.and(&self.parts.invar)?)?;
+        self.sources(&self.space.next(&simpler)?)
     }
 
     /// The states that have a step among these.
@@ -158,19 +180,22 @@ impl<'s> Machine<'s> {
     /// The states from which a fair run stays inside the set (Emerson and Lei).
     pub fn fair_within(&self, within: &Bdd) -> Work<Bdd> {
         let mut fair = within.and(&self.parts.invar)?;
-        loop {
-            let before = fair.clone();
-            for justice in &self.parts.justice {
-                fair = self.leading_to(&fair.and(justice)?, &fair)?;
-                fair = fair.and(&self.predecessors(&fair)?)?;
-            }
-            if self.parts.justice.is_empty() {
-                fair = fair.and(&self.predecessors(&fair)?)?;
-            }
-            if fair == before {
-                return Ok(fair);
-            }
+        let justice = &self.parts.justice;
+        // How many of the latest conditions all its states are known to meet.
+        let (mut met, mut conditions) = (0, justice.iter().cycle());
+        while met < justice.len().max(1) {
+            let leading = match conditions.next() {
+                Some(condition) => self.leading_to(&fair.and(condition)?, &fair)?,
+                None => fair.clone(),
+            };
+            let going_on = leading.and(&self.predecessors(&leading)?)?;
+            met = match going_on == fair {
+                true => met + 1,
+                false => usize::from(going_on == leading),
+            };
+            fair = going_on;
         }
+        Ok(fair)
     }
 
     pub fn has_fair_run(&self) -> Work<bool> {
@@ -220,6 +245,7 @@ impl<'s> Machine<'s> {
         let free = self.parts.bits.iter().filter(|it| !fixed.contains(it));
         let parts = Parts {
             bits: free.chain(counter).copied().collect(),
+            inputs: self.parts.inputs.clone(),
             init: self
                 .parts
                 .init

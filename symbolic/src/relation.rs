@@ -1,14 +1,20 @@
 //! A transition relation as a conjunction of clusters, with early quantification.
+//!
+//! After Ranjan, Aziz, Brayton, Plessier and Pixley, "Efficient BDD algorithms for FSM synthesis
+//! and verification": the conjuncts are ordered, neighbours are merged, and the clusters are
+//! ordered again for each direction.
 
 use std::collections::BTreeSet;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::circuit::{Leaf, Lit};
 use crate::limits::Work;
 use crate::space::{Bdd, Space};
 
-const MAX_CLUSTER_NODES: usize = 2_000;
+const MAX_CLUSTER_NODES: usize = 10_000;
+/// Of the clusters that wait, only so many are weighed for each place.
+const MAX_WEIGHED: usize = 500;
 
 #[derive(Clone)]
 pub struct Cluster {
@@ -33,55 +39,103 @@ pub fn clusters(space: &Space<'_>, constraints: &[Lit]) -> Work<Vec<Cluster>> {
         let leaves = part.support.iter();
         std::cmp::Reverse(leaves.map(|&it| (it.is_next, space.level(it))).max())
     });
+    let next = parts
+        .iter()
+        .flat_map(|it| &it.support)
+        .filter(|it| it.is_next);
     let mut clusters: Vec<Cluster> = Vec::new();
-    for mut part in parts {
+    for (part, _) in ordered(&parts, &Vec::from_iter(next.copied()), true) {
         space.pause()?;
         if let Some(last) = clusters.last_mut()
-            && let sizes = [last.bdd.size(), part.bdd.size()]
-            && sizes[0].min(sizes[1]) <= MAX_CLUSTER_NODES
-            && let both = last.bdd.and(&part.bdd)?
-            && both.size() <= MAX_CLUSTER_NODES.max(sizes[0]).max(sizes[1])
+            && let Some(both) = merged(&last.bdd, &part.bdd)?
         {
             last.bdd = both;
-            last.support.append(&mut part.support);
+            last.support.extend(&part.support);
         } else {
-            clusters.push(part);
+            clusters.push(part.clone());
         }
     }
     Ok(clusters)
 }
 
-/// Each cluster, with the variables that no later one mentions.
+fn merged(one: &Bdd, other: &Bdd) -> Work<Option<Bdd>> {
+    let sizes = [one.size(), other.size()];
+    if sizes[0].min(sizes[1]) > MAX_CLUSTER_NODES {
+        return Ok(None);
+    }
+    let limit = MAX_CLUSTER_NODES.max(sizes[0]).max(sizes[1]);
+    Ok(Some(one.and(other)?).filter(|both| both.size() <= limit))
+}
+
+/// Each cluster, with the quantified variables that no later one mentions. The next is always the
+/// one that brings its variables nearest to being quantified, and brings in the fewest others.
+fn ordered<'a>(
+    clusters: &'a [Cluster],
+    quantified: &[Leaf],
+    is_backward: bool,
+) -> Vec<(&'a Cluster, Vec<Leaf>)> {
+    let mut uses = FxHashMap::from_iter(quantified.iter().map(|&leaf| (leaf, 0_u32)));
+    for leaf in clusters.iter().flat_map(|it| &it.support) {
+        uses.entry(*leaf).and_modify(|count| *count += 1);
+    }
+    let (mut pending, mut order) = (Vec::from_iter(clusters), Vec::new());
+    let mut present = FxHashSet::<Leaf>::default();
+    while !pending.is_empty() {
+        let worth = |leaf: &Leaf| {
+            let gain = uses
+                .get(leaf)
+                .map_or(0.0, |&count| f64::from(count).powi(-2));
+            let is_new = leaf.is_next != is_backward && !present.contains(leaf);
+            gain - f64::from(is_new)
+        };
+        let scores = pending
+            .iter()
+            .map(|it| it.support.iter().map(worth).sum::<f64>());
+        let best = scores
+            .take(MAX_WEIGHED)
+            .enumerate()
+            .rev()
+            .max_by(|one, other| one.1.total_cmp(&other.1));
+        let cluster = pending.remove(best.map_or(0, |it| it.0));
+        present.extend(&cluster.support);
+        let is_finished = |leaf: &Leaf| {
+            uses.get_mut(leaf).is_some_and(|count| {
+                *count -= 1;
+                *count == 0
+            })
+        };
+        order.push((
+            cluster,
+            cluster
+                .support
+                .iter()
+                .copied()
+                .filter(is_finished)
+                .collect(),
+        ));
+    }
+    order
+}
+
+/// Each cluster, with the variables that are quantified with it.
 pub struct Schedule(Vec<(Bdd, Bdd)>);
 
 impl Schedule {
-    pub fn new(space: &Space<'_>, clusters: &[Cluster], quantified: &[Leaf]) -> Work<Self> {
-        let mut uses = FxHashMap::from_iter(quantified.iter().map(|&leaf| (leaf, 0)));
-        for leaf in clusters.iter().flat_map(|it| &it.support) {
-            uses.entry(*leaf).and_modify(|count| *count += 1);
-        }
-        let unused = uses.iter().filter(|it| *it.1 == 0).map(|it| (*it.0, true));
-        let mut steps = vec![(space.everything.clone(), space.cube(unused)?)];
-        let mut pending = Vec::from_iter(clusters);
-        while !pending.is_empty() {
-            // The one that brings its variables nearest to being quantified.
-            let gain = |cluster: &Cluster| {
-                let counts = cluster.support.iter().filter_map(|it| uses.get(it));
-                counts
-                    .map(|&count| 1.0 / f64::from(count * count))
-                    .sum::<f64>()
-            };
-            let gains = pending.iter().map(|it| gain(it)).enumerate().rev();
-            let best = gains.max_by(|one, other| one.1.total_cmp(&other.1));
-            let cluster = pending.remove(best.map_or(0, |it| it.0));
-            let mut finished = Vec::new();
-            for leaf in &cluster.support {
-                if let Some(count) = uses.get_mut(leaf) {
-                    *count -= 1;
-                    finished.extend((*count == 0).then_some((*leaf, true)));
-                }
-            }
-            steps.push((cluster.bdd.clone(), space.cube(finished)?));
+    pub fn new(
+        space: &Space<'_>,
+        clusters: &[Cluster],
+        quantified: &[Leaf],
+        is_backward: bool,
+    ) -> Work<Self> {
+        let mentioned = FxHashSet::from_iter(clusters.iter().flat_map(|it| &it.support));
+        let unused = quantified.iter().filter(|it| !mentioned.contains(it));
+        let mut steps = vec![(
+            space.everything.clone(),
+            space.cube(unused.map(|&it| (it, true)))?,
+        )];
+        for (cluster, finished) in ordered(clusters, quantified, is_backward) {
+            let finished = space.cube(finished.into_iter().map(|it| (it, true)))?;
+            steps.push((cluster.bdd.clone(), finished));
         }
         Ok(Self(steps))
     }

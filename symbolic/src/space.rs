@@ -10,7 +10,7 @@ use oxidd::{
     BooleanFunction, BooleanFunctionQuant, BooleanOperator, Function, FunctionSubst, Manager,
     ManagerRef, Subst, VarNo,
 };
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::circuit::{Bit, Circuit, Gate, Leaf, Lit};
 use crate::limits::{Halt, Limits, Work};
@@ -119,9 +119,8 @@ pub struct Space<'c> {
 impl<'c> Space<'c> {
     /// The order must have every bit of the circuit.
     pub fn new(circuit: &'c Circuit, order: &[Bit], limits: &Limits) -> Work<Self> {
-        // Clearing a large cache would take longer than a small problem does.
-        let cache = (1 << order.len().min(20) >> 2).min(limits.nodes / 8);
-        let manager = oxidd::bcdd::new_manager(limits.nodes, cache.clamp(64, MAX_CACHE_ENTRIES), 1);
+        let cache = MAX_CACHE_ENTRIES.min(limits.nodes / 8);
+        let manager = oxidd::bcdd::new_manager(limits.nodes, cache.max(1), 1);
         let variables = manager.with_manager_exclusive(|manager| {
             let numbers = manager.add_vars(2 * order.len() as VarNo);
             let variables = numbers.map(|number| BCDDFunction::var(manager, number));
@@ -238,6 +237,54 @@ impl<'c> Space<'c> {
 
     pub(crate) fn current(&self, successors: &Bdd) -> Work<Bdd> {
         Ok(Bdd(successors.0.substitute(&self.to_current)?))
+    }
+
+    /// A BDD that agrees with the set inside `care`, and is no larger (Coudert and Madre).
+    pub(crate) fn simplified(&self, set: &Bdd, care: &Bdd) -> Work<Bdd> {
+        let simpler = Bdd(self.restrict(&set.0, &care.0, &mut FxHashMap::default())?);
+        Ok(if simpler.size() < set.size() {
+            simpler
+        } else {
+            set.clone()
+        })
+    }
+
+    fn restrict(
+        &self,
+        set: &BCDDFunction,
+        care: &BCDDFunction,
+        known: &mut FxHashMap<[BCDDFunction; 2], BCDDFunction>,
+    ) -> Work<BCDDFunction> {
+        let (Some(branches), Some(cares)) = (set.cofactors(), care.cofactors()) else {
+            return Ok(set.clone());
+        };
+        let key = [set.clone(), care.clone()];
+        if let Some(result) = known.get(&key) {
+            return Ok(result.clone());
+        }
+        let level =
+            |it: &BCDDFunction| it.with_manager_shared(|all, edge| all.get_node(edge).level());
+        let (top, top_of_care) = (level(set), level(care));
+        let result = if top_of_care < top {
+            self.restrict(set, &cares.0.or(&cares.1)?, known)?
+        } else {
+            let cares = if top < top_of_care {
+                (care.clone(), care.clone())
+            } else {
+                cares
+            };
+            match (cares.0.satisfiable(), cares.1.satisfiable()) {
+                (true, false) => self.restrict(&branches.0, &cares.0, known)?,
+                (false, true) => self.restrict(&branches.1, &cares.1, known)?,
+                _ => {
+                    let then = self.restrict(&branches.0, &cares.0, known)?;
+                    self.variables[top as usize]
+                        .ite(&then, &self.restrict(&branches.1, &cares.1, known)?)?
+                }
+            }
+        };
+        known.insert(key, result.clone());
+        Ok(result)
     }
 
     /// A member that is much like `near`, or else has small values. The set must not be empty.

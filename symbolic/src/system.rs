@@ -1,6 +1,7 @@
 //! A fair transition system as constraints on bits, and its runs.
 
 use lasso_engine::model::atoms::{Atom, AtomSet};
+use rustc_hash::FxHashSet;
 
 use crate::circuit::{Bit, Circuit, Lit, Role};
 
@@ -8,6 +9,8 @@ use crate::circuit::{Bit, Circuit, Lit, Role};
 #[derive(Clone, Debug, Default)]
 pub struct System {
     pub bits: Vec<Bit>,
+    /// Further bits, which belong to a step. Only `trans` mentions them, as current values.
+    pub inputs: Vec<Bit>,
     pub init: Vec<Lit>,
     /// These hold in every state.
     pub invar: Vec<Lit>,
@@ -22,6 +25,7 @@ impl System {
         let mut product = Self::default();
         for system in systems {
             product.bits.extend(&system.bits);
+            product.inputs.extend(&system.inputs);
             product.init.extend(&system.init);
             product.invar.extend(&system.invar);
             product.trans.extend(&system.trans);
@@ -61,10 +65,40 @@ impl System {
         };
         Self {
             bits: self.bits.clone(),
+            inputs: self.inputs.clone(),
             init: weakened(&self.init, true),
             invar: weakened(&self.invar, true),
             trans: weakened(&self.trans, true),
             justice: weakened(&self.justice, false),
+        }
+    }
+
+    /// Takes the bits that are chosen anew for each step out of the states, but for the kept ones.
+    /// The infinite runs are the same in all other bits.
+    pub(crate) fn with_inputs_on_steps(&self, circuit: &Circuit, kept: &[Bit]) -> Self {
+        let bits_of = |roots: &[Lit]| circuit.support(roots).into_iter().map(|it| it.bit);
+        let mut kept = FxHashSet::from_iter(kept.iter().copied());
+        kept.extend(bits_of(&self.init).chain(bits_of(&self.justice)));
+        let constrained = circuit.support(&self.trans).into_iter();
+        kept.extend(constrained.filter(|it| it.is_next).map(|it| it.bit));
+        let own = FxHashSet::from_iter(&self.bits);
+        let invar = Vec::from_iter(self.invar.iter().flat_map(|&it| circuit.conjuncts(it)));
+        for &conjunct in &invar {
+            if bits_of(&[conjunct]).any(|bit| !own.contains(&bit) && !circuit.is_frozen(bit)) {
+                kept.extend(bits_of(&[conjunct]));
+            }
+        }
+        let is_input =
+            |bit: &Bit| own.contains(bit) && !kept.contains(bit) && !circuit.is_frozen(*bit);
+        let (inputs, bits) = self.bits.iter().copied().partition(is_input);
+        let is_moved = |&conjunct: &Lit| bits_of(&[conjunct]).any(|bit| is_input(&bit));
+        let (moved, invar): (Vec<_>, Vec<_>) = invar.into_iter().partition(is_moved);
+        Self {
+            trans: [&self.trans[..], &moved].concat(),
+            bits,
+            inputs,
+            invar,
+            ..self.clone()
         }
     }
 

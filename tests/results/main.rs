@@ -3,6 +3,7 @@
 mod checkpoints;
 mod cluster;
 mod formats;
+mod hyperproperties;
 mod outputs;
 mod page;
 mod pluscal_reports;
@@ -10,6 +11,7 @@ mod pluscal_stored;
 mod replay;
 mod reports;
 mod resources;
+mod smv;
 mod suggestions;
 mod support;
 mod vacuity;

@@ -104,9 +104,10 @@ impl Folder {
 
     /// The line starts with the model, whose name picks the binary.
     pub fn command(&self, line: &str) -> Command {
-        let mut command = Command::new(match line.contains(".pml") {
-            true => env!("CARGO_BIN_EXE_lasso-pml"),
-            false => env!("CARGO_BIN_EXE_lasso-tla"),
+        let mut command = Command::new(match line {
+            _ if line.contains(".pml") => env!("CARGO_BIN_EXE_lasso-pml"),
+            _ if line.contains(".smv") => env!("CARGO_BIN_EXE_lasso-smv"),
+            _ => env!("CARGO_BIN_EXE_lasso-tla"),
         });
         command
             .current_dir(self.0.path())

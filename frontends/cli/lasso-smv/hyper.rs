@@ -53,6 +53,7 @@ pub struct Deciding<'a, 'r> {
     pub systems: &'a [System],
     pub title: &'a str,
     pub limits: &'a Limits,
+    pub cores: usize,
     pub warns: bool,
     pub writes_witnesses: bool,
 }
@@ -95,7 +96,9 @@ impl Deciding<'_, '_> {
                 inclusion.replay(run, &bits, self.limits)?
             }
             None => {
-                let (method, refutation) = self.driver.watch(|| decide(&inclusion, self.limits))?;
+                let (method, refutation) = self
+                    .driver
+                    .watch(|| decide(&inclusion, self.cores, self.limits))?;
                 if refutation.is_none() {
                     return Ok(self.report_proof(method, has_runs.contains(&false)));
                 }

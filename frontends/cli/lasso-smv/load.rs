@@ -141,6 +141,7 @@ impl Inputs<'_> {
             systems: &systems,
             title,
             limits: &self.limits,
+            cores: self.flags.search.workers().get(),
             warns: !self.flags.results.no_warnings,
             writes_witnesses: self.flags.witness,
         };

@@ -56,8 +56,9 @@ pub struct Explored<'a> {
 
 impl<'a> Explored<'a> {
     pub fn new(space: &'a Space<'a>, model: &'a Model) -> Work<Self> {
-        let machine = Machine::new(space, &model.system)?;
+        let mut machine = Machine::new(space, &model.system)?;
         let (reachable, depth) = machine.explore(&model.state_bits())?;
+        machine.confine_to(&reachable);
         Ok(Self {
             fair_machine: machine.with(&model.fairness)?,
             state_bits: model.state_bits(),

@@ -41,7 +41,7 @@ struct Determiniser<'a> {
 }
 
 pub fn decide(inclusion: &Inclusion, space: &Space<'_>) -> Work<Answer> {
-    let outer = Machine::new(space, &inclusion.outer)?;
+    let outer = Machine::new(space, &inclusion.lean_outer)?;
     let live = outer.fair_within(&outer.reachable()?)?;
     let mut automaton = Determiniser::new(inclusion, space)?;
     let first = space.number(&inclusion.counter, 0)?;
@@ -64,13 +64,13 @@ pub fn decide(inclusion: &Inclusion, space: &Space<'_>) -> Work<Answer> {
 
 impl<'a> Determiniser<'a> {
     fn new(inclusion: &'a Inclusion, space: &'a Space<'a>) -> Work<Self> {
-        let inner = Machine::new(space, &inclusion.inner)?;
+        let inner = Machine::new(space, &inclusion.lean_inner)?;
         let mut accepting = inner.parts.justice.clone();
         if accepting.is_empty() {
             accepting.push(space.everything.clone());
         }
         Ok(Self {
-            inner_bits: space.variables(&inclusion.inner.bits)?,
+            inner_bits: space.variables(&inclusion.lean_inner.bits)?,
             counter_bits: space.variables(&inclusion.counter)?,
             universal: universal_states(inclusion, &inner)?,
             nodes: IndexSet::from_iter([None]),
@@ -180,7 +180,7 @@ impl<'a> Determiniser<'a> {
             let fair = product.fair_within(&reached.and(&nodes_with(&|it| it >= odd)?)?)?;
             if !fair.is_false() {
                 let run = product.lasso(start, reached, &fair)?;
-                return Ok(Answer::Fails(run.shortened(&self.inclusion.outer.bits)));
+                return self.inclusion.failure(space, run);
             }
         }
         Ok(Answer::Holds)

@@ -19,6 +19,9 @@ pub struct Inclusion {
     pub(super) outer: System,
     /// Its steps depend on no current value of an outer bit, unless that is frozen.
     pub(super) inner: System,
+    /// The two with their inputs on the steps, which makes sets of states much smaller.
+    pub(super) lean_outer: System,
+    pub(super) lean_inner: System,
     /// The outer bits that the inner system mentions.
     pub(super) observed: Vec<Bit>,
     pub(super) counter: Vec<Bit>,
@@ -47,8 +50,11 @@ impl Inclusion {
             .iter()
             .copied()
             .filter(|it| mentioned.contains(it));
+        let observed = Vec::from_iter(observed);
         Self {
-            observed: observed.collect(),
+            lean_outer: outer.with_inputs_on_steps(&circuit, &observed),
+            lean_inner: inner.with_inputs_on_steps(&circuit, &[]),
+            observed,
             order: order_of_bits(&circuit, &System::product([&outer, &inner]).constraints()),
             circuit,
             outer,

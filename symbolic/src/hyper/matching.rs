@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::inclusion::Inclusion;
+use super::inclusion::{Answer, Inclusion};
 use crate::circuit::Bit;
 use crate::limits::{Halt, Limits, Work};
 use crate::machine::Machine;
@@ -36,6 +36,14 @@ impl Inclusion {
             let positions = partner.fill_from(run, &self.outer.bits, &self.counter);
             (partner, positions)
         }))
+    }
+
+    /// The answer for a fair run of the lean outer system that has no partner.
+    pub(super) fn failure(&self, space: &Space<'_>, run: Run) -> Work<Answer> {
+        let (outer, bits) = (Machine::new(space, &self.outer)?, &self.lean_outer.bits);
+        let run = outer.completed(&run.shortened(bits), bits, &self.counter)?;
+        let run = run.ok_or(Halt::Internal("no inputs lead along the lasso"))?;
+        Ok(Answer::Fails(run.shortened(&self.outer.bits)))
     }
 
     /// Fails unless the run is a fair outer one with no partner.

@@ -13,15 +13,11 @@ pub fn applies(inclusion: &Inclusion) -> bool {
 }
 
 pub fn decide(inclusion: &Inclusion, space: &Space<'_>) -> Work<Answer> {
-    let mut inner_alone = inclusion.inner.clone();
+    let mut inner_alone = inclusion.lean_inner.clone();
     let start = space.all(&space.bdds(&std::mem::take(&mut inner_alone.init))?)?;
-    let inner = Machine::new(space, &inner_alone)?;
-    let inner_bits = space.variables(&inclusion.inner.bits)?;
-    // From where it may start, whatever the outer traces do.
-    let any_start = start.exists(&space.variables(&inclusion.observed)?)?;
-    let reachable = inner.reachable_from(&any_start.and(inner.states())?)?;
-    let matched = start.and_exists(&inner.fair_within(&reachable)?, &inner_bits)?;
-    let outer = Machine::new(space, &inclusion.outer)?;
+    let fair = Machine::new(space, &inner_alone)?.fair_within(&space.everything)?;
+    let matched = start.and_exists(&fair, &space.variables(&inner_alone.bits)?)?;
+    let outer = Machine::new(space, &inclusion.lean_outer)?;
     let run = outer.fair_run(&outer.init().without(&matched)?)?;
-    Ok(run.map_or(Answer::Holds, Answer::Fails))
+    run.map_or(Ok(Answer::Holds), |run| inclusion.failure(space, run))
 }

@@ -1,5 +1,6 @@
 //! Runs the methods that suit a problem side by side, and takes the first answer.
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, mpsc};
 
 use lasso_engine::base::budget::Stop;
@@ -37,15 +38,27 @@ impl Method {
 /// Gives the method that answered, and the run that refutes the inclusion if one does.
 ///
 /// A BDD operation cannot be interrupted, so the other methods may run on for a while.
-pub fn decide(inclusion: &Arc<Inclusion>, limits: &Limits) -> Work<(Method, Option<Refutation>)> {
+pub fn decide(
+    inclusion: &Arc<Inclusion>,
+    cores: usize,
+    limits: &Limits,
+) -> Work<(Method, Option<Refutation>)> {
     let mut methods = match parametric::applies(inclusion) {
         true => vec![Method::EachSideAlone],
         false => vec![Method::Game, Method::Determinisation],
     };
     methods.push(Method::Candidates(usize::MAX));
     let (shared, (sender, receiver)) = (limits.shared_by(methods.len()), mpsc::channel());
+    // The others mostly answer soon or never, so the game keeps a core to itself.
+    let is_crowded = Arc::new(AtomicBool::new(
+        methods[0] == Method::Game && cores < methods.len(),
+    ));
     for method in methods {
-        let (inclusion, limits, sender) = (inclusion.clone(), shared.clone(), sender.clone());
+        let limits = match method {
+            Method::Game => shared.clone(),
+            _ => shared.resting_while(&is_crowded),
+        };
+        let (inclusion, sender) = (inclusion.clone(), sender.clone());
         let work = move || _ = sender.send((method, method.answer(&inclusion, &limits)));
         let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
         (thread.spawn(work)).map_err(|_| Halt::Stopped(Stop::Memory))?;
@@ -53,6 +66,7 @@ pub fn decide(inclusion: &Arc<Inclusion>, limits: &Limits) -> Work<(Method, Opti
     drop(sender);
     let mut halt = Halt::Internal("no method answered");
     for (method, answer) in receiver {
+        is_crowded.store(false, Ordering::Relaxed);
         match answer {
             Ok(None) => {}
             Err(Halt::Stopped(Stop::Memory)) => halt = Halt::Stopped(Stop::Memory),

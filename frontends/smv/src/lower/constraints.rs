@@ -261,7 +261,8 @@ impl<'a> Lowerer<'a> {
         Ok(literals[0])
     }
 
-    /// Finds the variables that are chosen freely, and that much of a step depends on.
+    /// Finds the variables that much of a step depends on, and that are chosen freely or are only
+    /// compared with constants.
     fn mark_controls(&mut self, model: &Model) {
         let (mut readers, mut bound) = (vec![0; self.variables.len()], BTreeSet::new());
         let steps = Vec::from_iter(model.system.trans.iter().filter(|&&it| it != Lit::TRUE));
@@ -274,10 +275,12 @@ impl<'a> Lowerer<'a> {
                 bound.extend((is_next && support.len() > 1).then_some(variable));
             }
         }
+        let linked = BTreeSet::from_iter(self.circuit.linked());
         for (variable, &count) in readers.iter().enumerate() {
             let bit = self.variables[variable].bits.start;
             let is_widely_read = count >= 2 && 3 * count >= steps.len();
-            if is_widely_read && !bound.contains(&variable) && !self.circuit.is_frozen(bit) {
+            let selects = !bound.contains(&variable) || !linked.contains(&bit);
+            if is_widely_read && selects && !self.circuit.is_frozen(bit) {
                 self.circuit.set_role(bit, Role::Control);
             }
         }
