@@ -38,7 +38,6 @@ pub struct Limits {
     is_cancelled: Arc<AtomicBool>,
     /// While it is set, this method rests for half the time.
     shares_a_core: Arc<AtomicBool>,
-    last_rest: Cell<Instant>,
 }
 
 impl Limits {
@@ -49,7 +48,6 @@ impl Limits {
             progress,
             nodes: usize::try_from(nodes).unwrap_or(usize::MAX),
             shares_a_core: Arc::default(),
-            last_rest: Cell::new(Instant::now()),
             is_cancelled: Arc::default(),
         }
     }
@@ -79,14 +77,22 @@ impl Limits {
     }
 
     pub(crate) fn check(&self) -> Work<()> {
-        if self.shares_a_core.load(Ordering::Relaxed) && self.last_rest.get().elapsed() > TURN {
-            std::thread::sleep(self.last_rest.get().elapsed().min(100 * TURN));
-            self.last_rest.set(Instant::now());
+        if self.shares_a_core.load(Ordering::Relaxed) {
+            rest_as_long_as_worked();
         }
         match self.progress.budget().cause_to_stop() {
             Some(cause) => Err(Halt::Stopped(cause)),
             None if self.is_cancelled.load(Ordering::Relaxed) => Err(Halt::Cancelled),
             None => Ok(()),
         }
+    }
+}
+
+fn rest_as_long_as_worked() {
+    thread_local!(static LAST_REST: Cell<Instant> = Cell::new(Instant::now()));
+    let worked = LAST_REST.get().elapsed();
+    if worked > TURN {
+        std::thread::sleep(worked);
+        LAST_REST.set(Instant::now());
     }
 }

@@ -179,9 +179,15 @@ fn question(generator: &mut Generator) -> (Vec<System>, Vec<System>, Formula) {
     });
     let own = System::product(&outer).bits;
     let all = [&own[..], &System::product(&inner).bits].concat();
-    let body = match generator.random.random_range(0..4) {
+    let body = match generator.random.random_range(0..6) {
         0 => Formula::implies(generator.formula(&own, 2), generator.formula(&all, 2)),
         1 => Formula::and([generator.formula(&all, 2), generator.formula(&all, 1)]),
+        // The inner traces must foretell something, which often no strategy can.
+        2 | 3 if all.len() > own.len() => {
+            let guess = generator.formula(&all[own.len()..], 0);
+            let mixed = [&own[..], &own, &own, &all].concat();
+            Formula::always(Formula::iff(guess, generator.formula(&mixed, 2)))
+        }
         _ => generator.formula(&all, 3),
     };
     (outer, inner, body)
