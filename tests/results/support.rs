@@ -165,11 +165,13 @@ pub fn mail(checks: &str) -> Folder {
     folder
 }
 
-pub const MAIL_CHECKS: [&str; 6] = [
+pub const MAIL_CHECKS: [&str; 8] = [
     "INVARIANT Few",
     "PROPERTY Drains",
     "PROPERTY Settles",
     "SYMMETRY Alike",
+    "SYMMETRY Alike PROPERTY Drains",
+    "SYMMETRY Alike PROPERTY Settles",
     "VIEW Seen",
     "SYMMETRY Alike VIEW Seen INVARIANT Few",
 ];

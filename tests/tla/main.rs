@@ -17,5 +17,6 @@ mod random_specs;
 mod saved_forms;
 mod specs;
 mod support;
+mod symmetry;
 mod tool;
 mod warnings;

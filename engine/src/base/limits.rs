@@ -14,6 +14,7 @@ pub enum Limit {
     Atoms,
     Label,
     Transitions,
+    Placements,
 }
 
 impl Limit {
@@ -31,6 +32,7 @@ impl Limit {
             Self::Atoms => (1_024, "atoms in a formula to translate"),
             Self::Label => (20_000, "cubes or decision nodes in one label"),
             Self::Transitions => (200_000, "transitions in a whole automaton"),
+            Self::Placements => (16_384, "placements of the values that a formula names"),
             Self::Branches => (
                 100_000,
                 "choices between fairness disjuncts in one component",

@@ -7,5 +7,6 @@ pub mod limits;
 pub mod memory;
 pub(crate) mod pages;
 pub(crate) mod parallel;
+pub mod partition;
 pub mod progress;
 pub mod words;

@@ -12,6 +12,7 @@ use crate::base::limits::TooLarge;
 use crate::base::progress::Progress;
 use crate::check::check;
 use crate::graph::Graph;
+use crate::liveness::quotient::Quotient;
 use crate::liveness::{Plan, Route, has_behaviour};
 use crate::ltl::{Formula, holds_on};
 use crate::model::Model;
@@ -121,6 +122,7 @@ pub fn weakest_fairness(
     }
     // A counterexample to one trial often settles a later one without a search.
     let mut refutations: Vec<(Vec<AtomSet>, usize)> = Vec::new();
+    let quotient = Quotient::of(graph);
     for weaker in [Some(Strength::Weak), None] {
         for index in (0..families.len()).rev() {
             if strengths[index] <= weaker {
@@ -129,6 +131,12 @@ pub fn weakest_fairness(
             let mut trial = strengths.clone();
             trial[index] = weaker;
             let fairness = with_fairness(assumption, families, &trial);
+            if let Some(quotient) = &quotient {
+                if !quotient.violates(&fairness, property)? {
+                    strengths = trial;
+                }
+                continue;
+            }
             let mut known = refutations.iter();
             if known.any(|(letters, loop_start)| holds_on(&fairness, letters, *loop_start)) {
                 continue;

@@ -51,8 +51,31 @@ pub fn find_accepting(
     nodes: &[u32],
     condition: &Condition,
 ) -> Result<Option<Accepting>, TooLarge> {
+    find(Search::new(graph, condition), nodes, &mut |_| None)
+}
+
+/// Gives `None` for a component that will do, and otherwise fewer nodes to look among.
+pub type Narrow<'a> = dyn FnMut(&Accepting) -> Option<Vec<u32>> + 'a;
+
+/// The same, with a further demand that marks cannot express.
+pub fn find_accepting_where(
+    graph: &impl MarkedGraph,
+    nodes: &[u32],
+    condition: &Condition,
+    narrow: &mut Narrow<'_>,
+) -> Result<Option<Accepting>, TooLarge> {
     let mut search = Search::new(graph, condition);
-    search.split(nodes, vec![0; graph.width()], &[], None);
+    search.keeps_all_accepting = true;
+    find(search, nodes, narrow)
+}
+
+fn find<G: MarkedGraph>(
+    mut search: Search<'_, G>,
+    nodes: &[u32],
+    narrow: &mut Narrow<'_>,
+) -> Result<Option<Accepting>, TooLarge> {
+    let condition = search.judge.condition;
+    search.split(nodes, vec![0; search.judge.required.len()], &[], None);
     let mut branches: usize = 0;
     let mut last_branched: FxHashMap<usize, usize> = FxHashMap::default();
     while let Some(candidate) = search.pending.pop() {
@@ -66,17 +89,15 @@ pub fn find_accepting(
             .clone()
         {
             Verdict::Accept => {
-                let Candidate {
-                    nodes,
-                    avoided,
-                    marks,
-                    ..
-                } = candidate;
-                return Ok(Some(Accepting {
-                    nodes,
-                    avoided,
-                    marks,
-                }));
+                let accepting = Accepting {
+                    nodes: candidate.nodes,
+                    avoided: candidate.avoided,
+                    marks: candidate.marks,
+                };
+                let Some(rest) = narrow(&accepting) else {
+                    return Ok(Some(accepting));
+                };
+                search.split(&rest, accepting.avoided, &candidate.chosen, None);
             }
             Verdict::Reject => {}
             Verdict::Avoid(marks) => search.shrink(candidate, &marks, None),
@@ -121,6 +142,7 @@ struct Search<'a, G> {
     finder: SccFinder<'a, G>,
     judge: VerdictCache<'a>,
     pending: Vec<Candidate>,
+    keeps_all_accepting: bool,
 }
 
 impl<'a, G: MarkedGraph> Search<'a, G> {
@@ -129,6 +151,7 @@ impl<'a, G: MarkedGraph> Search<'a, G> {
             finder: SccFinder::new(graph),
             judge: VerdictCache::new(condition, graph.width()),
             pending: Vec::new(),
+            keeps_all_accepting: false,
         }
     }
 
@@ -168,6 +191,9 @@ impl<'a, G: MarkedGraph> Search<'a, G> {
             };
             match (self.judge.verdict(component.marks, chosen), &mut accepted) {
                 (Verdict::Accept, Some(accepted)) => accepted.extend_from_slice(component.nodes),
+                (Verdict::Accept, None) if self.keeps_all_accepting => {
+                    self.pending.push(candidate());
+                }
                 (Verdict::Accept, None) => {
                     let lowest = lowest_accepting
                         .as_ref()

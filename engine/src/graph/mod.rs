@@ -20,6 +20,7 @@ use rustc_hash::FxBuildHasher;
 
 use crate::base::budget::{Scratch, SpillVec};
 use crate::model::atoms::AtomSet;
+use crate::model::symmetry::Symmetry;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Pod, Zeroable)]
 #[repr(transparent)]
@@ -77,6 +78,8 @@ pub struct Graph {
     pub initial: Vec<StateId>,
     /// Set by a search, which saves finding that out again.
     pub is_all_reachable: bool,
+    /// Set if each state stands for its orbit. Only `liveness::quotient` can then follow a path.
+    pub symmetry: Option<Arc<Symmetry>>,
     pub state_labels: Labels,
     pub edge_labels: Labels,
     label_of_state: SpillVec<LabelId>,
@@ -89,6 +92,7 @@ impl Default for Graph {
         Self {
             initial: Vec::new(),
             is_all_reachable: false,
+            symmetry: None,
             state_labels: Labels::default(),
             edge_labels: Labels::default(),
             label_of_state: SpillVec::default(),
@@ -99,9 +103,10 @@ impl Default for Graph {
 }
 
 impl Graph {
-    pub(crate) fn of_a_search() -> Self {
+    pub(crate) fn of_a_search(symmetry: Option<Arc<Symmetry>>) -> Self {
         Self {
             is_all_reachable: true,
+            symmetry,
             ..Self::default()
         }
     }
@@ -200,6 +205,7 @@ impl Graph {
         let renumber = |state: StateId| numbers.get(state.0 as usize)?.checked_sub(1).map(StateId);
         let mut part = Graph {
             initial: self.initial.iter().filter_map(|&it| renumber(it)).collect(),
+            symmetry: self.symmetry.clone(),
             state_labels: self.state_labels.clone(),
             edge_labels: self.edge_labels.clone(),
             ..Graph::default()

@@ -1,6 +1,7 @@
 //! Questions about what a graph can do, as opposed to what it must.
 
 use super::letters::LetteredGraph;
+use super::quotient::Quotient;
 use super::{Plan, Route};
 use crate::base::limits::TooLarge;
 use crate::graph::fair_cycle::fair_cores;
@@ -18,20 +19,27 @@ fn plan_for(formula: &Formula) -> Result<Plan, TooLarge> {
 /// Whether some infinite path from an initial state satisfies the formula.
 pub(crate) fn has_behaviour(graph: &Graph, formula: &Formula) -> Result<bool, TooLarge> {
     let plan = plan_for(formula)?;
+    let has_one = |graph: &Graph| match Quotient::of(graph) {
+        Some(quotient) => quotient.violates(formula, &Formula::constant(false)),
+        None => Ok(plan.find_violation(graph)?.is_some()),
+    };
     let mut size = FIRST_SAMPLE;
     while size * 2 < graph.state_count() {
         let first = Vec::from_iter((0..size as u32).map(StateId));
-        if plan.find_violation(&graph.restricted_to(&first))?.is_some() {
+        if has_one(&graph.restricted_to(&first))? {
             return Ok(true);
         }
         size *= SAMPLE_GROWTH;
     }
-    Ok(plan.find_violation(graph)?.is_some())
+    has_one(graph)
 }
 
 /// States, reachable or not, that include all those on cycles which meet the assumption. For weak
 /// and strong fairness there are no others.
 pub(crate) fn on_fair_cycles(graph: &Graph, assumption: &Formula) -> Result<Vec<u32>, TooLarge> {
+    if let Some(quotient) = Quotient::of(graph) {
+        return quotient.on_fair_cycles(assumption);
+    }
     let plan = plan_for(assumption)?;
     let model = LetteredGraph::new(graph, &plan.terms, &plan.predicates);
     let states = Vec::from_iter(0..graph.state_count() as u32);

@@ -67,6 +67,7 @@ impl Plan {
         graph: &Graph,
         budget: &Budget,
     ) -> Result<Decision, TooLarge> {
+        assert!(graph.symmetry.is_none(), "a quotient has its own check");
         let mut decision = Decision::default();
         if self.checks.is_empty() {
             return Ok(decision);
@@ -111,7 +112,7 @@ impl Plan {
 }
 
 /// What the checks on one graph share.
-struct Run<'a> {
+pub(super) struct Run<'a> {
     plan: &'a Plan,
     model: LetteredGraph<'a>,
     /// Reachable states that include all those on fair cycles.
@@ -119,7 +120,7 @@ struct Run<'a> {
 }
 
 impl<'a> Run<'a> {
-    fn new(plan: &'a Plan, graph: &'a Graph) -> Self {
+    pub fn new(plan: &'a Plan, graph: &'a Graph) -> Self {
         let model = LetteredGraph::new(graph, &plan.terms, &plan.predicates);
         let mut cores = Vec::from_iter(0..model.node_count() as u32);
         if !graph.is_all_reachable {
@@ -136,13 +137,19 @@ impl<'a> Run<'a> {
         if check.kept == Term::TRUE {
             return self.search_graph(check);
         }
-        if !self.plan.route.narrows() {
-            return self.search_product(check, None, sizes);
+        match self.product_for(check)? {
+            None => Ok(None),
+            Some(product) => self.search_product(check, product, sizes),
         }
-        match &self.cores_for(check)[..] {
-            [] => Ok(None),
-            cores => self.search_product(check, Some(cores), sizes),
+    }
+
+    /// `None` if a cheaper look shows that it would have no accepting cycle.
+    pub fn product_for(&self, check: &Check) -> Result<Option<Product<'_>>, TooLarge> {
+        let cores = self.plan.route.narrows().then(|| self.cores_for(check));
+        if cores.as_ref().is_some_and(Vec::is_empty) {
+            return Ok(None);
         }
+        Product::new(&self.model, self.plan.automaton(check), cores.as_deref()).map(Some)
     }
 
     /// The states that may lie on the check's cycle. If the property holds there often are none,
@@ -216,10 +223,9 @@ impl<'a> Run<'a> {
     fn search_product(
         &self,
         check: &Check,
-        cores: Option<&[u32]>,
+        mut product: Product<'_>,
         sizes: &mut Sizes,
     ) -> Result<Option<Lasso>, TooLarge> {
-        let mut product = Product::new(&self.model, self.plan.automaton(check), cores)?;
         sizes.automaton_states = product.steps.state_count();
         sizes.product_states = product.pairs.len();
         sizes.product_edges = product.edge_count;

@@ -181,6 +181,35 @@ impl<'a> Product<'a> {
         self.model_hop(hop.source, edge.target, |row| row == edge.row)
     }
 
+    /// The model's side of each stored edge in turn. Unlike [`Product::project`], this tells
+    /// parallel edges apart.
+    pub fn model_hops(&self) -> impl Iterator<Item = Hop> {
+        let sources = self.pairs.iter().filter(|&&it| self.may_lie_on_cycle(it));
+        sources.flat_map(move |&pair| {
+            let source = pair.state;
+            self.model.edges(source).flat_map(move |edge| {
+                let stored = self.stored_copies(pair, edge);
+                std::iter::repeat_n(Hop { source, edge }, stored)
+            })
+        })
+    }
+
+    /// How many edges [`Product::expand`] has stored for one of the model's.
+    fn stored_copies(&self, source: Pair, edge: usize) -> usize {
+        let state = self.model.target(edge);
+        if state as usize >= self.model.node_count() {
+            return 0;
+        }
+        let letter = self.model.letter(source.state, edge);
+        let rows = self.steps.known(source.automaton_state, letter);
+        let targets = rows.unwrap_or_default().map(|row| Pair {
+            state,
+            automaton_state: self.steps.target(row),
+            ..source
+        });
+        targets.filter(|&it| self.may_lie_on_cycle(it)).count()
+    }
+
     fn model_hop(&self, source: u32, target: u32, fits: impl Fn(u32) -> bool) -> Hop {
         let (source, target) = (self.pairs[source as usize], self.pairs[target as usize]);
         let mut edges = self.model.edges(source.state);

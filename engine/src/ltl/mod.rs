@@ -9,6 +9,7 @@ mod rewrite;
 mod semantics;
 mod terms;
 
+pub use convert::are_alike;
 pub use formula::{Formula, Operator};
 pub(crate) use rewrite::simplify;
 pub use semantics::{holds_on, truth_values};

@@ -3,8 +3,12 @@
 pub mod atoms;
 pub mod listing;
 pub mod portable;
+pub mod symmetry;
+
+use std::sync::Arc;
 
 use self::atoms::AtomSet;
+use self::symmetry::{Permutation, Symmetry};
 use crate::base::progress::Counts;
 use crate::base::words::Word;
 
@@ -122,6 +126,22 @@ pub trait Model: Sync {
 
     fn has_keys(&self) -> bool {
         false
+    }
+
+    /// Given if keys stand for orbits and labels are annotated, so that temporal properties can be
+    /// decided on the quotient. The group must map the assumption, and each property, to itself.
+    fn symmetry(&self) -> Option<Arc<Symmetry>> {
+        None
+    }
+
+    /// The image of a state. Called only if the model has a [`Model::symmetry`].
+    fn permuted(
+        &self,
+        _worker: &mut Self::Worker,
+        _state: &[Word],
+        _permutation: &Permutation,
+    ) -> Option<Vec<Word>> {
+        None
     }
 
     /// False if it never calls [`Sink::needs_all_steps`].

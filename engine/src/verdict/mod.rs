@@ -4,6 +4,7 @@ mod cluster_error;
 pub mod path_check;
 pub mod replay;
 pub mod space;
+pub(crate) mod unfold;
 
 use std::num::NonZeroUsize;
 

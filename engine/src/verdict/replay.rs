@@ -83,7 +83,7 @@ pub(crate) enum Site<Id = StateId> {
 
 #[derive(Debug, thiserror::Error)]
 #[error("a counterexample did not survive its replay: {0}")]
-pub struct ReplayFailed(&'static str);
+pub struct ReplayFailed(pub(super) &'static str);
 
 /// Looks for one step among those that a model offers.
 struct Finder<F> {

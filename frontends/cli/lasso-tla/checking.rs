@@ -12,6 +12,7 @@ use crate::checker::Specification;
 use crate::flags::Flags;
 use crate::language::Tla;
 use crate::messages::{Code, Messages};
+use crate::symmetry;
 use crate::user_file::UserFile;
 
 pub struct Checking<'a, 'r> {
@@ -37,7 +38,8 @@ impl Checking<'_, '_> {
         let is_follower = !self.run.is_leader();
         let model = self.run.watch(|| {
             loaded.check_assumptions(is_follower)?;
-            loaded.model()
+            let reduce = |model| symmetry::reduce(loaded, model, flags.symmetry);
+            loaded.model()?.map(reduce).transpose()
         });
         let open_user_file = || self.user_file.map_or(Ok(()), UserFile::open);
         let model = model.map_err(|refusal| {
@@ -62,7 +64,7 @@ impl Checking<'_, '_> {
         }
         let setup = Setup {
             identity,
-            settings: flags.results.continues.to_string(),
+            settings: format!("{} {:?}", flags.results.continues, flags.symmetry),
             is_sequential: model.is_sequential(),
             simulation: flags.simulation(),
             turn,

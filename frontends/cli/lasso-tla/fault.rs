@@ -39,6 +39,7 @@ fn violated_property(reason: &Reason) -> Option<&str> {
             Some(name)
         }
         Reason::Assertion(_) | Reason::Periodic(_) | Reason::Evaluation(..) => None,
+        Reason::Asymmetry(_) => None,
     }
 }
 
@@ -74,6 +75,7 @@ fn describe(reason: &Reason) -> (Code, String, Exit) {
             format!("{name} is false, which stops the search unfinished."),
             Exit::Assumption,
         ),
+        Reason::Asymmetry(_) => unreachable!("a search with less symmetry follows"),
         Reason::Evaluation(stage, problem) => {
             let (what, exit) = match stage {
                 Stage::Behaviour => ("the specification", Exit::StepEvaluation),

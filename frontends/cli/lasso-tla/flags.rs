@@ -11,6 +11,7 @@ use lasso_report::TraceStyle;
 use lasso_tla::JavaOverrides;
 
 use crate::pluscal_flags::PlusCalFlags;
+use crate::symmetry::SymmetryFlag;
 
 /// Checks a TLA+ specification or a PlusCal algorithm: deadlock, invariants, refinement, and
 /// temporal properties under weak and strong fairness.
@@ -43,6 +44,9 @@ pub struct Flags {
     /// Evaluate every action in every state; slower, for comparison
     #[arg(long)]
     pub no_cache: bool,
+    /// Search one state of each set of symmetric ones [default: as the configuration says]
+    #[arg(long, value_name = "HOW")]
+    pub symmetry: Option<SymmetryFlag>,
     /// Give a constant this value, whatever the configuration says
     #[arg(long = "const", value_name = "NAME=VALUE")]
     pub constants: Vec<String>,

@@ -9,7 +9,7 @@ use lasso_engine::base::budget::Stop;
 use lasso_engine::search::simulate::{Recorder, Simulation};
 use lasso_engine::verdict::replay::Trace;
 use lasso_engine::verdict::{Outcome, Task, Undecided, Verdict};
-use lasso_report::console::{show_report, write_file};
+use lasso_report::console::{print_note, show_report, write_file};
 use lasso_report::explain::{Vacuity, warn_of_untaken};
 use lasso_report::{Counterexample, Exit, Finding, Language, Results, Subject};
 use lasso_tla::{Action, Coverage, Pass, Reason, Waived};
@@ -20,6 +20,7 @@ use crate::fault::{self, DEADLOCK};
 use crate::flags::Flags;
 use crate::language::Tla;
 use crate::messages::Code;
+use crate::symmetry::{self, SymmetryFlag};
 
 pub struct Search<'a> {
     flags: &'a Flags,
@@ -82,6 +83,39 @@ impl<'a> Search<'a> {
         let checked = all.filter(|(name, _)| pass.is_temporal && !self.waived.names.contains(name));
         (self.names, self.task.properties) = checked.cloned().unzip();
         self.pass = pass;
+    }
+
+    /// Runs the pass with this index, or else the last, until it has a symmetry that holds.
+    fn search_soundly(&mut self, index: usize, searcher: &Searcher<'_>) -> Outcome<Reason> {
+        let (model, flags) = (self.tla.model, self.flags);
+        loop {
+            let warnings = model.take_symmetry_warnings().into_iter();
+            for warning in warnings.filter(|_| !flags.results.no_warnings) {
+                show_report(self.tla.loaded.report(warning).into_warning());
+            }
+            let passes = model.passes(self.waived);
+            let pass = passes[index.min(passes.len() - 1)];
+            if flags.symmetry == Some(SymmetryFlag::Auto) && index == 0 {
+                print_note(format!("Searching with {}.", pass.symmetry_in_words()));
+            } else if index == 1 && !pass.is_temporal {
+                print_note("The checkpoint's search trusted SYMMETRY, so it is checked again.");
+            }
+            let outcome = match flags.symmetry.is_none() && !model.declares_symmetry() {
+                true => symmetry::with_hint(model, || self.search_pass(pass, searcher)),
+                false => self.search_pass(pass, searcher),
+            };
+            let cause = match &outcome.verdict {
+                Verdict::Fault {
+                    reason: Reason::Asymmetry(cause),
+                    ..
+                } => Some(&**cause),
+                Verdict::Undecided(Undecided::Internal(_)) if pass.has_symmetry() => None,
+                _ => return outcome,
+            };
+            model.retreat(&pass, cause);
+            model.take_coverage();
+            model.restart();
+        }
     }
 
     /// A specification asks to exit in place of failing, so even a whole search then shows nothing.
@@ -148,26 +182,28 @@ impl<'a> Job for Search<'a> {
         }
     }
 
-    /// Symmetry can hide or invent cycles, so temporal properties get a second pass without it.
+    /// A search that finds its symmetry broken is followed by one with less.
     fn search(&mut self, searcher: &Searcher<'_>) -> Outcome<Reason> {
         let model = self.tla.model;
-        let passes = model.passes(self.waived);
-        let mut first = self.search_pass(passes[0], searcher);
+        let mut first = self.search_soundly(0, searcher);
         (self.coverage, self.is_safe) = (model.take_coverage(), first.is_exhaustive);
-        let (Verdict::Holds, Some(&unreduced)) = (&first.verdict, passes.get(1)) else {
+        if !matches!(first.verdict, Verdict::Holds) || model.passes(self.waived).len() == 1 {
             return first;
-        };
+        }
         first.space = None;
-        let mut second = model.repeat(|| self.search_pass(unreduced, searcher));
+        let was_trusting = model.passes(self.waived)[0].continues_trusting;
+        let mut second = model.repeat(|| self.search_soundly(1, searcher));
         // The figures to report are those of the first pass.
-        model.take_coverage();
-        let states = std::mem::replace(&mut second.counts, first.counts).distinct;
-        let note = format!(
-            "Temporal properties were checked without SYMMETRY, on {states} distinct states."
-        );
-        self.tla.messages.say(Code::General, note);
-        // A property that is not symmetric may still fail here.
-        self.is_safe = !matches!(second.verdict, Verdict::Fault { .. });
+        let coverage = model.take_coverage();
+        if self.pass.is_temporal {
+            let states = std::mem::replace(&mut second.counts, first.counts).distinct;
+            let note = symmetry::liveness_note(&self.pass, states);
+            self.tla.messages.say(Code::General, note);
+        } else {
+            self.coverage = coverage;
+        }
+        // The first pass may have continued one that trusted a false symmetry.
+        self.is_safe = second.is_exhaustive || self.is_safe && !was_trusting;
         second
     }
 

@@ -14,6 +14,7 @@ mod language;
 mod load;
 mod messages;
 mod pluscal_flags;
+mod symmetry;
 mod tlc_flags;
 mod trace;
 mod translate;

@@ -23,4 +23,5 @@ mod value;
 pub use eval::Evaluator;
 pub use load::{Blame, Loaded, Options, Refusal, load, parse_only};
 pub use model::{Action, Coverage, Explainer, Model, Pass, Reason, RunFacts, Stage, Waived};
+pub use model::{Asymmetry, SymmetryMode};
 pub use resolve::{Algorithms, JavaOverrides};

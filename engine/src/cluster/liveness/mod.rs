@@ -8,12 +8,14 @@ mod node_set;
 mod owcty;
 mod partitioned;
 mod product;
+mod quotient;
 
 use serde::{Deserialize, Serialize};
 
 use self::owcty::Owcty;
 use self::partitioned::PartitionedGraph;
 use self::product::DistributedProduct;
+pub(crate) use self::quotient::find_on_quotient;
 use super::net::{Cluster, GlobalId};
 use crate::graph::Graph;
 use crate::graph::marks::MarkedGraph;

@@ -18,7 +18,7 @@ use self::round::RoundPlan;
 use self::shuffle::{MAX_ROUND_STATES, StepOrigins};
 use self::slice::{Slice, SliceSink};
 use self::source::Source;
-use super::liveness::Partition;
+use super::liveness::{Partition, find_on_quotient};
 use super::net::{Cluster, GlobalId};
 use crate::base::budget::{SpillVec, Stop};
 use crate::base::progress::{Phase, Progress};
@@ -238,6 +238,11 @@ impl<M: Portable> Exploration for DistributedSearch<'_, M> {
             owners: &self.edge_owners,
             level_starts: &self.level_starts,
         };
+        if let Some(symmetry) = self.model.symmetry() {
+            let found = find_on_quotient(partition, symmetry, task, &self.progress.budget)?;
+            let unfolded = found.map(|(property, lasso)| self.unfold(&lasso, task, property));
+            return unfolded.transpose();
+        }
         let Some((property, lasso)) = plan.find_distributed_violation(partition)? else {
             return Ok(None);
         };

@@ -3,15 +3,18 @@
 use indexmap::IndexSet;
 
 use super::DistributedSearch;
+use crate::base::progress::Phase;
 use crate::base::words::Word;
 use crate::cluster::liveness::{DistributedLasso, Link};
 use crate::cluster::net::GlobalId;
 use crate::graph::{Edge, Graph, Lasso, StateId};
+use crate::liveness::quotient::QuotientLasso;
 use crate::ltl::Formula;
 use crate::model::atoms::{Atom, AtomSet};
 use crate::model::portable::{Portable, imported};
 use crate::verdict::replay::{Replay, Site, Trace, Visited};
-use crate::verdict::{ClusterError, Undecided, Verdict};
+use crate::verdict::unfold::unfold;
+use crate::verdict::{ClusterError, Task, Undecided, Verdict};
 
 /// A few states in the model's own words. On a path, each is the parent of the next.
 struct Excerpt {
@@ -97,6 +100,18 @@ impl<M: Portable> DistributedSearch<'_, M> {
         };
         let excerpt = self.excerpt(&Vec::from_iter(places))?;
         Ok(Replay::new(self.model, &excerpt).lasso(&part, &lasso, violation)?)
+    }
+
+    pub(super) fn unfold(
+        &self,
+        lasso: &QuotientLasso<GlobalId>,
+        task: &Task,
+        property: usize,
+    ) -> Result<Verdict<M::Reason>, Undecided> {
+        self.progress.enter(Phase::Replaying);
+        let stored = self.excerpt(&lasso.states)?.states;
+        let trace = unfold(self.model, lasso, &stored, task, property)?;
+        Ok(Verdict::Violated { property, trace })
     }
 
     fn path_to(&self, last: GlobalId) -> Result<Vec<GlobalId>, ClusterError> {

@@ -34,9 +34,11 @@ use crate::base::progress::{Phase, Progress};
 use crate::checkpoint::contents::Position;
 use crate::graph::{Graph, StateId};
 use crate::liveness::Plan;
+use crate::liveness::quotient::Quotient;
 use crate::model::{Fault, Model};
 use crate::verdict::replay::{Replay, Site, Visited};
 use crate::verdict::space::Space;
+use crate::verdict::unfold::unfold;
 use crate::verdict::{Task, Undecided, Verdict, limit};
 
 /// A batch aims at this many steps for each worker, so that its candidates stay in the cache...
@@ -73,7 +75,7 @@ impl<'a, M: Model> Search<'a, M> {
             progress,
             workers: Workers::new(model),
             store: Store::for_model(model, keep_edges, progress.budget.clone()),
-            graph: keep_edges.then(Graph::of_a_search),
+            graph: keep_edges.then(|| Graph::of_a_search(model.symmetry())),
             chunks: Vec::new(),
             level: Level::default(),
             expanded: 0,
@@ -217,6 +219,23 @@ impl<'a, M: Model> Search<'a, M> {
         earlier.unwrap_or(found)
     }
 
+    fn find_on_quotient(
+        &self,
+        quotient: &Quotient<'_>,
+        task: &Task,
+    ) -> Result<Option<Verdict<M::Reason>>, Undecided> {
+        let budget = &self.progress.budget;
+        let found =
+            quotient.first_violation(&task.assumption, &task.properties, task.route, budget);
+        let Some((property, lasso)) = found.map_err(limit)? else {
+            return Ok(None);
+        };
+        self.progress.enter(Phase::Replaying);
+        let states = Vec::from_iter(lasso.states.iter().map(|&it| self.store.state(it).to_vec()));
+        let trace = unfold(self.model, &lasso, &states, task, property)?;
+        Ok(Some(Verdict::Violated { property, trace }))
+    }
+
     fn break_at(&self, found: SitedFault<M>) -> Break<M::Reason> {
         let (site, fault) = self.earliest_fault(found);
         self.progress.enter(Phase::Replaying);
@@ -305,6 +324,9 @@ impl<M: Model> Exploration for Search<'_, M> {
             return Ok(None);
         };
         self.progress.enter(Phase::Liveness);
+        if let Some(quotient) = Quotient::of(graph) {
+            return self.find_on_quotient(&quotient, task);
+        }
         let decision = plan.decide_within(graph, &self.progress.budget);
         let Some((property, lasso)) = decision.map_err(limit)?.violation else {
             return Ok(None);

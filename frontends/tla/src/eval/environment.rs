@@ -190,8 +190,11 @@ impl<'a> Evaluation<'a> {
         code: &'static Code,
         env: Env<'a>,
     ) -> Eval<Value<'a>> {
-        let compute =
-            |ev: &mut Self| ev.within(code, env, |ev, body| ev.value::<DEFER>(body.code, body.env));
+        let compute = |ev: &mut Self| {
+            let height = ev.heap.height();
+            ev.within(code, env, |ev, body| ev.value::<DEFER>(body.code, body.env))
+                .or_else(|failure| ev.retry_call(Closure { code, env }, height, failure))
+        };
         let Some(id) = memoised_callee(code) else {
             return compute(self);
         };

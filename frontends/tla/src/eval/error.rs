@@ -4,7 +4,7 @@ use lasso_diagnostics::{Problem, Sources, Span};
 
 use super::Evaluation;
 use crate::code::{DefinitionId, Program, is_built_in};
-use crate::value::{Kind, Mismatch, Value};
+use crate::value::{Kind, Mismatch, Permanent, Value};
 
 /// How many calls are shown at each end of a long chain.
 const CALLS_SHOWN: usize = 6;
@@ -21,6 +21,8 @@ pub struct Failure {
     pub is_assertion: bool,
     /// Values of different kinds met in the very test that failed, not in code that it called.
     pub is_mismatch: bool,
+    /// Set if this is no error, but an operator would tell these symmetric values apart.
+    pub ordered_points: Option<Vec<Permanent>>,
 }
 
 impl Failure {
@@ -41,6 +43,7 @@ impl Failure {
             calls: Vec::new(),
             is_assertion: false,
             is_mismatch: false,
+            ordered_points: None,
         })
     }
 

@@ -9,9 +9,10 @@ use lasso_engine::base::words::Word;
 use super::effects::Effects;
 use super::heap::Heap;
 use super::memos::Memos;
+use super::order::{OrderWatch, Watcher};
 use super::site_cache::SiteCache;
 use super::variables::Variables;
-use super::{Evaluation, Mode, Runtime};
+use super::{Evaluation, Failure, Mode, Runtime};
 use crate::state::{Layout, Reader};
 use crate::value::Arena;
 
@@ -95,6 +96,7 @@ impl Evaluator {
             memos: Memos::new(runtime.program.definitions.len(), layout.shape.len()),
             effects: Effects::default(),
             site_cache: SiteCache::new(results),
+            watcher: None,
             trail: None,
             nesting: 0,
             is_tabulating: false,
@@ -148,10 +150,14 @@ impl Evaluator {
         ev.effects.reset();
         (ev.trail, ev.nesting, ev.work) = (None, 0, 0);
         ev.heap.truncate(0);
+        let mut is_consulted = caching == Caching::ConsultSites;
+        if let Some(watcher) = &mut ev.watcher {
+            watcher.forget_values();
+            is_consulted &= !watcher.is_paused;
+        }
         // SAFETY: every field that held temporary values has been reset, and by the invariant
         // there are none elsewhere. The site cache keeps copies in its own arena.
         unsafe { ev.heap.arena().clear() };
-        let is_consulted = caching == Caching::ConsultSites;
         if let Some(results) = ev.site_cache.reset(is_consulted, ev.memos.stamps()) {
             // SAFETY: the site cache has forgotten them, and the other holders have been reset.
             unsafe { results.clear() };
@@ -213,6 +219,25 @@ impl Evaluator {
     #[inline]
     pub fn set_lenient(&mut self, is_lenient: bool) {
         self.0.is_lenient = is_lenient;
+    }
+
+    /// From now on, operators do not go by the order of the watched values unnoticed.
+    pub fn watch(&mut self, watch: &'static OrderWatch) {
+        self.0.watcher = Some(Box::new(Watcher::new(watch)));
+    }
+
+    /// Runs evaluations whose results no watched one will reuse.
+    pub fn unwatched<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
+        let was_paused = self.0.replace_paused(true);
+        let result = work(self);
+        self.0.replace_paused(was_paused);
+        result
+    }
+
+    /// Why an evaluation since the last call has had to go by the order, if one has.
+    #[inline]
+    pub fn take_suspicion(&mut self) -> Option<Box<Failure>> {
+        self.0.watcher.as_mut()?.suspicion.take()
     }
 
     /// Until this is called, [`Caching::ConsultSites`] finds nothing to consult.

@@ -140,7 +140,13 @@ impl<'a> Evaluation<'a> {
                 };
                 self.checked(result)
             }
-            Op::Native(native) => self.native(self.runtime.natives[native.index()], args, env),
+            Op::Native(call) => {
+                let native = self.runtime.natives[call.index()];
+                match self.watch_distrusting(call.index()) {
+                    None => self.native(native, args, env),
+                    Some(watch) => self.untrusted_native(watch, native, args, env),
+                }
+            }
             Op::Lambda(_) => Ok(self.heap.operator(code, env)),
             Op::Component { index, of } => {
                 let whole = self.eval(&args[0], env)?;
@@ -216,9 +222,11 @@ impl<'a> Evaluation<'a> {
         let (effects, dependence) = (self.effects.save(), self.memos.dependence());
         let mode = self.variables.replace_mode(Mode::State);
         self.effects.replace_muted(false);
-        let result = self
-            .eval(&code.args[0], env)
-            .map(|value| self.tabulate_if_small(value));
+        // Before the search, each constant has been shown to be symmetric as a whole.
+        let result = self.unwatched(|ev| {
+            let value = ev.eval(&code.args[0], env)?;
+            Eval::Ok(ev.tabulate_if_small(value))
+        });
         self.variables.replace_mode(mode);
         self.effects.restore(effects);
         self.memos.replace_dependence(dependence);

@@ -26,6 +26,7 @@ mod memoise;
 #[allow(unsafe_code)]
 mod memos;
 mod native;
+mod order;
 mod patterns;
 mod primes;
 mod runtime;
@@ -56,6 +57,8 @@ pub use self::heap::check_length;
 pub use self::host::{Host, Input, Outcome, Printer, Properties, Rewind};
 use self::memos::Memos;
 pub use self::native::{Native, Run, Strict};
+pub use self::order::OrderWatch;
+use self::order::Watcher;
 pub use self::runtime::Runtime;
 use self::site_cache::SiteCache;
 pub use self::size::{Size, exact_size, size_bound};
@@ -74,6 +77,8 @@ pub struct Evaluation<'a> {
     memos: Memos<'a>,
     pub effects: Effects,
     site_cache: SiteCache<'a>,
+    /// Present in a search under symmetry.
+    watcher: Option<Box<Watcher<'a>>>,
     /// Kept only on request.
     trail: Option<Trail<'a>>,
     nesting: usize,

@@ -217,7 +217,11 @@ impl<'a> Evaluation<'a> {
     }
 
     pub(super) fn choose(&mut self, code: &'static Code, env: Env<'a>) -> Eval<Value<'a>> {
-        if let Some(element) = self.find(code, true, env)? {
+        let found = match self.active_watch() {
+            None => self.find(code, true, env)?,
+            Some(watch) => self.find_under_watch(watch, code, env)?,
+        };
+        if let Some(element) = found {
             return Ok(element);
         }
         let set = self.eval(&code.args[0], env)?;

@@ -56,6 +56,10 @@ impl<'a> SiteCache<'a> {
         self.sites.forget_if_full()
     }
 
+    pub fn replace_use(&mut self, is_consulted: bool) -> bool {
+        std::mem::replace(&mut self.is_consulted, is_consulted)
+    }
+
     #[inline]
     pub fn site_to_consult(&mut self, code: &Code) -> Option<SiteId> {
         code.site

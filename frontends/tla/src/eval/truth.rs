@@ -73,7 +73,14 @@ impl<'a> Evaluation<'a> {
             Op::Call { .. } | Op::CallParameter(_) | Op::Let(_)
                 if memoised_callee(code).is_none() =>
             {
-                self.within(code, env, |ev, body| ev.truth(body.code, body.env))?
+                let height = self.heap.height();
+                match self.within(code, env, |ev, body| ev.truth(body.code, body.env)) {
+                    Ok(truth) => truth,
+                    Err(failure) => {
+                        let value = self.retry_call(Closure { code, env }, height, failure)?;
+                        self.boolean_of(value)?
+                    }
+                }
             }
             Op::Unchanged => self.is_unchanged(&args[0], env)?,
             // In TLC's order, so that an assertion in the action is met on any step.

@@ -50,6 +50,11 @@ impl Checker {
             let tests = self.plan.state_atoms;
             add_atoms(atoms, tests, &mut self.evaluator, [source, &[]], label)
                 .map_err(|failure| self.failed_in_action(Stage::Property, failure))?;
+            if pass.atoms.is_some() {
+                let key = (self.keys).key(pass, &mut self.evaluator, source, &mut self.state_label);
+                let key = key.map(drop);
+                key.map_err(|failure| self.failed(Stage::Behaviour, failure))?;
+            }
             sink.label(&self.state_label);
             sink.stutter();
         }
@@ -290,7 +295,7 @@ impl Checker {
         let target = states[1];
         let level = self.evaluator.level();
         self.evaluator.set_level(level + 1);
-        let key = self.keys.key(pass, &mut self.evaluator, target);
+        let key = (self.keys).key(pass, &mut self.evaluator, target, &mut self.label);
         self.evaluator.set_level(level);
         let key = key.map_err(|failure| failed(&self.evaluator, Stage::Behaviour, failure))?;
         let is_new = self.is_sequential && sink.discovers(key.unwrap_or(target));

@@ -1,6 +1,7 @@
 //! A specification as the engine's labelled step function.
 
 mod actions;
+mod audit;
 mod codebook;
 mod describe;
 mod expand;
@@ -9,23 +10,30 @@ mod introspection;
 mod keys;
 mod plan;
 mod portable;
+mod reduction;
+mod respect;
 mod sequential;
 mod successors;
 mod worker;
 
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use lasso_diagnostics::Problem;
 use lasso_engine::base::words::{Word, trimmed};
 use lasso_engine::model::listing::{Node, list_states};
+use lasso_engine::model::symmetry::{Permutation, Symmetry as AtomSymmetry};
 use lasso_engine::model::{ActionId, DynSink, Fault, Sink};
 
 use self::actions::Actions;
 pub use self::actions::{Action, Coverage};
+use self::audit::Question;
 pub use self::explain::Explainer;
 pub use self::introspection::{RunFacts, publish_run};
 use self::plan::Plan;
+use self::reduction::Reduction;
+pub use self::reduction::{Asymmetry, SymmetryMode};
+use self::worker::Role;
 pub use self::worker::Worker;
 use crate::code::Effect;
 use crate::eval::{Eval, Evaluator, Flow, Mode, Runtime};
@@ -47,6 +55,8 @@ pub enum Reason {
     Evaluation(Stage, Box<Problem>),
     /// The `_PERIODIC` predicate is false.
     Periodic(String),
+    /// No verdict, but a reason to search again: see [`Model::retreat`].
+    Asymmetry(Box<Asymmetry>),
 }
 
 /// What was being evaluated.
@@ -72,7 +82,7 @@ pub struct Model {
     /// What the layout is shaped after.
     first_state: Vec<Permanent>,
     settings: Settings,
-    symmetry: Option<Symmetry>,
+    reduction: Mutex<Reduction>,
     /// Of a `VIEW` that only picks some variables.
     viewed_variables: Option<Vec<Slot>>,
     split: Plan,
@@ -93,11 +103,15 @@ pub struct Waived {
     pub deadlock: bool,
 }
 
-/// One search of a model. Symmetry can hide or invent cycles, so no search has both.
+/// One search of a model.
 #[derive(Clone, Copy)]
 pub struct Pass<'a> {
     model: &'a Model,
-    symmetry: Option<&'a Symmetry>,
+    symmetry: Option<&'static Symmetry>,
+    /// Present if a search under symmetry looks for cycles too.
+    atoms: Option<&'a Arc<AtomSymmetry>>,
+    /// Whether it goes on from a checkpoint whose search took the symmetry on trust.
+    pub continues_trusting: bool,
     waived: &'a Waived,
     keeps_loops: bool,
     /// Whether an earlier search has printed and written all that this one would.
@@ -115,10 +129,6 @@ impl Model {
         let layout = &*Box::leak(Box::new(Arc::new(Layout::new(Shape::of(&first_state)))));
         let mut evaluator = Evaluator::new(runtime, layout);
         evaluator.set_repeats_steps(checks.counts_steps());
-        let symmetry = checks
-            .symmetry
-            .map(|set| evaluator.constant(|ev| Symmetry::new(ev, set)))
-            .transpose()?;
         let actions = Actions::new(runtime, checks);
         let is_caching = settings.is_caching && layout.shape.fits_a_cache();
         Ok(Self {
@@ -130,7 +140,7 @@ impl Model {
                 is_caching,
                 ..settings
             },
-            symmetry: symmetry.filter(|symmetry| !symmetry.is_trivial()),
+            reduction: Mutex::default(),
             viewed_variables: checks
                 .view
                 .and_then(|view| plan::variables_in(view, &mut evaluator)),
@@ -176,6 +186,8 @@ impl Model {
         Pass {
             model: self,
             symmetry: None,
+            atoms: None,
+            continues_trusting: false,
             waived,
             // A view that reads the level tells a state from itself one step later.
             keeps_loops: self
@@ -185,24 +197,6 @@ impl Model {
             is_repetition: false,
             is_temporal,
         }
-    }
-
-    /// The searches that together check everything. The first one's counts are the ones to report.
-    pub fn passes<'a>(&'a self, waived: &'a Waived) -> Vec<Pass<'a>> {
-        let whole = self.whole_pass(waived);
-        let Some(symmetry) = &self.symmetry else {
-            return vec![whole];
-        };
-        let reduced = Pass {
-            symmetry: Some(symmetry),
-            is_temporal: false,
-            ..whole
-        };
-        let unreduced = whole.is_temporal.then_some(Pass {
-            is_repetition: true,
-            ..whole
-        });
-        [reduced].into_iter().chain(unreduced).collect()
     }
 
     /// The first `most` states with their steps, including those that change nothing.
@@ -219,6 +213,7 @@ impl Model {
             &Pass {
                 keeps_loops: true,
                 is_temporal: false,
+                atoms: None,
                 ..self.passes(&waived)[0]
             },
             most,
@@ -266,7 +261,7 @@ impl lasso_engine::model::Model for Pass<'_> {
     type Reason = Reason;
 
     fn worker(&self) -> Worker {
-        Worker::new(*self, &self.model.split, false)
+        Worker::new(*self, &self.model.split, Role::Search)
     }
 
     fn plain_worker(&self) -> Worker {
@@ -275,12 +270,27 @@ impl lasso_engine::model::Model for Pass<'_> {
             self.model
                 .whole
                 .get_or_init(|| Plan::whole(self.model.checks)),
-            true,
+            Role::Replay,
         )
     }
 
     fn has_keys(&self) -> bool {
         self.symmetry.is_some() || self.model.checks.view.is_some()
+    }
+
+    fn symmetry(&self) -> Option<Arc<AtomSymmetry>> {
+        self.atoms.cloned()
+    }
+
+    fn permuted(
+        &self,
+        worker: &mut Worker,
+        state: &[Word],
+        permutation: &Permutation,
+    ) -> Option<Vec<Word>> {
+        let (group, evaluator) = (&self.symmetry?.group, &mut worker.checker.evaluator);
+        evaluator.reader_mut().catch_up();
+        group.image_of_state(permutation, evaluator, state).ok()
     }
 
     fn may_offer_ample_steps(&self) -> bool {
@@ -304,12 +314,17 @@ impl lasso_engine::model::Model for Pass<'_> {
     }
 
     fn initial(&self, worker: &mut Worker, sink: &mut impl Sink) -> Result<(), Fault<Reason>> {
-        worker.checker.initial(self, &mut DynSink(sink))
+        worker.checker.initial(self, &mut DynSink(sink))?;
+        worker.vouch_for_initial_states()
     }
 
     #[inline]
     fn inspect(&self, worker: &mut Worker, state: &[Word], level: u32) -> Result<(), Reason> {
-        worker.checker.inspect(self, state, level)
+        let answer = worker.checker.inspect(self, state, level);
+        if self.symmetry.is_some() {
+            worker.vouch(self, Question::Invariants, (state, level), answer.is_err())?;
+        }
+        answer
     }
 
     #[inline]
@@ -319,8 +334,15 @@ impl lasso_engine::model::Model for Pass<'_> {
         state: &[Word],
         sink: &mut impl Sink,
     ) -> Result<(), Fault<Reason>> {
-        worker
-            .checker
-            .expand(self, state, &mut worker.successors, sink)
+        let answer = (worker.checker).expand(self, state, &mut worker.successors, sink);
+        if self.symmetry.is_some() {
+            worker.vouch(
+                self,
+                Question::Steps,
+                (state, sink.level()),
+                answer.is_err(),
+            )?;
+        }
+        answer
     }
 }

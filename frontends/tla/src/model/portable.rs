@@ -163,7 +163,13 @@ impl Model {
 impl Portable for Pass<'_> {
     fn variant(&self) -> Vec<u8> {
         let waived = (&self.waived.names, self.waived.deadlock);
-        to_bytes(&(self.symmetry.is_some(), self.is_temporal, waived))
+        let mut variant = to_bytes(&(self.symmetry.is_some(), self.is_temporal, waived));
+        if let Some(symmetry) = self.symmetry.filter(|_| !self.continues_trusting) {
+            let name = |point: &Permanent| self.model.runtime.show(point.get()).to_string();
+            let names = Vec::from_iter(symmetry.group.points().iter().map(name));
+            variant.extend(to_bytes(&(names, symmetry.group.generators())));
+        }
+        variant
     }
 
     fn codebook(&self) -> Option<Box<dyn Codebook + '_>> {
@@ -174,11 +180,7 @@ impl Portable for Pass<'_> {
     }
 
     fn key_of(&self, worker: &mut Worker, state: &[Word], level: u32) -> Option<Vec<Word>> {
-        let checker = &mut worker.checker;
-        checker.evaluator.reader_mut().catch_up();
-        checker.evaluator.set_level(level);
-        let key = checker.keys.key(self, &mut checker.evaluator, state);
-        Some(key.ok()??.to_vec())
+        worker.key_of(self, state, level)
     }
 
     fn take_metadata(&self) -> Vec<u8> {

@@ -8,7 +8,7 @@ use super::actions::Tally;
 use super::keys::Keys;
 use super::plan::{Plan, Tests};
 use super::successors::Successors;
-use super::{Pass, Reason, Stage};
+use super::{Asymmetry, Pass, Reason, Stage};
 use crate::code::{Effect, SharedClosure};
 use crate::eval::{Evaluation, Evaluator, Failure, Flow, Mode, Rewind};
 use crate::spec::Named;
@@ -20,14 +20,44 @@ pub type Checked<T> = Result<T, Reason>;
 pub struct Worker {
     pub(super) checker: Checker,
     pub(super) successors: Successors,
+    /// The auditor of a worker that is watched, or the probe of one that replays.
+    pub(super) helper: Option<Box<Worker>>,
+}
+
+/// Only the first counts steps and has effects.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    Search,
+    /// Takes no short cuts.
+    Replay,
+    /// Under symmetry: repeats what the search did, with its watch on the order of the values.
+    Probe,
+    /// Under symmetry: evaluates other members of an orbit, without that watch.
+    Auditor,
 }
 
 impl Worker {
-    pub(super) fn new(pass: Pass<'_>, plan: &Plan, is_plain: bool) -> Self {
+    pub(super) fn new(pass: Pass<'_>, plan: &Plan, role: Role) -> Self {
         Self {
-            checker: Checker::new(pass, plan, is_plain),
+            checker: Checker::new(pass, plan, role),
             successors: Successors::default(),
+            helper: None,
         }
+    }
+
+    pub(super) fn key_of(
+        &mut self,
+        pass: &Pass<'_>,
+        state: &[Word],
+        level: u32,
+    ) -> Option<Vec<Word>> {
+        let Checker {
+            evaluator, keys, ..
+        } = &mut self.checker;
+        evaluator.reader_mut().catch_up();
+        evaluator.set_level(level);
+        let key = keys.key(pass, evaluator, state, &mut AtomSet::new());
+        Some(key.ok()??.to_vec())
     }
 }
 
@@ -67,12 +97,18 @@ pub struct Checker {
 }
 
 impl Checker {
-    fn new(pass: Pass<'_>, plan: &Plan, is_plain: bool) -> Self {
-        let model = pass.model;
+    fn new(pass: Pass<'_>, plan: &Plan, role: Role) -> Self {
+        let (model, is_plain) = (pass.model, role == Role::Replay);
         let is_caching = model.settings.is_caching && !is_plain;
         let group = |tests: Tests, mode| Group::new(tests.tasks, mode, is_caching);
         let checks = model.checks;
-        let evaluator = || model.step_evaluator(is_plain || pass.is_repetition);
+        let evaluator = || {
+            let mut evaluator = model.step_evaluator(role != Role::Search || pass.is_repetition);
+            if let (Some(symmetry), Role::Search | Role::Probe) = (pass.symmetry, role) {
+                evaluator.watch(&symmetry.watch);
+            }
+            evaluator
+        };
         let has_effect = |formula: SharedClosure| formula.code.facts.effect >= Effect::Random;
         let stepper = checks
             .next
@@ -129,7 +165,7 @@ impl Checker {
                     .contains(&formulas[tests.owners[task]].name)
             });
         }
-        if !is_plain {
+        if role == Role::Search {
             worker.tally = Some(model.actions.tally());
         }
         worker
@@ -213,7 +249,11 @@ impl Checker {
             pass.model.actions.note_cut();
             return self.inspect(pass, state, 1);
         }
-        let key = self.keys.key(pass, &mut self.evaluator, state);
+        // This may fail in a state that a symmetric one will stand for.
+        if pass.symmetry.is_some() && self.check_initial_properties(pass, state).is_err() {
+            return self.inspect(pass, state, 1);
+        }
+        let key = (self.keys).key(pass, &mut self.evaluator, state, &mut AtomSet::new());
         let key = key.map_err(|failure| failed(&self.evaluator, Stage::Behaviour, failure))?;
         let is_new = self.is_sequential && sink.discovers(key.unwrap_or(state));
         sink.step(Step {
@@ -261,20 +301,32 @@ impl Checker {
             let formulas = (self.plan.invariants, &checks.invariants[..]);
             return Err(self.blame(output, formulas, Stage::Invariant, Reason::Invariant));
         }
-        if level == 1
-            && let Some(output) = self
-                .initial_properties
-                .first_output(&mut self.evaluator, [state, &[]])
-        {
-            let formulas = (self.plan.initial_properties, &checks.initial_properties[..]);
-            return Err(self.blame(output, formulas, Stage::Property, Reason::InitialProperty));
+        match level {
+            1 => self.check_initial_properties(pass, state),
+            _ => Ok(()),
         }
-        Ok(())
+    }
+
+    /// Like `Init`, they need not be symmetric.
+    #[inline(never)]
+    fn check_initial_properties(&mut self, pass: &Pass<'_>, state: &[Word]) -> Checked<()> {
+        let tests = &mut self.initial_properties;
+        let output = (self.evaluator).unwatched(|it| tests.first_output(it, [state, &[]]));
+        let named = &pass.model.checks.initial_properties[..];
+        let formulas = (self.plan.initial_properties, named);
+        output.map_or(Ok(()), |output| {
+            Err(self.blame(output, formulas, Stage::Property, Reason::InitialProperty))
+        })
     }
 }
 
 #[cold]
 #[expect(clippy::boxed_local, reason = "every failure comes in a box")]
-pub fn failed(evaluator: &Evaluator, stage: Stage, failure: Box<Failure>) -> Reason {
-    Reason::Evaluation(stage, evaluator.runtime().explain(*failure).into())
+pub fn failed(evaluator: &Evaluator, stage: Stage, mut failure: Box<Failure>) -> Reason {
+    let points = failure.ordered_points.take();
+    let problem = evaluator.runtime().explain(*failure);
+    match points {
+        Some(points) => Reason::Asymmetry(Box::new(Asymmetry { problem, points })),
+        None => Reason::Evaluation(stage, problem.into()),
+    }
 }

@@ -278,7 +278,7 @@ pub fn differs(mask: &[Word], left: &[Word], right: &[Word]) -> bool {
 }
 
 /// A change to one word of a state.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Patch {
     pub keep: Word,
     pub set: Word,

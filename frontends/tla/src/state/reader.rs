@@ -306,6 +306,11 @@ impl Reader {
             .for_each(|child| self.erase(child));
     }
 
+    /// Drops what has been written of a step that failed.
+    pub fn abandon_step(&mut self) {
+        self.changes.clear();
+    }
+
     /// Ends the step that is being written. It gets at least one patch.
     pub fn finish_step(&mut self, patches: &mut Vec<Patch>) {
         let first = patches.len();

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::folds::{fold, range};
+use super::folds::{Fold, keys_of, range};
 use super::sequences::{concatenate, empty, length, slice, subsequence};
 use super::{higher_order, native, tlc};
 use crate::eval::{Eval, Evaluation, Native};
@@ -10,9 +10,7 @@ use crate::value::{Kind, Value};
 
 pub static SEQUENCES_EXT: &[Native] = &[
     native("ToSet", 1, range),
-    native("SetToSeq", 1, |ev, args| {
-        ev.elements(args[0]).map(|all| ev.heap.tuple(all))
-    }),
+    native("SetToSeq", 1, in_some_order),
     native("SetToSeqs", 1, orderings),
     native("Contains", 2, contains),
     native("Last", 1, |ev, args| {
@@ -35,26 +33,35 @@ pub static SEQUENCES_EXT: &[Native] = &[
         select_in(ev, args, true)
     }),
     higher_order("FoldLeft", &[2, 0, 0], |ev, args| {
-        let mut entries = ev.listed_function(args[2])?.entries().iter();
-        entries.try_fold(args[1], |so_far, &entry| {
-            ev.invoke(args[0], &[so_far, entry])
-        })
+        let function = ev.listed_function(args[2])?;
+        let fold = Fold::new(args[0], args[1]).with_item_last();
+        fold.over(ev, keys_of(function), function.entries())
     }),
     higher_order("FoldRight", &[2, 0, 0], |ev, args| {
-        let entries = ev.listed_function(args[1])?.entries();
-        fold(ev, args[0], args[2], entries.iter().rev().copied())
+        let function = ev.listed_function(args[1])?;
+        let fold = Fold::new(args[0], args[2]).backwards();
+        fold.over(ev, keys_of(function), function.entries())
     }),
 ];
 
 pub static FINITE_SETS_EXT: &[Native] = &[
     higher_order("FoldSet", &[2, 0, 0], |ev, args| {
         let elements = ev.elements(args[2])?;
-        fold(ev, args[0], args[1], elements.iter().copied())
+        Fold::new(args[0], args[1]).over(ev, elements, elements)
     }),
     native("kSubset", 2, subsets_of_size),
     native("Max", 1, |ev, args| extreme(ev, args[0], <[Value]>::last)),
     native("Min", 1, |ev, args| extreme(ev, args[0], <[Value]>::first)),
 ];
+
+fn in_some_order<'a>(ev: &mut Evaluation<'a>, args: &[Value<'a>]) -> Eval<Value<'a>> {
+    let elements = ev.elements(args[0])?;
+    if !ev.is_order_in_doubt(elements) {
+        return Ok(ev.heap.tuple(elements));
+    }
+    let order = ev.order_of(elements)?.into_iter();
+    Ok(ev.heap.tuple(&order.map(|it| elements[it]).collect_vec()))
+}
 
 fn orderings<'a>(ev: &mut Evaluation<'a>, args: &[Value<'a>]) -> Eval<Value<'a>> {
     let sequences = tlc::orderings(ev, args[0])?

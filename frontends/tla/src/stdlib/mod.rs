@@ -6,6 +6,7 @@ mod cbor;
 mod charset;
 mod collections;
 mod commands;
+mod commutative;
 mod csv;
 mod files;
 mod folds;
@@ -14,6 +15,7 @@ mod io_utils;
 mod json;
 mod library;
 mod numbers;
+mod order;
 mod random;
 mod registers;
 mod sequences;
@@ -24,8 +26,10 @@ mod tlc;
 mod tlc_ext;
 
 pub use self::catalog::{library, library_names, module_defining, natives, op_of};
+pub use self::commutative::harmless_choices;
 pub use self::json::to_json;
 pub use self::library::Library;
+pub use self::order::{is_blind_to_order, watches_the_order};
 use lasso_tla_syntax::ast::{Expr, ExprKind};
 
 use crate::code::Op;

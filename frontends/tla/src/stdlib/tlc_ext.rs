@@ -57,8 +57,14 @@ fn cache<'a>(ev: &mut Evaluation<'a>, args: &'static [Code], env: Env<'a>) -> Ev
     if expression.facts.level > Level::State {
         return ev.eval(expression, env);
     }
+    // Under symmetry, only a value that the watch has passed may stand in for an evaluation.
+    let owner = match ev.is_watch_strict() {
+        Some(false) if expression.facts.effect == Effect::None => return ev.eval(expression, env),
+        Some(true) if expression.facts.effect == Effect::None => &args[1],
+        _ => expression,
+    };
     let key = ev.eval(&args[1], env)?;
-    let key = (expression.identity(), ev.storable(key)?);
+    let key = (owner.identity(), ev.storable(key)?);
     if expression.facts.level == Level::State {
         return ev.memoise_for((key.0.get(), key.1.get()), |ev| ev.eval(expression, env));
     }

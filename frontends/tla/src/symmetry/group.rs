@@ -1,230 +1,278 @@
-//! A group of permutations of model values, and what they do to values and slots.
+//! A group of permutations of model values, which is not listed.
+//!
+//! It consists of all permutations within some blocks of points, and perhaps of further ones that
+//! map blocks to blocks. Only those further ones are listed, one for each coset.
 
 use indexmap::IndexSet;
+use itertools::Itertools;
+use lasso_engine::base::partition::Partition;
+use lasso_engine::model::symmetry::{Permutation, Point};
+use rustc_hash::FxBuildHasher;
 
-use crate::code::SharedClosure;
-use crate::eval::{Eval, Evaluation, Failure, lookup};
-use crate::state::{Form, Shape, Slot};
-use crate::value::{Kind, Permanent, Value, compare};
+use crate::eval::{Eval, Evaluation};
+use crate::value::{Kind, Permanent, Value, is_identical};
 
-const MAX_PERMUTATIONS: usize = 100_000;
+pub const MAX_COSETS: usize = 100_000;
+/// A subgroup is found exactly in a group of up to this order, and otherwise from transpositions.
+const MAX_FILTERED: u64 = 5_040;
 
-#[derive(Default)]
-pub struct Symmetry {
+pub type PointSet = IndexSet<Permanent, FxBuildHasher>;
+
+#[derive(Clone, Debug)]
+pub struct PermutationGroup {
     /// The model values that move.
-    pub(super) points: IndexSet<Permanent, rustc_hash::FxBuildHasher>,
-    /// For each permutation: the index of each point's image.
-    permutations: Vec<Vec<usize>>,
-    /// Their inverses. Both are in the order of these, so the identity is first.
-    pub(super) inverses: Vec<Vec<usize>>,
-    /// For each point: the length of the runs of inverses that agree up to and at that point.
-    pub(super) run_lengths: Vec<usize>,
-    /// For each permutation and slot: the slot that gets its image. `None` if the first state's
-    /// shape is not symmetric itself, so that states must be permuted as whole values.
-    pub(super) targets: Option<Vec<Vec<Slot>>>,
+    pub(super) points: PointSet,
+    /// Each point is in one. Each is in ascending order.
+    pub(super) blocks: Vec<Vec<Point>>,
+    /// Each keeps the order within every block. The identity is first.
+    pub(super) cosets: Vec<Permutation>,
+    generators: Vec<Permutation>,
 }
 
-impl Symmetry {
-    /// The evaluation must be that of a constant.
-    pub fn new(ev: &mut Evaluation, set: SharedClosure) -> Eval<Self> {
-        let shape = &ev.reader.layout.shape;
-        let mut symmetry = Self::default();
-        symmetry
-            .generate(ev, set)
-            .map_err(|failure| failure.at(set.code.span))?;
-        let all = 0..symmetry.permutations.len();
-        symmetry.targets = all
-            .map(|permutation| symmetry.targets_under(permutation, ev, shape))
-            .collect();
-        Ok(symmetry)
+impl PermutationGroup {
+    /// The least group with these permutations, and all those within each of the sets. `None` if
+    /// it has too many cosets.
+    pub fn generated(
+        points: &PointSet,
+        sets: &[Vec<Point>],
+        given: &[Permutation],
+    ) -> Option<Self> {
+        let in_sets = sets.iter().filter(|set| set.len() > 1).flatten().copied();
+        let moving: IndexSet<Point> = in_sets.chain(given.iter().flat_map(moved_by)).collect();
+        let moving: IndexSet<Point> = moving.into_iter().sorted().collect();
+        let renumber = |point: Point| moving.get_index_of(&point).map(|it| it as Point);
+        let restricted = |it: &Permutation| {
+            let images = moving.iter().filter_map(|&point| renumber(it.of(point)));
+            images.collect()
+        };
+        let given: Vec<Permutation> = given.iter().map(restricted).collect();
+        let sets = (sets.iter()).map(|set| set.iter().copied().filter_map(renumber).collect());
+        let mut group = Self {
+            points: moving.iter().map(|&it| points[it as usize]).collect(),
+            blocks: blocks(moving.len(), sets.collect(), &given),
+            cosets: Vec::new(),
+            generators: Vec::new(),
+        };
+        group.close(&given)?;
+        for block in group.blocks.iter().filter(|block| block.len() > 1) {
+            let size = group.points.len();
+            let rotations = [&block[..2], block].map(|it| Permutation::rotation(size, it));
+            group.generators.extend(rotations.into_iter().dedup());
+        }
+        Some(group)
+    }
+
+    /// Lists the cosets, and keeps those of the permutations that it needs for that.
+    fn close(&mut self, given: &[Permutation]) -> Option<()> {
+        let mut cosets = IndexSet::from([self.identity()]);
+        for permutation in given {
+            if cosets.contains(&self.coset_of(permutation)) {
+                continue;
+            }
+            self.generators.push(permutation.clone());
+            let mut next = 0;
+            while let Some(coset) = cosets.get_index(next).cloned() {
+                let products = self.generators.iter().map(|it| coset.then(it));
+                cosets.extend(products.map(|product| self.coset_of(&product)));
+                next += 1;
+                if cosets.len() > MAX_COSETS {
+                    return None;
+                }
+            }
+        }
+        self.cosets = cosets.into_iter().collect();
+        Some(())
+    }
+
+    fn coset_of(&self, permutation: &Permutation) -> Permutation {
+        let mut images = permutation.images().to_vec();
+        for block in &self.blocks {
+            for (&point, image) in block.iter().zip(permutation.of_all(block).iter().sorted()) {
+                images[point as usize] = *image;
+            }
+        }
+        images.into_iter().collect()
+    }
+
+    pub fn points(&self) -> &PointSet {
+        &self.points
+    }
+
+    pub fn generators(&self) -> &[Permutation] {
+        &self.generators
+    }
+
+    pub fn identity(&self) -> Permutation {
+        Permutation::identity(self.points.len())
     }
 
     pub fn is_trivial(&self) -> bool {
-        self.permutations.len() == 1
+        self.points.is_empty()
     }
 
-    /// The index of a model value that moves.
-    #[inline]
-    pub(super) fn point(&self, value: Value) -> Option<usize> {
-        self.points.get_index_of(&Permanent::of(value)?)
+    /// Saturates.
+    pub fn order(&self) -> u64 {
+        let factors = self.blocks.iter().flat_map(|block| 1..=block.len() as u64);
+        factors.fold(self.cosets.len() as u64, u64::saturating_mul)
     }
 
-    /// Closes the given permutations under composition.
-    fn generate(&mut self, ev: &mut Evaluation, set: SharedClosure) -> Eval<()> {
-        let set = ev.eval(set.code, set.env())?;
-        let functions = ev.elements(set)?;
-        for &function in functions {
-            let entries = ev.listed_function(function)?.entries();
-            let (domain, range) = (
-                ev.domain(function)?,
-                ev.listed_set(entries.iter().copied())?,
-            );
-            if entries.iter().any(|entry| entry.kind() != Kind::Model)
-                || !ev.equal(domain, range)?
-            {
-                return Err(ev.expected("a permutation of model values", function));
-            }
-            self.points
-                .extend(entries.iter().copied().filter_map(Permanent::of));
-        }
-        let image = |function, point| self.point(lookup(function, point).unwrap_or(point));
-        let generators: Vec<Vec<usize>> = (functions.iter())
-            .map(|&function| {
-                self.points
-                    .iter()
-                    .filter_map(|&point| image(function, point.get()))
-                    .collect()
-            })
-            .collect();
-        let mut group = IndexSet::from([Vec::from_iter(0..self.points.len())]);
-        let mut needed: Vec<&[usize]> = Vec::new();
-        for generator in &generators {
-            if !group.contains(generator) {
-                needed.push(generator);
-                close(&mut group, &needed)?;
+    /// For one of its own subgroups.
+    pub fn is_same_as(&self, subgroup: &Self) -> bool {
+        let outline = |it: &Self| (it.points.len(), it.blocks.len(), it.order());
+        outline(self) == outline(subgroup)
+    }
+
+    pub(super) fn elements(&self) -> Vec<Permutation> {
+        let mut elements = self.cosets.clone();
+        for block in &self.blocks {
+            for (index, &point) in block.iter().enumerate().skip(1) {
+                let swaps = block[..=index].iter();
+                let swaps =
+                    swaps.map(|&it| Permutation::transposition(self.points.len(), point, it));
+                let products = swaps.cartesian_product(&elements);
+                elements = products.map(|(swap, it)| it.then(&swap)).collect();
             }
         }
-        self.inverses = group.into_iter().collect();
-        self.inverses.sort_unstable();
-        self.permutations = self
-            .inverses
-            .iter()
-            .map(|inverse| inverted(inverse))
-            .collect();
-        let run_length = |point| {
-            let agrees = |inverse: &Vec<usize>| inverse[..=point] == self.inverses[0][..=point];
-            self.inverses.partition_point(agrees)
-        };
-        self.run_lengths = (0..self.points.len()).map(run_length).collect();
-        Ok(())
+        elements
     }
 
-    fn targets_under(
-        &self,
-        permutation: usize,
-        ev: &mut Evaluation,
-        shape: &Shape,
-    ) -> Option<Vec<Slot>> {
-        let mut sources: Vec<Slot> = (0..shape.len() as Slot).collect();
-        for target in 0..shape.len() as Slot {
-            match (shape.form(sources[target as usize]), shape.form(target)) {
-                (Form::Plain(_), Form::Plain(_)) | (Form::Set, Form::Set) => {}
-                (
-                    Form::Entries { domain, slots },
-                    Form::Entries {
-                        domain: goal,
-                        slots: targets,
-                    },
-                ) => {
-                    let numbered: Vec<_> = slots
-                        .clone()
-                        .map(|slot| Value::count(slot as usize))
-                        .collect();
-                    let numbered = ev.heap.joined(Kind::Function, [domain.get()], &numbered);
-                    let image = self.permute(permutation, ev, numbered).ok()?;
-                    if slots.len() != targets.len()
-                        || compare(image.item(0), goal.get()).ok()?.is_ne()
-                    {
-                        return None;
-                    }
-                    for (target, source) in targets.clone().zip(image.entries()) {
-                        sources[target as usize] = source.as_count() as Slot;
-                    }
+    /// The sets of points that the group maps to each other.
+    pub fn orbits(&self) -> Vec<Vec<Permanent>> {
+        let mut orbits = Partition::new(self.points.len());
+        for generator in &self.generators {
+            moved_by(generator).for_each(|point| orbits.join(point, generator.of(point)));
+        }
+        let values = |set: Vec<Point>| set.iter().map(|&it| self.points[it as usize]).collect();
+        orbits.into_sets().into_iter().map(values).collect()
+    }
+
+    /// Whether it has every permutation of each orbit.
+    pub fn is_full(&self) -> bool {
+        self.cosets.len() == 1
+    }
+
+    /// The permutations that are wanted, which must form a group, or at least most of them. `None`
+    /// if that is all.
+    pub fn subgroup(&self, is_wanted: &mut dyn FnMut(&Permutation) -> bool) -> Option<Self> {
+        if self.generators.iter().all(&mut *is_wanted) {
+            return None;
+        }
+        let mut sets: Vec<Vec<Point>> = Vec::new();
+        for block in &self.blocks {
+            let first = sets.len();
+            for &point in block {
+                let swap =
+                    |set: &[Point]| Permutation::transposition(self.points.len(), set[0], point);
+                match sets[first..].iter_mut().find(|set| is_wanted(&swap(set))) {
+                    Some(set) => set.push(point),
+                    None => sets.push(vec![point]),
                 }
-                _ => return None,
             }
         }
-        let sources: Vec<usize> = sources.into_iter().map(|slot| slot as usize).collect();
-        Some(
-            inverted(&sources)
-                .into_iter()
-                .map(|slot| slot as Slot)
-                .collect(),
-        )
+        let mut others = match self.order() <= MAX_FILTERED {
+            true => self.elements(),
+            false => self.cosets.clone(),
+        };
+        others.retain(is_wanted);
+        let whole = Self::generated(&self.points, &sets, &others);
+        whole.or_else(|| Self::generated(&self.points, &sets, &[]))
     }
 
-    pub(super) fn permute<'a>(
+    /// The subgroup that fixes each value which can be mapped to one of these.
+    pub fn without(&self, values: &[Permanent]) -> Self {
+        let mut orbits = self.orbits();
+        orbits.retain(|orbit| orbit.iter().any(|it| values.contains(it)));
+        let fixed = orbits.concat().into_iter();
+        let fixed = Vec::from_iter(fixed.filter_map(|it| self.point(it.get())));
+        let subgroup = self.subgroup(&mut |it| fixed.iter().all(|&point| it.of(point) == point));
+        subgroup.unwrap_or_default()
+    }
+
+    /// The number of a model value that moves.
+    #[inline]
+    pub fn point(&self, value: Value) -> Option<Point> {
+        Some(self.points.get_index_of(&Permanent::of(value)?)? as Point)
+    }
+
+    /// Adds the points that a value holds, from left to right.
+    pub fn add_points_in(&self, value: Value, found: &mut IndexSet<Point>) {
+        match value.is_object() {
+            true => (value.items().iter()).for_each(|&it| self.add_points_in(it, found)),
+            false => found.extend(self.point(value)),
+        }
+    }
+
+    /// The value must hold no code, as a filter that is not listed does.
+    pub fn permute<'a>(
         &self,
-        permutation: usize,
+        permutation: &Permutation,
         ev: &mut Evaluation<'a>,
         value: Value<'a>,
     ) -> Eval<Value<'a>> {
-        let mut permute = |&part: &Value<'a>| self.permute(permutation, ev, part);
-        match value.kind() {
-            _ if permutation == 0 => Ok(value),
-            Kind::Model => {
-                let point = self.point(value);
-                Ok(point.map_or(value, |point| {
-                    self.points[self.permutations[permutation][point]].get()
-                }))
+        let kind = value.kind();
+        if kind == Kind::Model {
+            let image = |point| self.points[permutation.of(point) as usize].get();
+            return Ok(self.point(value).map_or(value, image));
+        }
+        if !value.is_object() || kind < Kind::Set {
+            return Ok(value);
+        }
+        let (items, is_function) = (value.items(), kind == Kind::Function);
+        let keys = value.items().first().and_then(|domain| domain.as_set());
+        let keys = keys.filter(|_| is_function).unwrap_or_default();
+        let mut images = smallvec::SmallVec::<[Value; 32]>::new();
+        for &part in keys.iter().chain(&items[usize::from(is_function)..]) {
+            images.push(self.permute(permutation, ev, part)?);
+        }
+        let (new_keys, rest) = images.split_at(keys.len());
+        match kind {
+            Kind::Function if new_keys != keys => {
+                let pairs = new_keys.iter().copied().zip(rest.iter().copied());
+                ev.function_from(&Vec::from_iter(pairs))
             }
-            Kind::Set => {
-                let elements: Vec<_> = value.items().iter().map(permute).collect::<Eval<_>>()?;
-                ev.listed_set(elements)
-            }
-            Kind::Function => {
-                let pair = |(index, entry)| Ok((permute(&value.key(index))?, permute(entry)?));
-                let pairs: Vec<_> = value
-                    .entries()
-                    .iter()
-                    .enumerate()
-                    .map(pair)
-                    .collect::<Eval<_>>()?;
-                ev.function_from(&pairs)
-            }
-            _ => Ok(value),
+            _ if items.ends_with(rest) => Ok(value),
+            Kind::Function => Ok(ev.heap.joined(kind, [items[0]], rest)),
+            Kind::Set => ev.listed_set(rest.iter().copied()),
+            _ => Ok(ev.heap.object(kind, rest)),
         }
     }
 
-    /// The variables' values in the least image of the evaluation's state, in TLC's order: the
-    /// variable that is declared last counts most.
-    pub fn least_values<'a>(&self, ev: &mut Evaluation<'a>) -> Eval<Vec<Value<'a>>> {
-        let mut candidates = Vec::from_iter(0..self.permutations.len());
-        let mut values = Vec::new();
-        for variable in (0..ev.runtime.program.root_variables as Slot).rev() {
-            let value = ev.force(Value::view(variable, false))?;
-            let mut least = None;
-            for permutation in std::mem::take(&mut candidates) {
-                let image = self.permute(permutation, ev, value)?;
-                let order = compare(image, *least.get_or_insert(image));
-                let order = order.map_err(|pair| ev.incomparable(pair))?;
-                if order.is_lt() {
-                    least = Some(image);
-                    candidates.clear();
-                }
-                candidates.extend(order.is_le().then_some(permutation));
-            }
-            values.extend(least);
-        }
-        values.reverse();
-        Ok(values)
+    pub fn fixes<'a>(&self, it: &Permutation, ev: &mut Evaluation<'a>, value: Value<'a>) -> bool {
+        let image = ev.attempt(|ev| self.permute(it, ev, value));
+        image.is_ok_and(|image| is_identical(image, value))
     }
 }
 
-fn inverted(permutation: &[usize]) -> Vec<usize> {
-    let mut inverse = vec![0; permutation.len()];
-    for (point, &image) in permutation.iter().enumerate() {
-        inverse[image] = point;
-    }
-    inverse
-}
-
-fn close(group: &mut IndexSet<Vec<usize>>, generators: &[&[usize]]) -> Eval<()> {
-    let mut next = 0;
-    while let Some(element) = group.get_index(next).cloned() {
-        group.extend(
-            generators
-                .iter()
-                .map(|generator| element.iter().map(|&i| generator[i]).collect::<Vec<_>>()),
-        );
-        next += 1;
-        if group.len() > MAX_PERMUTATIONS {
-            let message = format!("this generates more than {MAX_PERMUTATIONS} permutations");
-            return Err(Failure::limit(
-                message,
-                "leave one of the sets out of the symmetry",
-            ));
+/// The trivial group.
+impl Default for PermutationGroup {
+    fn default() -> Self {
+        Self {
+            points: PointSet::default(),
+            blocks: Vec::new(),
+            cosets: vec![Permutation::default()],
+            generators: Vec::new(),
         }
     }
-    Ok(())
+}
+
+fn moved_by(permutation: &Permutation) -> impl Iterator<Item = Point> {
+    (0..permutation.images().len() as Point).filter(|&point| permutation.of(point) != point)
+}
+
+/// Joins the sets and the pairs that a permutation swaps, and then their images.
+fn blocks(size: usize, mut sets: Vec<Vec<Point>>, given: &[Permutation]) -> Vec<Vec<Point>> {
+    let moved = given.iter().map(|it| Vec::from_iter(moved_by(it)));
+    sets.extend(moved.filter(|points| points.len() == 2));
+    let mut pending = Vec::from_iter(
+        sets.into_iter()
+            .flat_map(|it| it.into_iter().tuple_windows()),
+    );
+    let mut blocks = Partition::new(size);
+    while let Some((one, other)) = pending.pop() {
+        if blocks.least_of(one) != blocks.least_of(other) {
+            blocks.join(one, other);
+            pending.extend(given.iter().map(|it| (it.of(one), it.of(other))));
+        }
+    }
+    blocks.into_sets()
 }

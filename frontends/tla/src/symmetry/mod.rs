@@ -1,166 +1,114 @@
-//! Picks one state from each orbit of a group of permutations of model values.
-//!
-//! Each point has a signature: a hash of the part that it plays in the state, blind to the names of
-//! the points. Only the permutations that put the signatures in their least order are tried, and
-//! the least of their images is the pick. Ip and Dill, "Better Verification Through Symmetry",
-//! FMSD 1996, sort scalarsets in a like manner; here the group may be any group.
+//! Symmetry among model values: which group a specification respects, and one state of each orbit.
 
+mod closures;
+mod constants;
+mod declared;
 mod group;
+mod images;
+mod least;
+mod listing;
+mod packed;
+mod refinement;
 mod signature;
+mod skeleton;
 mod sums;
+#[cfg(test)]
+mod tests;
 
-use lasso_engine::base::words::{Word, trimmed};
+use lasso_engine::base::words::Word;
+use lasso_engine::model::symmetry::Permutation;
 
-pub use self::group::Symmetry;
-use self::sums::{Fact, Row, Sums};
-use crate::eval::{Eval, Evaluation, Evaluator, Mode};
-use crate::state::{Slot, apply_patches, state_order, word_at};
-use crate::value::{Kind, Value};
+pub use self::closures::Descriptions;
+pub use self::constants::{Constants, model_values_in};
+pub use self::declared::declared_group;
+pub use self::group::PermutationGroup;
+use self::images::Images;
+pub use self::least::LeastImages;
+use self::listing::Listing;
+use self::packed::{state_of, variables};
+pub use self::refinement::canonical_form;
+use crate::code::{Code, Op};
+use crate::eval::{Eval, Evaluation, Evaluator, Mode, OrderWatch};
+use crate::stdlib;
 
-/// For all the rows of one worker.
-const MAX_BYTES: usize = 32 << 20;
+/// Up to this order the images of a state are sums of cached rows, which beats refinement.
+const MAX_SUMMED: u64 = 720;
+/// Up to this order a `VIEW` is applied to the member of the orbit that TLC takes.
+const MAX_LISTED: u64 = 5_040;
+/// The alternative to a trial costs about the order of the group, so the budget grows with that.
+const TRIALS_PER_PERMUTATION: u64 = 8;
+const TRIAL_BUDGET: (u64, u64) = (256, 100_000);
 
-/// One worker's means of finding the picks.
-#[derive(Default)]
-pub struct Images {
-    signatures: Sums,
-    /// By permutation.
-    images: Vec<Sums>,
-    /// The first permutation of each run that may still give the least image.
-    candidates: Vec<usize>,
-    survivors: Vec<usize>,
-    bytes: usize,
+/// A group that is not trivial, made ready for a search.
+pub struct Symmetry {
+    pub group: PermutationGroup,
+    pub watch: OrderWatch,
+    listing: Option<Listing>,
 }
 
-impl Images {
-    pub fn least(
-        &mut self,
-        symmetry: &Symmetry,
+impl Symmetry {
+    pub fn new(group: PermutationGroup, ev: &mut Evaluation) -> Self {
+        let (program, order) = (ev.runtime.program, group.order());
+        let is_trusted = |it: &&_| stdlib::is_blind_to_order(it) || stdlib::watches_the_order(it);
+        let mut bodies = program.definitions.iter().map(|it| &it.body);
+        let budget = order.saturating_mul(TRIALS_PER_PERMUTATION);
+        let watch = OrderWatch {
+            points: group.points.iter().copied().collect(),
+            trial_budget: budget.clamp(TRIAL_BUDGET.0, TRIAL_BUDGET.1) as usize,
+            is_trusted: ev.runtime.natives.iter().map(is_trusted).collect(),
+            harmless_choices: stdlib::harmless_choices(ev.runtime).collect(),
+            may_pass_by_value: !bodies.any(enables_a_parameter),
+        };
+        let moves_slots = order <= MAX_SUMMED;
+        Self {
+            listing: Self::lists(&group).then(|| Listing::new(&group, ev, moves_slots)),
+            group,
+            watch,
+        }
+    }
+
+    pub fn is_listed(&self) -> bool {
+        self.listing.is_some()
+    }
+
+    /// If not, a `VIEW` must respect the group, since its value is what is made canonical.
+    pub fn lists(group: &PermutationGroup) -> bool {
+        group.order() <= MAX_LISTED
+    }
+}
+
+fn enables_a_parameter(code: &Code) -> bool {
+    matches!(code.op, Op::Enabled(_)) && !code.args[0].facts.primed.is_empty()
+        || code.args.iter().any(enables_a_parameter)
+}
+
+/// One worker's means of picking a state from each orbit.
+#[derive(Default)]
+pub struct Representatives {
+    images: Images,
+    by_refinement: Permutation,
+}
+
+impl Representatives {
+    /// Puts the pick into `key`, and returns a permutation that takes the state to it.
+    #[inline]
+    pub fn pick<'s>(
+        &'s mut self,
+        symmetry: &'s Symmetry,
         evaluator: &mut Evaluator,
         state: &[Word],
         key: &mut Vec<Word>,
-    ) -> Eval<()> {
-        let Some(targets) = &symmetry.targets else {
-            *key = evaluator.run(Mode::State, [state, &[]], |ev| {
-                let least = symmetry.least_values(ev)?;
-                packed(ev, (0..).zip(least))
-            })?;
-            return Ok(());
-        };
-        if self.bytes > MAX_BYTES || self.images.is_empty() {
-            *self = Self::default();
-            self.images.resize_with(targets.len(), Sums::default);
+    ) -> Eval<&'s Permutation> {
+        let group = &symmetry.group;
+        if let Some(listing) = symmetry.listing.as_ref().filter(|it| it.targets.is_some()) {
+            let least = self.images.least(group, listing, evaluator, state, key)?;
+            return Ok(&listing.permutations[least]);
         }
-        self.narrow(symmetry, evaluator, state)?;
-        for (index, &permutation) in self.candidates.iter().enumerate() {
-            let row =
-                |evaluator: &mut Evaluator, fact| image_of(symmetry, permutation, evaluator, fact);
-            let sum = match permutation {
-                0 => Some(state),
-                _ => self.images[permutation].of(state, evaluator, &mut self.bytes, row)?,
-            };
-            let whole;
-            let image = trimmed(match sum {
-                Some(sum) => sum,
-                None => {
-                    whole = whole_image(symmetry, permutation, evaluator, state)?;
-                    &whole
-                }
-            });
-            // The order of the words would differ from one process to the next.
-            let (layout, packing) = (evaluator.reader().layout, &evaluator.reader().packing);
-            if index == 0 || image != &key[..] && state_order(layout, packing, image, key).is_lt() {
-                key.clear();
-                key.extend_from_slice(image);
-            }
-        }
-        Ok(())
+        (self.by_refinement, *key) = evaluator.run(Mode::State, [state, &[]], |ev| {
+            let values = variables(ev)?;
+            let (permutation, image) = canonical_form(group, ev, values)?;
+            state_of(ev, image).map(|words| (permutation, words))
+        })?;
+        Ok(&self.by_refinement)
     }
-
-    fn narrow(
-        &mut self,
-        symmetry: &Symmetry,
-        evaluator: &mut Evaluator,
-        state: &[Word],
-    ) -> Eval<()> {
-        let shape = &evaluator.reader().layout.shape;
-        let row = |_: &mut Evaluator, fact| Ok(Some(signature::of(symmetry, shape, fact)));
-        let signatures = self.signatures.of(state, evaluator, &mut self.bytes, row)?;
-        let signatures = signatures.expect("every fact has a signature");
-        self.candidates.clear();
-        self.candidates.push(0);
-        let mut outer_length = symmetry.inverses.len();
-        for (point, &length) in symmetry.run_lengths.iter().enumerate() {
-            let mut least = Word::MAX;
-            self.survivors.clear();
-            for &first in &self.candidates {
-                for candidate in (first..first + outer_length).step_by(length) {
-                    let signature = word_at(signatures, symmetry.inverses[candidate][point]);
-                    if signature < least {
-                        least = signature;
-                        self.survivors.clear();
-                    }
-                    if signature == least {
-                        self.survivors.push(candidate);
-                    }
-                }
-            }
-            std::mem::swap(&mut self.candidates, &mut self.survivors);
-            outer_length = length;
-        }
-        Ok(())
-    }
-}
-
-/// The words of a state that is zero but for these slots.
-fn packed<'a>(
-    ev: &mut Evaluation<'a>,
-    slots: impl Iterator<Item = (Slot, Value<'a>)>,
-) -> Eval<Vec<Word>> {
-    for (slot, value) in slots {
-        ev.write(slot, value)?;
-    }
-    let (mut patches, mut words) = (Vec::new(), Vec::new());
-    ev.reader.finish_step(&mut patches);
-    apply_patches(&mut words, &patches);
-    Ok(words)
-}
-
-/// `None` for a member whose image has no bit.
-fn image_of(
-    symmetry: &Symmetry,
-    permutation: usize,
-    evaluator: &mut Evaluator,
-    fact: Fact,
-) -> Eval<Row> {
-    let (Fact::Value(slot, value) | Fact::Member(slot, value)) = fact;
-    let target = symmetry
-        .targets
-        .as_ref()
-        .map_or(slot, |all| all[permutation][slot as usize]);
-    evaluator.run(Mode::State, [&[], &[]], |ev| {
-        let mut image = symmetry.permute(permutation, ev, value.get())?;
-        if let Fact::Member(..) = fact {
-            if ev.reader.bit_for(target, image, ev.runtime.pool).is_none() {
-                return Ok(None);
-            }
-            image = ev.heap.object(Kind::Set, &[image]);
-        }
-        packed(ev, [(target, image)].into_iter()).map(Some)
-    })
-}
-
-fn whole_image(
-    symmetry: &Symmetry,
-    permutation: usize,
-    evaluator: &mut Evaluator,
-    state: &[Word],
-) -> Eval<Vec<Word>> {
-    let variables = evaluator.variables(state);
-    evaluator.run(Mode::State, [state, &[]], |ev| {
-        let values = variables.iter().map(|(_, value)| value.get());
-        let images = values.map(|value| symmetry.permute(permutation, ev, value));
-        let images: Vec<_> = images.collect::<Eval<_>>()?;
-        packed(ev, (0..).zip(images))
-    })
 }

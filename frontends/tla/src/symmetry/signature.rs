@@ -2,7 +2,7 @@
 
 use lasso_engine::base::words::Word;
 
-use super::Symmetry;
+use super::group::PermutationGroup;
 use super::sums::Fact;
 use crate::state::{Form, Shape, Slot};
 use crate::value::{Kind, Permanent, Value, content_hash, scramble};
@@ -11,7 +11,7 @@ const ITSELF: Word = 2;
 const ANOTHER_POINT: Word = 6;
 
 /// A word for each point.
-pub fn of(symmetry: &Symmetry, shape: &Shape, fact: Fact) -> Vec<Word> {
+pub fn of(group: &PermutationGroup, shape: &Shape, fact: Fact) -> Vec<Word> {
     let (slot, values) = match fact {
         // A set may be stored whole where its image is stored as bits.
         Fact::Value(slot, set)
@@ -22,22 +22,22 @@ pub fn of(symmetry: &Symmetry, shape: &Shape, fact: Fact) -> Vec<Word> {
         Fact::Value(slot, value) | Fact::Member(slot, value) => (slot, vec![value]),
     };
     let signature = |&point| {
-        let viewpoint = Viewpoint { symmetry, point };
+        let viewpoint = Viewpoint { group, point };
         let place = viewpoint.place(shape, slot);
         let hashes = values
             .iter()
             .map(|&value| pair(place, viewpoint.value(value.get())));
         hashes.fold(0, Word::wrapping_add)
     };
-    symmetry.points.iter().map(signature).collect()
+    group.points.iter().map(signature).collect()
 }
 
-fn pair(first: Word, second: Word) -> Word {
+pub fn pair(first: Word, second: Word) -> Word {
     scramble(scramble(first).wrapping_add(second) ^ first.rotate_left(23))
 }
 
 struct Viewpoint<'a> {
-    symmetry: &'a Symmetry,
+    group: &'a PermutationGroup,
     point: Permanent,
 }
 
@@ -65,7 +65,7 @@ impl Viewpoint<'_> {
     fn value(&self, value: Value) -> Word {
         match value.kind() {
             _ if value == self.point.get() => ITSELF,
-            Kind::Model if self.symmetry.point(value).is_some() => ANOTHER_POINT,
+            Kind::Model if self.group.point(value).is_some() => ANOTHER_POINT,
             Kind::Set => {
                 let hashes = value
                     .items()

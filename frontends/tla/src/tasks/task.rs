@@ -3,8 +3,10 @@
 
 use std::ops::Range;
 
+use itertools::Itertools;
+
 use crate::code::{Closure, SharedClosure};
-use crate::eval::{Eval, Evaluation, Flow};
+use crate::eval::{Eval, Evaluation, Failure, Flow};
 use crate::state::{Patch, Slot};
 use crate::value::{Permanent, Pool};
 
@@ -50,7 +52,54 @@ pub enum Task {
     },
 }
 
+/// `patches` must be empty.
 pub fn has_output(task: &Task, ev: &mut Evaluation, patches: &mut Vec<Patch>) -> Eval<bool> {
+    match evaluate(task, ev, patches) {
+        Err(failure) if failure.ordered_points.is_some() => {
+            despite_order(task, ev, patches, failure)
+        }
+        result => result,
+    }
+}
+
+/// For a task that chooses among symmetric values. Unless its output is the same for every choice,
+/// it gets the output that it has without symmetry, and the evaluator is left with a suspicion.
+#[cold]
+fn despite_order(
+    task: &Task,
+    ev: &mut Evaluation,
+    patches: &mut Vec<Patch>,
+    failure: Box<Failure>,
+) -> Eval<bool> {
+    type Output = (bool, Vec<Patch>);
+    let mut output = |ev: &mut Evaluation| {
+        let mut own = Vec::new();
+        ev.reader.abandon_step();
+        evaluate(task, ev, &mut own).map(|has_output| (has_output, own))
+    };
+    let are_alike = |one: &Output, other: &Output| {
+        let [steps, others] = [one, other].map(|it| it.1.split_inclusive(|patch| patch.ends_step));
+        one.0 == other.0 && steps.sorted().eq(others.sorted())
+    };
+    // What the failed evaluation has printed must not be taken for all that the task prints.
+    while !ev.effects.had_effect() {
+        let version = ev.reader.packing.version;
+        if let Some((has_output, own)) = ev.under_every_choice(&mut output, are_alike) {
+            *patches = own;
+            return Ok(has_output);
+        }
+        // Equal steps may have other patches once the packing has grown.
+        if version == ev.reader.packing.version {
+            break;
+        }
+    }
+    ev.suspect(failure);
+    patches.clear();
+    ev.reader.abandon_step();
+    ev.unwatched(|ev| evaluate(task, ev, patches))
+}
+
+fn evaluate(task: &Task, ev: &mut Evaluation, patches: &mut Vec<Patch>) -> Eval<bool> {
     match *task {
         Task::Steps(ref conjuncts) => {
             let mut write =

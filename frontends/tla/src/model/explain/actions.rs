@@ -35,7 +35,7 @@ pub struct Family {
 pub struct Instance {
     pub name: String,
     pub family: usize,
-    formula: SharedClosure,
+    pub formula: SharedClosure,
 }
 
 pub struct ActionCatalog {

@@ -1,18 +1,22 @@
 //! A search in which each action of `Next` has the two atoms that fairness to it would need.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use lasso_engine::base::progress::Progress;
 use lasso_engine::base::words::{Word, trimmed};
 use lasso_engine::explain::{Actor, Strength, Suggestion, suggest_fairness};
 use lasso_engine::model::atoms::{Atom, AtomSet};
+use lasso_engine::model::symmetry::{Permutation, Symmetry as AtomSymmetry};
 use lasso_engine::model::{DynSink, Fault, Model, Sink, Step};
 use lasso_engine::verdict::{Task, Undecided};
 
 use super::Explainer;
 use super::actions::ActionCatalog;
 use crate::eval::Evaluator;
+use crate::model::respect::{atom_formulas, atom_symmetry};
 use crate::model::{Pass, Reason, Waived, Worker};
+use crate::symmetry::Symmetry;
 
 impl Explainer<'_> {
     /// For the task's property with this index, which is violated.
@@ -31,14 +35,52 @@ impl Explainer<'_> {
             names: model.checks.names.clone(),
             deadlock: true,
         };
-        let pass = FairPass {
-            inner: Pass {
-                is_temporal: true,
-                is_repetition: true,
-                ..model.whole_pass(&waived)
-            },
-            catalog: self.catalog(),
+        let whole = Pass {
+            is_temporal: true,
+            is_repetition: true,
+            ..model.whole_pass(&waived)
         };
+        if let Some((symmetry, atoms)) = self.symmetry_of_actors() {
+            let reduced = Pass {
+                symmetry: Some(symmetry),
+                atoms: Some(&atoms),
+                ..whole
+            };
+            match self.suggest_on(reduced, task, property, progress) {
+                // The rest of the search may have found the symmetry broken.
+                Ok(Suggestion::Interrupted) | Err(Undecided::Internal(_)) => {}
+                suggestion => return suggestion,
+            }
+        }
+        self.suggest_on(whole, task, property, progress)
+    }
+
+    /// That of the temporal properties, if it also maps the actions of `Next` to each other.
+    fn symmetry_of_actors(&self) -> Option<(&'static Symmetry, Arc<AtomSymmetry>)> {
+        let symmetry = self.model.liveness_symmetry()?;
+        let mut atoms = atom_formulas(self.model.checks);
+        let first_purpose = atoms
+            .iter()
+            .map(|(purpose, _)| purpose + 1)
+            .max()
+            .unwrap_or(0);
+        for instance in &self.catalog().instances {
+            let purpose = first_purpose + 2 * instance.family;
+            atoms.extend([(purpose, instance.formula), (purpose + 1, instance.formula)]);
+        }
+        let atoms = (self.evaluator()).constant(|ev| atom_symmetry(&symmetry.group, ev, &atoms))?;
+        Some((symmetry, atoms))
+    }
+
+    fn suggest_on(
+        &self,
+        inner: Pass<'_>,
+        task: &Task,
+        property: usize,
+        progress: &Progress,
+    ) -> Result<Suggestion, Undecided> {
+        let (model, catalog) = (self.model, self.catalog());
+        let pass = FairPass { inner, catalog };
         let mut families = vec![Vec::new(); pass.catalog.families.len()];
         for (index, instance) in pass.catalog.instances.iter().enumerate() {
             families[instance.family].push(pass.actor(index));
@@ -100,6 +142,19 @@ impl Model for FairPass<'_> {
 
     fn has_keys(&self) -> bool {
         self.inner.has_keys()
+    }
+
+    fn symmetry(&self) -> Option<Arc<AtomSymmetry>> {
+        self.inner.symmetry()
+    }
+
+    fn permuted(
+        &self,
+        (worker, ..): &mut Self::Worker,
+        state: &[Word],
+        permutation: &Permutation,
+    ) -> Option<Vec<Word>> {
+        self.inner.permuted(worker, state, permutation)
     }
 
     fn initial(
