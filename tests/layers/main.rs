@@ -30,11 +30,12 @@ const MODULES: [(&str, &str); 13] = [
     ),
     (
         "frontends/tla-syntax/src",
-        "ast operators tokens terminals layout explain tree precedence expressions proofs units config",
+        "ast operators tokens terminals layout explain tree precedence expressions proofs units \
+         config tests",
     ),
     (
         "frontends/pluscal/src",
-        "options sections syntax outline translate stored read rewrite",
+        "options sections syntax outline translate stored reader read rewrite",
     ),
     (
         "frontends/tla/src",
