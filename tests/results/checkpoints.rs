@@ -212,3 +212,29 @@ fn a_checkpoint_keeps_its_order_of_strings() {
         assert!(!folder.run(model).stdout.contains(&counts));
     }
 }
+
+/// These too are never made again. Their searches took `SYMMETRY` on trust, and had gone past the
+/// step that breaks it.
+#[test]
+fn a_checkpoint_that_trusted_a_false_symmetry_does_not_pass() {
+    for (model, exit) in [
+        ("Queue", 12),
+        ("Queue --processes 2", 12),
+        ("Queue --config QueueLive", 0),
+    ] {
+        let folder = Folder::new();
+        folder.copy_in("tests/results/saved/trusted-symmetry.v1");
+        let run = folder.run(&format!("{model} --resume ."));
+        assert!(run.stderr.contains("Resumed from a checkpoint"), "{run:?}");
+        assert_eq!(run.exit, exit, "{run:?}");
+    }
+}
+
+#[test]
+fn a_search_that_has_given_up_its_symmetry_goes_on_without_it() {
+    let folder = Folder::new();
+    folder.copy_in("tests/results/saved/trusted-symmetry.v1");
+    for flags in ["", "--processes 2"] {
+        stop_and_resume(&folder, &format!("Queue --config QueueLive {flags}"));
+    }
+}

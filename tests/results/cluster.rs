@@ -43,6 +43,21 @@ fn the_project_models_have_the_same_results() {
 }
 
 #[test]
+fn all_processes_keep_or_give_up_a_symmetry_together() {
+    let folder = Folder::new();
+    folder.copy_in("tests/results/saved/trusted-symmetry.v1");
+    let many = "--symmetry auto --const Nodes={a,b,c,d,e,f,g,h,i,j}";
+    for line in [
+        "Queue".to_owned(),
+        "Queue --config QueueLive".to_owned(),
+        format!("LeaseElection {many}"),
+        format!("{WEAK_ELECTION} {many}"),
+    ] {
+        assert_alike(&folder, &line);
+    }
+}
+
+#[test]
 fn values_symmetry_and_views_mean_the_same_everywhere() {
     for checks in MAIL_CHECKS {
         assert_alike(&mail(checks), "Mail");

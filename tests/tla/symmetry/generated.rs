@@ -7,6 +7,7 @@ use rand::rngs::SmallRng;
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 
+use super::nodes;
 use crate::support::{Run, check};
 
 const NODES: [&str; 4] = ["n1", "n2", "n3", "n4"];
@@ -247,7 +248,7 @@ fn starves_a_node(run: &Run, node_count: usize) -> bool {
 }
 
 /// Returns how many specifications there were of each kind.
-fn compare(seeds: std::ops::Range<u64>) -> BTreeMap<&'static str, usize> {
+fn compare(seeds: std::ops::Range<u64>, sizes: &[usize]) -> BTreeMap<&'static str, usize> {
     let mut kinds = BTreeMap::new();
     for seed in seeds {
         let flaws = [
@@ -258,11 +259,14 @@ fn compare(seeds: std::ops::Range<u64>) -> BTreeMap<&'static str, usize> {
         ];
         let flaw = (seed % 4 == 3).then(|| flaws[seed as usize / 4 % flaws.len()]);
         let random = SmallRng::seed_from_u64(seed);
-        let (module, node_count) = (Writer { random, flaw }.module(), 2 + seed as usize % 3);
+        let (module, node_count) = (
+            Writer { random, flaw }.module(),
+            sizes[seed as usize % sizes.len()],
+        );
         let config = format!(
-            "CONSTANTS Nodes = {{{}}} None = None CHECK_DEADLOCK FALSE
+            "{} CHECK_DEADLOCK FALSE
              SPECIFICATION Spec INVARIANT Safe PROPERTY Live SYMMETRY Swaps",
-            NODES[..node_count].join(", ")
+            nodes(node_count)
         );
         let reduced = check(&module, &config, &["--workers", "1"]);
         let whole = check(&module, &config, &["--workers", "1", "--symmetry", "off"]);
@@ -311,12 +315,19 @@ fn compare(seeds: std::ops::Range<u64>) -> BTreeMap<&'static str, usize> {
 
 #[test]
 fn symmetry_changes_no_verdict() {
-    let kinds = compare(0..120);
+    let kinds = compare(0..120, &[2, 3, 4]);
     assert!(kinds.values().all(|&count| count > 0), "{kinds:?}");
 }
 
 #[test]
 #[ignore = "takes a few minutes"]
 fn symmetry_changes_no_verdict_of_2000() {
-    println!("{:?}", compare(0..2_000));
+    println!("{:?}", compare(0..2_000, &[2, 3, 4]));
+}
+
+/// Seven nodes are the fewest whose states are made canonical by refinement.
+#[test]
+#[ignore = "takes a few minutes"]
+fn a_large_symmetry_changes_no_verdict() {
+    println!("{:?}", compare(0..200, &[7]));
 }

@@ -77,10 +77,15 @@ fn whatever_singles_out_a_value_is_found() {
 }
 
 #[test]
-fn an_error_behind_the_chosen_value_is_found() {
-    let chosen = r"(CHOOSE n \in Nodes : 1 \div count[n] = 1) \in Nodes";
-    let run = with_invariant(&format!("Moved # {{}} => {chosen}"), 3);
-    assert_eq!((run.exit, run.trace_length()), (76, 2), "{run:#?}");
+fn an_error_behind_the_first_witness_is_found() {
+    for claim in [
+        r"(CHOOSE n \in Nodes : 1 \div count[n] = 1) \in Nodes",
+        r"\E n \in Nodes : 1 \div count[n] = 1",
+        r"~\A n \in Whole : 1 \div count[n] = 0",
+    ] {
+        let run = with_invariant(&format!("Moved # {{}} => {claim}"), 3);
+        assert_eq!((run.exit, run.trace_length()), (76, 2), "{run:#?}");
+    }
 }
 
 const HARMLESS_AT_ANY_SIZE: &[&str] = &[

@@ -23,8 +23,15 @@ struct Part {
     initial: usize,
     state_labels: Vec<Vec<u32>>,
     edge_labels: Vec<Vec<u32>>,
-    /// Each with its level, its label, and the target and the label of each edge.
-    states: Vec<(usize, u32, Vec<(GlobalId, u32)>)>,
+    states: Vec<State>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct State {
+    level: usize,
+    label: u32,
+    /// The target and the label of each.
+    edges: Vec<(GlobalId, u32)>,
 }
 
 /// The lowest index of a violated property, with a lasso.
@@ -82,7 +89,11 @@ impl Part {
                 (GlobalId { owner, index }, edge.label.0)
             });
             let level = partition.level_starts.partition_point(|&it| it <= state.0);
-            (level, graph.label(state).0, edges.collect())
+            State {
+                level,
+                label: graph.label(state).0,
+                edges: edges.collect(),
+            }
         };
         let states = (0..graph.state_count() as u32).map(StateId);
         Self {
@@ -101,7 +112,7 @@ fn whole(parts: &[Part], symmetry: Arc<Symmetry>, budget: &Budget) -> (Graph, Ve
     for (part, owner) in parts.iter().zip(0..=u8::MAX) {
         places.extend((0..part.states.len() as u32).map(|index| GlobalId { owner, index }));
     }
-    places.sort_by_key(|&place| at(place).0);
+    places.sort_by_key(|&place| at(place).level);
     let mut numbers = Vec::from_iter(parts.iter().map(|it| vec![0; it.states.len()]));
     for (place, number) in places.iter().zip(0..) {
         numbers[place.owner as usize][place.index as usize] = number;
@@ -119,7 +130,7 @@ fn whole(parts: &[Part], symmetry: Arc<Symmetry>, budget: &Budget) -> (Graph, Ve
         if budget.is_tight() {
             graph.move_to(&budget.scratch);
         }
-        let ((_, label, edges), owner) = (at(place), place.owner as usize);
+        let (State { label, edges, .. }, owner) = (at(place), place.owner as usize);
         let edges = edges.iter().filter_map(|&(target, label)| {
             Some(Edge {
                 target: StateId(*numbers[target.owner as usize].get(target.index as usize)?),

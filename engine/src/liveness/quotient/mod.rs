@@ -128,7 +128,8 @@ impl<'a> Quotient<'a> {
         route: Route,
         budget: &Budget,
     ) -> Result<Option<QuotientLasso>, TooLarge> {
-        let plan = Plan::new(&case.assumption, &[case.property.clone()], route)?;
+        let property = std::slice::from_ref(&case.property);
+        let plan = Plan::new(&case.assumption, property, route)?;
         if plan.checks.is_empty() {
             return Ok(None);
         }

@@ -133,6 +133,7 @@ impl<'a> Evaluation<'a> {
                 true => Ok(Visit::Stop),
                 false => until_false(ev, element),
             })?;
+            self.check_later_elements(Closure { code, env }, set, first_false)?;
             return Ok(false);
         }
         if is_empty {

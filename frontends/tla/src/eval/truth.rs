@@ -143,6 +143,9 @@ impl<'a> Evaluation<'a> {
         if is_empty {
             self.check_inner_sets(binder, env)?;
         }
+        if let Some(last) = found {
+            self.check_later_elements(Closure { code: binder, env }, set, last)?;
+        }
         Ok(found)
     }
 

@@ -8,6 +8,7 @@ use std::sync::{Arc, MutexGuard, PoisonError};
 use lasso_diagnostics::Problem;
 use lasso_engine::model::symmetry::Symmetry as AtomSymmetry;
 
+use super::actions::Actions;
 use super::plan::Plan;
 use super::respect::{Breach, Narrowing, in_words, quotient_atoms, warning};
 use super::{Model, Pass, Waived};
@@ -101,6 +102,7 @@ impl Model {
             // Splitting evaluates the sets of quantifiers, which may choose among the points too.
             let mut evaluator = self.step_evaluator(false);
             evaluator.watch(&symmetry.watch);
+            self.actions = Actions::new(self.runtime, checks);
             self.split = Plan::split(checks, &mut evaluator, &self.actions);
         }
         *self.reduction() = reduction;

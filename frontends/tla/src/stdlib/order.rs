@@ -1,5 +1,9 @@
 //! Which native operators can tell model values apart. One that is not named here is taken to.
 
+use std::sync::LazyLock;
+
+use rustc_hash::FxHashSet;
+
 use crate::eval::Native;
 
 /// These commute with every permutation of model values.
@@ -15,16 +19,18 @@ const BLIND: &str = r"Nat Int Real Infinity + - -. * / ^ % \div < > <= >= .. & |
 const SELF_WATCHING: &str =
     "SetToSeq FoldSet FoldLeft FoldRight FoldFunction FoldFunctionOnSet MapThenFoldSet";
 
-fn is_among(names: &str, native: &Native) -> bool {
-    names.split_whitespace().any(|name| name == native.name)
+fn set_of(names: &'static str) -> FxHashSet<&'static str> {
+    names.split_whitespace().collect()
 }
 
 pub fn is_blind_to_order(native: &Native) -> bool {
-    is_among(BLIND, native)
+    static NAMES: LazyLock<FxHashSet<&str>> = LazyLock::new(|| set_of(BLIND));
+    NAMES.contains(native.name)
 }
 
 pub fn watches_the_order(native: &Native) -> bool {
-    is_among(SELF_WATCHING, native)
+    static NAMES: LazyLock<FxHashSet<&str>> = LazyLock::new(|| set_of(SELF_WATCHING));
+    NAMES.contains(native.name)
 }
 
 #[cfg(test)]

@@ -9,8 +9,7 @@ use lasso_engine::base::partition::Partition;
 use lasso_engine::model::symmetry::{Permutation, Point};
 use rustc_hash::FxBuildHasher;
 
-use crate::eval::{Eval, Evaluation};
-use crate::value::{Kind, Permanent, Value, is_identical};
+use crate::value::{Permanent, Value};
 
 pub const MAX_COSETS: usize = 100_000;
 /// A subgroup is found exactly in a group of up to this order, and otherwise from transpositions.
@@ -191,7 +190,8 @@ impl PermutationGroup {
     /// The number of a model value that moves.
     #[inline]
     pub fn point(&self, value: Value) -> Option<Point> {
-        Some(self.points.get_index_of(&Permanent::of(value)?)? as Point)
+        let model = Permanent::of(value).filter(|_| value.is_model())?;
+        Some(self.points.get_index_of(&model)? as Point)
     }
 
     /// Adds the points that a value holds, from left to right.
@@ -200,46 +200,6 @@ impl PermutationGroup {
             true => (value.items().iter()).for_each(|&it| self.add_points_in(it, found)),
             false => found.extend(self.point(value)),
         }
-    }
-
-    /// The value must hold no code, as a filter that is not listed does.
-    pub fn permute<'a>(
-        &self,
-        permutation: &Permutation,
-        ev: &mut Evaluation<'a>,
-        value: Value<'a>,
-    ) -> Eval<Value<'a>> {
-        let kind = value.kind();
-        if kind == Kind::Model {
-            let image = |point| self.points[permutation.of(point) as usize].get();
-            return Ok(self.point(value).map_or(value, image));
-        }
-        if !value.is_object() || kind < Kind::Set {
-            return Ok(value);
-        }
-        let (items, is_function) = (value.items(), kind == Kind::Function);
-        let keys = value.items().first().and_then(|domain| domain.as_set());
-        let keys = keys.filter(|_| is_function).unwrap_or_default();
-        let mut images = smallvec::SmallVec::<[Value; 32]>::new();
-        for &part in keys.iter().chain(&items[usize::from(is_function)..]) {
-            images.push(self.permute(permutation, ev, part)?);
-        }
-        let (new_keys, rest) = images.split_at(keys.len());
-        match kind {
-            Kind::Function if new_keys != keys => {
-                let pairs = new_keys.iter().copied().zip(rest.iter().copied());
-                ev.function_from(&Vec::from_iter(pairs))
-            }
-            _ if items.ends_with(rest) => Ok(value),
-            Kind::Function => Ok(ev.heap.joined(kind, [items[0]], rest)),
-            Kind::Set => ev.listed_set(rest.iter().copied()),
-            _ => Ok(ev.heap.object(kind, rest)),
-        }
-    }
-
-    pub fn fixes<'a>(&self, it: &Permutation, ev: &mut Evaluation<'a>, value: Value<'a>) -> bool {
-        let image = ev.attempt(|ev| self.permute(it, ev, value));
-        image.is_ok_and(|image| is_identical(image, value))
     }
 }
 

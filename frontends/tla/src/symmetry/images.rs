@@ -9,7 +9,7 @@ use lasso_engine::base::words::{Word, trimmed};
 
 use super::group::PermutationGroup;
 use super::listing::Listing;
-use super::packed::packed;
+use super::permute::packed;
 use super::signature;
 use super::sums::{Fact, Row, Sums};
 use crate::eval::{Eval, Evaluator, Mode};

@@ -9,7 +9,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::Symmetry;
 use super::listing::Listing;
-use super::packed::variables;
+use super::permute::variables;
 use crate::eval::{Eval, Evaluation};
 use crate::state::Slot;
 use crate::value::{Value, compare};

@@ -7,7 +7,7 @@ mod group;
 mod images;
 mod least;
 mod listing;
-mod packed;
+mod permute;
 mod refinement;
 mod signature;
 mod skeleton;
@@ -25,14 +25,14 @@ pub use self::group::PermutationGroup;
 use self::images::Images;
 pub use self::least::LeastImages;
 use self::listing::Listing;
-use self::packed::{state_of, variables};
+use self::permute::{state_of, variables};
 pub use self::refinement::canonical_form;
 use crate::code::{Code, Op};
 use crate::eval::{Eval, Evaluation, Evaluator, Mode, OrderWatch};
 use crate::stdlib;
 
 /// Up to this order the images of a state are sums of cached rows, which beats refinement.
-const MAX_SUMMED: u64 = 720;
+const MAX_SUMMED: u64 = 4_320;
 /// Up to this order a `VIEW` is applied to the member of the orbit that TLC takes.
 const MAX_LISTED: u64 = 5_040;
 /// The alternative to a trial costs about the order of the group, so the budget grows with that.

@@ -207,6 +207,11 @@ impl<'a> Value<'a> {
         (self.0 & ATOM == MODEL).then_some(((payload >> 8) as usize, payload as u8))
     }
 
+    #[inline]
+    pub fn is_model(self) -> bool {
+        self.as_model().is_some()
+    }
+
     /// The type of a typed model value, and otherwise zero.
     pub fn family(self) -> u8 {
         self.as_model().map_or(0, |(_, family)| family)

@@ -11,12 +11,15 @@ use rustc_hash::FxHashSet;
 
 use self::trial::Trials;
 use super::memos::Dependence;
-use super::{Eval, Evaluation, Failure, Native, Run, Visit};
-use crate::code::{Code, Env};
-use crate::value::{Kind, Permanent, Value};
+use super::views::is_deferred;
+use super::{Eval, Evaluation, Failure, Native, Run, Visit, size_bound};
+use crate::code::{Closure, Code, Effect, Env};
+use crate::value::{Kind, Permanent, Value, is_identical};
 
 /// A `CHOOSE` with more candidates is not tried for each.
 const MAX_CANDIDATES: usize = 1 << 12;
+/// A quantifier over a larger set stops at its first witness, as it does without symmetry.
+const MAX_CHECKED: u64 = 1 << 8;
 
 /// What all the evaluators of a search under one symmetry share.
 pub struct OrderWatch {
@@ -188,6 +191,47 @@ impl<'a> Evaluation<'a> {
             false => 0,
         };
         Ok(Some(candidates.item(index)))
+    }
+
+    /// For a quantifier that has stopped at an element. In another order it would have met the
+    /// later ones first, so none of them may be an error.
+    #[inline]
+    pub(super) fn check_later_elements(
+        &mut self,
+        quantifier: Closure<'a>,
+        set: Value<'a>,
+        last: Value<'a>,
+    ) -> Eval<()> {
+        match self.active_watch() {
+            Some(watch) => self.evaluate_after(watch, quantifier, set, last),
+            None => Ok(()),
+        }
+    }
+
+    fn evaluate_after(
+        &mut self,
+        watch: &OrderWatch,
+        Closure { code, env }: Closure<'a>,
+        set: Value<'a>,
+        last: Value<'a>,
+    ) -> Eval<()> {
+        let is_too_large = !is_deferred(set) && size_bound(set).is_none_or(|it| it > MAX_CHECKED);
+        if !watch.has_points(last) || is_too_large || code.facts.effect != Effect::None {
+            return Ok(());
+        }
+        let mut is_later = false;
+        let visited = self.visit_all(set, |ev, element| {
+            if is_later {
+                let inner = ev.heap.bind(env, element);
+                ev.truth(&code.args[1], inner)?;
+            }
+            is_later = is_later || is_identical(element, last);
+            Ok(Visit::Ignore)
+        });
+        match visited {
+            Err(failure) if failure.ordered_points.is_none() => Err(self.order_seen(&[])),
+            other => other.map(drop),
+        }
     }
 
     /// A native operator that may see the names of points, or make them.
