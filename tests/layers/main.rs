@@ -61,8 +61,8 @@ const MODULES: [(&str, &str); 13] = [
     ),
     (
         "frontends/cli/lasso-tla",
-        "pluscal_flags symmetry flags tlc_flags user_file messages algorithm language trace behaviors \
-         coverage fault job checker checking translate load",
+        "pluscal_flags symmetry flags tlc_flags user_file messages algorithm language trace \
+         behaviors coverage fault job checker checking translate load",
     ),
 ];
 

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::{Formula, Node, Operator, Term, Terms};
 use crate::base::limits::{Limit, TooLarge};
 
-/// Whether two formulas differ only in ways such as the order of conjuncts. They then mean the same.
+/// Whether two formulas differ only in, say, the order of conjuncts, and so mean the same.
 pub fn are_alike(one: &Formula, other: &Formula) -> bool {
     let mut terms = Terms::default();
     let [one, other] = [one, other].map(|formula| terms.add_formula(formula).ok());

@@ -1,7 +1,7 @@
 //! Turns a lasso of a quotient into a behaviour of the unreduced model.
 //!
 //! Going round the cycle permutes the state, so it is repeated until the real states contain a
-//! counterexample. That one is found by the ordinary check, which also makes it short, and replayed.
+//! counterexample. The ordinary check finds that one, which makes it short, and it is replayed.
 
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;

@@ -1,7 +1,7 @@
 //! Splits the ways to violate a property into cases that each single out few points.
 //!
-//! `∀p: P(p)` fails if some `P(p)` does. Of the cases that the group maps to each other only one is
-//! kept, and it is tried with its points in every place.
+//! `∀p: P(p)` fails if some `P(p)` does. Of the cases that the group maps to each other only one
+//! is kept, and it is tried with its points in every place.
 
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashSet};

@@ -35,7 +35,7 @@ fn monoid_of(code: &Code, runtime: &Runtime) -> Option<Monoid> {
     })
 }
 
-/// Checks that an expression is "the rest", combined by one operator with terms that are free of it.
+/// Checks that an expression joins the rest of a sum, by one operator, to terms without it.
 struct Accumulation<'a> {
     runtime: &'a Runtime,
     monoid: Option<Monoid>,

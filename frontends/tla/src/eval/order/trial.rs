@@ -152,7 +152,7 @@ impl<'a> Evaluation<'a> {
         })
     }
 
-    /// Gives a call, or a `LET`, another chance after it has failed. `height` is the stack's before.
+    /// Tries a call or a `LET` again after it has failed. `height` is that of the stack before it.
     #[cold]
     #[inline(never)]
     pub(in crate::eval) fn retry_call(
