@@ -1,12 +1,16 @@
 //! Folds, and the operators of Functions that are worth having natively.
 
 use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
 
 use super::commutative::adds_a_term;
 use super::{higher_order, native};
 use crate::code::Closure;
 use crate::eval::{Eval, Evaluation, Native};
 use crate::value::{Kind, Value, is_identical};
+
+/// A fold with more results than this for some of its items is unlikely to have one for all.
+const MAX_PARTIAL_RESULTS: usize = 4;
 
 pub static FOLDS: &[Native] = &[higher_order(
     "MapThenFoldSet",
@@ -70,7 +74,7 @@ impl<'a> Fold<'a> {
         keys: &[Value<'a>],
         items: &[Value<'a>],
     ) -> Eval<Value<'a>> {
-        if !ev.is_order_in_doubt(keys) || self.commutes(ev, items) {
+        if !ev.is_order_in_doubt(keys) || !ev.is_order_on_trial(keys) && self.commutes(ev, items) {
             return self.in_order(ev, items);
         }
         let order = ev.order_of(keys)?.into_iter();
@@ -108,7 +112,7 @@ impl<'a> Fold<'a> {
             counts[kind] += 1;
         }
         // By how many items of each kind are left.
-        let mut results = IndexMap::from([(counts, vec![self.base])]);
+        let mut results = IndexMap::<_, _, FxBuildHasher>::from_iter([(counts, vec![self.base])]);
         let mut budget = 0..ev.trial_budget();
         for _ in items {
             for (left, partial) in std::mem::take(&mut results) {
@@ -119,10 +123,10 @@ impl<'a> Fold<'a> {
                     for &so_far in &partial {
                         let result = self.add(ev, kinds[kind], so_far)?;
                         let result = ev.settle(result)?;
-                        if budget.next().is_none() || !result.is_listed() {
+                        let has_diverged = add_if_new(further, result) == MAX_PARTIAL_RESULTS;
+                        if has_diverged || budget.next().is_none() || !result.is_listed() {
                             return Ok(false);
                         }
-                        add_if_new(further, result);
                     }
                 }
             }

@@ -127,6 +127,12 @@ impl<'a> Evaluation<'a> {
         }
     }
 
+    /// Whether a trial is going through the orders of these elements of a set.
+    pub fn is_order_on_trial(&mut self, elements: &[Value<'a>]) -> bool {
+        let candidates = self.heap.object(Kind::Set, elements);
+        self.trials().decision_among(candidates).is_some()
+    }
+
     /// The index that a trial has decided on among these candidates.
     fn pick(&mut self, candidates: Value<'a>) -> Eval<usize> {
         if let Some(index) = self.trials().decision_among(candidates) {

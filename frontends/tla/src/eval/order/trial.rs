@@ -10,6 +10,10 @@ use crate::code::{Closure, Code, Lambda, Op};
 use crate::eval::{Eval, Evaluation, Failure};
 use crate::value::{Value, content_hash, is_identical, scramble};
 
+/// In one trial: how many further choices are tried after the first. Nothing is remembered between
+/// them, so this keeps the n! orders of a set from taking the whole budget.
+const MAX_FURTHER_RUNS: usize = 1 << 10;
+
 #[derive(Default)]
 pub(super) struct Trials<'a> {
     /// The candidates of the choice that has just failed, if trying them may help.
@@ -78,7 +82,9 @@ impl<'a> Evaluation<'a> {
 
     /// How many evaluations a proof that the order makes no difference may take.
     pub fn trial_budget(&self) -> usize {
-        (self.watcher.as_ref()).map_or(0, |watcher| watcher.watch.trial_budget)
+        // Once a state is suspect, a proof is of no use.
+        let watcher = self.watcher.as_ref().filter(|it| it.suspicion.is_none());
+        watcher.map_or(0, |watcher| watcher.watch.trial_budget)
     }
 
     /// Runs `work` with no memo or cached value from before, and leaves none behind.
@@ -115,8 +121,14 @@ impl<'a> Evaluation<'a> {
         if self.trials().decisions.is_empty() {
             self.trials().runs_left = budget;
         }
-        let mut first = None;
-        let agree = self.try_each(candidates, work, are_alike, &mut first);
+        let (mut first, mut runs) = (None, 0..candidates.items().len() + MAX_FURTHER_RUNS);
+        let mut counted = |ev: &mut Self| {
+            if runs.next().is_none() {
+                ev.trials().runs_left = 0;
+            }
+            work(ev)
+        };
+        let agree = self.try_each(candidates, &mut counted, are_alike, &mut first);
         let trials = self.trials();
         trials.undecided = (trials.runs_left > 0).then_some(candidates);
         first.filter(|_| agree)
