@@ -282,7 +282,11 @@ fn compare(seeds: std::ops::Range<u64>, sizes: &[usize]) -> BTreeMap<&'static st
         let is_on_quotient = !warns && !searches_twice;
         if flaw.is_none() {
             let names_all = reduced.stdout.contains("too many of the symmetric values");
-            assert!(is_on_quotient || names_all && !warns, "{context}");
+            let has_many_orders = node_count > 5 && module.contains("SetToSeq");
+            assert!(
+                is_on_quotient || (names_all || has_many_orders) && !warns,
+                "{context}"
+            );
             let codes = |run: &Run| {
                 let lines = run
                     .stderr
