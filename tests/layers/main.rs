@@ -11,7 +11,7 @@ use self::imports::Crate;
 use self::rules::{cyclic_imports, foreign_reexports, upward_imports};
 
 /// Each crate and binary, with its top modules, lowest first.
-const MODULES: [(&str, &str); 13] = [
+const MODULES: [(&str, &str); 15] = [
     (
         "engine/src",
         "base model ltl graph automata liveness checkpoint verdict search cluster check explain",
@@ -20,6 +20,11 @@ const MODULES: [(&str, &str); 13] = [
         "frontends/diagnostics/src",
         "inputs span source_map sources problem datum",
     ),
+    (
+        "frontends/certificate/src",
+        "limits threads bytes formulas terms letters cases automaton ranks safety specification part",
+    ),
+    ("lean/src", "package child toolchain checker"),
     (
         "frontends/ltl/src",
         "names lines parse formats system queries answer",
@@ -38,7 +43,7 @@ const MODULES: [(&str, &str); 13] = [
     ),
     (
         "frontends/tla/src",
-        "value code state cache eval stdlib resolve tasks symmetry spec model load",
+        "value code state cache eval stdlib resolve tasks symmetry spec export model load",
     ),
     (
         "frontends/report/src",
@@ -46,14 +51,14 @@ const MODULES: [(&str, &str); 13] = [
     ),
     (
         "frontends/driver/src",
-        "limits checkpoints hosts flags manual command_line process_group process monitor jobs \
-         run frontend",
+        "limits checkpoints hosts certifier flags manual command_line process_group process \
+         monitor jobs run frontend",
     ),
     (
         "frontends/api",
         "error formula automaton verdict system search",
     ),
-    ("frontends/cli/lasso-ltl", "flags commands"),
+    ("frontends/cli/lasso-ltl", "flags certificate commands"),
     (
         "frontends/cli/lasso-pml",
         "fairness flags queries language trace fault unreached simulate job checker load",
@@ -61,21 +66,29 @@ const MODULES: [(&str, &str); 13] = [
     (
         "frontends/cli/lasso-tla",
         "pluscal_flags flags tlc_flags user_file messages algorithm language trace behaviors \
-         coverage fault job checker checking translate load",
+         coverage fault certificate job checker checking translate load",
     ),
 ];
 
 /// Each crate below the root package, with those of ours that it may use.
-const CRATES: [(&str, &str); 9] = [
+const CRATES: [(&str, &str); 11] = [
     ("engine", ""),
     ("frontends/diagnostics", ""),
+    ("frontends/certificate", "engine"),
+    ("lean", ""),
     ("frontends/ltl", "engine diagnostics"),
     ("frontends/promela", "engine diagnostics"),
     ("frontends/tla-syntax", "diagnostics"),
     ("frontends/pluscal", "diagnostics tla-syntax"),
-    ("frontends/tla", "engine diagnostics tla-syntax pluscal"),
+    (
+        "frontends/tla",
+        "engine diagnostics tla-syntax pluscal certificate",
+    ),
     ("frontends/report", "engine diagnostics"),
-    ("frontends/driver", "engine diagnostics report"),
+    (
+        "frontends/driver",
+        "engine diagnostics report certificate lean",
+    ),
 ];
 
 fn project(path: &str) -> PathBuf {

@@ -20,11 +20,13 @@ use crate::verdict::{Outcome, Task};
 pub struct Resources {
     pub cluster: Option<Arc<Cluster>>,
     pub checkpoints: Option<Arc<Checkpoints>>,
+    /// Even with no temporal property. Only for one process with no checkpoints.
+    pub keeps_graph: bool,
 }
 
 /// Checks a model within this process.
 pub fn check<M: Model>(model: &M, task: &Task, progress: &Progress) -> Outcome<M::Reason> {
-    check_alone(model, task, progress, &mut ())
+    check_alone(model, task, false, progress, &mut ())
 }
 
 /// In a cluster, every process must call this alike, and each gets the same outcome.
@@ -44,7 +46,13 @@ pub fn check_with<M: Portable>(
         saved: None,
     };
     let Some(cluster) = &resources.cluster else {
-        return check_alone(model, task, progress, &mut checkpointer);
+        return check_alone(
+            model,
+            task,
+            resources.keeps_graph,
+            progress,
+            &mut checkpointer,
+        );
     };
     Outcome::of(task, || {
         let mut search =
@@ -61,11 +69,12 @@ pub fn check_with<M: Portable>(
 fn check_alone<'a, M: Model>(
     model: &'a M,
     task: &Task,
+    keeps_graph: bool,
     progress: &'a Progress,
     checkpoints: &mut (impl Checkpointing<Search<'a, M>> + Send),
 ) -> Outcome<M::Reason> {
     Outcome::of(task, || {
-        let mut search = Search::new(model, !task.properties.is_empty(), progress);
+        let mut search = Search::new(model, keeps_graph || !task.properties.is_empty(), progress);
         let verdict = run(&mut search, task, checkpoints);
         let mut outcome = Outcome::new(verdict, search.position().counts());
         outcome.space = outcome.is_exhaustive.then(|| search.into_space());

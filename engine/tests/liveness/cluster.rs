@@ -132,6 +132,7 @@ fn in_cluster(size: usize, work: impl Fn(&Resources) + Sync) {
                 };
                 let cluster = Arc::new(Cluster::join(endpoint, drop).unwrap());
                 work(&Resources {
+                    keeps_graph: false,
                     cluster: Some(cluster.clone()),
                     checkpoints: None,
                 });

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 use std::path::Path;
 
 use lasso_diagnostics::{FileId, Problem, Sources, Span, read_text};
+use lasso_driver::check_certificate;
 use lasso_engine::automata::{satisfying_word, translate, translate_to_buchi};
 use lasso_engine::base::limits::TooLarge;
 use lasso_engine::ltl::Formula;
@@ -11,6 +12,7 @@ use lasso_ltl::{Names, formats, parse_formula, parse_queries, parse_system};
 use lasso_report::Exit;
 use lasso_report::console::{print_text, show_report, write_file};
 
+use crate::certificate::{Holding, certify};
 use crate::flags::{Check, Command, Format};
 
 pub fn run(command: Command) -> Exit {
@@ -71,9 +73,18 @@ impl Inputs {
                 }
             }
             Command::Check(check) => {
-                let answers = self.check(&check)?;
-                return Ok(deliver(check.file.as_deref(), &answers));
+                let (answers, holding) = self.check(&check)?;
+                return Ok(match certify(&check, holding) {
+                    Ok(verdict) => {
+                        deliver(check.file.as_deref(), &answers).or(deliver(None, &verdict))
+                    }
+                    Err(exit) => exit,
+                });
             }
+            Command::Certify { certificate } => match check_certificate(&certificate) {
+                Ok(verdict) => verdict + "\n",
+                Err(exit) => return Ok(exit),
+            },
         };
         Ok(deliver(None, &answer))
     }
@@ -112,10 +123,10 @@ impl Inputs {
         Ok(self.sources.add(name, text))
     }
 
-    fn check(&mut self, check: &Check) -> Result<String, Failure> {
+    fn check(&mut self, check: &Check) -> Result<(String, Holding), Failure> {
         let (system, formulas) = (self.read(&check.system)?, self.read(&check.formulas)?);
         let mut system = parse_system(&self.sources, system)?;
-        let mut output = String::new();
+        let (mut output, mut claims) = (String::new(), Vec::new());
         for query in parse_queries(&self.sources, formulas, &mut system)? {
             let limit = |error| {
                 Failure(
@@ -132,8 +143,12 @@ impl Inputs {
                 output += &answer.details().map_err(limit)?;
             }
             output += if answer.holds() { "1\n" } else { "0\n" };
+            if answer.holds() {
+                claims.push((self.sources.snippet(query.span).trim().to_owned(), query));
+            }
         }
-        Ok(output)
+        let graph = system.graph;
+        Ok((output, Holding { graph, claims }))
     }
 }
 

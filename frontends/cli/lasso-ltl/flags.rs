@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use lasso_driver::PlanFlags;
+use lasso_driver::{CertificateFlags, PlanFlags};
 
 /// Decides, translates and model-checks LTL formulas.
 ///
@@ -32,6 +32,8 @@ pub enum Command {
     },
     /// Print 1 for each formula that holds of a transition system, and 0 for each that does not
     Check(Check),
+    /// Have Lean check a certificate that `lasso-ltl`, `lasso-pml` or `lasso-tla` has written
+    Certify { certificate: PathBuf },
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -58,4 +60,6 @@ pub struct Check {
     pub file: Option<PathBuf>,
     #[command(flatten)]
     pub plan: PlanFlags,
+    #[command(flatten)]
+    pub certificates: CertificateFlags,
 }

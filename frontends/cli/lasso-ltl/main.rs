@@ -2,6 +2,7 @@
 
 #![forbid(unsafe_code)]
 
+mod certificate;
 mod commands;
 mod flags;
 

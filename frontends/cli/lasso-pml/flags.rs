@@ -135,7 +135,7 @@ impl Flags {
             checks_end_states: goal == Goal::Safety && !self.no_deadlock,
             // This only has the moves shown. The assumption is made for each process by itself.
             fairness: (!self.fair.is_empty()).then_some(Fairness::Weak),
-            reduction: if self.no_reduce || self.simulate {
+            reduction: if self.no_reduce || self.simulate || self.results.certificates.is_wanted() {
                 Reduction::None
             } else {
                 Reduction::Full

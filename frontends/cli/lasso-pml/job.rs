@@ -3,8 +3,9 @@
 use std::num::NonZeroUsize;
 
 use lasso_diagnostics::Sources;
-use lasso_driver::{FairnessWording, Fault, Job, Review, Searcher};
+use lasso_driver::{Evidence, FairnessWording, Fault, Job, Review, Searcher, Witness};
 use lasso_engine::explain::suggest_fairness;
+use lasso_engine::model::Model;
 use lasso_engine::verdict::replay::Trace;
 use lasso_engine::verdict::{Outcome, Task};
 use lasso_promela::{Fairness, Goal, Program, Question, Reason, Reduction, System};
@@ -167,6 +168,20 @@ impl<'a> Job for Search<'a> {
             results.decide(property, finding);
         }
         exit
+    }
+
+    fn certify(&self, witness: Witness<'_>) -> Result<(), Exit> {
+        let (query, model) = (&self.query, self.model());
+        // A claim cuts runs off, so its search does not decide the assertions.
+        let has_claim = matches!(query.question.goal, Goal::Never(_));
+        let is_safety = |name: &&str| *name != query.title && !has_claim;
+        let hidden = "States that differ only in `hidden` variables count as one.";
+        witness.certify(Evidence {
+            model,
+            safety: Vec::from_iter(query.properties().filter(is_safety).map(str::to_owned)),
+            notes: Vec::from_iter(model.has_keys().then(|| hidden.to_owned())),
+            specification: None,
+        })
     }
 
     fn suggest_fairness(&self, property: usize, review: &mut Review<'_>) {

@@ -8,6 +8,7 @@ use lasso_report::console::show_report;
 use lasso_tla::{Loaded, Model};
 
 use crate::algorithm::Algorithms;
+use crate::certificate;
 use crate::checker::Specification;
 use crate::flags::Flags;
 use crate::language::Tla;
@@ -47,6 +48,7 @@ impl Checking<'_, '_> {
         })?;
         self.run.results.check_outputs(&flags.outputs())?;
         open_user_file()?;
+        let model = certificate::fit_model(flags, messages, loaded, model)?;
         match &model {
             Some(model) => self.search(loaded, model, turn),
             None => self.finish_without_behavior(loaded, turn),

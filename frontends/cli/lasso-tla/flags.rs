@@ -97,6 +97,15 @@ pub struct Flags {
     /// Speak TLC's message protocol, for editors
     #[arg(long, conflicts_with_all = ["json", "suggest_fairness", "fold_trace"])]
     pub tool: bool,
+    /// Put the specification in a certificate only if it has at most this many states
+    #[arg(
+        long,
+        value_name = "N",
+        default_value_t = 250_000,
+        help_heading = "Certificates"
+    )]
+    #[arg(requires = "CertificateFlags")]
+    pub evaluate_states: u32,
     #[command(flatten)]
     pub pluscal: PlusCalFlags,
     #[command(flatten)]

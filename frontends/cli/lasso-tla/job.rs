@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::io::Write;
 
 use lasso_diagnostics::Span;
-use lasso_driver::{FairnessWording, Fault, Job, Review, Searcher};
+use lasso_driver::{FairnessWording, Fault, Job, Review, Searcher, Witness};
 use lasso_engine::base::budget::Stop;
 use lasso_engine::search::simulate::{Recorder, Simulation};
 use lasso_engine::verdict::replay::Trace;
@@ -15,11 +15,11 @@ use lasso_report::{Counterexample, Exit, Finding, Language, Results, Subject};
 use lasso_tla::{Action, Coverage, Pass, Reason, Waived};
 
 use crate::behaviors::BehaviorFiles;
-use crate::coverage;
 use crate::fault::{self, DEADLOCK};
 use crate::flags::Flags;
 use crate::language::Tla;
 use crate::messages::Code;
+use crate::{certificate, coverage};
 
 pub struct Search<'a> {
     flags: &'a Flags,
@@ -151,7 +151,10 @@ impl<'a> Job for Search<'a> {
     /// Symmetry can hide or invent cycles, so temporal properties get a second pass without it.
     fn search(&mut self, searcher: &Searcher<'_>) -> Outcome<Reason> {
         let model = self.tla.model;
-        let passes = model.passes(self.waived);
+        let passes = match self.flags.results.certificates.is_wanted() {
+            true => vec![model.pass_with_stuttering(self.waived)],
+            false => model.passes(self.waived),
+        };
         let mut first = self.search_pass(passes[0], searcher);
         (self.coverage, self.is_safe) = (model.take_coverage(), first.is_exhaustive);
         let (Verdict::Holds, Some(&unreduced)) = (&first.verdict, passes.get(1)) else {
@@ -219,6 +222,10 @@ impl<'a> Job for Search<'a> {
             }
             _ => exit,
         }
+    }
+
+    fn certify(&self, witness: Witness<'_>) -> Result<(), Exit> {
+        certificate::certify(self.flags, self.tla, witness)
     }
 
     fn suggest_fairness(&self, property: usize, review: &mut Review<'_>) {

@@ -4,6 +4,7 @@
 
 mod algorithm;
 mod behaviors;
+mod certificate;
 mod checker;
 mod checking;
 mod coverage;

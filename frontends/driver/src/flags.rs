@@ -9,11 +9,22 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use lasso_engine::liveness::Route;
 use lasso_report::{ReportOptions, TraceStyle};
 
+use crate::certifier::CertificateFlags;
 use crate::checkpoints::CheckpointFlags;
 use crate::hosts::HostFlags;
 use crate::limits::LimitFlags;
 
 const MAX_WORKERS: usize = 1024;
+
+/// A certificate needs the whole graph, from one search in one process.
+const WITHOUT_A_GRAPH: [&str; 6] = [
+    "simulate",
+    "replay",
+    "processes",
+    "hosts",
+    "checkpoint_dir",
+    "resume",
+];
 
 #[derive(Args, Clone, Debug)]
 pub struct PlanFlags {
@@ -58,6 +69,7 @@ impl SearchFlags {
 
 #[derive(Args, Clone, Debug)]
 #[command(next_help_heading = "Results")]
+#[command(mut_group("CertificateFlags", |flags| flags.conflicts_with_all(WITHOUT_A_GRAPH)))]
 pub struct ResultFlags {
     /// After a violation, go on to check everything else
     #[arg(long = "continue")]
@@ -93,6 +105,8 @@ pub struct ResultFlags {
     /// Write the state graph, for Graphviz
     #[arg(long, value_name = "FILE", conflicts_with = "simulate")]
     pub dump_dot: Option<PathBuf>,
+    #[command(flatten)]
+    pub certificates: CertificateFlags,
 }
 
 impl ResultFlags {
@@ -112,6 +126,7 @@ impl ResultFlags {
             html: self.html.clone(),
             trace_out: self.trace_out.clone(),
             dump_dot: self.dump_dot.clone(),
+            certificate: self.certificates.certificate.clone(),
         }
     }
 }

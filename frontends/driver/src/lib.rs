@@ -10,11 +10,12 @@
 //!
 //! A binary that explores no model needs only [`run_main`] and [`parse_flags`].
 //!
-//! Each module uses only those before it: `limits`, `checkpoints`, `hosts`, `flags`, `manual`,
-//! `command_line`, `process_group`, `process`, `monitor`, `jobs`, `run`, `frontend`.
+//! Each module uses only those before it: `limits`, `checkpoints`, `hosts`, `certifier`, `flags`,
+//! `manual`, `command_line`, `process_group`, `process`, `monitor`, `jobs`, `run`, `frontend`.
 //!
 //! Internal to `lasso-mc`: nothing here is a stable API.
 
+mod certifier;
 mod checkpoints;
 mod command_line;
 mod flags;
@@ -28,10 +29,13 @@ mod process;
 mod process_group;
 mod run;
 
+pub use certifier::{CertificateFlags, Certifier, check_certificate, show_lean_failure};
 pub use command_line::parse_flags;
 pub use flags::{PlanFlags, ResultFlags, SearchFlags};
 pub use frontend::{Frontend, run};
-pub use jobs::{Checker, FairnessWording, Fault, Finished, Job, Review, Searcher, Turn};
+pub use jobs::{
+    Checker, Evidence, FairnessWording, Fault, Finished, Job, Review, Searcher, Turn, Witness,
+};
 pub use limits::parse_time;
 pub use monitor::{Notice, Protocol, SUCCESS};
 pub use process::run_main;

@@ -3,12 +3,14 @@
 use std::num::NonZeroUsize;
 use std::sync::Arc;
 
+use lasso_diagnostics::Problem;
 use lasso_engine::base::identity::Identity;
 use lasso_engine::base::progress::Progress;
 use lasso_engine::search::simulate::Simulation;
-use lasso_report::console::disable_colour;
+use lasso_report::console::{disable_colour, show_problem};
 use lasso_report::{Exit, Results, SavedTrace};
 
+use crate::certifier::Certifier;
 use crate::flags::{ResultFlags, SearchFlags};
 use crate::jobs::{Checker, Runner, Searcher, Turn};
 use crate::monitor::{Monitor, Notice, Protocol};
@@ -38,6 +40,7 @@ pub struct Run<'a> {
     /// `None` until the limits are in force.
     progress: Option<Arc<Progress>>,
     awaits_second_model: bool,
+    certifier: Option<Certifier>,
 }
 
 impl<'a> Run<'a> {
@@ -55,6 +58,7 @@ impl<'a> Run<'a> {
             monitor: Monitor::default(),
             progress: None,
             awaits_second_model: false,
+            certifier: None,
         }
     }
 
@@ -116,6 +120,16 @@ impl<'a> Run<'a> {
             Some(_) => Arc::default(),
             None => self.start_limits(),
         };
+        let (certificates, budget) = (&self.result_flags.certificates, progress.budget());
+        if certificates.is_wanted() && budget.allowance.uses_fingerprints {
+            let message = "a certificate needs whole states, so it excludes `--store fingerprint`";
+            show_problem(Problem::new("lasso::certificate", message));
+            return Err(Exit::Other);
+        }
+        if setup.turn != Turn::Second {
+            self.certifier = Certifier::new(certificates, budget)?;
+        }
+        resources.keeps_graph = certificates.is_wanted();
         let workers = if setup.is_sequential {
             NonZeroUsize::MIN
         } else {
@@ -135,6 +149,8 @@ impl<'a> Run<'a> {
             results: self.results,
             turn: setup.turn,
             awaits_second_model: &mut self.awaits_second_model,
+            certifier: &mut self.certifier,
+            budget,
         };
         match saved {
             Some(saved) => Ok(runner.replay(checker, &saved)),

@@ -3,11 +3,12 @@
 //! Internal to `lasso-mc`: nothing here is a stable API. What a run loads is never freed.
 //!
 //! The modules are layers, and each uses only those before it: `value`, `code`, `state`, `cache`,
-//! `eval`, `stdlib`, `resolve`, `tasks`, `symmetry`, `spec`, `model`, `load`.
+//! `eval`, `stdlib`, `resolve`, `tasks`, `symmetry`, `spec`, `export`, `model`, `load`.
 
 mod cache;
 mod code;
 mod eval;
+mod export;
 mod load;
 mod model;
 mod resolve;

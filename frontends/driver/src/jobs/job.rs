@@ -7,16 +7,17 @@ use lasso_engine::verdict::Outcome;
 use lasso_engine::verdict::replay::Trace;
 use lasso_report::{Counterexample, Exit, Results, Subject};
 
+use super::evidence::Witness;
 use super::review::Review;
 use super::searcher::Searcher;
 
 /// A model with the properties to check in one go, and the words for what is found.
 ///
-/// The first five methods are required. The driver calls them all in this order:
+/// The first six methods are required. The driver calls them all in this order:
 ///
 /// 1. `search` or `simulate`, or else it replays a saved trace on `model`;
 /// 2. `announce_violation`, or `announce_fault` and `explain_fault`, and then it prints the trace;
-/// 3. `conclude`, and then it records the verdicts of the temporal properties;
+/// 3. `conclude`, `certify` if it has passed, and then it records the verdicts of the temporal properties;
 /// 4. `suggest_fairness` and `warn`, as far as the flags ask for them.
 pub trait Job {
     /// Why the model stops a search, such as a false invariant.
@@ -37,6 +38,9 @@ pub trait Job {
     /// Records which safety properties hold, and prints what follows the trace. Returns the job's
     /// exit, which is `exit` unless this fails.
     fn conclude(&self, outcome: &Outcome<Self::Reason>, exit: Exit, results: &mut Results) -> Exit;
+
+    /// Calls [`Witness::certify`]. If the flags ask for that, the search must use no reduction.
+    fn certify(&self, witness: Witness<'_>) -> Result<(), Exit>;
 
     /// To be replaced if one search is not enough, as when a reduction proves unjustified.
     fn search(&mut self, searcher: &Searcher<'_>) -> Outcome<Self::Reason> {

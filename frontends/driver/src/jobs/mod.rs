@@ -1,9 +1,10 @@
 //! The searches of a run: what a language says of them, and the loop that does them.
 //!
-//! Each module uses only those before it: `searcher`, `review`, `job`, `checker`, `verdict`,
-//! `runner`.
+//! Each module uses only those before it: `searcher`, `review`, `evidence`, `job`, `checker`,
+//! `verdict`, `runner`.
 
 mod checker;
+mod evidence;
 mod job;
 mod review;
 mod runner;
@@ -11,6 +12,7 @@ mod searcher;
 mod verdict;
 
 pub use checker::{Checker, Finished};
+pub use evidence::{Evidence, Witness};
 pub use job::{Fault, Job};
 pub use review::{FairnessWording, Review};
 pub use runner::{Runner, Turn};

@@ -1,15 +1,18 @@
 //! The loop over a checker's jobs, and the summary after the last.
 
+use lasso_engine::base::budget::Budget;
 use lasso_engine::base::progress::Counts;
 use lasso_engine::search::simulate::Simulation;
 use lasso_engine::verdict::{Outcome, Verdict};
 use lasso_report::{Exit, Finding, Replayed, Results, SavedTrace, Subject, replay};
 
 use super::checker::{Checker, Finished};
+use super::evidence::{Witness, no_graph};
 use super::job::Job;
 use super::review::{Review, holding_properties};
 use super::searcher::Searcher;
 use super::verdict::{self, was_ended_on_purpose};
+use crate::certifier::Certifier;
 use crate::flags::ResultFlags;
 use crate::monitor::Notice;
 
@@ -30,6 +33,9 @@ pub struct Runner<'a> {
     pub results: &'a mut Results,
     pub turn: Turn,
     pub awaits_second_model: &'a mut bool,
+    /// Present while a certificate is wanted, and everything has passed.
+    pub certifier: &'a mut Option<Certifier>,
+    pub budget: &'a Budget,
 }
 
 impl Runner<'_> {
@@ -51,12 +57,47 @@ impl Runner<'_> {
             exit = finished.inspect_err(|_| self.withdraw_passes_of_first())?;
             exit = self.results.deny_warnings(exit);
         }
-        let has_passed = exit == Exit::Success && !was_ended_on_purpose(&last.outcome.verdict);
+        let mut has_passed = exit == Exit::Success && !was_ended_on_purpose(&last.outcome.verdict);
+        if has_passed && self.turn != Turn::First {
+            exit = exit.or_failure_of(self.finish_certificate());
+            has_passed = exit == Exit::Success;
+        }
         *self.awaits_second_model = self.turn == Turn::First && has_passed;
         if self.is_leader {
             self.summarise(&checker, &last, exit);
         }
         Ok(exit)
+    }
+
+    fn add_to_certificate(&mut self, finished: &Finished<impl Job>) -> Result<(), Exit> {
+        let Finished { job, outcome, .. } = finished;
+        if finished.exit != Exit::Success || !matches!(outcome.verdict, Verdict::Holds) {
+            *self.certifier = None;
+        }
+        let Some(mut certifier) = self.certifier.take() else {
+            return Ok(());
+        };
+        job.certify(Witness {
+            space: outcome.space.as_ref().ok_or_else(no_graph)?,
+            subject: job.subject(),
+            certifier: &mut certifier,
+            budget: self.budget,
+        })?;
+        *self.certifier = Some(certifier);
+        Ok(())
+    }
+
+    fn finish_certificate(&mut self) -> Result<(), Exit> {
+        let Some(certifier) = self.certifier.take() else {
+            return Ok(());
+        };
+        let verdict = certifier.finish(self.budget).inspect_err(|_| {
+            self.results.withdraw_passes();
+            self.results
+                .leave_undecided("its certificate has not been accepted");
+        })?;
+        verdict.iter().for_each(|it| self.results.add_certified(it));
+        Ok(())
     }
 
     /// Checks a saved trace, and nothing else.
@@ -88,6 +129,9 @@ impl Runner<'_> {
         };
         let mut finished = self.report(job, outcome);
         self.record_verdicts(&finished);
+        finished.exit = finished
+            .exit
+            .or_failure_of(self.add_to_certificate(&finished));
         if self.is_leader {
             self.review(&finished);
         }
@@ -165,6 +209,9 @@ impl Runner<'_> {
         self.results.leave_undecided("the search did not finish");
         self.withdraw_passes_of_first();
         self.results.print_verdicts();
+        for line in self.results.certified() {
+            self.notify(Notice::Remark(line));
+        }
     }
 
     /// For a run that ends here.

@@ -5,8 +5,7 @@ mod output;
 mod search;
 mod style;
 
-pub(crate) use files::check_outputs;
-pub use files::{replace_file, write_file};
+pub use files::{check_outputs, replace_file, write_file};
 pub use output::{
     confirm_written, is_muted, mute, note_written, print_line, print_note, print_running,
     print_text, relay_warnings, show_problem, show_report, unmute, warn,

@@ -21,6 +21,7 @@ pub struct Findings {
     pub searches: Vec<(String, Counts)>,
     pub counterexamples: Vec<Counterexample>,
     pub advice: Vec<Advice>,
+    pub certified: Vec<String>,
 }
 
 /// A row of the table of verdicts.

@@ -47,7 +47,7 @@ pub fn document(findings: &Findings, exit: Exit) -> impl Serialize {
     Object {
         before,
         streamed: ("counterexamples", Array(counterexamples)),
-        after: json!({ "advice": advice(findings) }),
+        after: json!({ "advice": advice(findings), "certified": findings.certified }),
     }
 }
 

@@ -28,6 +28,7 @@ pub struct ReportOptions {
     pub html: Option<PathBuf>,
     pub trace_out: Option<PathBuf>,
     pub dump_dot: Option<PathBuf>,
+    pub certificate: Option<PathBuf>,
 }
 
 pub struct Results {
@@ -74,6 +75,15 @@ impl Results {
 
     pub fn count(&mut self, search: &str, counts: Counts) {
         self.findings.searches.push((search.to_owned(), counts));
+    }
+
+    /// Keeps the lines in which Lean says what it has checked, and what that rests on.
+    pub fn add_certified(&mut self, text: &str) {
+        (self.findings.certified).extend(text.lines().map(str::to_owned));
+    }
+
+    pub fn certified(&self) -> &[String] {
+        &self.findings.certified
     }
 
     pub fn advise(&mut self, advice: Advice) {

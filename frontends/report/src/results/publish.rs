@@ -19,7 +19,12 @@ impl Results {
     /// refused, no file is written.
     pub fn check_outputs(&mut self, own: &[&Path]) -> Result<(), Exit> {
         let options = &mut self.options;
-        let shared = [&options.html, &options.trace_out, &options.dump_dot];
+        let shared = [
+            &options.html,
+            &options.trace_out,
+            &options.dump_dot,
+            &options.certificate,
+        ];
         let shared = shared.into_iter().filter_map(|path| path.as_deref());
         let checked = check_outputs(&Vec::from_iter(shared.chain(own.iter().copied())));
         if checked.is_err() {

@@ -1,6 +1,7 @@
 //! A specification as the engine's labelled step function.
 
 mod actions;
+mod certificate;
 mod codebook;
 mod describe;
 mod expand;

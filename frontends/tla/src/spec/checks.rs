@@ -21,7 +21,7 @@ pub struct Named {
     pub formula: SharedClosure,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Checks {
     /// The invariants and properties, as the configuration lists them.
     pub names: Vec<String>,

@@ -32,7 +32,7 @@ pub struct Fairness {
     pub taken: Atom,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Atoms {
     /// In the order of their numbers.
     pub propositions: IndexSet<Proposition>,
