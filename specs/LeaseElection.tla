@@ -66,4 +66,10 @@ WeakSpec == Timed /\ \A n \in Nodes : WF_vars(Win(n))
 
 OneLeader == \A m, n \in Nodes : role[m] = "leader" /\ role[n] = "leader" => m = n
 Elected == \A n \in Nodes : role[n] = "candidate" ~> role[n] = "leader"
+
+\* Inductive, for `--prove`: a leader holds the lease, and it has not run out.
+Inv ==
+    /\ TypeOK
+    /\ remaining > 0 => holder \in Nodes
+    /\ \A n \in Nodes : role[n] = "leader" => holder = n /\ remaining > 0
 =============================================================================

@@ -11,7 +11,7 @@ use self::imports::Crate;
 use self::rules::{cyclic_imports, foreign_reexports, upward_imports};
 
 /// Each crate and binary, with its top modules, lowest first.
-const MODULES: [(&str, &str); 15] = [
+const MODULES: [(&str, &str); 16] = [
     (
         "engine/src",
         "base model ltl graph automata liveness checkpoint verdict search cluster check explain",
@@ -46,6 +46,11 @@ const MODULES: [(&str, &str); 15] = [
         "value code state cache eval stdlib resolve tasks symmetry spec export model load",
     ),
     (
+        "frontends/proof/src",
+        "types term operators inference translate theory names notation print goals export \
+         project prover",
+    ),
+    (
         "frontends/report/src",
         "exit console language diff explain findings formats replay results",
     ),
@@ -65,13 +70,13 @@ const MODULES: [(&str, &str); 15] = [
     ),
     (
         "frontends/cli/lasso-tla",
-        "pluscal_flags flags tlc_flags user_file messages algorithm language trace behaviors \
-         coverage fault certificate job checker checking translate load",
+        "pluscal_flags prove_flags flags tlc_flags user_file messages algorithm language trace behaviors \
+         coverage fault certificate job checker prove checking translate load",
     ),
 ];
 
 /// Each crate below the root package, with those of ours that it may use.
-const CRATES: [(&str, &str); 11] = [
+const CRATES: [(&str, &str); 12] = [
     ("engine", ""),
     ("frontends/diagnostics", ""),
     ("frontends/certificate", "engine"),
@@ -84,6 +89,7 @@ const CRATES: [(&str, &str); 11] = [
         "frontends/tla",
         "engine diagnostics tla-syntax pluscal certificate",
     ),
+    ("frontends/proof", "diagnostics tla lean"),
     ("frontends/report", "engine diagnostics"),
     (
         "frontends/driver",

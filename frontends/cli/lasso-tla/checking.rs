@@ -13,6 +13,7 @@ use crate::checker::Specification;
 use crate::flags::Flags;
 use crate::language::Tla;
 use crate::messages::{Code, Messages};
+use crate::prove::Proving;
 use crate::user_file::UserFile;
 
 pub struct Checking<'a, 'r> {
@@ -48,6 +49,18 @@ impl Checking<'_, '_> {
         })?;
         self.run.results.check_outputs(&flags.outputs())?;
         open_user_file()?;
+        if let (Some(invariant), Some(folder)) = (&flags.proof.prove, &flags.proof.out) {
+            let run = &mut *self.run;
+            let proving = Proving {
+                flags,
+                messages,
+                loaded,
+                run,
+                invariant,
+                folder,
+            };
+            return proving.prove(model.as_ref());
+        }
         let model = certificate::fit_model(flags, messages, loaded, model)?;
         match &model {
             Some(model) => self.search(loaded, model, turn),

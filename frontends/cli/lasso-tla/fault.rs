@@ -32,6 +32,23 @@ pub fn announce(tla: &Tla<'_>, reason: &Reason) -> Fault {
     }
 }
 
+/// For a search that has started from every state of an invariant, reachable or not.
+pub fn announce_induction(tla: &Tla<'_>, invariant: &str, broken: &str) -> Fault {
+    let headline = match invariant == broken {
+        true => {
+            format!("{invariant} is not inductive: a step leads from it to a state outside it.")
+        }
+        false => format!("{invariant} does not imply {broken}."),
+    };
+    tla.messages.error(Code::General, &headline);
+    Fault {
+        exit: Exit::Invariant,
+        headline,
+        property: broken.to_owned(),
+        is_violation: false,
+    }
+}
+
 fn violated_property(reason: &Reason) -> Option<&str> {
     match reason {
         Reason::Deadlock => Some(DEADLOCK),

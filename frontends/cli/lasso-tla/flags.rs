@@ -11,6 +11,7 @@ use lasso_report::TraceStyle;
 use lasso_tla::JavaOverrides;
 
 use crate::pluscal_flags::PlusCalFlags;
+use crate::prove_flags::ProveFlags;
 
 /// Checks a TLA+ specification or a PlusCal algorithm: deadlock, invariants, refinement, and
 /// temporal properties under weak and strong fairness.
@@ -108,6 +109,8 @@ pub struct Flags {
     pub evaluate_states: u32,
     #[command(flatten)]
     pub pluscal: PlusCalFlags,
+    #[command(flatten)]
+    pub proof: ProveFlags,
     #[command(flatten)]
     pub search: SearchFlags,
     #[command(flatten)]

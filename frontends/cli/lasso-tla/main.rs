@@ -15,6 +15,8 @@ mod language;
 mod load;
 mod messages;
 mod pluscal_flags;
+mod prove;
+mod prove_flags;
 mod tlc_flags;
 mod trace;
 mod translate;

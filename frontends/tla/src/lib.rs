@@ -19,9 +19,11 @@ mod symmetry;
 mod tasks;
 mod value;
 
+pub use code::{Code, Definition, DefinitionId, Level, Op, Role};
 /// Only for the doctests that show what the borrow checker refuses.
 #[doc(hidden)]
 pub use eval::Evaluator;
 pub use load::{Blame, Loaded, Options, Refusal, load, parse_only};
 pub use model::{Action, Coverage, Explainer, Model, Pass, Reason, RunFacts, Stage, Waived};
+pub use model::{Behaviour, Modules, Parametric, Start};
 pub use resolve::{Algorithms, JavaOverrides};

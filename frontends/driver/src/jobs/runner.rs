@@ -4,6 +4,7 @@ use lasso_engine::base::budget::Budget;
 use lasso_engine::base::progress::Counts;
 use lasso_engine::search::simulate::Simulation;
 use lasso_engine::verdict::{Outcome, Verdict};
+use lasso_report::console::print_note;
 use lasso_report::{Exit, Finding, Replayed, Results, SavedTrace, Subject, replay};
 
 use super::checker::{Checker, Finished};
@@ -61,6 +62,8 @@ impl Runner<'_> {
         if has_passed && self.turn != Turn::First {
             exit = exit.or_failure_of(self.finish_certificate());
             has_passed = exit == Exit::Success;
+        } else if !has_passed && self.flags.certificates.is_wanted() {
+            print_note("The run has not passed, so there is no certificate.");
         }
         *self.awaits_second_model = self.turn == Turn::First && has_passed;
         if self.is_leader {

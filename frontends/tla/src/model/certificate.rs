@@ -27,6 +27,11 @@ impl Model {
                 .map_or_else(unplaced, |it| Problem::unsupported(what, it))
                 .into());
         }
+        // It tells apart what the states do not, so the graph without it would be smaller.
+        if let Some(view) = (self.checks.view).filter(|it| it.code.facts.effect != Effect::None) {
+            let what = "a certificate for a model whose view depends on more than the state";
+            return Err(Problem::unsupported(what, view.code.span).into());
+        }
         if !self.has_reductions() {
             return Ok(self);
         }

@@ -21,10 +21,20 @@ pub struct Named {
     pub formula: SharedClosure,
 }
 
+/// Some of the names in the configuration, for a proof, which resolves the modules anew.
+#[derive(Clone, Default)]
+pub struct EntryPoints {
+    pub specification: Option<Name>,
+    pub init: Option<Name>,
+    pub next: Option<Name>,
+    pub invariants: Vec<Name>,
+}
+
 #[derive(Clone, Default)]
 pub struct Checks {
     /// The invariants and properties, as the configuration lists them.
     pub names: Vec<String>,
+    pub entry_points: EntryPoints,
     pub init: Vec<SharedClosure>,
     pub next: Option<SharedClosure>,
     /// The specification's further `[]P` and `[][A]_v`. What breaks them is no state or step.
@@ -92,6 +102,12 @@ impl Checks {
         };
         let names = config.invariants.iter().chain(&config.properties);
         builder.checks.names = names.map(|name| name.text.clone()).collect();
+        builder.checks.entry_points = EntryPoints {
+            specification: config.specification.clone(),
+            init: config.init.clone(),
+            next: config.next.clone(),
+            invariants: config.invariants.clone(),
+        };
         builder.checks.constraints =
             builder.all(&config.constraints, Level::State, "a constraint")?;
         builder.checks.action_constraints = builder.all(

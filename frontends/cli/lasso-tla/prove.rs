@@ -1,0 +1,282 @@
+//! `--prove`: looks for a counterexample on the configuration's constants, and then for a proof.
+
+use std::num::NonZeroUsize;
+use std::path::Path;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::mpsc;
+
+use lasso_diagnostics::{Problem, Sources};
+use lasso_driver::{Run, show_lean_failure};
+use lasso_engine::check::{Resources, check_with};
+use lasso_engine::liveness::Route;
+use lasso_engine::ltl::Formula;
+use lasso_engine::verdict::{Task, Undecided, Verdict};
+use lasso_lean::{Failure, Lean};
+use lasso_proof::{Export, Goal, Prover, Status, export};
+use lasso_report::console::{print_line, show_report, show_undecided};
+use lasso_report::{Exit, Finding};
+use lasso_tla::{Loaded, Model, Modules, Reason, Start, Waived};
+
+use crate::algorithm::Algorithms;
+use crate::fault;
+use crate::flags::Flags;
+use crate::language::Tla;
+use crate::messages::Messages;
+
+/// How many states a search for a counterexample expands, since it is only an attempt.
+const MAX_SEARCHED: u64 = 1_000_000;
+
+const TRUSTED: &str = "  Trusted: Lasso's parser and its export, with the typed reading of TLA+; \
+                       the definitions of the prelude; Lean's kernel.";
+
+pub struct Proving<'a, 'r> {
+    pub flags: &'a Flags,
+    pub messages: &'a Messages,
+    pub loaded: &'a Loaded,
+    pub run: &'a mut Run<'r>,
+    pub invariant: &'a str,
+    pub folder: &'a Path,
+}
+
+impl Proving<'_, '_> {
+    pub fn prove(mut self, model: Option<&Model>) -> Result<Exit, Exit> {
+        let model = model.ok_or_else(|| {
+            let message = "the configuration names no behavior to prove an invariant of";
+            self.refuse(Problem::new("lasso::proof", message), Exit::BadConfig)
+        })?;
+        if self.loaded.algorithms.have_other_translation {
+            let message = "an algorithm and its stored translation differ";
+            let help = "choose one with `--pluscal`, or run `--translate`";
+            return Err(self.refuse(
+                Problem::new("lasso::proof", message).help(help),
+                Exit::BadModel,
+            ));
+        }
+        for start in [Start::Invariant, Start::Init] {
+            let searched = model.for_induction(self.invariant, start);
+            let searched = searched.map_err(|problem| self.refuse(*problem, Exit::BadConfig))?;
+            if !self.flags.proof.no_search {
+                self.search(&searched, start)?;
+            }
+        }
+        let modules = Modules {
+            root: self.flags.specification(),
+            libraries: self.flags.library.clone(),
+            java_overrides: self.flags.java_overrides(),
+            pluscal: self.flags.pluscal.settings()?,
+        };
+        let spec = model
+            .parametric(modules, self.invariant)
+            .map_err(|report| {
+                show_report(*report);
+                Exit::BadModel
+            })?;
+        let export = export(&spec).map_err(|problem| {
+            let exit = if problem.code == "lasso::limit" {
+                Exit::Limit
+            } else {
+                Exit::BadModel
+            };
+            show_report(problem.report(&spec.sources));
+            exit
+        })?;
+        for warning in export
+            .warnings
+            .iter()
+            .filter(|_| !self.flags.results.no_warnings)
+        {
+            show_report(warning.clone().report(&spec.sources).into_warning());
+        }
+        export
+            .proved
+            .iter()
+            .for_each(|name| self.run.results.expect(name));
+        let progress = self.run.start_limits();
+        let must_stop = || progress.budget().cause_to_stop().is_some();
+        let unresolved = self.close_goals(&export, &spec.sources, &must_stop);
+        let unresolved = unresolved.map_err(|it| show_lean_failure(&it, progress.budget()))?;
+        Ok(self.conclude(&export, unresolved))
+    }
+
+    fn refuse(&self, problem: Problem, exit: Exit) -> Exit {
+        self.messages.problem(self.loaded.report(problem));
+        exit
+    }
+
+    /// `Err` if it has shown a counterexample, or must stop.
+    fn search(&mut self, model: &Model, start: Start) -> Result<(), Exit> {
+        let (loaded, name, waived) = (self.loaded, self.invariant, Waived::default());
+        let task = Task {
+            assumption: Formula::constant(true),
+            properties: Vec::new(),
+            route: Route::default(),
+            workers: match model.is_sequential() {
+                true => NonZeroUsize::MIN,
+                false => self.flags.search.workers(),
+            },
+            state_limit: Some(MAX_SEARCHED),
+        };
+        let (pass, progress) = (model.whole_pass(&waived), self.run.start_limits());
+        let outcome =
+            (self.run).watch(|| check_with(&Resources::default(), &pass, &task, &progress));
+        let (reason, trace) = match (outcome.verdict, start) {
+            (
+                Verdict::Fault {
+                    reason: Reason::Evaluation(_, why) | Reason::Assertion(why),
+                    ..
+                },
+                Start::Invariant,
+            ) => {
+                let why = why.message;
+                print_line(format_args!(
+                    "No search for a counterexample to induction, since {why}."
+                ));
+                return Ok(());
+            }
+            (Verdict::Fault { reason, trace }, _) => (reason, trace),
+            (Verdict::Undecided(Undecided::Limit(_)), _) => return Ok(()),
+            (Verdict::Undecided(undecided), _) => return Err(show_undecided(&undecided)),
+            (_, Start::Init) => return Ok(()),
+            (_, Start::Invariant) => {
+                let states = outcome.counts.distinct;
+                print_line(format_args!(
+                    "No counterexample to induction among the {states} states of {name}."
+                ));
+                return Ok(());
+            }
+        };
+        let explainer = model.explainer();
+        let tla = &Tla {
+            loaded,
+            model,
+            algorithms: Algorithms::new(&loaded.algorithms.outlines, loaded.sources(), &explainer),
+            explainer,
+            messages: self.messages,
+            style: self.flags.trace_style(),
+        };
+        let fault = match (&reason, start) {
+            (Reason::Invariant(broken), Start::Invariant) => {
+                fault::announce_induction(tla, name, broken)
+            }
+            _ => fault::announce(tla, &reason),
+        };
+        if !trace.states.is_empty() {
+            (self.run.results).add_error_trace(
+                tla,
+                &fault.property,
+                &fault.headline,
+                &trace,
+                |to| {
+                    if let Some(culprit) = tla.explainer.culprit(&reason, &trace) {
+                        to.blame(culprit, false);
+                    }
+                },
+            );
+        }
+        Err(fault.exit)
+    }
+
+    /// Gives the number of goals that stay open. If it is 0, the theorem has been checked.
+    fn close_goals(
+        &self,
+        export: &Export,
+        sources: &Sources,
+        must_stop: &(dyn Fn() -> bool + Sync),
+    ) -> Result<usize, Failure> {
+        Prover::write(self.folder, export)?;
+        let (lean, goals) = (Lean::find()?, &export.goals);
+        let prover = Prover::new(
+            &lean,
+            self.folder,
+            export,
+            self.flags.proof.tactic_timeout,
+            must_stop,
+        )?;
+        let (next, (sender, receiver)) = (AtomicUsize::new(0), mpsc::channel());
+        let mut unresolved = 0;
+        std::thread::scope(|scope| {
+            for _ in 0..self.flags.search.workers().get().min(goals.len()) {
+                let (sender, prover, next) = (sender.clone(), &prover, &next);
+                scope.spawn(move || {
+                    let indices = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+                    let mut indices = indices.take_while(|&index| index < goals.len());
+                    indices.try_for_each(|index| sender.send((index, prover.prove(&goals[index]))))
+                });
+            }
+            drop(sender);
+            // The goals are shown in their own order, whichever is finished first.
+            let (mut statuses, mut shown) = (vec![None; goals.len()], 0);
+            for (index, status) in receiver {
+                statuses[index] = Some(status?);
+                while let Some(Some(status)) = statuses.get(shown) {
+                    unresolved += usize::from(matches!(status, Status::Unresolved(..)));
+                    self.print_goal(&goals[shown], status, export, sources);
+                    shown += 1;
+                }
+            }
+            Ok::<(), Failure>(())
+        })?;
+        if unresolved == 0 {
+            prover.check_theorem()?;
+        }
+        Ok(unresolved)
+    }
+
+    fn print_goal(&self, goal: &Goal, status: &Status, export: &Export, sources: &Sources) {
+        let width = export
+            .goals
+            .iter()
+            .map(|it| it.name.len())
+            .max()
+            .unwrap_or(0);
+        let (verdict, manner) = match status {
+            Status::Automatic => ("Certified", ""),
+            Status::ByHand => ("Certified", "  by hand"),
+            Status::Unresolved(..) => ("Unresolved", ""),
+        };
+        let places = goal.action.iter().chain([&goal.conjunct]);
+        let places = Vec::from_iter(places.map(|&span| sources.position(span))).join("  ");
+        print_line(format_args!(
+            "  {verdict:10}  {:width$}  {places}{manner}",
+            goal.name
+        ));
+        if let Status::Unresolved(file, complaint) = status {
+            print_line(format_args!(
+                "{:14}Prove it in {}",
+                "",
+                self.folder.join(file).display()
+            ));
+            for line in complaint.iter().flat_map(|text| text.lines()).take(20) {
+                print_line(format_args!("{:16}{line}", ""));
+            }
+        }
+    }
+
+    fn conclude(self, export: &Export, unresolved: usize) -> Exit {
+        let results = &mut *self.run.results;
+        if unresolved > 0 {
+            let count = export.goals.len();
+            results.leave_undecided(&format!("{unresolved} of {count} goals are unresolved"));
+            results.print_verdicts();
+            return Exit::Limit;
+        }
+        export
+            .proved
+            .iter()
+            .for_each(|name| results.decide(name, Finding::Holds));
+        results.print_verdicts();
+        let scope = match &export.constants[..] {
+            [] => "Of every behavior".to_owned(),
+            all => format!(
+                "For all constants that meet the assumptions: {}",
+                all.join(", ")
+            ),
+        };
+        results.add_certified(&format!(
+            "Certified: {}\n  {scope}.\n{TRUSTED}",
+            export.proved.join(", ")
+        ));
+        results.certified().iter().for_each(print_line);
+        results.deny_warnings(Exit::Success)
+    }
+}

@@ -1,0 +1,49 @@
+//! The flags of a proof.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::Args;
+use lasso_driver::parse_time;
+
+/// These are about a search, or about expressions that the modules lack.
+const NOT_IN_A_PROOF: [&str; 20] = [
+    "simulate",
+    "replay",
+    "processes",
+    "hosts",
+    "checkpoint_dir",
+    "resume",
+    "certify",
+    "certificate",
+    "invariant",
+    "property",
+    "postcondition",
+    "tool",
+    "parse_only",
+    "translate",
+    "continues",
+    "suggest_fairness",
+    "coverage",
+    "dump",
+    "dump_dot",
+    "dump_trace",
+];
+
+#[derive(Args, Debug)]
+#[command(next_help_heading = "Proofs")]
+pub struct ProveFlags {
+    /// Have Lean prove, for all constants, that this is inductive and implies the invariants
+    #[arg(long, value_name = "INVARIANT", requires = "out", conflicts_with_all = NOT_IN_A_PROOF)]
+    pub prove: Option<String>,
+    /// The folder for the proof
+    #[arg(long, value_name = "DIR", requires = "prove")]
+    pub out: Option<PathBuf>,
+    /// How long one tactic may take on one goal
+    #[arg(long, value_name = "TIME", default_value = "20s", value_parser = parse_time)]
+    #[arg(requires = "prove")]
+    pub tactic_timeout: Duration,
+    /// Do not look for a counterexample first
+    #[arg(long, requires = "prove")]
+    pub no_search: bool,
+}
