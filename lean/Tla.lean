@@ -233,7 +233,8 @@ theorem len_eq {s : Fn Int β} {n : Int} (h : s.dom = .range 1 n) : s.len = n.to
   have := len_nonneg s
   omega
 
-grind_pattern len_eq => s.len, Set.range 1 n
+@[simp, grind =] theorem len_of {n : Int} {e : Int → β} : (of (.range 1 n) e).len = n.toNat :=
+  len_eq dom_of
 
 @[simp, grind =] theorem len_empty : (empty : Fn Int β).len = 0 :=
   len_eq (n := 0) (by ext; simp; omega)
@@ -275,8 +276,12 @@ grind_pattern apply_single => single key value
 variable {s t : Fn Int β} {i first last : Int}
 
 @[simp, grind =] theorem mem_sequences {T : Set β} :
-    s ∈ sequences T ↔ s.dom = .range 1 s.len ∧ ∀ i, 1 ≤ i → i ≤ s.len → s⟦i⟧ ∈ T := by
-  simp [sequences]
+    s ∈ sequences T ↔ s.dom = .range 1 s.len ∧ ∀ i ∈ Set.range 1 s.len, s⟦i⟧ ∈ T := .rfl
+
+theorem len_of_mem {n : Int} {T : Set β} (h : s ∈ all (.range 1 n) T) : s.len = n.toNat :=
+  len_eq h.1
+
+grind_pattern len_of_mem => s ∈ all (.range 1 n) T, s.len
 
 @[simp, grind =] theorem len_except : (s.except i value).len = s.len := by simp [len]
 
@@ -344,6 +349,12 @@ variable {a b : Fn α Int} {x : α}
     (sub a b)⟦x⟧ = a⟦x⟧ - copies x b := Fn.apply_of (by simpa using mem)
 
 theorem copies_add : copies x (add a b) = copies x a + copies x b := by grind
+theorem copies_sub (h : IsBag b) : copies x (sub a b) = max 0 (copies x a - copies x b) := by grind
+theorem IsBag.add (left : IsBag a) (right : IsBag b) : IsBag (add a b) := by grind
+theorem isBag_sub : IsBag (sub a b) := by grind
+
+theorem ext (left : IsBag a) (right : IsBag b) (same : ∀ x, copies x a = copies x b) : a = b :=
+  Fn.ext (Set.ext fun x => by have := same x; grind) fun x _ => by have := same x; grind
 
 end Bag
 end Tla

@@ -1,7 +1,7 @@
 ------------------------------ MODULE Transfers ------------------------------
 (***************************************************************************)
 (* Accounts send coins to each other through a network, which is a bag of  *)
-(* their addressees. No coin is ever made or lost.                         *)
+(* their addressees. None arrives that was not sent.                       *)
 (***************************************************************************)
 EXTENDS Naturals, Bags
 

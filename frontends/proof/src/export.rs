@@ -17,7 +17,6 @@ pub const GENERATED: &str = "-- Written by `lasso-tla --prove`, which overwrites
 /// What each module that speaks of the specification has after its imports.
 pub const PREAMBLE: &str = "
 set_option autoImplicit false
-set_option linter.all false
 set_option linter.unusedSectionVars false
 set_option linter.unusedVariables false
 noncomputable section

@@ -11,8 +11,9 @@ use crate::project::{Project, hash};
 
 /// Each is tried after `unfold_spec`, and has the whole time limit.
 const LADDER: [&str; 3] = [
-    "grind (splits := 20)",
-    "cases t?; simp_all <;> grind (splits := 40) (ematch := 10) (gen := 12) (instances := 4000)",
+    "grind (splits := 30)",
+    // Spelt out as two bounds, a range would make every integer a trigger of its quantifier.
+    "cases t?; simp_all [-Set.mem_range] <;> grind (splits := 40) (ematch := 8) (gen := 10)",
     "grind (splits := 80) (ematch := 12) (gen := 16) (instances := 10000)",
 ];
 

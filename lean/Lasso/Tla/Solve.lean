@@ -10,7 +10,8 @@ abbrev Assignment := List (Nat × Value)
 def Assignment.agrees (assignment : Assignment) (t : Nat → Value) : Bool :=
   assignment.all fun (name, v) => t name = v
 
-def unassigned : Error := .unsupported "a variable is read before it is given a value"
+def unassigned : Error :=
+  .unsupported "`Init`, `Next` or `ENABLED` reads a variable before it gives it a value"
 
 def Result.peek (known : Assignment) : Result → Outcome Value
   | .value v => .ok v

@@ -237,7 +237,7 @@ impl Lowering {
             Op::Powerset | Op::FunctionSet | Op::Product(_) | Op::Range => true,
             Op::Call { callee, .. } => is_large(self.body(callee)),
             Op::Folded(_) | Op::Let(_) | Op::Filter | Op::Difference => is_large(&code.args[0]),
-            Op::Union | Op::Intersection => code.args.iter().any(is_large),
+            Op::Union | Op::Intersection | Op::BigUnion | Op::Set => code.args.iter().any(is_large),
             _ => false,
         }
     }
@@ -245,6 +245,11 @@ impl Lowering {
     fn node(&mut self, code: &'static Code) -> Id {
         match code.op {
             Op::Folded(_) => self.code(&code.args[0]),
+            // The checker seeks an element in each of the sets, if it sees that they are listed.
+            Op::BigUnion if let Op::Set = code.args[0].unfolded_constant().op => {
+                let sets = self.node(code.args[0].unfolded_constant());
+                self.apply("bigUnion", &[sets])
+            }
             Op::Unchanged => self.unchanged(&code.args[0], MAX_UNFOLDINGS),
             Op::Square | Op::Angle => self.subscripted(code),
             _ => {
