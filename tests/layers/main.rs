@@ -35,11 +35,12 @@ const MODULES: [(&str, &str); 16] = [
     ),
     (
         "frontends/tla-syntax/src",
-        "ast operators tokens terminals layout explain tree precedence expressions proofs units config",
+        "ast operators tokens terminals layout explain tree precedence expressions proofs units \
+         config tests",
     ),
     (
         "frontends/pluscal/src",
-        "options sections syntax outline translate stored read rewrite",
+        "options sections syntax outline translate stored reader read rewrite",
     ),
     (
         "frontends/tla/src",

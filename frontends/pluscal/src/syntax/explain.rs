@@ -47,13 +47,15 @@ impl Mismatch<'_> {
         if self.expects("other") && !is_complete.contains(&true) {
             return "an expression".to_owned();
         }
-        if self.expects(";") && self.expects("define") {
-            return "`;`".to_owned();
-        }
         if self.expects("skip") {
+            let first = if self.expects(";") {
+                "`;`"
+            } else {
+                "a statement"
+            };
             let closers = ["}", "end"].into_iter().filter(|it| self.expects(it));
             let closers = String::from_iter(closers.map(|it| format!(" or `{it}`")));
-            return format!("a statement{closers}");
+            return format!("{first}{closers}");
         }
         let mut wanted = Vec::from_iter(LANDMARKS.split(' ').filter(|it| self.expects(it)));
         if self.expects("name") {
@@ -75,7 +77,6 @@ impl Mismatch<'_> {
             (_, "=") if self.expects(":=") => "an assignment is written `x := e`",
             (_, "::") => "a label has one colon",
             (_, ":=") if self.expects(";") => "a `;` is missing before this assignment",
-            ("}", _) if self.expects(";") => "a `;` is needed after `}` too",
             (_, "macro" | "define" | "procedure" | "variable" | "variables") => {
                 "the order is: variables, `define`, macros, procedures, then processes or the body"
             }
@@ -89,6 +90,7 @@ impl Mismatch<'_> {
                 "`either` needs at least one `or`"
             }
             (_, "end" | "}") if self.expects("skip") => "`skip` is the statement that does nothing",
+            ("}", _) if self.expects(";") => "a `;` is needed after `}` too",
             _ => return None,
         })
     }
