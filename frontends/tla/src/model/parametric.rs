@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use lasso_diagnostics::{Datum, Problem, Report, Sources};
 use lasso_tla_syntax::ast::Name;
-use lasso_tla_syntax::config::{Assigned, Assignment, Config, Literal};
+use lasso_tla_syntax::config::{Assigned, Assignment, Config, Literal, Source};
 use rustc_hash::FxHashMap;
 
 use super::Model;
@@ -83,7 +83,7 @@ impl Model {
             arguments: vec![Literal::Integer(0); constant.parameters.len()],
             module: None,
             value: Assigned::Literal(Literal::Set(Vec::new())),
-            is_required: true,
+            source: Source::CommandLine,
         };
         let config = Config {
             constants: self.constants().map(placeholder).collect(),
