@@ -31,6 +31,10 @@ impl Lean {
         Self::command("lean")
     }
 
+    pub fn leanchecker(&self) -> Command {
+        Self::command("leanchecker")
+    }
+
     pub(crate) fn lake(&self) -> Command {
         Self::command("lake")
     }

@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """Plants faults in a copy of Lasso, and shows that certificates and their tests notice each.
 
 A fault of the engine, the caches or the evaluator must turn a violation into a pass, and Lean must

@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """Certifies the passing cases of a `cases.jsonl`, and says how far Lean has checked each.
 
 Run it from the project's root, after `cargo build --release`. It fails if a case is not certified.

@@ -70,7 +70,7 @@ fn what_gives_no_exact_graph_is_refused() {
     run(folder.path(), "lasso-tla M --certificate M.tla").expect(255, &["is the input"]);
     for (more, config, place) in [
         (
-            "Lucky == RandomElement({1, 2}) > 0",
+            "Lucky == RandomElement({x, 1}) < 9",
             "INVARIANT Lucky",
             "M.tla:9:10",
         ),

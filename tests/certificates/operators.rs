@@ -147,6 +147,8 @@ theorem Manual.Implies_Agrees [Types] [Constants] : Goal.Implies_Agrees := by
     | (apply choose_eq <;> simp <;> omega)
     | (simp +decide [Tla.div, Tla.mod, Tla.pow, Fn.head, Fn.last, Bag.copies, Bag.IsBag,
         Set.ext_iff] <;> first | done | omega | grind)
+    | (simp only [Set.mem_powerset, Set.subset_iff, Set.mem_insert, Set.mem_singleton,
+        forall_eq_or_imp, forall_eq]; simp; done)
     | grind (splits := 30)
 ";
 

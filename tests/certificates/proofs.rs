@@ -139,6 +139,11 @@ fn a_false_invariant_is_never_certified() {
     for (declarations, tactic, complaint) in [
         ("", "admit", "it uses `sorry`"),
         (
+            "set_option debug.skipKernelTC true",
+            "exact False.elim (by decide +kernel)",
+            "(kernel)",
+        ),
+        (
             "axiom propext : False",
             "exact Spec.propext.elim",
             "the axiom `Spec.propext`",

@@ -22,7 +22,8 @@ const MODULES: [(&str, &str); 16] = [
     ),
     (
         "frontends/certificate/src",
-        "limits threads bytes formulas terms letters cases automaton ranks safety specification part",
+        "limits threads bytes formulas terms letters cases automaton ranks safety \
+         specification part",
     ),
     ("lean/src", "package child toolchain checker"),
     (

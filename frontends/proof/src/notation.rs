@@ -192,7 +192,8 @@ fn structure(record: &str, fields: &[Field]) -> String {
     text += &format!("\ninstance : Nonempty {record} := ⟨⟨{entries}⟩⟩\n\n");
     for Field { key, name, ty, .. } in fields.iter().filter(|it| it.is_optional) {
         text += &format!(
-            "@[simp, grind] def {record}.{name} (h : {record}) : {ty} := Tla.field h.{name}? ({}, h)\n\n",
+            "@[simp, grind] def {record}.{name} (h : {record}) : {ty} :=\n  \
+             Tla.field h.{name}? ({}, h)\n\n",
             quoted(key)
         );
     }

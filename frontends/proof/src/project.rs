@@ -5,6 +5,7 @@
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use lasso_lean::{Failure, Lean, Output, PRELUDE, TOOLCHAIN, run};
 use xxhash_rust::xxh3::xxh3_128;
@@ -15,11 +16,10 @@ const LAKEFILE: &str = "\
 # Written by `lasso-tla --prove`, which overwrites it.
 name = \"proof\"
 defaultTargets = [\"Main\"]
-
-[[lean_lib]]
-name = \"Main\"
-roots = [\"Main\", \"Tla\", \"Spec\", \"Goals\", \"Auto\", \"Manual\"]
-globs = [\"Main\"]
+lean_lib = [
+  { name = \"Tla\" }, { name = \"Spec\" }, { name = \"Goals\" },
+  { name = \"Manual\" }, { name = \"Auto\" }, { name = \"Main\" },
+]
 ";
 
 const CACHE: &str = ".cache";
@@ -160,13 +160,23 @@ impl<'a> Project<'a> {
         )?;
         let _ = fs::remove_file(compiled.with_extension("txt"));
         let _ = fs::remove_file(&compiled);
-        let libraries = [&*self.cache, self.cache.parent().unwrap_or(&self.cache)];
-        let libraries = std::env::join_paths(libraries).map_err(io::Error::other);
-        let mut lean = self.lean.lean();
-        lean.current_dir(&self.folder)
-            .env("LEAN_PATH", in_file(&self.cache, libraries)?);
+        let mut lean = self.in_project(self.lean.lean())?;
         lean.args([MEMORY, "--threads=1", &format!("{module}.lean"), "-o"]);
         run(lean.arg(compiled), must_stop)
+    }
+
+    /// Runs a compiled module through the kernel, which its own text could have turned off.
+    pub fn replay(&self, module: &str, must_stop: &dyn Fn() -> bool) -> Result<Output, Failure> {
+        let mut checker = self.in_project(self.lean.leanchecker())?;
+        run(checker.arg(module.replace('/', ".")), must_stop)
+    }
+
+    fn in_project(&self, mut command: Command) -> Result<Command, Failure> {
+        let libraries = [&*self.cache, self.cache.parent().unwrap_or(&self.cache)];
+        let libraries = std::env::join_paths(libraries).map_err(io::Error::other);
+        command.current_dir(&self.folder);
+        command.env("LEAN_PATH", in_file(&self.cache, libraries)?);
+        Ok(command)
     }
 }
 

@@ -4,6 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use itertools::Itertools;
 use lasso_lean::{Ended, Failure, Lean, Output};
 
 use crate::export::{Export, GENERATED, Goal, PREAMBLE};
@@ -18,6 +19,9 @@ const LADDER: [&str; 3] = [
 ];
 
 const STANDARD_AXIOMS: [&str; 3] = ["propext", "Classical.choice", "Quot.sound"];
+
+/// The folder of the user's modules.
+const MANUAL: &str = "Manual/";
 
 /// The user's module of lemmas, which each stub imports.
 const LEMMAS: &str = "Manual/Lemmas";
@@ -68,7 +72,10 @@ impl<'a> Prover<'a> {
             }
         }
         if let Ok(text) = fs::read_to_string(prover.project.source(LEMMAS)) {
-            let errors = prover.compile(LEMMAS, &hash(&[&text]))?;
+            let errors = match foreign_import(&text) {
+                None => prover.compile(LEMMAS, &hash(&[&text]))?,
+                complaint => complaint,
+            };
             prover.lemmas = (text, errors);
         }
         Ok(prover)
@@ -88,7 +95,10 @@ impl<'a> Prover<'a> {
         if self.project.recall(module, key).is_some() {
             return Ok(None);
         }
-        let output = self.run(module, None)?;
+        let mut output = self.run(module, None)?;
+        if output.code() == Some(0) && module.starts_with(MANUAL) {
+            output = self.project.replay(module, self.must_stop)?;
+        }
         if output.code() != Some(0) {
             return Ok(Some(output.text.trim_end().to_owned()));
         }
@@ -96,7 +106,7 @@ impl<'a> Prover<'a> {
     }
 
     pub fn prove(&self, goal: &Goal) -> Result<Status, Failure> {
-        let manual = format!("Manual/{}", goal.name);
+        let manual = format!("{MANUAL}{}", goal.name);
         let text = fs::read_to_string(self.project.source(&manual)).ok();
         let complaint = match text.filter(|text| *text != stub(goal)) {
             Some(text) => match self.check_by_hand(goal, &manual, &text)? {
@@ -124,8 +134,8 @@ impl<'a> Prover<'a> {
         manual: &str,
         text: &str,
     ) -> Result<Option<String>, Failure> {
-        if let Some(errors) = &self.lemmas.1 {
-            return Ok(Some(errors.clone()));
+        if let Some(errors) = foreign_import(text).or_else(|| self.lemmas.1.clone()) {
+            return Ok(Some(errors));
         }
         let key = hash(&[&self.lemmas.0, text]);
         if let Some(errors) = self.compile(manual, &key)? {
@@ -207,6 +217,22 @@ fn theorem(imports: &[String], name: &str, proof: &str) -> String {
          theorem Proof.{name} [Types] [Constants] : _root_.Spec.Goal.{name} := {proof}\n\n\
          end Spec\nend\n\nset_option pp.fullNames true in\n#print axioms Spec.Proof.{name}\n"
     )
+}
+
+/// Another goal's module could change after this one has been compiled against it.
+fn foreign_import(text: &str) -> Option<String> {
+    let imports = text.split_whitespace().tuple_windows();
+    let mut modules = imports.filter_map(|(word, next)| (word == "import").then_some(next));
+    let is_foreign = |module: &&str| {
+        let is_local = ["Manual", "Auto", "Main"]
+            .iter()
+            .any(|it| module.contains(it));
+        is_local && *module != LEMMAS.replace('/', ".")
+    };
+    let module = modules.find(is_foreign)?;
+    Some(format!(
+        "it imports `{module}`: move what proofs share to {LEMMAS}.lean"
+    ))
 }
 
 fn user_module(import: &str, body: &str) -> String {

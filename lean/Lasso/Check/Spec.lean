@@ -76,7 +76,8 @@ def checkStep (source : Nat) (always atoms : List Result) (t : State) : Check :=
     "the graph lacks a step of the specification, or has the wrong atoms on it"
 
 def checkDeadlock (solutions : List Assignment) : Check :=
-  if spec.checksDeadlock then (isSolved solutions).bind (require · "a state has no step") else .ok ()
+  if spec.checksDeadlock then (isSolved solutions).bind (require · "a state has no step")
+  else .ok ()
 
 def checkState (source : Nat) (s : State) : Check :=
   let always := spec.always.map (spec.result · s)

@@ -36,8 +36,9 @@ theorem requireTrue_ok {t : State} {message : String} {result : Result}
   obtain ⟨b, truth, required⟩ := bind_ok.1 h
   exact require_ok required ▸ truthOn_ok truth
 
-theorem toState_ok {assignment : Assignment} {s t : State} (agrees : assignment.agrees t.read = true)
-    (h : assignment.toState t.size = .ok s) : s = t := by
+theorem toState_ok {assignment : Assignment} {s t : State}
+    (agrees : assignment.agrees t.read = true) (h : assignment.toState t.size = .ok s) :
+    s = t := by
   unfold Assignment.toState at h
   split at h <;> cases h
   next total =>
@@ -100,7 +101,8 @@ theorem atomOn_ok {atom : Result} {b : Bool} (h : atomOn t atom = .ok b) :
 
 theorem truthsOn_ok {results : List Result} {truths : List Bool}
     (h : truthsOn t results = .ok truths) (atom : Nat) :
-    if h : atom < results.length then results[atom].run t.read = .ok (.bool (truths.getD atom false))
+    if h : atom < results.length then
+      results[atom].run t.read = .ok (.bool (truths.getD atom false))
     else truths.getD atom false = false := by
   induction results generalizing truths atom with
   | nil => cases h; simp

@@ -75,7 +75,8 @@ def spec : Reader (Spec × Array State) := do
   let (init, next, constraint, checksDeadlock) := (← e, ← e, ← e, ← bool)
   let (initially, always, atoms) := (← list e, ← list e, ← array e)
   let states ← array (array (entry values))
-  return (⟨variables, definitions, init, next, constraint, checksDeadlock, initially, always, atoms⟩,
-    states)
+  let spec : Spec :=
+    { variables, definitions, init, next, constraint, checksDeadlock, initially, always, atoms }
+  return (spec, states)
 
 end Lasso.Reader

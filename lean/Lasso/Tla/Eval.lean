@@ -14,7 +14,8 @@ def isIn (ask : Question → Expr → Result) (x : Value) (op : Primitive) (args
   | .naturals, _ => some (truth (if let .int number := x then number ≥ 0 else false))
   | .integers, _ => some (truth (x matches .int _))
   | .strings, _ => some (truth (x matches .string _))
-  | .range, [low, high] => some <| (ask .value low).bind fun low => (ask .value high).bind fun high =>
+  | .range, [low, high] => some <|
+    (ask .value low).bind fun low => (ask .value high).bind fun high =>
     match low, x, high with
     | .int low, .int number, .int high => truth (low ≤ number && number ≤ high)
     | .int _, _, .int _ => truth false
@@ -48,7 +49,8 @@ def update (new : Value → Result) : (path : List Value) → Value → Result
   | [], old => new old
   | key :: path, .function keys entries =>
     match Value.lookup key keys entries with
-    | some old => (update new path old).bind fun v => value (.function keys (replace key v keys entries))
+    | some old =>
+      (update new path old).bind fun v => value (.function keys (replace key v keys entries))
     | none => value (.function keys entries)
   | _, _ => of (expected "a function")
 
@@ -76,7 +78,8 @@ def memberOf (element : Result) (askSet : Question → Result) : Result :=
   let test (_ : Unit) := element.bind fun x => askSet (.has x)
   match element with
   | next _ =>
-    ((askSet .value).elements fun elements => element.bind fun x => truth (x ∈ elements)).orElse test
+    let among elements := element.bind fun x => truth (x ∈ (elements : List Value))
+    ((askSet .value).elements among).orElse test
   | _ => test ()
 
 def primed (c : Context) (evalIn : Context → Result) : Result :=
@@ -147,7 +150,8 @@ def eval : (fuel : Nat) → Evaluator
       mapThen (eval fuel c .value · env) (update new · whole) [] path
     | .select sequence body => question.about <| (eval fuel c .value sequence env).bind fun v =>
       match v.asSequence with
-      | .ok entries => filterThen (fun x => eval fuel c .value body (.value x :: env)) .tuple [] entries
+      | .ok entries =>
+        filterThen (fun x => eval fuel c .value body (.value x :: env)) .tuple [] entries
       | .error e => error e
     | .fold f base body => question.about <| (eval fuel c .value f env).bind fun
       | .function _ entries => (eval fuel c .value base env).bind fun base =>

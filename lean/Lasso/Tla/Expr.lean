@@ -100,7 +100,8 @@ def Question.answer : Question → Value → Result
 abbrev Evaluator := Context → Question → Expr → Env → Result
 
 def Cell.of (eval : Evaluator) (c : Context) (e : Expr) (env : Env) : Cell :=
-  let closure := Cell.closure e env (.mk fun _ => (eval { c with mode := .state } .value e env).value?)
+  let memo := Thunk.mk fun _ => (eval { c with mode := .state } .value e env).value?
+  let closure := Cell.closure e env memo
   match e with
   | .literal v => .value v
   | .local index [] => env.getD index closure

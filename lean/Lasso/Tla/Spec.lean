@@ -26,7 +26,8 @@ def Definitions.of (bodies constants : Array Expr) : Definitions :=
   constants.foldl (init := { bodies, constants := #[] }) fun definitions e =>
     let enabled _ _ _ := .error (.undefined "a constant has no state")
     let c := { definitions, state := #[], enabled, mode := .state }
-    { bodies, constants := definitions.constants.push (.mk fun _ => (eval maxFuel c .value e []).value?) }
+    let value := Thunk.mk fun _ => (eval maxFuel c .value e []).value?
+    { bodies, constants := definitions.constants.push value }
 
 namespace Spec
 

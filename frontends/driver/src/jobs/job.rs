@@ -17,7 +17,7 @@ use super::searcher::Searcher;
 ///
 /// 1. `search` or `simulate`, or else it replays a saved trace on `model`;
 /// 2. `announce_violation`, or `announce_fault` and `explain_fault`, and then it prints the trace;
-/// 3. `conclude`, `certify` if it has passed, and then it records the verdicts of the temporal properties;
+/// 3. `conclude`, then it records the verdicts of the temporal properties, and `certify`;
 /// 4. `suggest_fairness` and `warn`, as far as the flags ask for them.
 pub trait Job {
     /// Why the model stops a search, such as a false invariant.

@@ -4,16 +4,20 @@
 //! could not express is written out where it is used: `LET`, the substitutions of an `INSTANCE`,
 //! and an operator that primes a parameter or takes another operator.
 
+mod actions;
+mod calls;
+mod collections;
+
 use std::rc::Rc;
 
 use indexmap::IndexMap;
 use lasso_diagnostics::{Datum, Problem, Span};
-use lasso_tla::{Code, Definition, DefinitionId, Level, Op, Parametric, Role};
+use lasso_tla::{Code, Definition, DefinitionId, Op, Parametric, Role};
 
 use crate::inference::{Checked, Inference};
-use crate::operators::{self, EQUAL, NOT_IN};
+use crate::operators;
 use crate::term::{Binder, BoundId, Head, Spelling, Term};
-use crate::types::{BOOLEAN, INTEGER, TEXT, Type, TypeId};
+use crate::types::{BOOLEAN, INTEGER, TEXT, TypeId};
 
 const MAX_DEPTH: usize = 1_000;
 
@@ -272,123 +276,6 @@ impl<'a> Translator<'a> {
         Ok((id, self.leaf(Head::Bound(id), ty, span)?))
     }
 
-    fn call(
-        &mut self,
-        code: &'static Code,
-        id: DefinitionId,
-        is_inner: bool,
-        env: &Env,
-    ) -> Checked<Term> {
-        let (callee, span) = (self.definition(id), code.span);
-        if self.open_calls.contains(&id) {
-            return unsupported(&format!("the recursion of `{}`", callee.name), span);
-        }
-        if callee.role == Role::Constant || excluded_set(&callee.body).is_some() && !is_inner {
-            return self.constant(id, code, env);
-        }
-        if callee.is_built_in
-            && let Some(operator) = operators::of_name(&callee.name)
-        {
-            let operands = self.terms(&code.args, env)?;
-            return self.inference.apply(operator, operands, span);
-        }
-        let takes_values = callee.parameters.iter().all(|(_, arity)| *arity == 0)
-            && callee.body.facts.primed.is_empty();
-        match self.unfold(code, env) {
-            Some((body, env)) if is_inner || callee.role != Role::Global || !takes_values => {
-                self.term(body, &env)
-            }
-            _ => {
-                let arguments = self.terms(&code.args, env)?;
-                self.instantiate(id, arguments, span)
-            }
-        }
-    }
-
-    fn instantiate(&mut self, id: DefinitionId, arguments: Vec<Term>, span: Span) -> Checked<Term> {
-        let definition = self.definition(id);
-        if definition.role == Role::Constant {
-            return unsupported("a constant in this place", span);
-        }
-        let mut parameters = Vec::new();
-        for ((name, _), argument) in definition.parameters.iter().zip(&arguments) {
-            parameters.push(self.bound(Some(name.clone()), argument.ty, span)?.1);
-        }
-        let cells = parameters
-            .iter()
-            .map(|it| Cell::Flexible(it.clone(), false));
-        let is_primed = std::mem::take(&mut self.is_primed);
-        self.open_calls.push(id);
-        let body = self.term(&definition.body, &Rc::new(cells.collect()))?;
-        self.open_calls.pop();
-        self.is_primed = is_primed;
-        let (instance, ty) = (self.instances.len(), body.ty);
-        self.instances.push(Instance {
-            definition: id,
-            parameters,
-            body,
-        });
-        (self.inference).term(
-            Head::Call {
-                instance,
-                is_primed,
-            },
-            arguments,
-            ty,
-            span,
-        )
-    }
-
-    fn constant(&mut self, id: DefinitionId, code: &'static Code, env: &Env) -> Checked<Term> {
-        let (definition, span) = (self.definition(id), code.span);
-        if !self.constants.contains_key(&id) {
-            let types = &mut self.inference.types;
-            let constant = Constant {
-                parameters: definition
-                    .parameters
-                    .iter()
-                    .map(|_| types.fresh())
-                    .collect(),
-                ty: types.fresh(),
-                exclusion: None,
-            };
-            let (ty, index) = (constant.ty, self.constants.insert_full(id, constant).0);
-            if let Some(set) = excluded_set(&definition.body) {
-                let itself = self.leaf(Head::Constant(index), ty, definition.body.span)?;
-                let set = self.term(set, &Rc::new(vec![Cell::Rigid(itself.clone())]))?;
-                let exclusion = self
-                    .inference
-                    .apply((NOT_IN, "a{aB"), vec![itself, set], span)?;
-                self.constants[index].exclusion = Some(exclusion);
-            }
-        }
-        let arguments = self.terms(&code.args, env)?;
-        let (index, _, constant) = self.constants.get_full(&id).expect("it has been added");
-        for (argument, &wanted) in arguments.iter().zip(&constant.parameters) {
-            self.inference.expect(argument, wanted)?;
-        }
-        (self.inference).term(Head::Constant(index), arguments, constant.ty, span)
-    }
-
-    fn native(&mut self, name: &str, code: &'static Code, env: &Env) -> Checked<Term> {
-        match (name, &code.args[..]) {
-            ("Print", [_, value]) | ("TLCEval", [value]) => self.term(value, env),
-            ("PrintT", _) => self.leaf(Head::Boolean(true), BOOLEAN, code.span),
-            ("Assert", [claim, _]) => {
-                let operands = vec![
-                    self.formula(claim, env)?,
-                    self.unspecified(BOOLEAN, code.span)?,
-                ];
-                self.inference.term(Head::Or, operands, BOOLEAN, code.span)
-            }
-            _ if let Some(operator) = operators::of_name(name) => {
-                let operands = self.terms(&code.args, env)?;
-                self.inference.apply(operator, operands, code.span)
-            }
-            _ => unsupported(&format!("`{name}`"), code.span),
-        }
-    }
-
     fn unspecified(&mut self, ty: TypeId, span: Span) -> Checked<Term> {
         self.leaf(
             Head::Simple(Spelling::Annotated("Tla.unspecified ()")),
@@ -412,170 +299,8 @@ impl<'a> Translator<'a> {
         self.inference
             .term(Head::If, vec![guard, arm, others], ty, span)
     }
-
-    fn bind(&mut self, binder: Binder, code: &'static Code, env: &Env) -> Checked<Term> {
-        let set = self.term(&code.args[0], env)?;
-        let element = self.inference.expect_set(&set)?;
-        let (id, variable) = self.bound(None, element, code.span)?;
-        // A defined function sees itself too, and is refused if it looks.
-        let itself =
-            matches!(code.op, Op::DefinedFunction).then(|| Cell::Closure(code, env.clone()));
-        let inner = extended(env, itself.into_iter().chain([Cell::Rigid(variable)]));
-        let body = self.term(&code.args[1], &inner)?;
-        let ty = match code.op {
-            Op::Map => self.inference.types.set(body.ty),
-            Op::Function | Op::DefinedFunction => self.inference.types.function(element, body.ty),
-            _ => {
-                self.inference.expect(&body, BOOLEAN)?;
-                match code.op {
-                    Op::Choose => element,
-                    Op::Filter => set.ty,
-                    _ => BOOLEAN,
-                }
-            }
-        };
-        (self.inference).term(Head::Bind(binder, id), vec![set, body], ty, code.span)
-    }
-
-    fn set(&mut self, elements: Vec<Term>, span: Span) -> Checked<Term> {
-        let element = self.inference.types.fresh();
-        (elements.iter()).try_for_each(|it| self.inference.expect(it, element))?;
-        let ty = self.inference.types.set(element);
-        self.inference.term(Head::Set, elements, ty, span)
-    }
-
-    /// `names` is `None` for a tuple.
-    fn entries(
-        &mut self,
-        names: Option<Vec<String>>,
-        entries: Vec<Term>,
-        span: Span,
-    ) -> Checked<Term> {
-        let Some(names) = names else {
-            return self.inference.overloaded(Head::Tuple, entries, span);
-        };
-        let ty = (self.inference).record(&names, entries.iter().map(|it| it.ty).collect());
-        self.inference.term(Head::Record(names), entries, ty, span)
-    }
-
-    fn product(
-        &mut self,
-        names: Option<Vec<String>>,
-        sets: Vec<Term>,
-        span: Span,
-    ) -> Checked<Term> {
-        let elements = sets.iter().map(|set| self.inference.expect_set(set));
-        let elements = elements.collect::<Checked<_>>()?;
-        let (element, head) = match names {
-            Some(names) => (
-                self.inference.record(&names, elements),
-                Head::RecordSet(names),
-            ),
-            None => (
-                self.inference.types.add(Type::Tuple(elements)),
-                Head::Product,
-            ),
-        };
-        let ty = self.inference.types.set(element);
-        self.inference.term(head, sets, ty, span)
-    }
-
-    fn component(&mut self, index: u32, of: u32, code: &'static Code, env: &Env) -> Checked<Term> {
-        // The name in the text is that of one component, which would mislead.
-        if let Op::Local(whole) = code.args[0].op
-            && let Cell::Rigid(whole) = local(env, whole)
-            && let Head::Bound(id) = whole.head
-        {
-            self.bound_names[id.0] = Some("tuple".to_owned());
-        }
-        let whole = self.term(&code.args[0], env)?;
-        let types = &mut self.inference.types;
-        let components = (0..of).map(|_| types.fresh()).collect();
-        let wanted = types.add(Type::Tuple(components));
-        if of > 1 {
-            self.inference.expect(&whole, wanted)?;
-        }
-        let key = self.leaf(Head::Integer(i64::from(index) + 1), INTEGER, code.span)?;
-        (self.inference).overloaded(Head::Index, vec![whole, key], code.span)
-    }
-
-    /// `rest` has the keys of the path, and then the new value.
-    fn except(
-        &mut self,
-        whole: Term,
-        rest: &'static [Code],
-        env: &Env,
-        span: Span,
-    ) -> Checked<Term> {
-        if let [value] = rest {
-            return self.term(
-                value,
-                &extended(env, [Cell::Flexible(whole, self.is_primed)]),
-            );
-        }
-        let key = self.term(&rest[0], env)?;
-        let old =
-            (self.inference).overloaded(Head::Index, vec![whole.clone(), key.clone()], span)?;
-        let new = self.nested(span, |this| this.except(old.clone(), &rest[1..], env, span))?;
-        self.inference.expect(&new, old.ty)?;
-        let ty = whole.ty;
-        self.inference
-            .term(Head::Except, vec![whole, key, new], ty, span)
-    }
-
-    fn primed(&mut self, code: &'static Code, env: &Env) -> Checked<Term> {
-        if std::mem::replace(&mut self.is_primed, true) {
-            return unsupported("a second prime", code.span);
-        }
-        let term = self.term(code, env);
-        self.is_primed = false;
-        term
-    }
-
-    /// A tuple is taken apart, since its entries need not have one type.
-    pub fn unchanged(&mut self, code: &'static Code, env: &Env) -> Checked<Term> {
-        self.nested(code.span, |this| match code.op {
-            Op::Entries(_) => {
-                let entries = code.args.iter().map(|entry| this.unchanged(entry, env));
-                let entries = entries.collect::<Checked<_>>()?;
-                this.conjunction(entries, code.span)
-            }
-            _ if let Some((body, env)) = this.unfold(code, env) => this.unchanged(body, &env),
-            _ => {
-                let operands = vec![this.primed(code, env)?, this.term(code, env)?];
-                this.inference.apply((EQUAL, "aaB"), operands, code.span)
-            }
-        })
-    }
-
-    fn subscripted(&mut self, code: &'static Code, env: &Env) -> Checked<Term> {
-        let action = self.formula(&code.args[0], env)?;
-        let (stutters, span) = (self.unchanged(&code.args[1], env)?, code.span);
-        if let Op::Square = code.op {
-            return (self.inference).term(Head::Or, vec![action, stutters], BOOLEAN, span);
-        }
-        let changes = self
-            .inference
-            .term(Head::Not, vec![stutters], BOOLEAN, span)?;
-        self.conjunction(vec![action, changes], span)
-    }
 }
 
 fn is_unbounded(set: &Code) -> bool {
     matches!(&set.op, Op::Fail(problem) if problem.code == "lasso::tla::unbounded")
-}
-
-/// The `S` of a constant `CHOOSE v : v \notin S`, which sees `v`.
-fn excluded_set(body: &'static Code) -> Option<&'static Code> {
-    let (facts, body) = (body.facts, body.unfolded_constant());
-    let (Op::Choose, [all, test]) = (&body.op, &body.args[..]) else {
-        return None;
-    };
-    let is_constant = facts.level == Level::Constant && facts.free.is_empty();
-    match (&test.op, &test.args[..]) {
-        (Op::NotIn, [element, set]) if is_constant && is_unbounded(all) => {
-            (matches!(element.op, Op::Local(0)) && set.facts.free.is_empty()).then_some(set)
-        }
-        _ => None,
-    }
 }
