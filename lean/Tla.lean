@@ -92,6 +92,8 @@ def concat (s t : Fn Int β) : Fn Int β :=
   of (.range 1 (s.len + t.len)) fun i => if i ≤ s.len then s⟦i⟧ else t⟦i - s.len⟧
 def subSeq (s : Fn Int β) (first last : Int) : Fn Int β :=
   of (.range 1 (1 + last - first)) fun i => s⟦i + first - 1⟧
+def IsPrefix (s t : Fn Int β) : Prop := s.len ≤ t.len ∧ ∀ i ∈ Set.range 1 s.len, s⟦i⟧ = t⟦i⟧
+def Contains (s : Fn Int β) (x : β) : Prop := ∃ i ∈ Set.range 1 s.len, s⟦i⟧ = x
 def head (s : Fn Int β) : β := s⟦1⟧
 def last (s : Fn Int β) : β := s⟦s.len⟧
 def tail (s : Fn Int β) : Fn Int β :=
@@ -113,7 +115,8 @@ end Bag
 
 /-! ## Lemmas. Nothing from here on is trusted. -/
 
-attribute [grind] div mod pow Set.max Set.min Fn.head Fn.last Bag.copies Bag.IsBag
+attribute [grind] div mod pow Set.max Set.min Fn.IsPrefix Fn.Contains Fn.head Fn.last Bag.copies
+  Bag.IsBag
 
 @[simp, grind =] theorem field_some [Nonempty β] (value : β) (cause : α) :
     field (some value) cause = value := rfl

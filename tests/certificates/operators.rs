@@ -23,6 +23,7 @@ const SCALARS: &str = r#"
     [a |-> $I, b |-> $I].b; [[a |-> $I, b |-> $I] EXCEPT !.a = @ + 1].a
     [<<$I, $T>> EXCEPT ![1] = $I][1]; [[a |-> $Q] EXCEPT !.a[1] = @ - 1].a[1]
     [a |-> $P, b |-> $P] \in [a : $S, b : $S]; [a |-> $P] \in [a : $S, b : $S] \cup [a : $S]
+    IsPrefix(<<$P>>, <<$P, $P>>); IsPrefix(<<1, 2>>, <<1>>); Contains(<<$P, $P>>, $P)
     IsABag($F); CopiesIn($P, $G); BagIn($P, $G); $G \sqsubseteq $G
     LET Twice(Op(_), n) == Op(Op(n)) IN Twice(LAMBDA n : 2 * n - 1, $I) + Twice(LAMBDA n : n, $I)"#;
 
@@ -139,6 +140,9 @@ theorem choose_eq {S : Set Int} {p : Int → Prop} {x : Int} (mem : x ∈ S) (ho
     (only : ∀ y ∈ S, p y → y = x) : S.choose p = x :=
   only _ (Set.choose_spec mem holds).1 (Set.choose_spec mem holds).2
 
+theorem one_to_one : Set.range 1 1 = {1} := by ext; grind
+theorem one_to_two : Set.range 1 2 = {1, 2} := by ext; grind
+
 theorem Manual.Implies_Agrees [Types] [Constants] : Goal.Implies_Agrees := by
   intro _ _ _ _
   and_intros
@@ -150,6 +154,7 @@ theorem Manual.Implies_Agrees [Types] [Constants] : Goal.Implies_Agrees := by
     | (simp only [Set.mem_powerset, Set.subset_iff, Set.mem_insert, Set.mem_singleton,
         forall_eq_or_imp, forall_eq]; simp; done)
     | grind (splits := 30)
+    | (simp [Fn.IsPrefix, Fn.Contains, one_to_one, one_to_two]; done)
 ";
 
 /// Lasso prints each value, and Lean must prove that it is the right one.

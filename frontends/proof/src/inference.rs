@@ -60,8 +60,13 @@ impl Inference {
         if self.types.unify(found, wanted).is_some() {
             return Ok(());
         }
+        let is_circular =
+            self.types.is_within(found, wanted) || self.types.is_within(wanted, found);
         let [found, wanted] = [found, wanted].map(|ty| self.types.describe(ty));
-        let message = format!("this has the type {found}, where {wanted} is needed");
+        let mut message = format!("this has the type {found}, where {wanted} is needed");
+        if is_circular {
+            message += ", and one is part of the other";
+        }
         let problem = Problem::new("lasso::tla::type", message).at(span, "here").help(
             "a proof needs one type for each variable, constant and set, and none that contains \
              itself; let a constant stand for a value such as \"none\"",

@@ -5,7 +5,8 @@ use std::collections::HashSet;
 /// The words that the export uses itself, and then those of Lean that could be TLA+ names.
 const RESERVED: &str = "
     s t h Assume Bag Constants False Fn Goal Goals Int Manual Neg Nonempty Option Prop Reach Set
-    Spec State String Tla True Types mk none rec some assumed holds reached unfold_spec Main Proof
+    Spec State String Tla True Types mk none rec some assumed holds reached rfl
+    unfold_spec Main Proof
     Sort Type abbrev admit at attribute axiom break by by_elab calc catch class continue def
     deriving do else end example exists export extends finally for forall from fun generalizing
     grind_pattern have haveI hiding if import in include inductive infix infixl infixr initialize

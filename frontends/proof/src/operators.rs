@@ -72,6 +72,8 @@ pub fn of_name(name: &str) -> Option<Operator> {
         "Last" => (Function("Fn.last"), "<aa"),
         "Tail" => (Function("Fn.tail"), "<a<a"),
         "SubSeq" => (Function("Fn.subSeq"), "<aII<a"),
+        "IsPrefix" => (Function("Fn.IsPrefix"), "<a<aB"),
+        "Contains" => (Function("Fn.Contains"), "<aaB"),
         "(+)" => (Function("Bag.add"), "[aI[aI[aI"),
         "(-)" => (Function("Bag.sub"), "[aI[aI[aI"),
         "IsABag" => (Function("Bag.IsBag"), "[aIB"),

@@ -104,13 +104,17 @@ impl Types {
         found
     }
 
+    pub fn is_within(&self, part: TypeId, whole: TypeId) -> bool {
+        self.reachable(whole).contains(&self.root(part))
+    }
+
     /// After `None`, some of their parts may have been unified.
     pub fn unify(&mut self, left: TypeId, right: TypeId) -> Option<()> {
         let (left, right) = (self.root(left), self.root(right));
         if left == right {
             return Some(());
         }
-        if self.reachable(left).contains(&right) || self.reachable(right).contains(&left) {
+        if self.is_within(left, right) || self.is_within(right, left) {
             return None;
         }
         let merged = match (self.get(left).clone(), self.get(right).clone()) {

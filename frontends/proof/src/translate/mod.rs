@@ -181,7 +181,14 @@ impl<'a> Translator<'a> {
                     span,
                 )
             }
-            Op::Call { callee, outer } => self.call(code, callee, outer.is_some(), env),
+            Op::Call { callee, outer } => {
+                let term = self.call(code, callee, outer.is_some(), env);
+                // What is wrong in a library shows only as the user's call of it.
+                term.map_err(|problem| match self.definition(callee).is_built_in {
+                    true => problem.at(span, "within this call").into(),
+                    false => problem,
+                })
+            }
             _ if let Some((body, env)) = self.unfold(code, env) => self.term(body, &env),
             Op::Local(index) | Op::Parameter(index) => self.value_of(local(env, index), code),
             Op::Native(native) => self.native(self.spec.native_name(native), code, env),
