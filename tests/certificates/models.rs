@@ -86,6 +86,19 @@ fn what_gives_no_exact_graph_is_refused() {
 }
 
 #[test]
+fn the_second_look_at_each_state_prints_and_counts_nothing() {
+    let more = r#"Loud == x = 2 => PrintT("two")
+        One == x = 1
+        Once == TLCGet("all:named")["s:_possible"][1]["One"] = 1"#;
+    let config = "SPECIFICATION Spec INVARIANT Loud _POSSIBLE One POSTCONDITION Once";
+    let run = run(
+        counter(more, config).path(),
+        "lasso-tla M --certificate c --no-warnings",
+    );
+    assert_eq!(run.expect(0, &[]).stdout.matches("two").count(), 1);
+}
+
+#[test]
 fn a_view_that_hides_a_violation_is_ignored() {
     let folder = counter(
         "Parity == x % 2",

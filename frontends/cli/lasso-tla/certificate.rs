@@ -3,7 +3,7 @@
 use lasso_diagnostics::Problem;
 use lasso_driver::{Evidence, Witness};
 use lasso_report::Exit;
-use lasso_tla::{Loaded, Model, Waived};
+use lasso_tla::{Loaded, Model};
 
 use crate::fault::DEADLOCK;
 use crate::flags::Flags;
@@ -66,10 +66,12 @@ pub fn certify(flags: &Flags, tla: &Tla<'_>, witness: Witness<'_>) -> Result<(),
             "Not checked against the specification: {obstacle}."
         ));
     }
-    witness.certify(Evidence {
-        model: &model.pass_with_stuttering(&Waived::default()).muted(),
-        safety: deadlock.into_iter().chain(names.cloned()).collect(),
-        notes,
-        specification: specification.ok(),
+    model.revisit(|pass| {
+        witness.certify(Evidence {
+            model: pass,
+            safety: deadlock.into_iter().chain(names.cloned()).collect(),
+            notes,
+            specification: specification.ok(),
+        })
     })
 }

@@ -1,5 +1,7 @@
 //! The model whose graph a certificate is about, and the specification as data beside it.
 
+use std::sync::atomic::Ordering;
+
 use lasso_certificate::Specification;
 use lasso_diagnostics::{Problem, Span};
 use lasso_engine::graph::StateId;
@@ -52,6 +54,19 @@ impl Model {
         }
     }
 
+    /// Evaluates states a second time. Nothing is printed, and no count is changed.
+    pub fn revisit<T>(&self, work: impl FnOnce(&Pass<'_>) -> T) -> T {
+        let counts = Vec::from_iter(self.witnessed.iter().map(|it| it.load(Ordering::Relaxed)));
+        let result = work(&Pass {
+            is_repetition: true,
+            ..self.pass_with_stuttering(&Waived::default())
+        });
+        let witnessed = self.witnessed.iter().zip(counts);
+        witnessed.for_each(|(it, count)| it.store(count, Ordering::Relaxed));
+        self.take_coverage();
+        result
+    }
+
     pub fn constraint_names(&self) -> Vec<&str> {
         let all = (self.checks.constraints.iter()).chain(&self.checks.action_constraints);
         all.map(|named| named.name.as_str()).collect()
@@ -66,16 +81,6 @@ impl Model {
         });
         let checks_deadlock = self.settings.check_deadlock;
         specification_data(self.runtime, self.checks, checks_deadlock, &mut states)
-    }
-}
-
-impl Pass<'_> {
-    /// The same pass, printing and writing nothing.
-    pub fn muted(self) -> Self {
-        Self {
-            is_repetition: true,
-            ..self
-        }
     }
 }
 
