@@ -11,10 +11,19 @@ use self::imports::Crate;
 use self::rules::{cyclic_imports, foreign_reexports, upward_imports};
 
 /// Each crate and binary, with its top modules, lowest first.
-const MODULES: [(&str, &str); 16] = [
+const MODULES: [(&str, &str); 19] = [
     (
         "engine/src",
         "base model ltl graph automata liveness checkpoint verdict search cluster check explain",
+    ),
+    (
+        "symbolic/src",
+        "circuit system tableau order limits space relation machine paths ctl delay hyper",
+    ),
+    ("frontends/smv/src", "syntax word value model lower"),
+    (
+        "frontends/cli/lasso-smv",
+        "flags side_by_side language verdicts faults plain replay hyper load",
     ),
     (
         "frontends/diagnostics/src",
@@ -78,8 +87,10 @@ const MODULES: [(&str, &str); 16] = [
 ];
 
 /// Each crate below the root package, with those of ours that it may use.
-const CRATES: [(&str, &str); 12] = [
+const CRATES: [(&str, &str); 14] = [
     ("engine", ""),
+    ("symbolic", "engine"),
+    ("frontends/smv", "engine diagnostics symbolic"),
     ("frontends/diagnostics", ""),
     ("frontends/certificate", "engine"),
     ("lean", ""),

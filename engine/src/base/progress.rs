@@ -24,6 +24,8 @@ pub enum Phase {
     Simulating,
     Liveness,
     Replaying,
+    /// There are no counts.
+    Symbolic,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -63,7 +65,7 @@ impl Progress {
         change(&mut self.status.lock().unwrap_or_else(PoisonError::into_inner));
     }
 
-    pub(crate) fn enter(&self, phase: Phase) {
+    pub fn enter(&self, phase: Phase) {
         self.update(|status| status.phase = phase);
     }
 }
