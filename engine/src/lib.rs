@@ -4,8 +4,8 @@
 //! prints nothing.
 //!
 //! The modules are layers. Each uses only those that come before it here: `base`, `model`, `ltl`,
-//! `graph`, `automata`, `liveness`, `checkpoint`, `verdict`, `search`, `cluster`, `check` and
-//! `explain`.
+//! `graph`, `inclusion`, `automata`, `liveness`, `checkpoint`, `verdict`, `search`, `cluster`,
+//! `check` and `explain`.
 
 pub mod automata;
 pub mod base;
@@ -14,6 +14,7 @@ pub mod checkpoint;
 pub mod cluster;
 pub mod explain;
 pub mod graph;
+pub mod inclusion;
 pub mod liveness;
 pub mod ltl;
 pub mod model;

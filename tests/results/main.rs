@@ -4,6 +4,7 @@ mod checkpoints;
 mod cluster;
 mod formats;
 mod hyperproperties;
+mod observation;
 mod outputs;
 mod page;
 mod pluscal_reports;

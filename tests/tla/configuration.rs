@@ -42,9 +42,11 @@ VARIABLES x, y
 Init == x = 0 /\ y = 0
 Both == x' \in 0..2 /\ y' \in 0..1
 Filtered == Init /\ [][x' = x + 1]_x /\ [][Both]_<<x, y>>
+Partial == Init /\ [][Both]_x /\ [][Both]_<<x>>
 Interleaved == Init /\ [][x' = 1 - x /\ y' = y]_x /\ [][y' = 1 - y /\ x' = x]_y";
     assert_eq!(outcome(units, "SPECIFICATION Filtered"), (0, 6));
-    let run = check(units, "SPECIFICATION Interleaved", &[]);
+    assert_eq!(outcome(units, "SPECIFICATION Interleaved"), (0, 4));
+    let run = check(units, "SPECIFICATION Partial", &[]);
     assert_eq!(run.exit, 151, "{run:?}");
     assert!(run.complaint().contains("a second `[][A]_v`"));
 }

@@ -17,18 +17,22 @@ use crate::flags::Flags;
 use crate::job::{Search, properties};
 use crate::language::Tla;
 use crate::messages::Code;
+use crate::observe::Observation;
 use crate::trace::{BULLET, bullet};
 
 pub struct Specification<'a> {
     pub flags: &'a Flags,
     pub tla: &'a Tla<'a>,
+    pub observation: Option<&'a Observation<'a>>,
 }
 
 impl<'a> Checker for Specification<'a> {
     type Job = Search<'a>;
 
     fn properties(&self) -> Vec<String> {
-        properties(self.tla).map(str::to_owned).collect()
+        let own = properties(self.tla).map(str::to_owned);
+        own.chain(self.observation.map(Observation::title))
+            .collect()
     }
 
     /// With `--continue`, each violation is followed by a search that leaves its property out.
@@ -70,7 +74,8 @@ impl<'a> Checker for Specification<'a> {
         } else if let Err(refusal) = tla.loaded.check_postconditions(counts) {
             tla.messages.problem(refusal.report);
         }
-        Ok(exit)
+        let observation = self.observation.filter(|_| last.outcome.is_exhaustive);
+        Ok(exit.or_failure_of(observation.map_or(Ok(()), |it| it.check(tla, results))))
     }
 
     fn summarise(&self, last: &Finished<Search<'a>>, exit: Exit, results: &mut Results) {

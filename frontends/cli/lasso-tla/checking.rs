@@ -8,10 +8,14 @@ use lasso_report::console::show_report;
 use lasso_tla::{Loaded, Model};
 
 use crate::algorithm::Algorithms;
+use crate::certificate;
 use crate::checker::Specification;
 use crate::flags::Flags;
 use crate::language::Tla;
 use crate::messages::{Code, Messages};
+use crate::observe::Observation;
+use crate::observe_flags::ObserveFlags;
+use crate::prove::Proving;
 use crate::symmetry;
 use crate::user_file::UserFile;
 
@@ -20,11 +24,13 @@ pub struct Checking<'a, 'r> {
     pub messages: &'a Messages,
     pub user_file: Option<&'a UserFile>,
     pub run: &'a mut Run<'r>,
+    /// The specification of `--matched-by` and `--matched-config`.
+    pub matching: Option<&'a Loaded>,
     /// The algorithm has passed, and its stored translation is still to be checked.
     pub awaits_second_model: bool,
 }
 
-impl Checking<'_, '_> {
+impl<'a> Checking<'a, '_> {
     pub fn check(&mut self, loaded: &Loaded, turn: Turn) -> Result<Exit, Exit> {
         let (flags, messages) = (self.flags, self.messages);
         if !flags.results.no_warnings && turn != Turn::Second {
@@ -38,7 +44,7 @@ impl Checking<'_, '_> {
         let is_follower = !self.run.is_leader();
         let model = self.run.watch(|| {
             loaded.check_assumptions(is_follower)?;
-            let reduce = |model| symmetry::reduce(loaded, model, flags.symmetry);
+            let reduce = |model| symmetry::reduce(loaded, model, flags.symmetry());
             loaded.model()?.map(reduce).transpose()
         });
         let open_user_file = || self.user_file.map_or(Ok(()), UserFile::open);
@@ -49,10 +55,38 @@ impl Checking<'_, '_> {
         })?;
         self.run.results.check_outputs(&flags.outputs())?;
         open_user_file()?;
+        if let (Some(invariant), Some(folder)) = (&flags.proof.prove, &flags.proof.out) {
+            let run = &mut *self.run;
+            let proving = Proving {
+                flags,
+                messages,
+                loaded,
+                run,
+                invariant,
+                folder,
+            };
+            return proving.prove(model.as_ref());
+        }
+        let model = certificate::fit_model(flags, messages, loaded, model)?;
         match &model {
             Some(model) => self.search(loaded, model, turn),
             None => self.finish_without_behavior(loaded, turn),
         }
+    }
+
+    fn observation<'l>(&mut self, loaded: &'l Loaded) -> Result<Option<Observation<'l>>, Exit>
+    where
+        'a: 'l,
+    {
+        let ObserveFlags {
+            observe, secret, ..
+        } = &self.flags.observer;
+        let Some(view) = observe else {
+            return Ok(None);
+        };
+        let sides = [loaded, self.matching.unwrap_or(loaded)];
+        let resources = (self.flags.search.workers(), self.run.start_limits());
+        Observation::new(sides, (view, secret.as_deref()), self.messages, resources).map(Some)
     }
 
     fn search(&mut self, loaded: &Loaded, model: &Model, turn: Turn) -> Result<Exit, Exit> {
@@ -64,11 +98,12 @@ impl Checking<'_, '_> {
         }
         let setup = Setup {
             identity,
-            settings: format!("{} {:?}", flags.results.continues, flags.symmetry),
+            settings: format!("{} {:?}", flags.results.continues, flags.symmetry()),
             is_sequential: model.is_sequential(),
             simulation: flags.simulation(),
             turn,
         };
+        let observation = self.observation(loaded)?;
         let explainer = model.explainer();
         let tla = &Tla {
             loaded,
@@ -78,7 +113,15 @@ impl Checking<'_, '_> {
             messages: self.messages,
             style: flags.trace_style(),
         };
-        let exit = self.run.check(setup, Specification { flags, tla })?;
+        let observation = observation.as_ref();
+        let exit = self.run.check(
+            setup,
+            Specification {
+                flags,
+                tla,
+                observation,
+            },
+        )?;
         self.awaits_second_model = self.run.awaits_second_model();
         Ok(exit)
     }
@@ -89,6 +132,7 @@ impl Checking<'_, '_> {
         if !self.run.is_leader() {
             return Ok(Exit::Success);
         }
+        self.observation(loaded)?;
         if flags.results.replay.is_some() {
             let message = "the configuration names no behavior to replay the trace against";
             messages.problem(loaded.report(Problem::new("lasso::replay", message)));

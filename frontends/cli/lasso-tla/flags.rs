@@ -10,7 +10,9 @@ use lasso_engine::search::simulate::Simulation;
 use lasso_report::TraceStyle;
 use lasso_tla::JavaOverrides;
 
+use crate::observe_flags::ObserveFlags;
 use crate::pluscal_flags::PlusCalFlags;
+use crate::prove_flags::ProveFlags;
 use crate::symmetry::SymmetryFlag;
 
 /// Checks a TLA+ specification or a PlusCal algorithm: deadlock, invariants, refinement, and
@@ -46,7 +48,7 @@ pub struct Flags {
     pub no_cache: bool,
     /// Search one state of each set of symmetric ones [default: as the configuration says]
     #[arg(long, value_name = "HOW")]
-    pub symmetry: Option<SymmetryFlag>,
+    symmetry: Option<SymmetryFlag>,
     /// Give a constant this value, whatever the configuration says
     #[arg(long = "const", value_name = "NAME=VALUE")]
     pub constants: Vec<String>,
@@ -101,8 +103,21 @@ pub struct Flags {
     /// Speak TLC's message protocol, for editors
     #[arg(long, conflicts_with_all = ["json", "suggest_fairness", "fold_trace"])]
     pub tool: bool,
+    /// Put the specification in a certificate only if it has at most this many states
+    #[arg(
+        long,
+        value_name = "N",
+        default_value_t = 250_000,
+        help_heading = "Certificates"
+    )]
+    #[arg(requires = "CertificateFlags")]
+    pub evaluate_states: u32,
     #[command(flatten)]
     pub pluscal: PlusCalFlags,
+    #[command(flatten)]
+    pub proof: ProveFlags,
+    #[command(flatten)]
+    pub observer: ObserveFlags,
     #[command(flatten)]
     pub search: SearchFlags,
     #[command(flatten)]
@@ -115,6 +130,12 @@ impl Flags {
             are_ignored: self.ignore_java_overrides,
             index_classes: self.java_override_index.clone(),
         }
+    }
+
+    /// A certificate and a proof are about every state.
+    pub fn symmetry(&self) -> Option<SymmetryFlag> {
+        let needs_all = self.results.certificates.is_wanted() || self.proof.prove.is_some();
+        needs_all.then_some(SymmetryFlag::Off).or(self.symmetry)
     }
 
     pub fn seed(&self) -> u64 {

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::io::Write;
 
 use lasso_diagnostics::Span;
-use lasso_driver::{FairnessWording, Fault, Job, Review, Searcher};
+use lasso_driver::{FairnessWording, Fault, Job, Review, Searcher, Witness};
 use lasso_engine::base::budget::Stop;
 use lasso_engine::search::simulate::{Recorder, Simulation};
 use lasso_engine::verdict::replay::Trace;
@@ -15,12 +15,12 @@ use lasso_report::{Counterexample, Exit, Finding, Language, Results, Subject};
 use lasso_tla::{Action, Coverage, Pass, Reason, Waived};
 
 use crate::behaviors::BehaviorFiles;
-use crate::coverage;
 use crate::fault::{self, DEADLOCK};
 use crate::flags::Flags;
 use crate::language::Tla;
 use crate::messages::Code;
 use crate::symmetry::{self, SymmetryFlag};
+use crate::{certificate, coverage};
 
 pub struct Search<'a> {
     flags: &'a Flags,
@@ -93,14 +93,17 @@ impl<'a> Search<'a> {
             for warning in warnings.filter(|_| !flags.results.no_warnings) {
                 show_report(self.tla.loaded.report(warning).into_warning());
             }
-            let passes = model.passes(self.waived);
+            let passes = match flags.results.certificates.is_wanted() {
+                true => vec![model.pass_with_stuttering(self.waived)],
+                false => model.passes(self.waived),
+            };
             let pass = passes[index.min(passes.len() - 1)];
-            if flags.symmetry == Some(SymmetryFlag::Auto) && index == 0 {
+            if flags.symmetry() == Some(SymmetryFlag::Auto) && index == 0 {
                 print_note(format!("Searching with {}.", pass.symmetry_in_words()));
             } else if index == 1 && !pass.is_temporal {
                 print_note("The checkpoint's search trusted SYMMETRY, so it is checked again.");
             }
-            let outcome = match flags.symmetry.is_none() && !model.declares_symmetry() {
+            let outcome = match flags.symmetry().is_none() && !model.declares_symmetry() {
                 true => symmetry::with_hint(model, || self.search_pass(pass, searcher)),
                 false => self.search_pass(pass, searcher),
             };
@@ -255,6 +258,10 @@ impl<'a> Job for Search<'a> {
             }
             _ => exit,
         }
+    }
+
+    fn certify(&self, witness: Witness<'_>) -> Result<(), Exit> {
+        certificate::certify(self.flags, self.tla, witness)
     }
 
     fn suggest_fairness(&self, property: usize, review: &mut Review<'_>) {

@@ -3,17 +3,19 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use lasso_diagnostics::Problem;
 use lasso_driver::{Run, Turn};
 use lasso_engine::base::budget::Stop;
 use lasso_engine::base::progress::{Phase, Progress};
 use lasso_pluscal::{Choice, Settings};
 use lasso_report::Exit;
 use lasso_report::console::{print_line, print_running, show_report};
-use lasso_tla::{Blame, Options, Refusal, RunFacts};
+use lasso_tla::{Blame, Loaded, Options, Refusal, RunFacts};
 
 use crate::checking::Checking;
 use crate::flags::Flags;
 use crate::messages::{Code, Messages};
+use crate::observe_flags::ObserveFlags;
 use crate::translate::translate;
 use crate::user_file::UserFile;
 
@@ -52,11 +54,20 @@ fn load(flags: &Flags, messages: &Messages, run: &mut Run<'_>) -> Result<Exit, E
     };
     let loaded = load(pluscal.clone()).map_err(|it| refuse_to_load(*it, flags, messages))?;
     messages.parsed(loaded.file_names(), None);
+    let own = options(
+        flags,
+        pluscal.clone(),
+        is_leader,
+        &progress,
+        user_file.clone(),
+    );
+    let matching = load_matching(flags, own, messages)?;
     let mut checking = Checking {
         flags,
         messages,
         user_file: user_file.as_deref(),
         run,
+        matching: matching.as_ref(),
         awaits_second_model: false,
     };
     let turn = match loaded.algorithms.have_other_translation {
@@ -71,6 +82,49 @@ fn load(flags: &Flags, messages: &Messages, run: &mut Run<'_>) -> Result<Exit, E
         exit = checked.unwrap_or_else(|failure| failure);
     }
     Ok(user_file.map_or(exit, |file| file.close(exit)))
+}
+
+/// `own` are the options of the first specification.
+fn load_matching(flags: &Flags, own: Options, messages: &Messages) -> Result<Option<Loaded>, Exit> {
+    let ObserveFlags {
+        matched_by,
+        matched_config,
+        ..
+    } = &flags.observer;
+    if matched_by.is_none() && matched_config.is_none() {
+        return Ok(None);
+    }
+    let named = matched_by.as_ref().map(|it| it.with_extension("tla"));
+    let options = Options {
+        config: matched_config.as_ref().map(|it| it.with_extension("cfg")),
+        constants: own
+            .constants
+            .iter()
+            .filter(|_| named.is_none())
+            .cloned()
+            .collect(),
+        specification: named.unwrap_or(own.specification),
+        invariants: Vec::new(),
+        properties: Vec::new(),
+        postconditions: Vec::new(),
+        resumed: Vec::new(),
+        ..own
+    };
+    let loaded = lasso_tla::load(options).map_err(|it| messages.refuse(*it))?;
+    loaded
+        .warnings()
+        .filter(|_| !flags.results.no_warnings)
+        .for_each(show_report);
+    if loaded.algorithms.have_other_translation {
+        let message = "the matching specification has two meanings";
+        let help = "run `--translate` on it, or choose one with `--pluscal`";
+        messages.problem(loaded.report(Problem::new("lasso::pluscal", message).help(help)));
+        return Err(Exit::BadModel);
+    }
+    loaded
+        .check_assumptions(true)
+        .map_err(|it| messages.refuse(*it))?;
+    Ok(Some(loaded))
 }
 
 fn stop_after(time: Duration, progress: Arc<Progress>) {

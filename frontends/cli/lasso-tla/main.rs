@@ -4,6 +4,7 @@
 
 mod algorithm;
 mod behaviors;
+mod certificate;
 mod checker;
 mod checking;
 mod coverage;
@@ -13,7 +14,11 @@ mod job;
 mod language;
 mod load;
 mod messages;
+mod observe;
+mod observe_flags;
 mod pluscal_flags;
+mod prove;
+mod prove_flags;
 mod symmetry;
 mod tlc_flags;
 mod trace;

@@ -9,7 +9,7 @@ use crate::Span;
 /// A state's variables, or the fields that are shown in their place.
 pub type Fields = Vec<(String, Datum)>;
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub enum Datum {
     Boolean(bool),
     Integer(i64),

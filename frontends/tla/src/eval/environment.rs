@@ -72,6 +72,15 @@ impl<'a> Evaluation<'a> {
         })
     }
 
+    /// The body of an operator that sees nothing but these arguments.
+    pub fn applied(&mut self, code: &'static Code, arguments: &[Closure<'a>]) -> Closure<'a> {
+        let env = arguments.iter().fold(Env::EMPTY, |env, argument| {
+            let thunk = self.heap.thunk(argument.code, argument.env);
+            self.heap.bind(env, thunk)
+        });
+        Closure { code, env }
+    }
+
     /// The same closure with an environment that lasts, and that any worker may use.
     pub fn share(&self, closure: Closure<'a>) -> SharedClosure {
         closure.share(self.runtime.pool)

@@ -2,12 +2,16 @@
 
 mod actions;
 mod audit;
+mod certificate;
 mod codebook;
 mod describe;
 mod expand;
 mod explain;
+mod induction;
 mod introspection;
 mod keys;
+mod observation;
+mod parametric;
 mod plan;
 mod portable;
 mod reduction;
@@ -29,7 +33,9 @@ use self::actions::Actions;
 pub use self::actions::{Action, Coverage};
 use self::audit::Question;
 pub use self::explain::Explainer;
+pub use self::induction::Start;
 pub use self::introspection::{RunFacts, publish_run};
+pub use self::parametric::{Behaviour, Modules, Parametric};
 use self::plan::Plan;
 use self::reduction::Reduction;
 pub use self::reduction::{Asymmetry, SymmetryMode};

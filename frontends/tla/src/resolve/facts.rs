@@ -27,6 +27,11 @@ pub fn infer(program: &mut Program) {
     }
 }
 
+/// For code that calls no definition.
+pub fn infer_alone(code: &mut Code) {
+    annotate(code, &[]);
+}
+
 /// As in TLC, a constant definition is evaluated once, so its uses neither print nor vary.
 pub fn effect_of_a_use(body: Facts) -> Effect {
     let is_constant = body.level == Level::Constant && body.free.is_empty();

@@ -30,7 +30,7 @@ use lasso_tla_syntax::config::Config;
 use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use self::algorithms::Algorithms;
-pub use self::facts::{at_most, bare_action};
+pub use self::facts::{at_most, bare_action, infer_alone};
 pub use self::java::JavaOverrides;
 pub use self::loader::Loader;
 use self::occurrences::Occurrence;

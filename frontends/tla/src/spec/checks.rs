@@ -6,6 +6,7 @@ use lasso_engine::ltl::Formula;
 use lasso_tla_syntax::ast::Name;
 use lasso_tla_syntax::config::Config;
 
+use super::composition::composed;
 use super::conjuncts::{Conjunct, conjuncts};
 use super::formula::{Atoms, LtlBuilder};
 use crate::code::{Effect, Level, SharedClosure, Variable, VariableId};
@@ -21,10 +22,20 @@ pub struct Named {
     pub formula: SharedClosure,
 }
 
-#[derive(Default)]
+/// Some of the names in the configuration, for a proof, which resolves the modules anew.
+#[derive(Clone, Default)]
+pub struct EntryPoints {
+    pub specification: Option<Name>,
+    pub init: Option<Name>,
+    pub next: Option<Name>,
+    pub invariants: Vec<Name>,
+}
+
+#[derive(Clone, Default)]
 pub struct Checks {
     /// The invariants and properties, as the configuration lists them.
     pub names: Vec<String>,
+    pub entry_points: EntryPoints,
     pub init: Vec<SharedClosure>,
     pub next: Option<SharedClosure>,
     /// The specification's further `[]P` and `[][A]_v`. What breaks them is no state or step.
@@ -92,6 +103,12 @@ impl Checks {
         };
         let names = config.invariants.iter().chain(&config.properties);
         builder.checks.names = names.map(|name| name.text.clone()).collect();
+        builder.checks.entry_points = EntryPoints {
+            specification: config.specification.clone(),
+            init: config.init.clone(),
+            next: config.next.clone(),
+            invariants: config.invariants.clone(),
+        };
         builder.checks.constraints =
             builder.all(&config.constraints, Level::State, "a constraint")?;
         builder.checks.action_constraints = builder.all(
@@ -269,14 +286,30 @@ impl Builder<'_, '_> {
                 self.checks.warnings.push(problem);
                 Ok(squares.pop().map(|only| only.arg(0)))
             }
-            (None, [first, second, ..]) => {
-                let what = "a second `[][A]_v`, where no subscript has all the variables,";
-                let problem = Problem::unsupported(what, second.code.span)
-                    .at(first.code.span, "the first")
-                    .help("write one `[][Next]_vars` whose action allows the steps of both");
-                Err(problem.into())
-            }
+            (None, [_, _, ..]) => self.composition(&std::mem::take(squares)).map(Some),
         }
+    }
+
+    /// The subscripts must have all the variables between them.
+    fn composition(&mut self, squares: &[SharedClosure]) -> Checked<SharedClosure> {
+        let mut free = self.left_free_by(squares[0]);
+        for &square in &squares[1..] {
+            let own = self.left_free_by(square);
+            free.retain(|variable| own.iter().any(|&it| std::ptr::eq(it, *variable)));
+        }
+        let has_effect = squares
+            .iter()
+            .any(|it| it.code.facts.effect != Effect::None);
+        let what = match free.first() {
+            Some(variable) => format!("where no subscript has `{}`", variable.name),
+            None if has_effect => "where an action has an effect".to_owned(),
+            None => return Ok(composed(self.ev, squares)),
+        };
+        let problem =
+            Problem::unsupported(format!("a second `[][A]_v`, {what},"), squares[1].code.span)
+                .at(squares[0].code.span, "the first")
+                .help("write one `[][Next]_vars` whose action allows the steps of both");
+        Err(problem.into())
     }
 
     fn specification(&mut self, name: &Name) -> Checked<()> {

@@ -2,6 +2,7 @@
 //! formulas over atoms for the rest.
 
 mod checks;
+mod composition;
 mod conjuncts;
 mod formula;
 

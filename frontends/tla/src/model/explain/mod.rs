@@ -39,7 +39,7 @@ impl Model {
         }
     }
 
-    fn muted_evaluator(&self) -> Evaluator {
+    pub(super) fn muted_evaluator(&self) -> Evaluator {
         let mut evaluator = Evaluator::new(self.runtime, self.layout);
         evaluator.effects_mut().replace_muted(true);
         evaluator
