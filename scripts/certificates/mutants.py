@@ -4,7 +4,7 @@
 A fault of the engine, the caches or the evaluator must turn a violation into a pass, and Lean must
 reject that pass. A wrong translation must fail the comparison of operators in `tests/certificates`.
 All are planted at once, and the variable MUTANT picks one. Run it from the project's root, with
-Lean on the PATH and after `lake build` in `lean/`.
+Lean on the PATH and after `lake build` in `lean/`. Any arguments pick mutants by their names.
 """
 
 import os
@@ -237,7 +237,8 @@ def is_rejected(number: int, fault: Mutant) -> bool:
 
 
 def operators_agree(mutant: str = "") -> bool:
-    code, output = run("cargo test --test certificates operators -- --ignored".split(), mutant)
+    command = ["cargo", "test", "--test", "certificates", "operators", "--", "--ignored"]
+    code, output = run(command, mutant)
     if "test result:" not in output:
         sys.exit(f"the tests have not run: {output}")
     return code == 0
@@ -249,20 +250,25 @@ def is_noticed(mutant: Mutant, switch: str = "") -> bool:
     return noticed
 
 
+def is_wanted(mutant: Mutant) -> bool:
+    return not sys.argv[1:] or any(words in mutant.name for words in sys.argv[1:])
+
+
 def main() -> int:
     prepare()
-    results = [is_rejected(number, fault) for number, fault in enumerate(FAULTS)]
+    results = [is_rejected(number, it) for number, it in enumerate(FAULTS) if is_wanted(it)]
     if not operators_agree():
         sys.exit("the operators differ with no fault planted")
     for number, mutant in enumerate(TRANSLATIONS, start=len(FAULTS)):
-        results.append(is_noticed(mutant, str(number)))
-    for mutant in DEFINITIONS:
+        if is_wanted(mutant):
+            results.append(is_noticed(mutant, str(number)))
+    for mutant in filter(is_wanted, DEFINITIONS):
         plant(mutant)
         build(["lake", "build"], COPY / "lean")
         results.append(is_noticed(mutant))
         shutil.copy(mutant.file, COPY / mutant.file)
     print(f"{sum(results)} of {len(results)} were caught")
-    return int(not all(results))
+    return int(not results or not all(results))
 
 
 if __name__ == "__main__":

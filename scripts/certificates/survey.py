@@ -24,7 +24,8 @@ def is_wanted(case: Case, options: argparse.Namespace) -> bool:
         return False
     if case["tool"] == "ltl":
         return "1" in expected.get("stdout", "")
-    return expected.get("verdict") == "ok" and 0 < expected.get("distinct", 0) <= options.states
+    is_small: bool = 0 < expected.get("distinct", 0) <= options.states
+    return is_small and expected.get("verdict") == "ok"
 
 
 def certify(case: Case, options: argparse.Namespace) -> tuple[str, str]:

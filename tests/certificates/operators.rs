@@ -132,7 +132,7 @@ fn observations(random: &mut SmallRng) -> Vec<String> {
 
 const DECIDE: &str = "import Goals
 open Classical Tla Tla.Fn
-set_option maxHeartbeats 0
+set_option maxHeartbeats 600000
 set_option maxRecDepth 10000
 namespace Spec
 
