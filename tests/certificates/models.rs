@@ -99,6 +99,14 @@ fn the_second_look_at_each_state_prints_and_counts_nothing() {
 }
 
 #[test]
+fn no_symmetry_is_used() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut command = command(folder.path(), "lasso-tla --symmetry auto --certificate c");
+    let run = finish(command.arg(project("specs/LeaseElection")));
+    run.expect(0, &["are ignored", "104 distinct states"]);
+}
+
+#[test]
 fn a_view_that_hides_a_violation_is_ignored() {
     let folder = counter(
         "Parity == x % 2",

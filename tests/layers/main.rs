@@ -81,8 +81,8 @@ const MODULES: [(&str, &str); 19] = [
     ),
     (
         "frontends/cli/lasso-tla",
-        "pluscal_flags prove_flags flags tlc_flags user_file messages algorithm language trace behaviors \
-         coverage fault certificate job checker prove checking translate load",
+        "pluscal_flags prove_flags symmetry flags tlc_flags user_file messages algorithm language \
+         trace behaviors coverage fault certificate job checker prove checking translate load",
     ),
 ];
 

@@ -17,6 +17,7 @@ mod messages;
 mod pluscal_flags;
 mod prove;
 mod prove_flags;
+mod symmetry;
 mod tlc_flags;
 mod trace;
 mod translate;

@@ -25,5 +25,6 @@ pub use code::{Code, Definition, DefinitionId, Level, Op, Role};
 pub use eval::Evaluator;
 pub use load::{Blame, Loaded, Options, Refusal, load, parse_only};
 pub use model::{Action, Coverage, Explainer, Model, Pass, Reason, RunFacts, Stage, Waived};
+pub use model::{Asymmetry, SymmetryMode};
 pub use model::{Behaviour, Modules, Parametric, Start};
 pub use resolve::{Algorithms, JavaOverrides};
