@@ -12,6 +12,7 @@ use crate::support::{folder_with, rounds, run};
 /// Each `$` and letter stands for a new value: see [`value`]. These give an integer or a Boolean.
 const SCALARS: &str = r#"
     $I + $I; $I - $I; $I - ($I - $I); $I * $I; $I ^ $P; $I \div $P; $I % $P; -$I; 1 - 2 < 0
+    (-7) % ($P + 1); (-7) \div ($P + 1); (-$P) ^ 3; 0 \in Nat; -1 \in Nat; $P ^ 0
     $I < $I; $I <= $I; $I > $I; $I >= $I; $I = $I; $I # $I; $I \in Nat; $I \in Int
     LET n == $I IN <<n < n, n <= n, n > n, n >= n>> = <<FALSE, TRUE, FALSE, TRUE>>
     $B /\ $B; $B \/ $B; ~$B; $B => $B; $B <=> $B; $B \in BOOLEAN; $T = $T; $T \in STRING
