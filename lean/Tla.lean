@@ -146,6 +146,11 @@ variable {S T : Set α} {x a : α} {p : α → Prop}
 @[simp, grind =] theorem mem_product {T : Set β} {x : α × β} :
     x ∈ S.product T ↔ x.1 ∈ S ∧ x.2 ∈ T := .rfl
 
+/-- With `range_self`, it spells out a short range between literals. -/
+theorem range_short {a b : Int} (h : a < b) (_ : b < a + 4) :
+    range a b = insert a (range (a + 1) b) := by ext; grind
+theorem range_self {a : Int} : range a a = {a} := by ext; grind
+
 theorem choose_spec [Nonempty α] (mem : x ∈ S) (holds : p x) : S.choose p ∈ S ∧ p (S.choose p) :=
   epsilon_spec (p := fun x => x ∈ S ∧ p x) ⟨x, mem, holds⟩
 

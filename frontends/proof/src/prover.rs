@@ -14,7 +14,8 @@ use crate::project::{Project, hash};
 const LADDER: [&str; 3] = [
     "grind (splits := 30)",
     // Spelt out as two bounds, a range would make every integer a trigger of its quantifier.
-    "cases t?; simp_all [-Set.mem_range] <;> grind (splits := 40) (ematch := 8) (gen := 10)",
+    "cases t?; simp_all [Set.range_short, Set.range_self, -Set.mem_range] <;> \
+     grind (splits := 40) (ematch := 8) (gen := 10)",
     "grind (splits := 80) (ematch := 12) (gen := 16) (instances := 10000)",
 ];
 
