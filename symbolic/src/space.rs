@@ -249,6 +249,10 @@ impl<'c> Space<'c> {
         })
     }
 
+    #[expect(
+        clippy::mutable_key_type,
+        reason = "the hash is that of the node, which is fixed"
+    )]
     fn restrict(
         &self,
         set: &BCDDFunction,

@@ -11,6 +11,8 @@ use crate::code::{Effect, SharedClosure};
 use crate::eval::{Eval, Mode};
 use crate::spec::Checks;
 
+type Observed = Result<Datum, Box<Problem>>;
+
 impl Model {
     /// The same behaviours, with nothing to check. If they must match others, a fairness condition
     /// would be an obligation, which is not supported.
@@ -51,8 +53,7 @@ impl Model {
     pub fn observer<'a>(
         &'a self,
         name: &str,
-    ) -> Result<impl FnMut(&Space, StateId) -> Result<Datum, Box<Problem>> + use<'a>, Box<Problem>>
-    {
+    ) -> Result<impl FnMut(&Space, StateId) -> Observed + use<'a>, Box<Problem>> {
         let function = self.state_function(name, "what is observed")?.formula;
         if function.code.facts.effect != Effect::None {
             let what = "an observation that depends on more than the state";
