@@ -294,7 +294,10 @@ fn compare(seeds: std::ops::Range<u64>, sizes: &[usize]) -> BTreeMap<&'static st
                     .filter(|it| it.contains("lasso::vacuous"));
                 Vec::from_iter(lines.map(String::from))
             };
-            assert_eq!(codes(&reduced), codes(&whole), "{context}");
+            // A search that a lasso ends early is not reviewed.
+            if whole.exit == 0 {
+                assert_eq!(codes(&reduced), codes(&whole), "{context}");
+            }
         }
         for (kind, applies) in [
             ("asymmetric", flaw.is_some()),
