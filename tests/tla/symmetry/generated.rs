@@ -276,7 +276,7 @@ fn compare(seeds: std::ops::Range<u64>, sizes: &[usize]) -> BTreeMap<&'static st
         if whole.exit == 12 {
             assert_eq!(reduced.trace_length(), whole.trace_length(), "{context}");
         }
-        assert!(!format!("{reduced:?}").contains("replay"), "{context}");
+        assert!(!format!("{reduced:?}").contains("survive"), "{context}");
         let warns = reduced.stderr.contains("lasso::tla::symmetry");
         let searches_twice = reduced.stdout.contains("Temporal properties were checked");
         let is_on_quotient = !warns && !searches_twice;
