@@ -33,6 +33,7 @@ jobs:
         run: |
           "$NAME/bin/lasso-tla" specs/LeaseElection.tla
           "$NAME/bin/lasso-pml" specs/Commit.pml
+          "$NAME/bin/lasso-smv" specs/Arbiter.smv
       - run: |
           cp README.md CHANGELOG.md LICENSE-APACHE LICENSE-MIT "$NAME"
           tar -czf "$NAME.tar.gz" "$NAME"
