@@ -21,7 +21,7 @@ const MODULES: [(&str, &str); 19] = [
         "symbolic/src",
         "circuit system tableau order limits space relation machine paths ctl delay hyper",
     ),
-    ("frontends/smv/src", "syntax word value model lower"),
+    ("frontends/smv/src", "error syntax word value model lower"),
     (
         "frontends/cli/lasso-smv",
         "flags side_by_side language verdicts faults plain replay hyper load",

@@ -9,6 +9,7 @@ use crate::fault::DEADLOCK;
 use crate::flags::Flags;
 use crate::language::Tla;
 use crate::messages::{Code, Messages};
+use crate::symmetry::SymmetryFlag;
 
 /// The model to search: if a certificate is wanted, one without `SYMMETRY` and `VIEW`.
 pub fn fit_model(
@@ -31,7 +32,7 @@ pub fn fit_model(
             Exit::BadConfig,
         ));
     };
-    if model.has_reductions() {
+    if model.has_reductions() || flags.symmetry == Some(SymmetryFlag::Auto) {
         messages.say(
             Code::General,
             "SYMMETRY and VIEW are ignored for a certificate.",

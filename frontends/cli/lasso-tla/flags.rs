@@ -48,7 +48,7 @@ pub struct Flags {
     pub no_cache: bool,
     /// Search one state of each set of symmetric ones [default: as the configuration says]
     #[arg(long, value_name = "HOW")]
-    symmetry: Option<SymmetryFlag>,
+    pub symmetry: Option<SymmetryFlag>,
     /// Give a constant this value, whatever the configuration says
     #[arg(long = "const", value_name = "NAME=VALUE")]
     pub constants: Vec<String>,

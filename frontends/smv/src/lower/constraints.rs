@@ -9,10 +9,10 @@ use lasso_symbolic::{Bit, Leaf, Lit, Role};
 use super::dependencies::Dependencies;
 use super::instances::Declared;
 use super::{Lowerer, Scope, TYPE};
+use crate::error::{Lowered, problem};
 use crate::model::{Constraint, Fault, Model, Moment};
 use crate::syntax::ast::{Assignment, Expr, Item, Section};
 use crate::value::Faults;
-use crate::{Lowered, problem};
 
 /// For each variable, its assignments with their instances.
 type Assignments<'a> = IndexMap<usize, Vec<(usize, &'a Assignment)>>;

@@ -4,10 +4,10 @@ use lasso_diagnostics::{Problem, Span};
 use lasso_symbolic::Lit;
 
 use super::{Lowerer, NAME, Scope, TYPE};
+use crate::error::{Lowered, problem};
 use crate::syntax::ast::{Expr, Kind, Name};
 use crate::value::{Faults, Item, Value};
 use crate::word::Word;
-use crate::{Lowered, problem};
 
 /// Of expressions and of the definitions that they use.
 const MAX_DEPTH: usize = 100_000;

@@ -6,9 +6,9 @@ use lasso_diagnostics::{Datum, Problem, Span};
 use rustc_hash::FxHashMap;
 
 use super::{Entity, Instance, Lowerer, NAME, Scope, TYPE};
+use crate::error::{Lowered, problem};
 use crate::model::Domain;
 use crate::syntax::ast::{Expr, Item, Kind, Module, Name, Storage, Type};
-use crate::{Lowered, problem};
 
 /// Of declarations, constraints and specifications, in all instances.
 const MAX_ITEMS: usize = 1_000_000;

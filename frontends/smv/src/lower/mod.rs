@@ -18,11 +18,11 @@ use lasso_diagnostics::{FileId, Problem, Sources, Span};
 use lasso_symbolic::Circuit;
 use rustc_hash::FxHashMap;
 
+use crate::error::{Lowered, problem};
 use crate::model::{Hyper, Model, Moment, Plain, Quantified, Quotes, Variable};
 use crate::syntax::ast::{Expr, Module, Name};
 use crate::syntax::{parse_formula, parse_model};
 use crate::value::{Faults, Value};
-use crate::{Lowered, problem};
 
 const NAME: &str = "lasso::smv::name";
 const TYPE: &str = "lasso::smv::type";

@@ -4,10 +4,10 @@ use lasso_diagnostics::Problem;
 use lasso_symbolic::Lit;
 
 use super::{Lowerer, Scope, TYPE};
+use crate::error::{Lowered, problem};
 use crate::syntax::ast::{Binary, Expr, Name};
 use crate::value::{Faults, Item, Value};
 use crate::word::Word;
-use crate::{Lowered, problem};
 
 impl<'a> Lowerer<'a> {
     pub(super) fn binary(

@@ -5,10 +5,10 @@ use lasso_symbolic::Lit;
 
 use super::instances::shown;
 use super::{Entity, Lowerer, NAME, Scope, TYPE};
+use crate::error::{Lowered, problem};
 use crate::syntax::ast::{Expr, Kind};
 use crate::value::{Faults, Item, Value};
 use crate::word::Word;
-use crate::{Lowered, problem};
 
 /// Full names, each with the condition under which it is meant. They need not be declared, since
 /// a variable's own name may hold a dot.

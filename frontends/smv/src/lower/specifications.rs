@@ -8,7 +8,7 @@ use super::constraints::listed;
 use super::instances::{Declared, shown};
 use super::temporal::Context;
 use super::{Lowerer, Scope};
-use crate::Lowered;
+use crate::error::Lowered;
 use crate::model::{Model, Moment, Property, Specification};
 use crate::syntax::ast::{self, Item, Logic};
 use crate::value::Faults;

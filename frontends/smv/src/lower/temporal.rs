@@ -8,9 +8,9 @@ use lasso_symbolic::{Ctl, Lit, Tableau};
 
 use super::expressions::misplaced;
 use super::{Lowerer, Scope, TYPE};
+use crate::error::{Lowered, problem};
 use crate::syntax::ast::{Binary, Expr, Kind, Name};
 use crate::value::Faults;
-use crate::{Lowered, problem};
 
 const MAX_BOUND: i64 = 10_000;
 

@@ -5,11 +5,11 @@ use lasso_diagnostics::Datum;
 use lasso_symbolic::{Lit, Role};
 
 use super::{Lowerer, Scope, TYPE};
+use crate::error::{Lowered, problem};
 use crate::model::{Domain, Variable};
 use crate::syntax::ast::{Binary, Expr, Kind, Storage};
 use crate::value::{Item, Value};
 use crate::word::Word;
-use crate::{Lowered, problem};
 
 impl<'a> Lowerer<'a> {
     pub(super) fn domain(&mut self, values: &'a Expr, scope: Scope) -> Lowered<Domain> {

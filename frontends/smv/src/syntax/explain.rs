@@ -5,7 +5,7 @@ use lasso_diagnostics::{FileId, Problem, Span};
 use pest::error::{Error, ErrorVariant, InputLocation};
 
 use super::grammar::Rule;
-use crate::problem;
+use crate::error::problem;
 
 pub fn mismatch(file: FileId, text: &str, error: &Error<Rule>) -> Box<Problem> {
     let (InputLocation::Pos(start) | InputLocation::Span((start, _))) = error.location;

@@ -6,7 +6,7 @@ use pest::pratt_parser::{Assoc, Op, PrattParser};
 use super::ast::{Binary, Expr, Kind, Name};
 use super::grammar::{Children, Node, Rule};
 use super::nesting::{MAX_DEPTH, too_deep};
-use crate::{Lowered, problem};
+use crate::error::{Lowered, problem};
 
 pub struct Builder {
     file: FileId,

@@ -13,7 +13,7 @@ use pest::Parser;
 use self::ast::{HyperFormula, Module};
 use self::expression::Builder;
 use self::grammar::{Grammar, Node, Rule};
-use crate::Lowered;
+use crate::error::Lowered;
 
 fn nodes(file: FileId, text: &str, rule: Rule) -> Lowered<impl Iterator<Item = Node<'_>>> {
     nesting::check(file, text)?;

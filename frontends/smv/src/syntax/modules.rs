@@ -7,7 +7,7 @@ use super::ast::{
 };
 use super::expression::Builder;
 use super::grammar::{Children, Node, Rule};
-use crate::Lowered;
+use crate::error::Lowered;
 
 impl Builder {
     pub fn hyper_formula(&self, mut nodes: Vec<Node<'_>>) -> Lowered<HyperFormula> {

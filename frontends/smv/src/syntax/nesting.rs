@@ -2,7 +2,7 @@
 
 use lasso_diagnostics::{FileId, Problem, Span};
 
-use crate::Lowered;
+use crate::error::Lowered;
 
 const MAX_NESTING: usize = 10_000;
 /// Of an expression's tree, in which each operator of a chain is a level.
