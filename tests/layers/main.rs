@@ -46,12 +46,12 @@ const MODULES: [(&str, &str); 19] = [
     ),
     (
         "frontends/tla-syntax/src",
-        "ast operators tokens terminals layout explain tree precedence expressions proofs units \
-         config tests",
+        "error ast operators tokens terminals layout explain tree precedence expressions proofs \
+         units config file tests",
     ),
     (
         "frontends/pluscal/src",
-        "options sections syntax outline translate stored reader read rewrite",
+        "error options sections syntax outline translate stored reader read rewrite",
     ),
     (
         "frontends/tla/src",
@@ -127,15 +127,14 @@ fn violations(folder: &Path, layers: &str) -> [Vec<String>; 3] {
 
 #[test]
 fn modules_use_only_lower_layers_and_form_no_cycle() {
+    let mut broken = Vec::new();
     for (folder, layers) in MODULES {
-        let [upward, cyclic, reexported] = violations(&project(folder), layers);
-        assert!(upward.is_empty(), "{folder} imports upwards: {upward:#?}");
-        assert!(cyclic.is_empty(), "{folder} has a cycle: {cyclic:#?}");
-        assert!(
-            reexported.is_empty(),
-            "{folder} re-exports: {reexported:#?}"
-        );
+        let rules = ["upward import", "cycle", "foreign re-export"];
+        for (rule, imports) in rules.iter().zip(violations(&project(folder), layers)) {
+            broken.extend(imports.iter().map(|it| format!("{folder}: {rule}: {it}")));
+        }
     }
+    assert!(broken.is_empty(), "{broken:#?}");
 }
 
 #[test]

@@ -3,11 +3,11 @@
 //! Internal to `lasso-mc`: nothing here is a stable API.
 //!
 //! The variables, labels and operators are those of the standard translator, version 1.12 (Lamport,
-//! "A PlusCal User's Manual"). The modules are layers, and each uses only those before it:
-//! `options`, `sections`, `syntax`, `outline`, `translate`, `stored`, `reader`, `read`, `rewrite`.
+//! "A PlusCal User's Manual").
 
 #![forbid(unsafe_code)]
 
+mod error;
 mod options;
 mod outline;
 mod read;
@@ -18,17 +18,9 @@ mod stored;
 mod syntax;
 mod translate;
 
-use lasso_diagnostics::{Problem, Span};
-
 pub use self::options::Options;
 pub use self::outline::{Outline, Routine, RoutineKind, Step};
 pub use self::read::{Choice, Module, Settings, default_config, read};
 pub use self::rewrite::{Rewrite, check_stored, rewrite};
 pub use self::syntax::ast::{Modifier, Strength};
 pub use self::translate::{DEFAULT_VALUE, DONE, PC};
-
-const CODE: &str = "lasso::pluscal";
-
-fn problem(message: impl Into<String>, span: Span, label: &str) -> Problem {
-    Problem::new(CODE, message).at(span, label)
-}

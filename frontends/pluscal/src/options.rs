@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use lasso_diagnostics::{FileId, Problem, Span};
 use regex_lite::Regex;
 
-use crate::problem;
+use crate::error::problem;
 
 const DEFAULT_LINE_WIDTH: usize = 78;
 const LEAST_LINE_WIDTH: usize = 60;

@@ -5,12 +5,12 @@ use lasso_diagnostics::{FileId, Problem, Sources};
 use lasso_tla_syntax::ast::{File, Unit};
 use lasso_tla_syntax::parse;
 
+use crate::error::{CODE, problem};
 use crate::options::Options;
 use crate::outline::Outline;
 use crate::reader::{Fresh, Reader, STACK_BYTES};
 use crate::sections::{Markers, Sections};
 use crate::stored::{misplaced, move_additions, stale};
-use crate::{CODE, problem};
 
 /// Which translation to take where the file stores one.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

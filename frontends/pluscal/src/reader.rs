@@ -8,12 +8,12 @@ use lasso_diagnostics::{FileId, Problem, SourceMap, Sources, Span};
 use lasso_tla_syntax::ast::File;
 use lasso_tla_syntax::{comment_length, parse};
 
+use crate::error::{CODE, problem};
 use crate::options::{Fairness, Options};
 use crate::sections::{Markers, Sections};
 use crate::stored::{Comparison, Definitions};
 use crate::syntax::{self, Parsed};
 use crate::translate::{Translation, translate};
-use crate::{CODE, problem};
 
 /// Enough for the deepest nesting that is let through. Untouched pages cost nothing.
 pub const STACK_BYTES: usize = 128 << 20;

@@ -8,11 +8,11 @@ use lasso_tla_syntax::ast::Name;
 use lasso_tla_syntax::parse;
 use regex_lite::Regex;
 
+use crate::error::{CODE, problem};
 use crate::options::Options;
 use crate::reader::{Reader, STACK_BYTES};
 use crate::sections::{BEGIN, END, Markers, Sections};
 use crate::stored::{Definitions, stale};
-use crate::{CODE, problem};
 
 /// The checksums of today's translator, with that of the TLA+ text as the group if it is not
 /// switched off, or else a hash of the translator of 2020.

@@ -7,7 +7,7 @@ use lasso_diagnostics::{FileId, Problem, Span};
 use lasso_tla_syntax::{Lexer, extent_of_modules};
 use regex_lite::Regex;
 
-use crate::problem;
+use crate::error::problem;
 
 pub const BEGIN: &str = "BEGIN TRANSLATION";
 pub const END: &str = "END TRANSLATION";

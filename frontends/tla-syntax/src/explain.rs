@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use lasso_diagnostics::{Problem, Span, closest};
 
-use crate::SYNTAX;
+use crate::error::SYNTAX;
 use crate::layout::Layout;
 use crate::tokens::Token;
 

@@ -3,8 +3,8 @@
 use lasso_diagnostics::Problem;
 use pest::iterators::Pairs;
 
-use crate::SYNTAX;
 use crate::ast::{Bound, Expr, ExprKind, Name, Quantifier, Selector, Subscripted, Update};
+use crate::error::SYNTAX;
 use crate::tokens::{integer_value, string_value};
 use crate::tree::{Builder, Node, Rule, optional, required};
 

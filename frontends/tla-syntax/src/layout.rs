@@ -8,7 +8,7 @@
 
 use lasso_diagnostics::{Problem, Span};
 
-use crate::SYNTAX;
+use crate::error::SYNTAX;
 use crate::tokens::Token;
 
 /// The parser recurses once for each level.

@@ -2,8 +2,8 @@
 
 use lasso_diagnostics::{Problem, Span};
 
-use crate::SYNTAX;
 use crate::ast::{Expr, ExprKind, Name};
+use crate::error::SYNTAX;
 use crate::operators::{Fixity, NEGATION, Operator};
 use crate::tree::{Builder, Node, Rule};
 

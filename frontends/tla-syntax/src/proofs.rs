@@ -2,8 +2,8 @@
 
 use lasso_diagnostics::Problem;
 
-use crate::SYNTAX;
 use crate::ast::{Citations, Expr};
+use crate::error::SYNTAX;
 use crate::tree::{Builder, Node, Rule};
 
 struct Level {

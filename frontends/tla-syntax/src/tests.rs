@@ -2,7 +2,7 @@ use itertools::Itertools;
 use lasso_diagnostics::{FileId, Problem};
 
 use crate::ast::{Bound, DefinitionBody, Expr, ExprKind, File, Selector, Unit};
-use crate::parse;
+use crate::file::parse;
 
 fn module(body: &str) -> Result<File, Problem> {
     parse(

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use lasso_diagnostics::{FileId, Problem, Span};
 use rustc_hash::FxHashMap;
 
-use crate::SYNTAX;
+use crate::error::SYNTAX;
 use crate::operators::{Fixity, OPERATORS, Operator};
 
 const TAB_WIDTH: u32 = 8;

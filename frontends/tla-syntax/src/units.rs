@@ -2,10 +2,10 @@
 
 use lasso_diagnostics::Problem;
 
-use crate::SYNTAX;
 use crate::ast::{
     Definition, DefinitionBody, Expr, ExprKind, Hypothesis, Instance, Module, Parameter, Unit,
 };
+use crate::error::SYNTAX;
 use crate::tree::{Builder, Node, Rule, optional, required};
 
 impl Builder<'_> {

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use lasso_diagnostics::Problem;
 use lasso_tla_syntax::ast::Name;
 
-use crate::CODE;
+use crate::error::CODE;
 
 const MAX_NAMED: usize = 8;
 

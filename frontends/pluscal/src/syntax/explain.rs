@@ -4,7 +4,7 @@ use itertools::Itertools;
 use lasso_diagnostics::{Problem, Span};
 use lasso_tla_syntax::{Stop, Token};
 
-use crate::problem;
+use crate::error::problem;
 
 /// Terminals that are worth naming when they could have come next, the most telling first.
 const LANDMARKS: &str = ":= ; ) ] >> then do or begin } end if while with either macro procedure \

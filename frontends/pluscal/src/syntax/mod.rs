@@ -14,7 +14,7 @@ use lasso_tla_syntax::{Terminals, Token};
 
 pub use self::nesting::{MAX_NESTING, too_deep};
 use self::tree::{Builder, Grammar, Rule};
-use crate::CODE;
+use crate::error::CODE;
 use crate::sections::Sections;
 
 pub struct Parsed {

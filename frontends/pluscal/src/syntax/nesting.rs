@@ -3,7 +3,7 @@
 use lasso_diagnostics::{Problem, Span};
 use lasso_tla_syntax::Token;
 
-use crate::problem;
+use crate::error::problem;
 
 /// Of statements and brackets. Each `elsif`, and each name that a `with` binds, is one level more.
 pub const MAX_NESTING: usize = 500;

@@ -10,7 +10,7 @@ use super::ast::{
 };
 use super::expression::Expression;
 use super::nesting::{MAX_NESTING, too_deep};
-use crate::problem;
+use crate::error::problem;
 use crate::sections::Sections;
 
 #[derive(pest_derive::Parser)]

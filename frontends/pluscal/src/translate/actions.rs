@@ -8,7 +8,7 @@ use super::shape::Shape;
 use super::steps::{Effect, EffectKind, Step, Update, Value};
 use super::writer::{Text, plain};
 use super::{ASSERTION_FAILURE, DEFAULT_VALUE, PC, STACK};
-use crate::problem;
+use crate::error::problem;
 use crate::syntax::ast::{Binding, Kind, Routine, Statement};
 use crate::syntax::expression::Expression;
 

@@ -4,9 +4,9 @@ use lasso_diagnostics::{Problem, Span};
 use rustc_hash::FxHashSet;
 
 use super::STACK;
+use crate::error::{CODE, problem};
 use crate::options::Options;
 use crate::syntax::ast::{Algorithm, Jump, Label, Name, Statement, StatementKind, statements_in};
-use crate::{CODE, problem};
 
 const DEFAULT_ROOT: &str = "Lbl_";
 

@@ -3,7 +3,7 @@
 use lasso_diagnostics::{Problem, Span};
 use rustc_hash::FxHashMap;
 
-use crate::problem;
+use crate::error::problem;
 use crate::syntax::ast::{
     Algorithm, Assignment, Block, Macro, Name, Statement, StatementKind, statements_in,
     try_for_each_statement,

@@ -4,7 +4,7 @@ use lasso_diagnostics::{Problem, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{DEFAULT_VALUE, DONE, ERROR, PC, STACK};
-use crate::problem;
+use crate::error::problem;
 use crate::syntax::ast::{
     Algorithm, Jump, Name, Routine, Statement, StatementKind, statements_in, try_for_each_statement,
 };

@@ -1,0 +1,3 @@
+//! What the errors of all passes have in common.
+
+pub const SYNTAX: &str = "lasso::tla::syntax";
