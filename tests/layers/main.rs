@@ -82,8 +82,8 @@ const MODULES: [(&str, &str); 19] = [
     ),
     (
         "frontends/cli/lasso-tla",
-        "pluscal_flags prove_flags observe_flags symmetry flags tlc_flags user_file messages \
-         algorithm language trace behaviors coverage fault certificate observe job checker prove \
+        "pluscal_flags prove_flags observe_flags speed_flags symmetry flags tlc_flags user_file \
+         messages algorithm language trace behaviors coverage fault certificate observe job checker prove \
          checking translate load",
     ),
 ];

@@ -13,6 +13,7 @@ use lasso_tla::JavaOverrides;
 use crate::observe_flags::ObserveFlags;
 use crate::pluscal_flags::PlusCalFlags;
 use crate::prove_flags::ProveFlags;
+use crate::speed_flags::SpeedFlags;
 use crate::symmetry::SymmetryFlag;
 
 /// Checks a TLA+ specification or a PlusCal algorithm: deadlock, invariants, refinement, and
@@ -46,6 +47,8 @@ pub struct Flags {
     /// Evaluate every action in every state; slower, for comparison
     #[arg(long)]
     pub no_cache: bool,
+    #[command(flatten)]
+    pub speed: SpeedFlags,
     /// Search one state of each set of symmetric ones [default: as the configuration says]
     #[arg(long, value_name = "HOW")]
     pub symmetry: Option<SymmetryFlag>,

@@ -159,6 +159,7 @@ fn options(
         resumed: flags.search.checkpoints.resumed(),
         check_deadlock: !flags.no_deadlock,
         is_caching: !flags.no_cache,
+        tier: flags.speed.tier(),
         counts_coverage: flags.coverage,
         constants: flags.constants.clone(),
         invariants: flags.invariant.clone(),

@@ -19,6 +19,7 @@ mod observe_flags;
 mod pluscal_flags;
 mod prove;
 mod prove_flags;
+mod speed_flags;
 mod symmetry;
 mod tlc_flags;
 mod trace;

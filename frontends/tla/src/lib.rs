@@ -22,7 +22,7 @@ mod value;
 pub use code::{Code, Definition, DefinitionId, Level, Op, Role};
 /// Only for the doctests that show what the borrow checker refuses.
 #[doc(hidden)]
-pub use eval::Evaluator;
+pub use eval::{Evaluator, Tier};
 pub use load::{Blame, Loaded, Options, Refusal, load, parse_only};
 pub use model::{Action, Coverage, Explainer, Model, Pass, Reason, RunFacts, Stage, Waived};
 pub use model::{Asymmetry, SymmetryMode};

@@ -12,7 +12,7 @@ use lasso_tla_syntax::ast::Name;
 use lasso_tla_syntax::config::{self, Assigned, Assignment, Config, Literal, Source};
 
 use crate::code::{SharedClosure, is_built_in};
-use crate::eval::{Evaluator, Host, Printer, Properties, Runtime};
+use crate::eval::{Evaluator, Host, Printer, Properties, Runtime, Tier};
 use crate::model::{Model, RunFacts, Settings, publish_run};
 use crate::resolve::{
     Algorithms, JavaOverrides, Loader, Rejection, Specification, StringOrder, resolve,
@@ -37,6 +37,7 @@ pub struct Options {
     /// The configuration can still turn this off.
     pub check_deadlock: bool,
     pub is_caching: bool,
+    pub tier: Tier,
     pub counts_coverage: bool,
     /// Entries such as `N = 4`, which replace the configuration's own.
     pub constants: Vec<String>,
@@ -174,6 +175,7 @@ pub fn load(options: Options) -> Result<Loaded, Box<Refusal>> {
         settings: Settings {
             check_deadlock,
             is_caching: options.is_caching,
+            tier: options.tier,
             counts_coverage: options.counts_coverage,
             string_order,
         },

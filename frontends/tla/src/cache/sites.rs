@@ -37,6 +37,16 @@ impl<'a> Sites<'a> {
         self.sites.resize_with(count, Site::default);
     }
 
+    pub fn add(&mut self) -> SiteId {
+        self.sites.push(Site::default());
+        SiteId::new(self.sites.len() - 1)
+    }
+
+    #[inline]
+    pub fn is_full(&self) -> bool {
+        self.bytes > MAX_BYTES
+    }
+
     #[inline]
     pub fn is_empty(&self) -> bool {
         self.sites.is_empty()
@@ -63,28 +73,37 @@ impl<'a> Sites<'a> {
         }
     }
 
-    /// Stores the settled result of what `reader` has recorded since a lookup of this key.
-    pub fn insert(&mut self, id: SiteId, key: &[Permanent], reader: &Reader, value: Value<'a>) {
+    /// Stores a settled result, which depends on the key and on what a `reader` has recorded since
+    /// that was looked up.
+    pub fn insert(
+        &mut self,
+        id: SiteId,
+        key: &[Permanent],
+        reader: Option<&Reader>,
+        value: Value<'a>,
+    ) {
         let site = &mut self.sites[id.index()];
         // What was recorded before the packing grew leaves out the new nibbles.
-        if site.drop_if_stale(reader) || self.bytes > MAX_BYTES {
+        if reader.is_some_and(|it| site.drop_if_stale(it)) || self.bytes > MAX_BYTES {
             return;
         }
         let tree = &mut site.tree;
-        if !tree.has_room_for(&reader.path) {
+        if !tree.has_room_for(reader.map_or(&[], |it| &it.path)) {
             *tree = Tree::default();
         }
         let before = tree.bytes();
         let root = Place::Keyed(tree.keyed_roots.entry(key.iter().map(|part| part.bits())));
-        match value {
-            Value::FALSE => tree.insert(root, reader, Link::EMPTY, &[]),
-            Value::TRUE => tree.insert(root, reader, Link::NON_EMPTY, &[]),
-            _ => tree.insert(
-                root,
-                reader,
+        let (leaf, item) = match value {
+            Value::FALSE => (Link::EMPTY, None),
+            Value::TRUE => (Link::NON_EMPTY, None),
+            _ => (
                 Link::NON_EMPTY,
-                &[self.arena.copy(value, &mut self.bytes)],
+                Some(self.arena.copy(value, &mut self.bytes)),
             ),
+        };
+        match reader {
+            Some(reader) => tree.insert(root, reader, leaf, item.as_slice()),
+            None => tree.set_leaf(root, leaf, item.as_slice()),
         }
         self.bytes += tree.bytes() - before;
     }
@@ -92,7 +111,7 @@ impl<'a> Sites<'a> {
     /// Forgets all results if the caches are full, and then returns their arena to be cleared.
     #[inline]
     pub fn forget_if_full(&mut self) -> Option<&mut Arena<'a>> {
-        if self.bytes <= MAX_BYTES {
+        if !self.is_full() {
             return None;
         }
         for site in &mut self.sites {

@@ -145,12 +145,15 @@ impl<T: Copy> Tree<T> {
     }
 
     /// Stores the result of the evaluation that `reader` has just recorded.
-    pub fn insert(&mut self, root: Place, reader: &Reader, mut leaf: Link, items: &[T]) {
+    pub fn insert(&mut self, root: Place, reader: &Reader, leaf: Link, items: &[T]) {
         self.relied_on.extend(&reader.relied_on);
         let step = |place, asked| self.step(place, asked, reader);
-        let Some(place) = reader.path.iter().try_fold(root, step) else {
-            return;
-        };
+        if let Some(place) = reader.path.iter().try_fold(root, step) {
+            self.set_leaf(place, leaf, items);
+        }
+    }
+
+    pub fn set_leaf(&mut self, place: Place, mut leaf: Link, items: &[T]) {
         if !items.is_empty() {
             let start = self.items.len() as u32;
             leaf = Link::new(LEAF, self.leaves.len());

@@ -23,7 +23,7 @@ use crate::value::Permanent;
 pub struct DefinitionId(pub u32);
 
 /// A variable of the root module or, numbered after those, of an instance.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct VariableId(pub u32);
 
 /// The root module, or one instantiation whose variables are more than renamed.

@@ -4,8 +4,9 @@
 //! to must do for every lifetime, so it can neither keep such a value nor hand it to another
 //! evaluation. That is why the arenas may be cleared when the next one begins.
 
-use lasso_engine::base::words::Word;
+use lasso_engine::base::words::{Word, same_state};
 
+use super::compiled::{Frame, Graph};
 use super::effects::Effects;
 use super::heap::Heap;
 use super::memos::Memos;
@@ -24,6 +25,25 @@ pub enum Caching {
     Record,
     /// Costly expressions are looked up. The reader's answers must be loaded.
     ConsultSites,
+}
+
+/// Which code is compiled.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Tier {
+    /// None, and each evaluation starts afresh.
+    Plain,
+    /// That which has taken about as long to evaluate as it would to compile.
+    #[default]
+    Adaptive,
+    Compiled,
+}
+
+/// What a memo of the current state may depend on, besides that state.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Start {
+    mode: Mode,
+    is_lenient: bool,
+    stamp: usize,
 }
 
 /// Owns the memory that one worker's evaluations use in turn.
@@ -79,16 +99,32 @@ pub enum Caching {
 ///     });
 /// }
 /// ```
-pub struct Evaluator(Evaluation<'static>);
+pub struct Evaluator {
+    evaluation: Evaluation<'static>,
+    tier: Tier,
+    /// Of the last evaluation, if the next one may go on with its memos.
+    last_start: Option<Start>,
+}
 
 // SAFETY: all handles into its arenas are inside it, so they change threads together.
 unsafe impl Send for Evaluator {}
+
+impl Start {
+    #[inline]
+    fn of(ev: &Evaluation, mode: Mode) -> Self {
+        Self {
+            mode,
+            is_lenient: ev.is_lenient,
+            stamp: ev.memos.stamps().current.number(),
+        }
+    }
+}
 
 impl Evaluator {
     pub fn new(runtime: &'static Runtime, layout: &'static Layout) -> Self {
         // SAFETY: by the invariant no value gets out of the evaluator, which owns both.
         let (temporaries, results) = unsafe { (Arena::new(), Arena::new()) };
-        Self(Evaluation {
+        let evaluation = Evaluation {
             runtime,
             reader: Reader::new(layout),
             heap: Heap::new(temporaries),
@@ -96,6 +132,8 @@ impl Evaluator {
             memos: Memos::new(runtime.program.definitions.len(), layout.shape.len()),
             effects: Effects::default(),
             site_cache: SiteCache::new(results),
+            frame: Frame::default(),
+            graph: Graph::default(),
             watcher: None,
             trail: None,
             nesting: 0,
@@ -103,7 +141,12 @@ impl Evaluator {
             repeats_steps: false,
             is_lenient: false,
             work: 0,
-        })
+        };
+        Self {
+            evaluation,
+            tier: Tier::Plain,
+            last_start: None,
+        }
     }
 
     /// Runs an evaluation on these states, of which the mode says how many count.
@@ -116,7 +159,7 @@ impl Evaluator {
         work: impl for<'a> FnOnce(&mut Evaluation<'a>) -> T,
     ) -> T {
         self.begin(mode, states, caching);
-        work(&mut self.0)
+        work(&mut self.evaluation)
     }
 
     #[inline]
@@ -142,106 +185,133 @@ impl Evaluator {
         })
     }
 
+    /// Whether what the last evaluation found of the current state can serve the next one.
+    #[inline]
+    fn can_keep_memos(&mut self, mode: Mode, current: &[Word], caching: Caching) -> bool {
+        let ev = &mut self.evaluation;
+        self.last_start == Some(Start::of(ev, mode))
+            && caching != Caching::Record
+            && same_state(&ev.reader.words[0], current)
+            && ev.heap.arena().is_small()
+            && !ev.site_cache.is_full()
+            && !ev.is_watch_paused()
+    }
+
     fn begin(&mut self, mode: Mode, states: [&[Word]; 2], caching: Caching) {
-        let ev = &mut self.0;
+        let keeps_memos = self.can_keep_memos(mode, states[0], caching);
+        let ev = &mut self.evaluation;
         ev.reader.begin(states, caching == Caching::Record);
         ev.variables.reset(mode);
-        ev.memos.reset();
+        ev.memos.reset(keeps_memos);
         ev.effects.reset();
         (ev.trail, ev.nesting, ev.work) = (None, 0, 0);
         ev.heap.truncate(0);
-        let mut is_consulted = caching == Caching::ConsultSites;
+        let is_consulted = caching == Caching::ConsultSites && !ev.is_watch_paused();
         if let Some(watcher) = &mut ev.watcher {
             watcher.forget_values();
-            is_consulted &= !watcher.is_paused;
         }
-        // SAFETY: every field that held temporary values has been reset, and by the invariant
-        // there are none elsewhere. The site cache keeps copies in its own arena.
-        unsafe { ev.heap.arena().clear() };
+        let has_state = matches!(mode, Mode::State | Mode::Pair) && !ev.is_watch_paused();
+        self.last_start = (has_state && self.tier != Tier::Plain).then(|| Start::of(ev, mode));
+        if !keeps_memos {
+            // SAFETY: every field that held temporary values has been reset or has lost its stamp,
+            // and by the invariant there are none elsewhere. The site cache keeps its own copies.
+            unsafe { ev.heap.arena().clear() };
+        }
         if let Some(results) = ev.site_cache.reset(is_consulted, ev.memos.stamps()) {
-            // SAFETY: the site cache has forgotten them, and the other holders have been reset.
+            // SAFETY: the site cache has forgotten them, and no memo is kept when it is full.
             unsafe { results.clear() };
         }
     }
 
     #[inline]
     pub fn runtime(&self) -> &'static Runtime {
-        self.0.runtime
+        self.evaluation.runtime
     }
 
     #[inline]
     pub fn reader(&self) -> &Reader {
-        &self.0.reader
+        &self.evaluation.reader
     }
 
     #[inline]
     pub fn reader_mut(&mut self) -> &mut Reader {
-        &mut self.0.reader
+        &mut self.evaluation.reader
     }
 
     #[inline]
     pub fn effects(&self) -> &Effects {
-        &self.0.effects
+        &self.evaluation.effects
     }
 
     #[inline]
     pub fn effects_mut(&mut self) -> &mut Effects {
-        &mut self.0.effects
+        &mut self.evaluation.effects
     }
 
     /// The number of states on the way to the current one.
     #[inline]
     pub fn level(&self) -> u32 {
-        self.0.variables.level()
+        self.evaluation.variables.level()
     }
 
     #[inline]
     pub fn set_level(&mut self, level: u32) {
-        self.0.variables.set_level(level);
+        self.evaluation.variables.set_level(level);
     }
 
     /// How many nodes the last evaluation went through.
     #[inline]
     pub fn work(&self) -> u64 {
-        self.0.work
+        self.evaluation.work
     }
 
     /// Lets several evaluations count as one.
     #[inline]
     pub fn set_work(&mut self, work: u64) {
-        self.0.work = work;
+        self.evaluation.work = work;
+    }
+
+    #[inline]
+    pub fn tier(&self) -> Tier {
+        self.tier
+    }
+
+    pub fn set_tier(&mut self, tier: Tier) {
+        self.tier = tier;
     }
 
     pub fn set_repeats_steps(&mut self, repeats_steps: bool) {
-        self.0.repeats_steps = repeats_steps;
+        self.evaluation.repeats_steps = repeats_steps;
     }
 
     #[inline]
     pub fn set_lenient(&mut self, is_lenient: bool) {
-        self.0.is_lenient = is_lenient;
+        self.evaluation.is_lenient = is_lenient;
     }
 
     /// From now on, operators do not go by the order of the watched values unnoticed.
     pub fn watch(&mut self, watch: &'static OrderWatch) {
-        self.0.watcher = Some(Box::new(Watcher::new(watch)));
+        self.evaluation.watcher = Some(Box::new(Watcher::new(watch)));
     }
 
     /// Runs evaluations whose results no watched one will reuse.
     pub fn unwatched<T>(&mut self, work: impl FnOnce(&mut Self) -> T) -> T {
-        let was_paused = self.0.replace_paused(true);
+        let was_paused = self.evaluation.replace_paused(true);
         let result = work(self);
-        self.0.replace_paused(was_paused);
+        self.evaluation.replace_paused(was_paused);
         result
     }
 
     /// Why an evaluation since the last call has had to go by the order, if one has.
     #[inline]
     pub fn take_suspicion(&mut self) -> Option<Box<Failure>> {
-        self.0.watcher.as_mut()?.suspicion.take()
+        self.evaluation.watcher.as_mut()?.suspicion.take()
     }
 
     /// Until this is called, [`Caching::ConsultSites`] finds nothing to consult.
     pub fn enable_site_cache(&mut self) {
-        self.0.site_cache.enable(self.0.runtime.program.site_count);
+        self.evaluation
+            .site_cache
+            .enable(self.evaluation.runtime.program.site_count);
     }
 }

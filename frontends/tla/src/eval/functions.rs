@@ -5,14 +5,13 @@ use lasso_diagnostics::Span;
 use super::elements::stays_symbolic;
 use super::heap::as_domain;
 use super::memos::Dependence;
-use super::views::is_deferred;
 use super::{Eval, Evaluation, Failure, Heap, Mode, size_bound};
 use crate::code::{Closure, Code, Env, Level, Op, Suspension};
 use crate::state::Form;
 use crate::value::{Kind, Value, compare, position_in};
 
 /// A function on a larger symbolic domain is evaluated only where it is applied.
-const MAX_EAGER_DOMAIN: u64 = 4096;
+pub(super) const MAX_EAGER_DOMAIN: u64 = 4096;
 
 /// Whether a value is a listed function with this domain, of this size.
 #[inline]
@@ -23,7 +22,7 @@ pub(super) fn has_domain<'a>(value: Value<'a>, domain: Value<'a>, size: usize) -
 }
 
 #[inline]
-fn position_of<'a>(domain: Value<'a>, size: usize, key: Value<'a>) -> Option<usize> {
+pub(super) fn position_of<'a>(domain: Value<'a>, size: usize, key: Value<'a>) -> Option<usize> {
     if domain == Value::TUPLE {
         let index = usize::try_from(key.as_small()?).ok()?.checked_sub(1)?;
         return (index < size).then_some(index);
@@ -239,11 +238,11 @@ impl<'a> Evaluation<'a> {
             .settle(entry)
             .map_err(|failure| failure.at(code.span))?;
         self.heap.push(entry);
-        Ok(DEFER && is_deferred(entry))
+        Ok(DEFER && entry.is_deferred())
     }
 
     #[inline]
-    fn pop_function(&mut self, start: usize, is_draft: bool) -> Value<'a> {
+    pub(super) fn pop_function(&mut self, start: usize, is_draft: bool) -> Value<'a> {
         self.pop_object(
             if is_draft {
                 Kind::Draft
@@ -335,15 +334,25 @@ impl<'a> Evaluation<'a> {
             return Ok(function);
         };
         let entry = self.update(entries[index], &rest[1..], env)?;
+        Ok(self.with_entry(function, index, entry))
+    }
+
+    /// A copy of a listed function or a draft, with one entry replaced.
+    pub(super) fn with_entry(
+        &mut self,
+        function: Value<'a>,
+        index: usize,
+        entry: Value<'a>,
+    ) -> Value<'a> {
         let start = self.heap.height();
         self.heap.extend_from_slice(function.items());
         self.heap.pushed(start)[1 + index] = entry;
-        Ok(self.pop_function(start, function.is_lazy() || is_deferred(entry)))
+        self.pop_function(start, function.is_lazy() || entry.is_deferred())
     }
 
     /// An `EXCEPT` whose key is outside the domain does nothing, which is seldom meant.
     #[cold]
-    fn note_idle_update(&mut self, key: Span) {
+    pub(super) fn note_idle_update(&mut self, key: Span) {
         if self.variables.mode() != Mode::Trial && self.effects.reports_idle_update(key) {
             self.runtime.host.mutable().idle_updates.insert(key);
         }

@@ -1,7 +1,7 @@
 //! Values that an evaluation has found, for as long as the variables that they read stay.
 //!
 //! The tables are not cleared between evaluations, so they hold raw words. Invariant: an entry's
-//! stamp was issued by the evaluation that made it, and no later one has such a stamp in force.
+//! stamp was issued since the arena was last cleared, or is not in force.
 
 use std::marker::PhantomData;
 
@@ -13,7 +13,7 @@ use crate::state::{Reader, Slot};
 use crate::value::{Brand, Permanent, Value};
 
 /// What a computation has read of the variables, which decides how long its result stays valid.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Dependence {
     Nothing,
     Current,
@@ -29,10 +29,13 @@ impl Dependence {
 }
 
 /// An even number. What was found under a prime has that of the next state, plus one.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Stamp<'a>(usize, Brand<'a>);
 
 impl Stamp<'_> {
+    /// Older than any that is issued.
+    pub const NEVER: Self = Self(0, PhantomData);
+
     #[inline]
     pub fn number(self) -> usize {
         self.0
@@ -96,16 +99,20 @@ impl<'a> Memos<'a> {
         }
     }
 
+    /// With `keeps_current`, only what depends on the next state goes out of force.
     #[inline]
-    pub fn reset(&mut self) {
+    pub fn reset(&mut self, keeps_current: bool) {
         if !self.objects.is_empty() {
             self.objects.clear();
         }
-        self.renew_all();
+        match keeps_current {
+            true => drop(self.renew_next()),
+            false => self.renew_all(),
+        }
     }
 
     #[inline]
-    fn fresh_stamp(&mut self) -> Stamp<'a> {
+    pub fn fresh_stamp(&mut self) -> Stamp<'a> {
         self.last_stamp += 2;
         Stamp(self.last_stamp, PhantomData)
     }
@@ -113,6 +120,15 @@ impl<'a> Memos<'a> {
     #[inline]
     pub fn stamps(&self) -> Stamps<'a> {
         self.stamps
+    }
+
+    #[inline(always)]
+    pub fn stamp_for(&self, dependence: Dependence) -> Stamp<'a> {
+        *match dependence {
+            Dependence::Nothing => &self.stamps.evaluation,
+            Dependence::Current => &self.stamps.current,
+            Dependence::Next => &self.stamps.next,
+        }
     }
 
     #[inline]
@@ -218,7 +234,7 @@ impl<'a> Memos<'a> {
             }
         };
         let is_valid = self.rely_on((entry.stamp, entry.depth), primed, reader);
-        // SAFETY: its stamp is in force, so this evaluation stored it, and `store` pinned it.
+        // SAFETY: its stamp is in force, so the arena has not been cleared, and `store` pinned it.
         is_valid.then(|| unsafe { Value::from_bits(entry.bits) })
     }
 

@@ -7,6 +7,7 @@
 //! only on the slots that it really looks at. [`Evaluation::eval`] never returns such a deferred
 //! value; [`Evaluation::eval_deferred`] may.
 
+mod compiled;
 mod context;
 mod cursor;
 mod effects;
@@ -47,10 +48,12 @@ mod write;
 
 use lasso_diagnostics::Span;
 
+pub use self::compiled::Compiled;
+use self::compiled::{Frame, Graph};
 use self::effects::Effects;
 pub use self::enumerate::Flow;
 pub use self::error::{Eval, Failure};
-pub use self::evaluator::{Caching, Evaluator};
+pub use self::evaluator::{Caching, Evaluator, Tier};
 pub use self::functions::lookup;
 use self::heap::Heap;
 pub use self::heap::check_length;
@@ -77,6 +80,8 @@ pub struct Evaluation<'a> {
     memos: Memos<'a>,
     pub effects: Effects,
     site_cache: SiteCache<'a>,
+    frame: Frame<'a>,
+    graph: Graph,
     /// Present in a search under symmetry.
     watcher: Option<Box<Watcher<'a>>>,
     /// Kept only on request.

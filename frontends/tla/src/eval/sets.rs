@@ -8,7 +8,7 @@ use crate::code::{Code, Env, Op};
 use crate::value::{Kind, Mismatch, Value, compare, position_in, sort_set};
 
 /// Operations on a symbolic set with more elements than this give symbolic sets.
-const MAX_EAGER_OPERAND: u64 = 256;
+pub(super) const MAX_EAGER_OPERAND: u64 = 256;
 
 impl<'a> Evaluation<'a> {
     #[inline]
@@ -107,7 +107,7 @@ impl<'a> Evaluation<'a> {
     }
 
     /// As in TLC, elements that cannot be ordered are an error only once the set is listed.
-    fn pop_set(&mut self, start: usize) -> Value<'a> {
+    pub(super) fn pop_set(&mut self, start: usize) -> Value<'a> {
         let end = self.heap.height();
         if end - start < 2 {
             return self.pop_object(Kind::Set, start);
@@ -128,18 +128,27 @@ impl<'a> Evaluation<'a> {
     }
 
     fn big_union(&mut self, sets: &'static Code, env: Env<'a>) -> Eval<Value<'a>> {
-        let start = self.heap.height();
-        match sets.op {
-            // These sets need not be listed to be united.
-            Op::Set | Op::Map => self.push_elements(sets, env, Self::eval_set)?,
-            _ => {
-                let sets = self.eval(sets, env)?;
-                for &set in self.elements(sets)? {
-                    self.check_set(set)?;
-                    self.heap.push(set);
-                }
-            }
+        // These sets need not be listed to be united.
+        if let Op::Set | Op::Map = sets.op {
+            let start = self.heap.height();
+            self.push_elements(sets, env, Self::eval_set)?;
+            return self.pop_union(start);
         }
+        let sets = self.eval(sets, env)?;
+        self.union_of_all(sets)
+    }
+
+    pub(super) fn union_of_all(&mut self, sets: Value<'a>) -> Eval<Value<'a>> {
+        let start = self.heap.height();
+        for &set in self.elements(sets)? {
+            self.check_set(set)?;
+            self.heap.push(set);
+        }
+        self.pop_union(start)
+    }
+
+    /// The union of the sets on the stack from `start` on.
+    pub(super) fn pop_union(&mut self, start: usize) -> Eval<Value<'a>> {
         let stays_lazy = self.heap.pushed(start).iter().any(|&set| is_symbolic(set));
         let union = self.pop_object(Kind::Union, start);
         if stays_lazy {

@@ -11,13 +11,13 @@ use super::variables::Variables;
 use super::{Eval, Evaluation, Mode};
 use crate::cache::{LOOKUP_COST, Sites};
 use crate::code::{Closure, Code, Env, Level, SiteId};
-use crate::value::{Arena, Value};
+use crate::value::{Arena, Permanent, Value};
 
 type Evaluate<'a> = fn(&mut Evaluation<'a>, &'static Code, Env<'a>) -> Eval<Value<'a>>;
 
 /// Each reads the state in an order of its own.
-#[derive(Clone, Copy)]
-pub(super) enum Usage {
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Usage {
     Truth,
     Guard,
     Value,
@@ -45,13 +45,30 @@ impl<'a> SiteCache<'a> {
         self.sites.provide_for(count);
     }
 
+    pub fn is_enabled(&self) -> bool {
+        !self.sites.is_empty()
+    }
+
+    /// For a node of compiled code.
+    pub fn add_site(&mut self) -> SiteId {
+        self.sites.add()
+    }
+
+    #[inline]
+    pub fn is_full(&self) -> bool {
+        self.sites.is_full()
+    }
+
+    /// One that reads no state may be consulted even while reads are being recorded.
+    #[inline]
+    pub fn is_worth_consulting(&mut self, site: SiteId, reads_state: bool) -> bool {
+        (self.is_consulted || !reads_state) && !self.sites.admission(site).is_backing_off()
+    }
+
     /// If the caches were full, returns the arena of their results, which they no longer need.
     #[inline]
     pub fn reset(&mut self, is_consulted: bool, stamps: Stamps<'a>) -> Option<&mut Arena<'a>> {
         self.is_consulted = is_consulted && !self.sites.is_empty();
-        if !self.is_consulted {
-            return None;
-        }
         self.first_stamps = [stamps.current.number(), stamps.next.number()];
         self.sites.forget_if_full()
     }
@@ -102,50 +119,75 @@ impl<'a> Evaluation<'a> {
             variables.mode() as u8,
             self.is_lenient.into(),
         ]);
-        cache.sites.admission(site).review();
         let dependence = cache.dependence_if_unmodified(expression, variables, self.memos.stamps());
-        let Some(dependence) = dependence.filter(|_| key.push_locals(expression, &self.memos))
-        else {
-            cache.sites.admission(site).miss();
-            return evaluate(self, code, env);
-        };
-        if let Some(value) = cache.sites.look_up(site, key.words(), &self.reader) {
-            cache.sites.admission(site).hit();
-            self.memos.depend_on(dependence);
-            self.work += LOOKUP_COST as u64;
-            return Ok(value);
-        }
-        let (is_admitted, before) = (cache.sites.admission(site).miss(), self.work);
-        let result = match is_admitted {
-            true => self.record_and_insert(site, code, &key, evaluate),
-            false => evaluate(self, code, env),
-        };
-        self.memos.depend_on(dependence);
-        let admission = self.site_cache.sites.admission(site);
-        admission.record_cost(is_admitted, self.work - before);
-        result
+        let dependence = dependence.filter(|_| key.push_locals(expression, &self.memos));
+        let mut failure = None;
+        let value = self.cached_by_key(site, dependence.map(|_| key.words()), true, &mut |ev| {
+            // A recording starts from the key alone, so that no memo of a thunk hides a read.
+            let env = match ev.reader.is_recording {
+                true => key.locals(code, &mut ev.heap),
+                false => env,
+            };
+            evaluate(ev, code, env)
+                .map_err(|it| failure = Some(it))
+                .ok()
+        });
+        self.memos
+            .depend_on(dependence.unwrap_or(Dependence::Nothing));
+        value.ok_or_else(|| failure.expect("only a failure leaves no value"))
     }
 
-    /// Evaluates from the key alone and with no memo, so that nothing it reads goes unrecorded.
+    /// The value for a key, if there is one, and for what `evaluate` would read of the state.
+    #[inline]
+    pub(super) fn cached_by_key(
+        &mut self,
+        site: SiteId,
+        key: Option<&[Permanent]>,
+        reads_state: bool,
+        evaluate: &mut dyn FnMut(&mut Self) -> Option<Value<'a>>,
+    ) -> Option<Value<'a>> {
+        let sites = &mut self.site_cache.sites;
+        sites.admission(site).review();
+        let Some(key) = key else {
+            sites.admission(site).miss();
+            return evaluate(self);
+        };
+        let key_cost = key.len() as u64 / 2;
+        if let Some(value) = sites.look_up(site, key, &self.reader) {
+            sites.admission(site).hit();
+            self.work += LOOKUP_COST as u64 + key_cost;
+            return Some(value);
+        }
+        let (is_admitted, before) = (sites.admission(site).miss(), self.work);
+        let value = match is_admitted && reads_state {
+            true => self.record_and_insert(site, key, evaluate),
+            false => evaluate(self),
+        };
+        let sites = &mut self.site_cache.sites;
+        if let Some(value) = value.filter(|it| is_admitted && !reads_state && it.is_listed()) {
+            sites.insert(site, key, None, value);
+        }
+        let saving = (self.work - before).saturating_sub(key_cost);
+        sites.admission(site).record_cost(is_admitted, saving);
+        value
+    }
+
+    /// Evaluates with no memo, so that nothing that is read goes unrecorded.
     fn record_and_insert(
         &mut self,
         site: SiteId,
-        code: &'static Code,
-        key: &Key,
-        evaluate: Evaluate<'a>,
-    ) -> Eval<Value<'a>> {
-        let env = key.locals(code, &mut self.heap);
+        key: &[Permanent],
+        evaluate: &mut dyn FnMut(&mut Self) -> Option<Value<'a>>,
+    ) -> Option<Value<'a>> {
         let (stamps, had_effect) = (self.memos.stamps(), self.effects.had_effect());
         self.memos.renew_all();
         self.effects.reset();
         self.site_cache.is_consulted = false;
         self.reader.restart_path(true);
-        let result = evaluate(self, code, env);
-        if let (Ok(&value), false) = (result.as_ref(), self.effects.had_effect())
-            && value.is_listed()
-        {
+        let value = evaluate(self);
+        if let Some(value) = value.filter(|it| it.is_listed() && !self.effects.had_effect()) {
             let sites = &mut self.site_cache.sites;
-            sites.insert(site, key.words(), &self.reader, value);
+            sites.insert(site, key, Some(&self.reader), value);
         }
         self.reader.restart_path(false);
         self.site_cache.is_consulted = true;
@@ -153,6 +195,6 @@ impl<'a> Evaluation<'a> {
         if had_effect {
             self.effects.note();
         }
-        result
+        value
     }
 }

@@ -1,19 +1,10 @@
 //! Deferred values: views of slots, and functions and sets that are built on them.
 
-use super::memos::Subject;
+use super::memos::{Dependence, Subject};
 use super::{Eval, Evaluation};
 use crate::code::{Closure, Code, Env, Op};
 use crate::state::{Form, Slot};
 use crate::value::{Kind, Value};
-
-#[inline]
-pub(super) fn is_deferred(value: Value) -> bool {
-    value.is_lazy()
-        && matches!(
-            value.kind(),
-            Kind::View | Kind::Draft | Kind::Added | Kind::Removed
-        )
-}
 
 impl<'a> Evaluation<'a> {
     /// Reads all that a deferred value stands for.
@@ -69,18 +60,20 @@ impl<'a> Evaluation<'a> {
         if let Some(value) = self.recall(Subject::Slot(slot, primed)) {
             return Ok(value);
         }
-        self.memoise_as(Subject::Slot(slot, primed), |ev| match form {
-            Form::Entries { domain, slots } => ev.force_entries(
-                domain.get(),
-                slots.clone().map(|slot| Value::view(slot, primed)),
-            ),
-            _ => {
-                let start = ev.heap.height();
-                let (elements, _) = ev.reader.scan(slot, primed);
-                ev.heap
-                    .extend(elements.iter().map(|&(element, _)| element.get()));
-                Ok(ev.pop_object(Kind::Set, start))
+        self.memoise_as(Subject::Slot(slot, primed), |ev| {
+            // Other memos may outlive this pair of states.
+            if primed {
+                ev.memos.depend_on(Dependence::Next);
             }
+            if let Form::Entries { domain, slots } = form {
+                let entries = slots.clone().map(|slot| Value::view(slot, primed));
+                return ev.force_entries(domain.get(), entries);
+            }
+            let start = ev.heap.height();
+            let (elements, _) = ev.reader.scan(slot, primed);
+            ev.heap
+                .extend(elements.iter().map(|&(element, _)| element.get()));
+            Ok(ev.pop_object(Kind::Set, start))
         })
     }
 
@@ -127,8 +120,17 @@ impl<'a> Evaluation<'a> {
     /// `\cup` and `\`, which leave a set that is stored as bits unread.
     pub(super) fn edit(&mut self, code: &'static Code, env: Env<'a>) -> Eval<Value<'a>> {
         let is_union = matches!(code.op, Op::Union);
-        let mut left = self.eval_deferred(&code.args[0], env)?;
-        let mut right = self.eval_deferred(&code.args[1], env)?;
+        let left = self.eval_deferred(&code.args[0], env)?;
+        let right = self.eval_deferred(&code.args[1], env)?;
+        self.edited(is_union, left, right)
+    }
+
+    pub(super) fn edited(
+        &mut self,
+        is_union: bool,
+        mut left: Value<'a>,
+        mut right: Value<'a>,
+    ) -> Eval<Value<'a>> {
         if is_union && !self.is_editable(left) && self.is_editable(right) {
             std::mem::swap(&mut left, &mut right);
         }

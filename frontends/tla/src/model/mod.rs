@@ -42,7 +42,7 @@ pub use self::reduction::{Asymmetry, SymmetryMode};
 use self::worker::Role;
 pub use self::worker::Worker;
 use crate::code::Effect;
-use crate::eval::{Eval, Evaluator, Flow, Mode, Runtime};
+use crate::eval::{Eval, Evaluator, Flow, Mode, Runtime, Tier};
 use crate::resolve::StringOrder;
 use crate::spec::{Checks, Named};
 use crate::state::{Layout, Shape, Slot};
@@ -77,6 +77,7 @@ pub enum Stage {
 pub struct Settings {
     pub check_deadlock: bool,
     pub is_caching: bool,
+    pub tier: Tier,
     pub counts_coverage: bool,
     pub string_order: StringOrder,
 }

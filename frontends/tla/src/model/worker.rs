@@ -144,6 +144,9 @@ impl Checker {
         if is_caching {
             worker.evaluator.enable_site_cache();
         }
+        if !is_plain {
+            worker.evaluator.set_tier(model.settings.tier);
+        }
         worker.assign_fair_actions();
         for (group, tests, formulas) in [
             (&mut worker.invariants, plan.invariants, &checks.invariants),

@@ -5,6 +5,7 @@ mod group;
 mod predicate;
 mod split;
 mod task;
+mod tier;
 
 pub use group::Group;
 pub use predicate::split_predicate;

@@ -6,6 +6,7 @@ use std::mem::MaybeUninit;
 use super::{Brand, Kind, Value};
 
 const FIRST_BLOCK_WORDS: usize = 1 << 10;
+const SMALL_BLOCKS: usize = 3;
 const LARGEST_BLOCK_WORDS: usize = 1 << 20;
 
 pub struct Arena<'a> {
@@ -169,6 +170,12 @@ impl<'a> Arena<'a> {
     #[inline]
     pub fn position(&self) -> usize {
         self.block << 32 | self.used
+    }
+
+    /// Whether all that it holds fits in the processor's nearer caches.
+    #[inline]
+    pub fn is_small(&self) -> bool {
+        self.block < SMALL_BLOCKS && self.capacity <= FIRST_BLOCK_WORDS << SMALL_BLOCKS
     }
 
     #[inline]

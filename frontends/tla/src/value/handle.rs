@@ -239,6 +239,25 @@ impl<'a> Value<'a> {
         self.0 & 0b11 == LAZY
     }
 
+    /// Whether it stands for parts of a state that have not been read.
+    #[inline]
+    pub fn is_deferred(self) -> bool {
+        let is_built_on_views = || (Kind::Draft..=Kind::Removed).contains(&self.kind());
+        self.is_lazy() && (self.as_view().is_some() || is_built_on_views())
+    }
+
+    /// Whether both are inline values of one kind, which are equal exactly if their handles are.
+    #[inline(always)]
+    pub fn is_scalar_like(self, other: Self) -> bool {
+        let kind_bits = match other.0 & ATOM {
+            _ if other.0 & 1 == 1 => 1,
+            BOOLEAN | STRING => ATOM,
+            MODEL => 0xff << ATOM_BITS | ATOM,
+            _ => return false,
+        };
+        (self.0 ^ other.0) & kind_bits == 0
+    }
+
     #[inline]
     pub fn is_object(self) -> bool {
         self.0 & 0b101 == 0

@@ -35,6 +35,11 @@ impl Permanent {
         Self::known(Value::count(number))
     }
 
+    /// Of a slot of the current state.
+    pub fn view(slot: u32) -> Self {
+        Self::known(Value::view(slot, false))
+    }
+
     #[inline]
     pub fn bits(self) -> u64 {
         self.0

@@ -11,15 +11,20 @@ use rustc_hash::FxHashSet;
 
 use self::trial::Trials;
 use super::memos::Dependence;
-use super::views::is_deferred;
 use super::{Eval, Evaluation, Failure, Native, Run, Visit, size_bound};
 use crate::code::{Closure, Code, Effect, Env};
 use crate::value::{Kind, Permanent, Value, is_identical};
 
 /// A `CHOOSE` with more candidates is not tried for each.
-const MAX_CANDIDATES: usize = 1 << 12;
+pub const MAX_CANDIDATES: usize = 1 << 12;
 /// A quantifier over a larger set stops at its first witness, as it does without symmetry.
-const MAX_CHECKED: u64 = 1 << 8;
+/// No set that is stored as bits is larger.
+const MAX_CHECKED: u64 = 1 << 10;
+
+/// Whether a quantifier over this set goes on after a symmetric witness.
+pub fn is_checked_to_the_end(set: Value) -> bool {
+    set.is_deferred() || size_bound(set).is_some_and(|size| size <= MAX_CHECKED)
+}
 
 /// What all the evaluators of a search under one symmetry share.
 pub struct OrderWatch {
@@ -92,6 +97,11 @@ impl<'a> Evaluation<'a> {
             return None;
         }
         Some(watcher.watch)
+    }
+
+    #[inline]
+    pub(super) fn is_watch_paused(&self) -> bool {
+        self.watcher.as_ref().is_some_and(|it| it.is_paused)
     }
 
     #[inline]
@@ -221,8 +231,8 @@ impl<'a> Evaluation<'a> {
         set: Value<'a>,
         last: Value<'a>,
     ) -> Eval<()> {
-        let is_too_large = !is_deferred(set) && size_bound(set).is_none_or(|it| it > MAX_CHECKED);
-        if !watch.has_points(last) || is_too_large || code.facts.effect != Effect::None {
+        let has_effect = code.facts.effect != Effect::None;
+        if !watch.has_points(last) || !is_checked_to_the_end(set) || has_effect {
             return Ok(());
         }
         let mut is_later = false;

@@ -8,6 +8,7 @@ use lasso_engine::base::words::Word;
 
 use self::choice::Choice;
 use super::task::{Task, has_output};
+use super::tier::TaskCode;
 use crate::cache::{AdmissionPolicy, Link, Place, Tree};
 use crate::eval::{Caching, Eval, Evaluator, Failure, Mode};
 use crate::state::{Part, Patch, Question, Reader};
@@ -35,6 +36,7 @@ type FirstOutput = (usize, Option<Box<Failure>>);
 struct TaskCache {
     tree: Tree<Patch>,
     admission: AdmissionPolicy,
+    code: TaskCode,
     /// Looked for at the first miss that is not admitted.
     choice: Option<Option<Box<Choice>>>,
 }
@@ -234,9 +236,7 @@ impl Group {
                 (true, true) => Caching::Record,
                 (true, false) => Caching::ConsultSites,
             };
-            evaluator.run_with(self.mode, states, caching, |ev| {
-                has_output(&self.tasks[task], ev, &mut self.patches)
-            })
+            self.evaluate_whole(task, evaluator, states, caching)
         });
         self.work += evaluator.work();
         let leaf = if let Ok(false) = result {
@@ -253,6 +253,32 @@ impl Group {
             self.insert(task, leaf, evaluator.reader());
         }
         (leaf, result.err())
+    }
+
+    fn evaluate_whole(
+        &mut self,
+        task: usize,
+        evaluator: &mut Evaluator,
+        states: [&[Word]; 2],
+        caching: Caching,
+    ) -> Eval<bool> {
+        let (code, patches) = (&mut self.caches[task].code, &mut self.patches);
+        let task = &self.tasks[task];
+        if code.is_due(evaluator.tier()) {
+            *code = evaluator.run(self.mode, states, |ev| TaskCode::compile(task, ev));
+        }
+        if code.is_compiled()
+            && let Some(has_output) = evaluator.run_with(self.mode, states, caching, |ev| {
+                code.has_output(ev, patches)
+            })
+        {
+            return Ok(has_output);
+        }
+        let result = evaluator.run_with(self.mode, states, caching, |ev| {
+            has_output(task, ev, patches)
+        });
+        code.add_work(evaluator.work());
+        result
     }
 
     /// `None` if the task has to be evaluated whole.

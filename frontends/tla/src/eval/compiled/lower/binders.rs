@@ -1,0 +1,180 @@
+//! What binds a variable. Each takes the first register after those that it reads, so that equal
+//! texts become one node wherever they stand.
+
+use super::{Lowering, Use};
+use crate::code::{Level, Op};
+use crate::eval::compiled::frame::{Register, Registers};
+use crate::eval::compiled::node::{ByAddress, Extent, NodeId, Operation};
+use crate::eval::compiled::scope::{Needs, Scope, Scoped};
+use crate::eval::memos::Dependence;
+use crate::eval::site_cache::Usage;
+use crate::eval::size_bound;
+use crate::value::{Kind, Permanent};
+
+/// A quantifier over a constant set up to this size is written out, so that its body's constants
+/// are computed once, and what depends on the state alone once for each state...
+const MAX_UNROLLED: u64 = 6;
+/// ...unless those around it have made too many copies.
+const MAX_COPIES: usize = 64;
+
+impl Lowering<'_, '_> {
+    /// The scope of a binder's body. `views` is what its variable may be a view of.
+    pub(super) fn bound(
+        &mut self,
+        scope: &Scope,
+        register: Register,
+        views: Option<Dependence>,
+    ) -> Scope {
+        let needs = Needs {
+            registers: Registers::only(register),
+            level: match views {
+                None => Level::Constant,
+                Some(Dependence::Next) => Level::Action,
+                Some(_) => Level::State,
+            },
+            has_effect: false,
+        };
+        scope.with_value(self.add(Operation::Register(register, views), &[]), needs)
+    }
+
+    pub(super) fn quantifier(&mut self, text: &Scoped, how: Use) -> NodeId {
+        let extent = match (&text.code.op, how.usage) {
+            (Op::Exists, Usage::Guard) => Extent::Every,
+            (_, Usage::Guard) => Extent::BothEnds,
+            _ => Extent::First,
+        };
+        let live = Registers::default();
+        let node = self.quantify(text, how, extent, live, |this, body| this.lower(body, how));
+        node.unwrap_or_else(|| self.plain(text, how))
+    }
+
+    /// `live` are the registers that the body needs besides those of its text.
+    pub(super) fn quantify(
+        &mut self,
+        text: &Scoped,
+        how: Use,
+        extent: Extent,
+        live: Registers,
+        mut lower_body: impl FnMut(&mut Self, &Scoped) -> NodeId,
+    ) -> Option<NodeId> {
+        let decisive = matches!(text.code.op, Op::Exists);
+        let register = text.needs().registers.with(live).last().next()?;
+        let set = self.opened(&text.arg(0), how);
+        if let Some(elements) = self
+            .few_elements(set)
+            .filter(|_| extent != Extent::BothEnds)
+        {
+            let watch = self.ev.active_watch();
+            let is_symmetric =
+                |it: &Permanent| watch.is_some_and(|watch| watch.has_points(it.get()));
+            let is_exhaustive = extent == Extent::Every || elements.iter().any(is_symmetric);
+            self.copies *= elements.len();
+            let mut bodies = Vec::new();
+            for &element in &elements {
+                let scope = text
+                    .scope
+                    .with_value(self.constant(element), Needs::default());
+                bodies.push(lower_body(self, &text.arg_in(1, scope)));
+            }
+            self.copies /= elements.len();
+            return Some(self.junction(decisive, is_exhaustive, bodies));
+        }
+        let scope = self.bound(&text.scope, register, None);
+        let mut children = vec![set, lower_body(self, &text.arg_in(1, scope))];
+        let mut outer = text.clone();
+        while let Some(code) = outer.code.inner_binder() {
+            // The sets cannot mention the quantifier's own variables.
+            let scope = outer
+                .scope
+                .with_value(self.boolean(false), Needs::default());
+            outer = Scoped { code, scope };
+            children.push(self.opened(&outer.arg(0), how));
+        }
+        let operation = Operation::Quantifier {
+            register,
+            decisive,
+            extent,
+        };
+        Some(self.add(operation, &children))
+    }
+
+    fn few_elements(&mut self, set: NodeId) -> Option<Vec<Permanent>> {
+        let set = self.as_constant(set)?.get();
+        let is_plain = set.is(Kind::Set) || set.is(Kind::Interval);
+        let size = size_bound(set).filter(|size| is_plain && (1..=MAX_UNROLLED).contains(size))?;
+        if self.copies * size as usize > MAX_COPIES || self.fuel == 0 {
+            return None;
+        }
+        let (pool, elements) = (self.ev.runtime.pool, self.ev.elements(set).ok()?);
+        Some(elements.iter().map(|&it| pool.intern(it)).collect())
+    }
+
+    /// `CHOOSE`, a filter, a function, or a map, whose images may be sets that it `unites`.
+    pub(super) fn binder(&mut self, text: &Scoped, how: Use, unites: bool) -> NodeId {
+        let Some(register) = text.needs().registers.last().next() else {
+            return if unites {
+                self.give_up()
+            } else {
+                self.plain(text, how)
+            };
+        };
+        let op = &text.code.op;
+        let set = match op {
+            Op::Choose | Op::Filter => self.opened(&text.arg(0), how),
+            _ => self.lower(&text.arg(0), how.value()),
+        };
+        let defers = matches!(op, Op::Function) && how.usage == Usage::Deferred;
+        let scope = self.bound(&text.scope, register, None);
+        let body = self.lower(
+            &text.arg_in(1, scope),
+            if defers { how } else { how.value() },
+        );
+        let operation = match op {
+            Op::Map => return self.add(Operation::Map { register, unites }, &[set, body]),
+            Op::Choose => {
+                let (watch, identity) = (self.ev.active_watch(), text.code.identity());
+                let takes_first = watch.is_none_or(|it| it.harmless_choices.contains(&identity));
+                return self.add(Operation::Choose(register, takes_first), &[set, body]);
+            }
+            Op::Filter => Operation::Filter(register),
+            _ => Operation::Function(register),
+        };
+        let if_large = match self.is_seldom_symbolic(set) {
+            true => self.give_up(),
+            false => self.plain(text, how.value()),
+        };
+        self.add(operation, &[set, body, if_large])
+    }
+
+    fn is_seldom_symbolic(&self, set: NodeId) -> bool {
+        let node = self.graph.node(set);
+        match node.operation {
+            Operation::Memo | Operation::Site | Operation::Force | Operation::Filter(_) => {
+                self.is_seldom_symbolic(node.children[0])
+            }
+            Operation::Constant(value) => {
+                value.get().is(Kind::Set) || value.get().is(Kind::Interval)
+            }
+            Operation::Variable { .. } | Operation::Index { .. } | Operation::Domain => true,
+            Operation::Range | Operation::Map { unites: false, .. } => true,
+            _ => false,
+        }
+    }
+
+    pub(super) fn except(&mut self, text: &Scoped, how: Use) -> NodeId {
+        let Some(register) = text.needs().registers.last().next() else {
+            return self.plain(text, how);
+        };
+        let last = text.code.args.len() - 1;
+        let mut children = vec![self.opened(&text.arg(0), how)];
+        children.extend((1..last).map(|key| self.lower(&text.arg(key), how.value())));
+        let old = self.graph.facts(children[0]);
+        let scope = self.bound(
+            &text.scope,
+            register,
+            old.may_defer.then_some(old.dependence),
+        );
+        children.push(self.lower(&text.arg_in(last, scope), how.deferred()));
+        self.add(Operation::Except(register, ByAddress(text.code)), &children)
+    }
+}

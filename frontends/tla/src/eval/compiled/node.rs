@@ -1,0 +1,236 @@
+//! What compiled code is made from: operations on other nodes, with no names and no calls left
+//! but recursive ones.
+
+use std::cmp::Ordering;
+use std::hash::{Hash, Hasher};
+use std::sync::OnceLock;
+
+use super::frame::{CellId, Register, Registers};
+use super::operand::Operand;
+use crate::code::{Code, VariableId};
+use crate::eval::memos::Dependence;
+use crate::eval::site_cache::Usage;
+use crate::value::Permanent;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct NodeId(pub u32);
+
+/// A reference that is compared by its address.
+pub struct ByAddress<T: 'static>(pub &'static T);
+
+impl<T> Clone for ByAddress<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for ByAddress<T> {}
+
+impl<T> PartialEq for ByAddress<T> {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self.0, other.0)
+    }
+}
+
+impl<T> Eq for ByAddress<T> {}
+
+impl<T> Hash for ByAddress<T> {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        std::ptr::hash(self.0, hasher);
+    }
+}
+
+pub type Text = ByAddress<Code>;
+
+/// A recursive operator, whose arguments are passed by value.
+pub struct Function {
+    pub parameters: Vec<Register>,
+    /// What its body sees of the place where it is defined.
+    pub outer: Registers,
+    pub dependence: Dependence,
+    /// With the cells that depend on the parameters, which a nested call would overwrite.
+    pub body: OnceLock<(Operand, Vec<CellId>)>,
+}
+
+/// How far a quantifier goes.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Extent {
+    /// To the first element that decides it.
+    First,
+    /// The same, and then from the last element back to another such.
+    BothEnds,
+    Every,
+}
+
+/// What two values of different kinds make of an equation.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum OnMismatch {
+    Error,
+    FalseIfLenient,
+    False,
+}
+
+/// The comments list the children. A `*` marks one that sees the register.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Operation {
+    Constant(Permanent),
+    /// One that may hold a view, as `@` may, says what that is a view of.
+    Register(Register, Option<Dependence>),
+    Variable {
+        id: VariableId,
+        primed: bool,
+    },
+    /// A constant that the plain evaluator has yet to compute.
+    Folded(ByAddress<OnceLock<Permanent>>),
+    GiveUp,
+
+    /// These four have the value of their child.
+    Force,
+    Memo,
+    Once,
+    Site,
+
+    /// `/\` or `\/`, by the value that decides it.
+    Junction {
+        decisive: bool,
+        is_exhaustive: bool,
+    },
+    Not,
+    Equivalent,
+    /// Guards and arms in turn, then the arm that is left.
+    Case,
+    Equal(OnMismatch),
+    In,
+    Subset,
+    /// Whether the order of two integers is this one, or is not.
+    Compare(Ordering, bool),
+    Add,
+    Subtract,
+
+    Range,
+    /// The elements or, if it `unites` them, sets of elements.
+    Set {
+        unites: bool,
+    },
+    Union,
+    Difference,
+    Intersection,
+    Powerset,
+    BigUnion,
+    FunctionSet,
+    Product(Permanent),
+    Entries(Permanent),
+    Index {
+        forces: bool,
+    },
+    Component {
+        index: u32,
+        of: u32,
+    },
+    Domain,
+    /// The function, the keys, and the new value*.
+    Except(Register, Text),
+    Native(u32),
+
+    /// set, body*, and the sets that must have values if the first is empty
+    Quantifier {
+        register: Register,
+        decisive: bool,
+        extent: Extent,
+    },
+    /// set, body*. With whether the first candidate will do even under symmetry.
+    Choose(Register, bool),
+    Map {
+        register: Register,
+        unites: bool,
+    },
+    /// set, body*, and what gives the value if the set is too large to go through
+    Filter(Register),
+    Function(Register),
+    Call(ByAddress<Function>),
+
+    /// These three are for the plain evaluator. Their children are the locals that the text sees.
+    Plain {
+        text: Text,
+        usage: Usage,
+        primed: bool,
+        dependence: Dependence,
+    },
+    Thunk(Text),
+    Lambda(Text),
+
+    /// The parts of an action are true if they lead to a step. The last child is what follows.
+    Assign(VariableId),
+    AssignEach(VariableId),
+    /// `UNCHANGED`, with a bit for each variable.
+    Keep(u64),
+    PlainAction(Text),
+    Write,
+    IsAssigned(VariableId),
+    AreAllAssigned,
+}
+
+impl Operation {
+    /// The register that it binds, and the child, of this many, that sees it.
+    pub fn binds(self, children: usize) -> Option<(Register, usize)> {
+        match self {
+            Self::Except(register, _) => Some((register, children - 1)),
+            Self::Quantifier { register, .. } | Self::Map { register, .. } => Some((register, 1)),
+            Self::Choose(register, _) | Self::Filter(register) => Some((register, 1)),
+            Self::Function(register) => Some((register, 1)),
+            _ => None,
+        }
+    }
+
+    /// Whether its time is not bounded by the size of its text.
+    pub fn may_loop(self) -> bool {
+        match self {
+            Self::Except(..) => false,
+            Self::Native(_) | Self::Call(_) | Self::Plain { .. } | Self::BigUnion => true,
+            _ => self.binds(2).is_some(),
+        }
+    }
+
+    pub fn takes_steps(self) -> bool {
+        matches!(
+            self,
+            Self::Assign(_)
+                | Self::AssignEach(_)
+                | Self::Keep(_)
+                | Self::PlainAction(_)
+                | Self::Write
+        )
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Facts {
+    /// Those that it reads and does not bind.
+    pub registers: Registers,
+    pub dependence: Dependence,
+    pub may_defer: bool,
+    pub may_loop: bool,
+    /// Such a node is run for the steps that it writes, so no memo can stand in for it.
+    pub takes_steps: bool,
+    /// Its nodes, with each memo counted as one.
+    pub size: u32,
+    pub height: u32,
+}
+
+impl Facts {
+    pub fn is_constant(&self) -> bool {
+        self.registers.is_empty() && self.dependence == Dependence::Nothing && !self.takes_steps
+    }
+
+    /// Of one evaluation without its loops, in nodes of the plain evaluator. Most stop early.
+    pub fn cost(&self) -> u64 {
+        u64::from(1 + (self.size / 4).min(5))
+    }
+}
+
+pub struct Node {
+    pub operation: Operation,
+    pub children: Box<[NodeId]>,
+    pub facts: Facts,
+    pub operand: Operand,
+}

@@ -1,0 +1,97 @@
+//! Decides when a task is compiled, and runs it so.
+
+use super::task::{Guard, Task};
+use crate::eval::{Compiled, Evaluation, Tier};
+use crate::state::Patch;
+
+/// About what compiling a task costs, in evaluated nodes. Small in a debug build, so that the
+/// tests' little models use both tiers.
+const COMPILE_COST: u64 = if cfg!(debug_assertions) { 100 } else { 3_000 };
+/// Code is dropped once it has given up this often, and in more than one run in this many.
+const MAX_FAILURES: u64 = 32;
+const FAILURE_SHARE: u64 = 3;
+
+pub enum TaskCode {
+    /// With the work that it has taken so far.
+    Plain(u64),
+    Compiled {
+        code: Compiled,
+        /// The result that means an empty output.
+        usual: bool,
+        runs: u64,
+        failures: u64,
+    },
+    /// It cannot be compiled, or gains nothing by it.
+    Refused,
+}
+
+impl Default for TaskCode {
+    fn default() -> Self {
+        Self::Plain(0)
+    }
+}
+
+impl TaskCode {
+    #[inline]
+    pub fn is_due(&self, tier: Tier) -> bool {
+        match (self, tier) {
+            (Self::Plain(work), Tier::Adaptive) => *work >= COMPILE_COST,
+            (Self::Plain(_), Tier::Compiled) => true,
+            _ => false,
+        }
+    }
+
+    #[inline]
+    pub fn is_compiled(&self) -> bool {
+        matches!(self, Self::Compiled { .. })
+    }
+
+    #[inline]
+    pub fn add_work(&mut self, more: u64) {
+        if let Self::Plain(work) = self {
+            *work += more;
+        }
+    }
+
+    pub fn compile(task: &Task, ev: &mut Evaluation) -> Self {
+        let (code, usual) = match *task {
+            Task::Steps(ref conjuncts) => (ev.compile_steps(conjuncts, true), false),
+            Task::Guard { guard, .. } => match guard {
+                Guard::Conjunct(test) => (ev.compile_steps(&[test], false), false),
+                Guard::Condition(test, wanted) => (ev.compile_test(test), !wanted),
+            },
+            Task::Test { test, usual } => (ev.compile_test(test), usual),
+            Task::Covered(_) | Task::Entry { .. } => (None, false),
+        };
+        code.map_or(Self::Refused, |code| Self::Compiled {
+            code,
+            usual,
+            runs: 0,
+            failures: 0,
+        })
+    }
+
+    /// As [`super::task::has_output`]. `None` if that has to decide.
+    #[inline]
+    pub fn has_output(&mut self, ev: &mut Evaluation, patches: &mut Vec<Patch>) -> Option<bool> {
+        let Self::Compiled {
+            code,
+            usual,
+            runs,
+            failures,
+        } = self
+        else {
+            return None;
+        };
+        *runs += 1;
+        if let Some(truth) = ev.run_compiled(code, patches) {
+            return Some(truth != *usual);
+        }
+        patches.clear();
+        *failures += 1;
+        if *failures > MAX_FAILURES && *failures * FAILURE_SHARE > *runs {
+            *self = Self::Refused;
+        }
+        None
+    }
+}
