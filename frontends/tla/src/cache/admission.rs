@@ -11,10 +11,16 @@ const ALLOWANCE_SHARE: i64 = 16;
 /// Every so often a miss is evaluated without recording, to see what that costs.
 const SAMPLING_PERIOD: u32 = 16;
 pub const LOOKUP_COST: i64 = 12;
-const INSERTION_COST: i64 = 24;
+const INSERTION_COST: u64 = 24;
+/// Of recording one question, and of its node in the tree.
+const QUESTION_COST: u64 = 6;
 /// The worth of looking up is judged after this many lookups.
 const TRIAL: u32 = 1024;
 const MAX_BACKOFF: u32 = 32 * TRIAL;
+
+pub fn insertion_cost(questions: usize) -> u64 {
+    INSERTION_COST + QUESTION_COST * questions as u64
+}
 
 pub struct AdmissionPolicy {
     hits: u32,
@@ -24,6 +30,8 @@ pub struct AdmissionPolicy {
     credit: i64,
     /// Of an evaluation that records nothing, which lets the caches inside it help.
     usual_cost: Option<i64>,
+    /// Grows as the cache outgrows the processor's.
+    pub lookup_cost: i64,
     backoff: u32,
     next_backoff: u32,
 }
@@ -36,6 +44,7 @@ impl Default for AdmissionPolicy {
             credited_hits: 0,
             credit: FIRST_CREDIT,
             usual_cost: None,
+            lookup_cost: LOOKUP_COST,
             backoff: 0,
             next_backoff: TRIAL,
         }
@@ -59,41 +68,49 @@ impl AdmissionPolicy {
     /// Returns whether to record the evaluation, and insert its result.
     pub fn miss(&mut self) -> bool {
         self.misses = self.misses.wrapping_add(1);
-        let new_hits = self.hits.wrapping_sub(self.credited_hits);
-        self.credited_hits = self.hits;
-        self.earn(i64::from(new_hits).saturating_mul(self.usual_cost.unwrap_or(0)));
+        self.credit_hits();
         self.credit > 0 && !self.misses.is_multiple_of(SAMPLING_PERIOD)
     }
 
-    /// Notes what the evaluation after a miss has cost.
-    pub fn record_cost(&mut self, was_admitted: bool, work: u64) {
+    fn credit_hits(&mut self) {
+        let new_hits = self.hits.wrapping_sub(self.credited_hits);
+        let saving = (self.usual_cost.unwrap_or(0) - self.lookup_cost).max(0);
+        self.credited_hits = self.hits;
+        self.earn(i64::from(new_hits).saturating_mul(saving));
+    }
+
+    /// Notes what the evaluation after a miss has cost and, if it was admitted, how many
+    /// `questions` it has asked of the state.
+    pub fn record_cost(&mut self, questions: Option<usize>, work: u64) {
         let work = work.min(u32::MAX.into()) as i64;
         let usual = *self.usual_cost.get_or_insert(work);
-        if was_admitted {
-            self.credit -= (work * 3 / 2 - usual).max(0) + INSERTION_COST;
+        if let Some(questions) = questions {
+            self.credit -= (work * 3 / 2 - usual).max(0) + insertion_cost(questions) as i64;
         } else {
             self.usual_cost = Some((3 * usual + work + 2) / 4);
             self.earn(work / ALLOWANCE_SHARE + 1);
         }
     }
 
-    /// Ends a trial, if it is due, and backs off if lookups have cost more than they saved.
+    /// Ends a trial, if it is due. If lookups have cost more than they saved, backs off and says so.
     #[inline]
-    pub fn review(&mut self) {
+    pub fn review(&mut self) -> bool {
         let lookups = self.hits.saturating_add(self.misses);
         if lookups < TRIAL {
-            return;
+            return false;
         }
         let usual = self.usual_cost.unwrap_or(0);
-        if i64::from(self.hits) * usual < i64::from(lookups) * LOOKUP_COST {
+        let has_lost = i64::from(self.hits) * usual < i64::from(lookups) * self.lookup_cost;
+        if has_lost {
             self.backoff = self.next_backoff;
             self.next_backoff = MAX_BACKOFF.min(2 * self.backoff);
             self.earn(i64::from(self.backoff) * usual / ALLOWANCE_SHARE);
         } else {
             self.next_backoff = TRIAL;
         }
-        self.earn(i64::from(self.hits.wrapping_sub(self.credited_hits)) * usual);
+        self.credit_hits();
         (self.hits, self.credited_hits, self.misses) = (0, 0, 0);
+        has_lost
     }
 
     /// After the cache has been emptied through no fault of its own.

@@ -137,6 +137,7 @@ impl Evaluator {
             watcher: None,
             trail: None,
             nesting: 0,
+            has_fresh_variables: false,
             is_tabulating: false,
             repeats_steps: false,
             is_lenient: false,
@@ -201,7 +202,9 @@ impl Evaluator {
         let keeps_memos = self.can_keep_memos(mode, states[0], caching);
         let ev = &mut self.evaluation;
         ev.reader.begin(states, caching == Caching::Record);
-        ev.variables.reset(mode);
+        if !std::mem::take(&mut ev.has_fresh_variables) || ev.variables.mode() != mode {
+            ev.variables.reset(mode);
+        }
         ev.memos.reset(keeps_memos);
         ev.effects.reset();
         (ev.trail, ev.nesting, ev.work) = (None, 0, 0);

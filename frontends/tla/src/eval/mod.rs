@@ -87,6 +87,8 @@ pub struct Evaluation<'a> {
     /// Kept only on request.
     trail: Option<Trail<'a>>,
     nesting: usize,
+    /// Whether the variables are known to be as they were when the evaluation began.
+    has_fresh_variables: bool,
     is_tabulating: bool,
     /// Whether a step is found again for each branch of a guard that holds, as it is in TLC.
     repeats_steps: bool,

@@ -159,26 +159,28 @@ impl<'a> Evaluation<'a> {
             return Some(value);
         }
         let (is_admitted, before) = (sites.admission(site).miss(), self.work);
-        let value = match is_admitted && reads_state {
+        let (value, questions) = match is_admitted && reads_state {
             true => self.record_and_insert(site, key, evaluate),
-            false => evaluate(self),
+            false => (evaluate(self), 0),
         };
         let sites = &mut self.site_cache.sites;
         if let Some(value) = value.filter(|it| is_admitted && !reads_state && it.is_listed()) {
             sites.insert(site, key, None, value);
         }
         let saving = (self.work - before).saturating_sub(key_cost);
-        sites.admission(site).record_cost(is_admitted, saving);
+        sites
+            .admission(site)
+            .record_cost(is_admitted.then_some(questions), saving);
         value
     }
 
-    /// Evaluates with no memo, so that nothing that is read goes unrecorded.
+    /// Evaluates with no memo, so that nothing that is read goes unrecorded. Also says how much was.
     fn record_and_insert(
         &mut self,
         site: SiteId,
         key: &[Permanent],
         evaluate: &mut dyn FnMut(&mut Self) -> Option<Value<'a>>,
-    ) -> Option<Value<'a>> {
+    ) -> (Option<Value<'a>>, usize) {
         let (stamps, had_effect) = (self.memos.stamps(), self.effects.had_effect());
         self.memos.renew_all();
         self.effects.reset();
@@ -189,12 +191,13 @@ impl<'a> Evaluation<'a> {
             let sites = &mut self.site_cache.sites;
             sites.insert(site, key, Some(&self.reader), value);
         }
+        let questions = self.reader.path.len();
         self.reader.restart_path(false);
         self.site_cache.is_consulted = true;
         self.memos.restore(stamps);
         if had_effect {
             self.effects.note();
         }
-        value
+        (value, questions)
     }
 }

@@ -3,7 +3,7 @@
 use std::hash::BuildHasher;
 use std::sync::Arc;
 
-use lasso_engine::base::words::Word;
+use lasso_engine::base::words::{Word, copy_padded};
 use rustc_hash::FxBuildHasher;
 
 use super::packing::{Admission, Members, add_bits, nibble_at};
@@ -80,16 +80,18 @@ impl Reader {
         }
     }
 
+    #[inline]
     pub fn begin(&mut self, states: [&[Word]; 2], is_recording: bool) {
         for (own, given) in self.words.iter_mut().zip(states) {
-            own.clear();
-            own.extend_from_slice(given);
+            own.resize(given.len(), 0);
+            copy_padded(own, given);
         }
         self.changes.clear();
         self.restart_path(is_recording);
     }
 
     /// Forgets what has been read.
+    #[inline]
     pub fn restart_path(&mut self, is_recording: bool) {
         self.is_recording = is_recording;
         self.path.clear();
@@ -157,7 +159,7 @@ impl Reader {
     }
 
     /// The slot's value if it is stored whole, and `None` if it has its usual form.
-    #[inline]
+    #[inline(always)]
     pub fn whole(&mut self, slot: Slot, primed: bool) -> Option<Permanent> {
         if self.is_recording {
             self.note_code(slot, primed);
@@ -204,25 +206,31 @@ impl Reader {
     /// For a set in its usual form: its elements in order, each with its bit, and the place in
     /// `path` where some of them may be marked as ignored.
     pub fn scan(&mut self, slot: Slot, primed: bool) -> (Members, Option<u32>) {
-        let bits = self.packing.slot(slot);
         let elements = self.packing.members(slot, &self.words[usize::from(primed)]);
+        (elements, self.note_members(slot, primed, &[]))
+    }
+
+    /// Says that all of a set's elements have been read, but for those with an `ignored` bit.
+    #[inline]
+    pub fn note_members(&mut self, slot: Slot, primed: bool, ignored: &[Word]) -> Option<u32> {
         if !self.is_recording {
-            return (elements, None);
+            return None;
         }
-        if bits.members.len() > SMALL_SET_NIBBLES {
+        let nibbles = self.packing.slot(slot).members.len();
+        if nibbles > SMALL_SET_NIBBLES {
+            let ignored = Mask::from_slice(ignored);
             self.record(Asked::Scan {
                 slot,
                 primed,
-                ignored: Mask::new(),
+                ignored,
             });
-            return (elements, Some(self.depth - 1));
+            return Some(self.depth - 1);
         }
-        bits.members
-            .clone()
-            .into_iter()
-            .for_each(|nibble| self.note(nibble, primed, 0xf));
+        for index in 0..nibbles {
+            self.note(self.packing.slot(slot).members[index], primed, 0xf);
+        }
         self.rely_on(Part::Members(slot));
-        (elements, None)
+        None
     }
 
     pub fn ignore(&mut self, scan: u32, bit: u32) {

@@ -32,11 +32,15 @@ impl Default for TaskCode {
 }
 
 impl TaskCode {
+    /// Whether to change to the other tier.
     #[inline]
     pub fn is_due(&self, tier: Tier) -> bool {
         match (self, tier) {
             (Self::Plain(work), Tier::Adaptive) => *work >= COMPILE_COST,
             (Self::Plain(_), Tier::Compiled) => true,
+            (Self::Compiled { runs, failures, .. }, _) => {
+                *failures > MAX_FAILURES && *failures * FAILURE_SHARE > *runs
+            }
             _ => false,
         }
     }
@@ -53,7 +57,18 @@ impl TaskCode {
         }
     }
 
-    pub fn compile(task: &Task, ev: &mut Evaluation) -> Self {
+    /// Returns whether that could be done.
+    pub fn change(&mut self, task: &Task, ev: &mut Evaluation) -> bool {
+        let was_compiled = self.is_compiled();
+        *self = if was_compiled {
+            Self::Refused
+        } else {
+            Self::compile(task, ev)
+        };
+        was_compiled != self.is_compiled()
+    }
+
+    fn compile(task: &Task, ev: &mut Evaluation) -> Self {
         let (code, usual) = match *task {
             Task::Steps(ref conjuncts) => (ev.compile_steps(conjuncts, true), false),
             Task::Guard { guard, .. } => match guard {
@@ -89,9 +104,6 @@ impl TaskCode {
         }
         patches.clear();
         *failures += 1;
-        if *failures > MAX_FAILURES && *failures * FAILURE_SHARE > *runs {
-            *self = Self::Refused;
-        }
         None
     }
 }

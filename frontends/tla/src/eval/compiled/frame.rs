@@ -7,8 +7,8 @@
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use crate::eval::memos::Stamp;
-use crate::state::Patch;
-use crate::value::Value;
+use crate::state::{Mask, Patch};
+use crate::value::{Permanent, Value};
 
 /// How many calls of recursive operators one evaluation may make. Their arguments are evaluated
 /// at once, which could take far longer than passing them by name.
@@ -47,6 +47,10 @@ impl Registers {
         Register(self.0.checked_ilog2().unwrap_or(0) as u8)
     }
 
+    pub fn contains(self, register: Register) -> bool {
+        self.without(register) != self
+    }
+
     pub fn with(self, others: Self) -> Self {
         Self(self.0 | others.0)
     }
@@ -55,9 +59,12 @@ impl Registers {
         Self(self.0 & !Self::only(register).0)
     }
 
-    pub fn iter(self) -> impl Iterator<Item = Register> {
-        let all = (0..Register::COUNT).map(Register);
-        all.filter(move |&register| self.without(register) != self)
+    pub fn iter(mut self) -> impl Iterator<Item = Register> {
+        std::iter::from_fn(move || {
+            let last = (!self.is_empty()).then(|| self.last())?;
+            self = self.without(last);
+            Some(last)
+        })
     }
 }
 
@@ -70,7 +77,7 @@ pub struct Binding<'a> {
 }
 
 #[derive(Clone, Copy)]
-pub struct CellId(u32);
+pub struct CellId(pub u32);
 
 #[derive(Clone, Copy)]
 pub struct Cell<'a> {
@@ -80,11 +87,25 @@ pub struct Cell<'a> {
     pub depth: u32,
 }
 
+/// What a condition makes of the elements that have a bit in one slot.
+#[derive(Default)]
+pub struct Selection {
+    /// How many elements the slot had.
+    pub known: usize,
+    /// In order, each with its bit.
+    pub selected: Vec<(Permanent, u32)>,
+    pub rejected: Mask,
+    /// Those on which the condition gave up.
+    pub doubtful: Mask,
+}
+
 pub struct Frame<'a> {
     /// Tells this frame from all others.
     pub(super) owner: u64,
     registers: [Binding<'a>; Register::COUNT as usize],
     cells: Vec<Cell<'a>>,
+    /// For each node that selects elements, and each slot that it has been used on.
+    pub(super) selections: Vec<Vec<Selection>>,
     pub(super) calls_left: u32,
     /// Of the steps that have been found.
     pub(super) patches: Vec<Patch>,
@@ -102,6 +123,7 @@ impl Default for Frame<'_> {
             owner: FRAMES.fetch_add(1, Ordering::Relaxed),
             registers: [unbound; _],
             cells: Vec::new(),
+            selections: Vec::new(),
             calls_left: 0,
             patches: Vec::new(),
         }

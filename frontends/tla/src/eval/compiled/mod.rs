@@ -1,5 +1,4 @@
-//! The fast tier: a task that is evaluated often becomes a tree of closures (Feeley and Lapalme,
-//! "Using Closures for Code Generation", 1987).
+//! The fast tier: a task that is evaluated often becomes a graph of specialised nodes.
 //!
 //! Definitions and arguments are expanded in place, bound variables live in registers, equal
 //! subexpressions are shared, and one that a loop does not change is evaluated on first use only.
@@ -8,19 +7,18 @@
 //! At an error, or anything else that is unusual, it gives up and the plain evaluator starts over.
 //! So it need not explain errors, and cannot hide one.
 
+mod facts;
 mod frame;
 mod graph;
 mod lower;
 mod node;
-mod operand;
 mod run;
 mod scope;
 
 pub(super) use self::frame::Frame;
 pub(super) use self::graph::Graph;
 use self::lower::Lowering;
-use self::node::{NodeId, Operation};
-use self::operand::Operand;
+use self::node::{NodeRef, Operation};
 use super::Evaluation;
 use crate::code::SharedClosure;
 use crate::state::Patch;
@@ -33,7 +31,7 @@ const START_COST: u64 = 6;
 /// Only the evaluator that compiled it can run it.
 #[derive(Clone, Copy)]
 pub struct Compiled {
-    root: Operand,
+    root: NodeRef,
     cost: u64,
     owner: u64,
 }
@@ -50,15 +48,17 @@ impl<'a> Evaluation<'a> {
         has_variables.then(|| self.compile(|lowering| lowering.steps(conjuncts, writes)))?
     }
 
-    fn compile(&mut self, lower: impl FnOnce(&mut Lowering<'_, 'a>) -> NodeId) -> Option<Compiled> {
+    fn compile(
+        &mut self,
+        lower: impl FnOnce(&mut Lowering<'_, 'a>) -> NodeRef,
+    ) -> Option<Compiled> {
         if self.graph.len() >= MAX_NODES || self.repeats_steps || self.is_watch_paused() {
             return None;
         }
         let mut graph = std::mem::take(&mut self.graph);
         let root = lower(&mut Lowering::new(self, &mut graph));
-        let root = graph.node(root);
         let compiled = (root.operation != Operation::GiveUp).then(|| Compiled {
-            root: root.operand,
+            root,
             cost: START_COST + root.facts.cost(),
             owner: self.frame.owner,
         });
@@ -78,6 +78,7 @@ impl<'a> Evaluation<'a> {
         std::mem::swap(&mut self.frame.patches, patches);
         let truth = code.root.truth(self);
         std::mem::swap(&mut self.frame.patches, patches);
+        self.has_fresh_variables = truth.is_some();
         truth
     }
 }

@@ -1,22 +1,28 @@
-//! What compiled code is made from: operations on other nodes, with no names and no calls left
-//! but recursive ones.
+//! What compiled code is made of: operations on other nodes, with no names and no calls left but
+//! recursive ones.
 
-use std::cmp::Ordering;
+use std::cmp;
 use std::hash::{Hash, Hasher};
+use std::ops::Deref;
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU32, Ordering};
 
 use super::frame::{CellId, Register, Registers};
-use super::operand::Operand;
 use crate::code::{Code, VariableId};
 use crate::eval::memos::Dependence;
 use crate::eval::site_cache::Usage;
 use crate::value::Permanent;
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct NodeId(pub u32);
-
 /// A reference that is compared by its address.
 pub struct ByAddress<T: 'static>(pub &'static T);
+
+impl<T> Deref for ByAddress<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        self.0
+    }
+}
 
 impl<T> Clone for ByAddress<T> {
     fn clone(&self) -> Self {
@@ -41,6 +47,7 @@ impl<T> Hash for ByAddress<T> {
 }
 
 pub type Text = ByAddress<Code>;
+pub type NodeRef = ByAddress<Node>;
 
 /// A recursive operator, whose arguments are passed by value.
 pub struct Function {
@@ -49,7 +56,7 @@ pub struct Function {
     pub outer: Registers,
     pub dependence: Dependence,
     /// With the cells that depend on the parameters, which a nested call would overwrite.
-    pub body: OnceLock<(Operand, Vec<CellId>)>,
+    pub body: OnceLock<(NodeRef, Vec<CellId>)>,
 }
 
 /// How far a quantifier goes.
@@ -70,8 +77,20 @@ pub enum OnMismatch {
     False,
 }
 
+/// `/\` or `\/`.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Junction {
+    /// The value of a part that decides it.
+    pub decisive: bool,
+    /// Whether the later parts are evaluated all the same.
+    pub is_exhaustive: bool,
+    /// A bit for each part that is negated. Parts beyond these never are.
+    pub negated: u32,
+}
+
 /// The comments list the children. A `*` marks one that sees the register.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[repr(u8)]
 pub enum Operation {
     Constant(Permanent),
     /// One that may hold a view, as `@` may, says what that is a view of.
@@ -90,20 +109,22 @@ pub enum Operation {
     Once,
     Site,
 
-    /// `/\` or `\/`, by the value that decides it.
-    Junction {
-        decisive: bool,
-        is_exhaustive: bool,
-    },
+    Junction(Junction),
     Not,
     Equivalent,
     /// Guards and arms in turn, then the arm that is left.
     Case,
     Equal(OnMismatch),
+    /// Whether a record's field, which is the first, has the value of an inline constant.
+    FieldIs(Permanent, Permanent),
+    /// Membership of a constant set of inline values of one kind.
+    IsAmong(Permanent),
+    /// True, unless a quantifier could not go through this set.
+    IsEnumerable,
     In,
     Subset,
     /// Whether the order of two integers is this one, or is not.
-    Compare(Ordering, bool),
+    Compare(cmp::Ordering, bool),
     Add,
     Subtract,
 
@@ -121,6 +142,11 @@ pub enum Operation {
     Product(Permanent),
     Entries(Permanent),
     Index {
+        forces: bool,
+    },
+    /// `Index` with a string or a model value.
+    Field {
+        key: Permanent,
         forces: bool,
     },
     Component {
@@ -147,6 +173,8 @@ pub enum Operation {
     /// set, body*, and what gives the value if the set is too large to go through
     Filter(Register),
     Function(Register),
+    /// A filter whose body depends on nothing but the element: set, body*
+    Selection(Register),
     Call(ByAddress<Function>),
 
     /// These three are for the plain evaluator. Their children are the locals that the text sees.
@@ -177,7 +205,7 @@ impl Operation {
             Self::Except(register, _) => Some((register, children - 1)),
             Self::Quantifier { register, .. } | Self::Map { register, .. } => Some((register, 1)),
             Self::Choose(register, _) | Self::Filter(register) => Some((register, 1)),
-            Self::Function(register) => Some((register, 1)),
+            Self::Function(register) | Self::Selection(register) => Some((register, 1)),
             _ => None,
         }
     }
@@ -230,7 +258,26 @@ impl Facts {
 
 pub struct Node {
     pub operation: Operation,
-    pub children: Box<[NodeId]>,
+    pub children: Box<[NodeRef]>,
     pub facts: Facts,
-    pub operand: Operand,
+    /// The last of the registers that it reads.
+    pub register: Register,
+    /// The number of its cell, its cache or its selection, or where it last found its field.
+    pub slot: AtomicU32,
+    /// Of `Once`.
+    pub value: OnceLock<Permanent>,
+}
+
+impl Node {
+    #[inline(always)]
+    pub fn slot(&self) -> u32 {
+        self.slot.load(Ordering::Relaxed)
+    }
+
+    pub fn as_constant(&self) -> Option<Permanent> {
+        match self.operation {
+            Operation::Constant(value) => Some(value),
+            _ => None,
+        }
+    }
 }

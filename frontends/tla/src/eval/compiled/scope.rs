@@ -4,13 +4,13 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use super::frame::Registers;
-use super::node::NodeId;
+use super::node::NodeRef;
 use crate::code::{Code, Effect, Level, Locals};
 use crate::eval::site_cache::Usage;
 
 #[derive(Clone)]
 pub enum Meaning {
-    Value(NodeId),
+    Value(NodeRef),
     /// An argument or a definition, which is compiled where it is used.
     ByName(Scoped),
     /// A `LAMBDA`.
@@ -21,9 +21,9 @@ pub struct Local {
     pub meaning: Meaning,
     pub needs: Needs,
     /// What it has been compiled to, for each usage and primed or not.
-    pub nodes: RefCell<Vec<((Usage, bool), NodeId)>>,
+    pub nodes: RefCell<Vec<((Usage, bool), NodeRef)>>,
     /// The thunk or the operator that the plain evaluator gets for it.
-    pub captured: RefCell<Option<NodeId>>,
+    pub captured: RefCell<Option<NodeRef>>,
     outer: Scope,
 }
 
@@ -39,7 +39,7 @@ pub struct Needs {
 pub struct Scope(Option<Rc<Local>>);
 
 impl Scope {
-    pub fn with_value(&self, value: NodeId, needs: Needs) -> Self {
+    pub fn with_value(&self, value: NodeRef, needs: Needs) -> Self {
         self.with(Meaning::Value(value), needs)
     }
 

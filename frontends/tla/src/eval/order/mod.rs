@@ -21,11 +21,6 @@ pub const MAX_CANDIDATES: usize = 1 << 12;
 /// No set that is stored as bits is larger.
 const MAX_CHECKED: u64 = 1 << 10;
 
-/// Whether a quantifier over this set goes on after a symmetric witness.
-pub fn is_checked_to_the_end(set: Value) -> bool {
-    set.is_deferred() || size_bound(set).is_some_and(|size| size <= MAX_CHECKED)
-}
-
 /// What all the evaluators of a search under one symmetry share.
 pub struct OrderWatch {
     pub points: FxHashSet<Permanent>,
@@ -209,8 +204,16 @@ impl<'a> Evaluation<'a> {
         Ok(Some(candidates.item(index)))
     }
 
-    /// For a quantifier that has stopped at an element. In another order it would have met the
-    /// later ones first, so none of them may be an error.
+    /// Whether a quantifier that could stop at this element has to go on. In another order it
+    /// would have met the later ones first, so none of them may be an error.
+    #[inline]
+    pub(super) fn checks_later_elements(&mut self, set: Value<'a>, last: Value<'a>) -> bool {
+        let is_small = || set.is_deferred() || size_bound(set).is_some_and(|it| it <= MAX_CHECKED);
+        self.active_watch()
+            .is_some_and(|watch| watch.has_points(last) && is_small())
+    }
+
+    /// For a quantifier that has stopped at an element.
     #[inline]
     pub(super) fn check_later_elements(
         &mut self,
@@ -218,23 +221,19 @@ impl<'a> Evaluation<'a> {
         set: Value<'a>,
         last: Value<'a>,
     ) -> Eval<()> {
-        match self.active_watch() {
-            Some(watch) => self.evaluate_after(watch, quantifier, set, last),
-            None => Ok(()),
+        match self.checks_later_elements(set, last) && quantifier.code.facts.effect == Effect::None
+        {
+            true => self.evaluate_after(quantifier, set, last),
+            false => Ok(()),
         }
     }
 
     fn evaluate_after(
         &mut self,
-        watch: &OrderWatch,
         Closure { code, env }: Closure<'a>,
         set: Value<'a>,
         last: Value<'a>,
     ) -> Eval<()> {
-        let has_effect = code.facts.effect != Effect::None;
-        if !watch.has_points(last) || !is_checked_to_the_end(set) || has_effect {
-            return Ok(());
-        }
         let mut is_later = false;
         let visited = self.visit_all(set, |ev, element| {
             if is_later {

@@ -6,6 +6,7 @@ use lasso_engine::base::words::Word;
 use rustc_hash::FxHashMap;
 
 use super::Group;
+use super::race::Race;
 use crate::cache::LOOKUP_COST;
 use crate::code::{Closure, Effect, Level, Op, SharedClosure};
 use crate::eval::{Eval, Evaluation, Evaluator, Mode, Visit};
@@ -29,6 +30,7 @@ pub struct Choice {
     /// Those of its elements that have no group yet.
     unseen: Vec<Permanent>,
     pub bytes: usize,
+    pub race: Race,
 }
 
 impl Choice {
@@ -57,6 +59,7 @@ impl Choice {
             chosen: Vec::new(),
             unseen: Vec::new(),
             bytes: 0,
+            race: Race::default(),
         })
     }
 
@@ -134,7 +137,7 @@ impl Choice {
                 output.failure.map_or(Ok(()), Err)
             });
             self.bytes += group.bytes();
-            work += std::mem::take(&mut group.work) + LOOKUP_COST as u64 / 2;
+            work += std::mem::take(&mut group.work) + LOOKUP_COST as u64;
             result?;
         }
         evaluator.set_work(work);

@@ -1,6 +1,7 @@
 //! Runs a list of tasks on a state, through their trees, and reports those with an output.
 
 mod choice;
+mod race;
 
 use std::borrow::Cow;
 
@@ -9,12 +10,15 @@ use lasso_engine::base::words::Word;
 use self::choice::Choice;
 use super::task::{Task, has_output};
 use super::tier::TaskCode;
-use crate::cache::{AdmissionPolicy, Link, Place, Tree};
-use crate::eval::{Caching, Eval, Evaluator, Failure, Mode};
+use crate::cache::{AdmissionPolicy, LOOKUP_COST, Link, Place, Tree, insertion_cost};
+use crate::eval::{Caching, Eval, Evaluation, Evaluator, Failure, Mode};
 use crate::state::{Part, Patch, Question, Reader};
 
 /// For all the trees of one group of one worker.
 const MAX_BYTES: usize = 24 << 20;
+
+/// Trees up to this size stay in the processor's cache.
+const NEAR_BYTES: usize = 1 << 20;
 
 /// How many choices may lie within each other.
 const MAX_DEPTH: u32 = 3;
@@ -226,27 +230,26 @@ impl Group {
         evaluator: &mut Evaluator,
         states: [&[Word]; 2],
     ) -> (Link, Option<Box<Failure>>) {
-        let is_admitted = self.is_caching && self.caches[task].admission.miss();
+        if self.caches[task].code.is_due(evaluator.tier()) {
+            self.change_tier(task, evaluator, states);
+        }
+        let mut is_admitted = self.is_caching && self.admits(task);
         self.patches.clear();
         let by_elements = (self.is_caching && !is_admitted)
             .then(|| self.steps_by_elements(task, evaluator, states[0]));
-        let result = by_elements.flatten().unwrap_or_else(|| {
-            let caching = match (self.is_caching, is_admitted) {
-                (false, _) => Caching::Off,
-                (true, true) => Caching::Record,
-                (true, false) => Caching::ConsultSites,
-            };
-            self.evaluate_whole(task, evaluator, states, caching)
-        });
-        self.work += evaluator.work();
+        let result = by_elements
+            .flatten()
+            .unwrap_or_else(|| self.evaluate_whole(task, evaluator, states, &mut is_admitted));
         let leaf = if let Ok(false) = result {
             Link::EMPTY
         } else {
             Link::NON_EMPTY
         };
+        let questions = is_admitted.then_some(evaluator.reader().path.len());
         self.caches[task]
             .admission
-            .record_cost(is_admitted, evaluator.work());
+            .record_cost(questions, evaluator.work());
+        self.work += evaluator.work() + questions.map_or(0, insertion_cost);
         // What was recorded before the packing grew leaves out the new nibbles.
         let has_grown = self.drop_stale_trees(evaluator.reader());
         if is_admitted && result.is_ok() && !evaluator.effects().had_effect() && !has_grown {
@@ -255,29 +258,64 @@ impl Group {
         (leaf, result.err())
     }
 
+    /// The tiers read the state in different orders, so no tree may hold the results of both.
+    #[cold]
+    fn change_tier(&mut self, task: usize, evaluator: &mut Evaluator, states: [&[Word]; 2]) {
+        let code = &mut self.caches[task].code;
+        if evaluator.run(self.mode, states, |ev| code.change(&self.tasks[task], ev)) {
+            self.evict(task);
+            self.caches[task].admission = AdmissionPolicy::default();
+        }
+    }
+
+    /// After a miss: whether to record the evaluation, and insert its result.
+    #[inline]
+    fn admits(&mut self, task: usize) -> bool {
+        let admission = &mut self.caches[task].admission;
+        if admission.is_backing_off() {
+            return false;
+        }
+        admission.lookup_cost = if self.bytes < NEAR_BYTES {
+            1
+        } else {
+            LOOKUP_COST
+        };
+        if admission.review() {
+            self.evict(task);
+            return false;
+        }
+        admission.miss()
+    }
+
     fn evaluate_whole(
         &mut self,
         task: usize,
         evaluator: &mut Evaluator,
         states: [&[Word]; 2],
-        caching: Caching,
+        is_admitted: &mut bool,
     ) -> Eval<bool> {
-        let (code, patches) = (&mut self.caches[task].code, &mut self.patches);
-        let task = &self.tasks[task];
-        if code.is_due(evaluator.tier()) {
-            *code = evaluator.run(self.mode, states, |ev| TaskCode::compile(task, ev));
+        let caching = |is_admitted| match (self.is_caching, is_admitted) {
+            (false, _) => Caching::Off,
+            (true, true) => Caching::Record,
+            (true, false) => Caching::ConsultSites,
+        };
+        let (TaskCache { code, choice, .. }, patches) = (&mut self.caches[task], &mut self.patches);
+        let mut result = None;
+        if code.is_compiled() {
+            let run = |ev: &mut Evaluation| code.has_output(ev, patches);
+            result = evaluator
+                .run_with(self.mode, states, caching(*is_admitted), run)
+                .map(Ok);
+            *is_admitted &= result.is_some();
         }
-        if code.is_compiled()
-            && let Some(has_output) = evaluator.run_with(self.mode, states, caching, |ev| {
-                code.has_output(ev, patches)
-            })
-        {
-            return Ok(has_output);
-        }
-        let result = evaluator.run_with(self.mode, states, caching, |ev| {
-            has_output(task, ev, patches)
+        let result = result.unwrap_or_else(|| {
+            let run = |ev: &mut Evaluation| has_output(&self.tasks[task], ev, patches);
+            evaluator.run_with(self.mode, states, caching(*is_admitted), run)
         });
         code.add_work(evaluator.work());
+        if let (Some(Some(choice)), false) = (choice, *is_admitted) {
+            choice.race.add_whole(evaluator.work());
+        }
         result
     }
 
@@ -288,7 +326,12 @@ impl Group {
         evaluator: &mut Evaluator,
         state: &[Word],
     ) -> Option<Eval<bool>> {
-        if self.depth == MAX_DEPTH || matches!(self.caches[task].choice, Some(None)) {
+        let is_slower = |choice: &mut Option<Box<Choice>>| {
+            choice
+                .as_mut()
+                .is_none_or(|choice| !choice.race.is_split_next())
+        };
+        if self.depth == MAX_DEPTH || self.caches[task].choice.as_mut().is_some_and(is_slower) {
             return None;
         }
         if self.choice_bytes > MAX_BYTES {
@@ -306,6 +349,7 @@ impl Group {
         choice.add_groups(evaluator, self.depth + 1);
         let result = is_chosen.then(|| choice.steps(evaluator, state, &mut self.patches));
         self.choice_bytes += choice.bytes;
+        choice.race.add_split(evaluator.work(), is_chosen);
         result
     }
 

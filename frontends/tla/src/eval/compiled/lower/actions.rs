@@ -3,7 +3,7 @@
 
 use super::{Lowering, Use};
 use crate::code::{Effect, Level, Op, SharedClosure, VariableId};
-use crate::eval::compiled::node::{ByAddress, Extent, NodeId, Operation};
+use crate::eval::compiled::node::{ByAddress, Extent, NodeRef, Operation};
 use crate::eval::compiled::scope::Scoped;
 use crate::eval::site_cache::Usage;
 use crate::value::Permanent;
@@ -20,7 +20,7 @@ enum Target {
 }
 
 impl Lowering<'_, '_> {
-    pub fn steps(&mut self, conjuncts: &[SharedClosure], writes: bool) -> NodeId {
+    pub fn steps(&mut self, conjuncts: &[SharedClosure], writes: bool) -> NodeRef {
         let conjuncts = Vec::from_iter(conjuncts.iter().map(|it| self.scoped(it.get())));
         let end = match writes {
             true => self.add(Operation::Write, &[]),
@@ -29,7 +29,7 @@ impl Lowering<'_, '_> {
         self.conjunction(&conjuncts, end)
     }
 
-    fn conjunction(&mut self, conjuncts: &[Scoped], mut rest: NodeId) -> NodeId {
+    fn conjunction(&mut self, conjuncts: &[Scoped], mut rest: NodeRef) -> NodeRef {
         let first_to_assign = conjuncts.iter().position(|it| !is_guard(it));
         for (index, conjunct) in conjuncts.iter().enumerate().rev() {
             let mut node = self.action(conjunct, rest);
@@ -46,7 +46,7 @@ impl Lowering<'_, '_> {
         rest
     }
 
-    fn action(&mut self, text: &Scoped, rest: NodeId) -> NodeId {
+    fn action(&mut self, text: &Scoped, rest: NodeRef) -> NodeRef {
         let facts = text.code.facts;
         if facts.branches && facts.effect != Effect::None {
             return self.give_up();
@@ -59,7 +59,7 @@ impl Lowering<'_, '_> {
         node.unwrap_or_else(|| self.plain_action(text, rest))
     }
 
-    fn enumerated(&mut self, text: &Scoped, rest: NodeId) -> NodeId {
+    fn enumerated(&mut self, text: &Scoped, rest: NodeRef) -> NodeRef {
         match text.code.op {
             Op::And => self.conjunction(&Vec::from_iter(text.args()), rest),
             Op::Or => {
@@ -73,7 +73,7 @@ impl Lowering<'_, '_> {
                 self.case(vec![premise, conclusion, rest])
             }
             Op::Exists => {
-                let live = self.graph.facts(rest).registers;
+                let live = rest.facts.registers;
                 let lower_body = |this: &mut Self, body: &Scoped| this.action(body, rest);
                 let node = self.quantify(text, Use::VALUE, Extent::Every, live, lower_body);
                 node.unwrap_or_else(|| self.plain_action(text, rest))
@@ -87,16 +87,16 @@ impl Lowering<'_, '_> {
         }
     }
 
-    fn then(&mut self, test: NodeId, rest: NodeId) -> NodeId {
+    fn then(&mut self, test: NodeRef, rest: NodeRef) -> NodeRef {
         self.junction(false, false, vec![test, rest])
     }
 
-    fn tested(&mut self, text: &Scoped, rest: NodeId) -> NodeId {
+    fn tested(&mut self, text: &Scoped, rest: NodeRef) -> NodeRef {
         let test = self.lower(text, Use::VALUE);
         self.then(test, rest)
     }
 
-    fn plain_action(&mut self, text: &Scoped, rest: NodeId) -> NodeId {
+    fn plain_action(&mut self, text: &Scoped, rest: NodeRef) -> NodeRef {
         let Some(mut children) = self.captures(text) else {
             return self.give_up();
         };
@@ -104,7 +104,7 @@ impl Lowering<'_, '_> {
         self.add(Operation::PlainAction(ByAddress(text.code)), &children)
     }
 
-    fn assignment(&mut self, text: &Scoped, rest: NodeId) -> NodeId {
+    fn assignment(&mut self, text: &Scoped, rest: NodeRef) -> NodeRef {
         let variable = match self.target(text.arg(0)) {
             Target::Primed(variable) => variable,
             Target::Pattern => return self.plain_action(text, rest),
@@ -145,7 +145,7 @@ impl Lowering<'_, '_> {
     }
 
     /// Only `UNCHANGED` of nothing but variables has a node of its own.
-    fn keep(&mut self, text: &Scoped, rest: NodeId) -> NodeId {
+    fn keep(&mut self, text: &Scoped, rest: NodeRef) -> NodeRef {
         let (mut pending, mut variables) = (vec![text.arg(0)], 0);
         for _ in 0..MAX_UNFOLDINGS {
             let Some(part) = pending.pop() else {

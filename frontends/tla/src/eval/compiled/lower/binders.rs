@@ -1,10 +1,11 @@
 //! What binds a variable. Each takes the first register after those that it reads, so that equal
 //! texts become one node wherever they stand.
 
+use super::hoisting::{Loop, is_seldom_symbolic};
 use super::{Lowering, Use};
 use crate::code::{Level, Op};
 use crate::eval::compiled::frame::{Register, Registers};
-use crate::eval::compiled::node::{ByAddress, Extent, NodeId, Operation};
+use crate::eval::compiled::node::{ByAddress, Extent, NodeRef, Operation};
 use crate::eval::compiled::scope::{Needs, Scope, Scoped};
 use crate::eval::memos::Dependence;
 use crate::eval::site_cache::Usage;
@@ -37,7 +38,7 @@ impl Lowering<'_, '_> {
         scope.with_value(self.add(Operation::Register(register, views), &[]), needs)
     }
 
-    pub(super) fn quantifier(&mut self, text: &Scoped, how: Use) -> NodeId {
+    pub(super) fn quantifier(&mut self, text: &Scoped, how: Use) -> NodeRef {
         let extent = match (&text.code.op, how.usage) {
             (Op::Exists, Usage::Guard) => Extent::Every,
             (_, Usage::Guard) => Extent::BothEnds,
@@ -55,8 +56,8 @@ impl Lowering<'_, '_> {
         how: Use,
         extent: Extent,
         live: Registers,
-        mut lower_body: impl FnMut(&mut Self, &Scoped) -> NodeId,
-    ) -> Option<NodeId> {
+        mut lower_body: impl FnMut(&mut Self, &Scoped) -> NodeRef,
+    ) -> Option<NodeRef> {
         let decisive = matches!(text.code.op, Op::Exists);
         let register = text.needs().registers.with(live).last().next()?;
         let set = self.opened(&text.arg(0), how);
@@ -80,26 +81,56 @@ impl Lowering<'_, '_> {
             return Some(self.junction(decisive, is_exhaustive, bodies));
         }
         let scope = self.bound(&text.scope, register, None);
-        let mut children = vec![set, lower_body(self, &text.arg_in(1, scope))];
-        let mut outer = text.clone();
+        let whole = Loop {
+            register,
+            set,
+            body: lower_body(self, &text.arg_in(1, scope)),
+            neutral: !decisive,
+        };
+        let inner_sets = self.inner_sets(text, how);
+        let (conditions, whole) = self.unswitched(whole);
+        let Loop {
+            set: narrow, body, ..
+        } = self.narrowed(whole);
+        let operation = Operation::Quantifier {
+            register,
+            decisive,
+            extent,
+        };
+        let quantifier = self.add(operation, &[&[narrow, body], &inner_sets[..]].concat());
+        if conditions.is_empty() {
+            return Some(quantifier);
+        }
+        // Skipping the loop must not skip the errors of its sets.
+        let mut parts = Vec::new();
+        for set in [set].into_iter().chain(inner_sets) {
+            let check = self.add(Operation::IsEnumerable, &[set]);
+            parts.push(if decisive {
+                check
+            } else {
+                self.negation(check)
+            });
+        }
+        parts.extend(conditions.into_iter().chain([quantifier]));
+        Some(self.junction(!decisive, false, parts))
+    }
+
+    /// Of `\E x \in S, y \in T`: the sets after the first.
+    fn inner_sets(&mut self, quantifier: &Scoped, how: Use) -> Vec<NodeRef> {
+        let (mut outer, mut sets) = (quantifier.clone(), Vec::new());
         while let Some(code) = outer.code.inner_binder() {
             // The sets cannot mention the quantifier's own variables.
             let scope = outer
                 .scope
                 .with_value(self.boolean(false), Needs::default());
             outer = Scoped { code, scope };
-            children.push(self.opened(&outer.arg(0), how));
+            sets.push(self.opened(&outer.arg(0), how));
         }
-        let operation = Operation::Quantifier {
-            register,
-            decisive,
-            extent,
-        };
-        Some(self.add(operation, &children))
+        sets
     }
 
-    fn few_elements(&mut self, set: NodeId) -> Option<Vec<Permanent>> {
-        let set = self.as_constant(set)?.get();
+    fn few_elements(&mut self, set: NodeRef) -> Option<Vec<Permanent>> {
+        let set = set.as_constant()?.get();
         let is_plain = set.is(Kind::Set) || set.is(Kind::Interval);
         let size = size_bound(set).filter(|size| is_plain && (1..=MAX_UNROLLED).contains(size))?;
         if self.copies * size as usize > MAX_COPIES || self.fuel == 0 {
@@ -110,7 +141,7 @@ impl Lowering<'_, '_> {
     }
 
     /// `CHOOSE`, a filter, a function, or a map, whose images may be sets that it `unites`.
-    pub(super) fn binder(&mut self, text: &Scoped, how: Use, unites: bool) -> NodeId {
+    pub(super) fn binder(&mut self, text: &Scoped, how: Use, unites: bool) -> NodeRef {
         let Some(register) = text.needs().registers.last().next() else {
             return if unites {
                 self.give_up()
@@ -129,46 +160,48 @@ impl Lowering<'_, '_> {
             &text.arg_in(1, scope),
             if defers { how } else { how.value() },
         );
-        let operation = match op {
-            Op::Map => return self.add(Operation::Map { register, unites }, &[set, body]),
+        let if_large = |this: &mut Self| match is_seldom_symbolic(set) {
+            true => this.give_up(),
+            false => this.plain(text, how.value()),
+        };
+        let whole = Loop {
+            register,
+            set,
+            body,
+            neutral: false,
+        };
+        match op {
+            Op::Map => self.add(Operation::Map { register, unites }, &[set, body]),
             Op::Choose => {
                 let (watch, identity) = (self.ev.active_watch(), text.code.identity());
                 let takes_first = watch.is_none_or(|it| it.harmless_choices.contains(&identity));
-                return self.add(Operation::Choose(register, takes_first), &[set, body]);
+                self.add(Operation::Choose(register, takes_first), &[set, body])
             }
-            Op::Filter => Operation::Filter(register),
-            _ => Operation::Function(register),
-        };
-        let if_large = match self.is_seldom_symbolic(set) {
-            true => self.give_up(),
-            false => self.plain(text, how.value()),
-        };
-        self.add(operation, &[set, body, if_large])
-    }
-
-    fn is_seldom_symbolic(&self, set: NodeId) -> bool {
-        let node = self.graph.node(set);
-        match node.operation {
-            Operation::Memo | Operation::Site | Operation::Force | Operation::Filter(_) => {
-                self.is_seldom_symbolic(node.children[0])
+            Op::Filter => {
+                let Loop {
+                    set: narrow, body, ..
+                } = self.narrowed(whole);
+                if narrow != set && body.as_constant() == Some(Permanent::TRUE) {
+                    return narrow;
+                }
+                let if_large = if_large(self);
+                self.add(Operation::Filter(register), &[narrow, body, if_large])
             }
-            Operation::Constant(value) => {
-                value.get().is(Kind::Set) || value.get().is(Kind::Interval)
+            _ => {
+                let if_large = if_large(self);
+                self.add(Operation::Function(register), &[set, body, if_large])
             }
-            Operation::Variable { .. } | Operation::Index { .. } | Operation::Domain => true,
-            Operation::Range | Operation::Map { unites: false, .. } => true,
-            _ => false,
         }
     }
 
-    pub(super) fn except(&mut self, text: &Scoped, how: Use) -> NodeId {
+    pub(super) fn except(&mut self, text: &Scoped, how: Use) -> NodeRef {
         let Some(register) = text.needs().registers.last().next() else {
             return self.plain(text, how);
         };
         let last = text.code.args.len() - 1;
         let mut children = vec![self.opened(&text.arg(0), how)];
         children.extend((1..last).map(|key| self.lower(&text.arg(key), how.value())));
-        let old = self.graph.facts(children[0]);
+        let old = children[0].facts;
         let scope = self.bound(
             &text.scope,
             register,

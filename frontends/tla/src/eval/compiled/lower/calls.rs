@@ -7,8 +7,8 @@ use rustc_hash::FxHashSet;
 use super::{Lowering, Use, dependence};
 use crate::code::{Code, DefinitionId, Op, Program};
 use crate::eval::compiled::frame::Register;
-use crate::eval::compiled::graph::Recursion;
-use crate::eval::compiled::node::{ByAddress, Function, NodeId, Operation};
+use crate::eval::compiled::graph::{Recursion, cells_from};
+use crate::eval::compiled::node::{ByAddress, Function, NodeRef, Operation};
 use crate::eval::compiled::scope::{Local, Meaning, Needs, Scope, Scoped};
 use crate::eval::site_cache::Usage;
 
@@ -16,7 +16,7 @@ use crate::eval::site_cache::Usage;
 const MAX_REPEATED: u32 = 3;
 
 impl Lowering<'_, '_> {
-    pub(super) fn local(&mut self, local: &Local, how: Use) -> NodeId {
+    pub(super) fn local(&mut self, local: &Local, how: Use) -> NodeRef {
         let text = match &local.meaning {
             Meaning::Value(value) => return *value,
             Meaning::Operator(_) => return self.capture(&local.meaning),
@@ -32,9 +32,9 @@ impl Lowering<'_, '_> {
     }
 
     /// What a name stands for, which the plain evaluator too would evaluate only once.
-    fn named(&mut self, text: &Scoped, how: Use) -> NodeId {
+    fn named(&mut self, text: &Scoped, how: Use) -> NodeRef {
         let node = self.lower(text, how);
-        let facts = self.graph.facts(node);
+        let facts = node.facts;
         match facts.size > MAX_REPEATED || facts.may_loop {
             true => self.graph.memo(self.ev, node),
             false => node,
@@ -93,7 +93,7 @@ impl Lowering<'_, '_> {
         Some(Scoped { scope, ..callee })
     }
 
-    pub(super) fn call(&mut self, text: &Scoped, how: Use) -> NodeId {
+    pub(super) fn call(&mut self, text: &Scoped, how: Use) -> NodeRef {
         let Some(body) = (self.fuel > 0).then(|| self.unfold(text)).flatten() else {
             let call = self.recursive_call(text, how);
             return call.unwrap_or_else(|| self.plain(text, how));
@@ -117,7 +117,7 @@ impl Lowering<'_, '_> {
         node
     }
 
-    fn recursive_call(&mut self, text: &Scoped, how: Use) -> Option<NodeId> {
+    fn recursive_call(&mut self, text: &Scoped, how: Use) -> Option<NodeRef> {
         let Op::Call { callee, outer } = text.code.op else {
             return None;
         };
@@ -184,11 +184,7 @@ impl Lowering<'_, '_> {
         let (code, usage) = (&definition.body, Usage::Value);
         let body = self.lower(&Scoped { code, scope }, Use { usage, primed });
         let body = self.graph.site(self.ev, body, self.is_pair);
-        let compiled = (
-            self.graph.node(body).operand,
-            self.graph.cells_from(body, first),
-        );
-        Some(function).filter(|it| it.body.set(compiled).is_ok())
+        Some(function).filter(|it| it.body.set((body, cells_from(body, first))).is_ok())
     }
 
     fn recursion(&mut self, id: DefinitionId) -> Recursion {

@@ -5,14 +5,17 @@ use std::cmp::Ordering;
 use super::{Lowering, Use};
 use crate::code::{Effect, NativeCall, Op};
 use crate::eval::Run;
-use crate::eval::compiled::node::{ByAddress, NodeId, OnMismatch, Operation};
+use crate::eval::compiled::node::{ByAddress, NodeRef, OnMismatch, Operation};
 use crate::eval::compiled::scope::{Meaning, Scoped};
 use crate::eval::site_cache::Usage;
 use crate::state::Form;
-use crate::value::Permanent;
+use crate::value::{Permanent, Value};
+
+/// Up to this size, a set is searched by looking at each element.
+const MAX_SCANNED: usize = 16;
 
 impl Lowering<'_, '_> {
-    pub(super) fn lower(&mut self, text: &Scoped, mut how: Use) -> NodeId {
+    pub(super) fn lower(&mut self, text: &Scoped, mut how: Use) -> NodeRef {
         if how.usage == Usage::Guard && !text.code.facts.branches {
             how = how.value();
         }
@@ -27,7 +30,7 @@ impl Lowering<'_, '_> {
         }
     }
 
-    fn dispatch(&mut self, text: &Scoped, how: Use) -> NodeId {
+    fn dispatch(&mut self, text: &Scoped, how: Use) -> NodeRef {
         let is_guard = how.usage == Usage::Guard;
         // The operands of a formula are guards if it is one.
         let part = if is_guard { how } else { how.value() };
@@ -65,25 +68,28 @@ impl Lowering<'_, '_> {
             }
             Op::Implies => {
                 let premise = self.lower(&text.arg(0), how.value());
-                let (conclusion, truth) = (self.lower(&text.arg(1), part), self.boolean(true));
-                let conclusion = self.junction(false, false, vec![conclusion]);
-                self.case(vec![premise, conclusion, truth])
+                let parts = vec![self.negation(premise), self.lower(&text.arg(1), part)];
+                self.junction(true, false, parts)
             }
             Op::If | Op::Case => self.arms(text, how.value(), |this, arm| this.lower(arm, how)),
+            Op::Not => {
+                let operand = self.lower(&text.arg(0), how.value());
+                self.negation(operand)
+            }
             Op::Equal => self.equation(text, how),
             Op::NotEqual => {
                 let equation = self.equation(text, how);
-                self.add(Operation::Not, &[equation])
+                self.negation(equation)
             }
             Op::In | Op::NotIn
                 if matches!(text.code.args[1].unfolded_constant().op, Op::Filter) =>
             {
                 self.plain(text, how.value())
             }
-            Op::In => self.on_sets(Operation::In, text, how),
+            Op::In => self.membership(text, how),
             Op::NotIn => {
-                let membership = self.on_sets(Operation::In, text, how);
-                self.add(Operation::Not, &[membership])
+                let membership = self.membership(text, how);
+                self.negation(membership)
             }
             Op::Unchanged => self.unchanged(&text.arg(0), how),
             Op::Square | Op::Angle => {
@@ -91,7 +97,7 @@ impl Lowering<'_, '_> {
                 let mut unchanged = self.unchanged(&text.arg(1), how);
                 let is_square = matches!(text.code.op, Op::Square);
                 if !is_square {
-                    unchanged = self.add(Operation::Not, &[unchanged]);
+                    unchanged = self.negation(unchanged);
                 }
                 self.junction(is_square, false, vec![action, unchanged])
             }
@@ -104,7 +110,7 @@ impl Lowering<'_, '_> {
     }
 
     /// The operations that evaluate all their operands first.
-    fn strict(&mut self, text: &Scoped, how: Use) -> NodeId {
+    fn strict(&mut self, text: &Scoped, how: Use) -> NodeRef {
         let operation = match text.code.op {
             Op::Subset => return self.on_sets(Operation::Subset, text, how),
             Op::Union => return self.on_sets(Operation::Union, text, how),
@@ -114,14 +120,16 @@ impl Lowering<'_, '_> {
                 let function = self.opened(&text.arg(0), how);
                 let key = self.lower(&text.arg(1), how.value());
                 let forces = how.usage != Usage::Deferred;
-                return self.add(Operation::Index { forces }, &[function, key]);
+                return match key.as_constant().filter(|it| is_name(it.get())) {
+                    Some(key) => self.add(Operation::Field { key, forces }, &[function]),
+                    None => self.add(Operation::Index { forces }, &[function, key]),
+                };
             }
             Op::Entries(domain) if how.usage == Usage::Deferred => {
                 return self.on_all(Operation::Entries(domain), text, how);
             }
             Op::BigUnion => return self.big_union(text, how),
             Op::Entries(domain) => Operation::Entries(domain),
-            Op::Not => Operation::Not,
             Op::Equivalent => Operation::Equivalent,
             Op::Less => Operation::Compare(Ordering::Less, true),
             Op::Greater => Operation::Compare(Ordering::Greater, true),
@@ -141,21 +149,21 @@ impl Lowering<'_, '_> {
         self.on_all(operation, text, how.value())
     }
 
-    fn on_all(&mut self, operation: Operation, text: &Scoped, how: Use) -> NodeId {
+    fn on_all(&mut self, operation: Operation, text: &Scoped, how: Use) -> NodeRef {
         let operands = Vec::from_iter(text.args().map(|arg| self.lower(&arg, how)));
         self.add(operation, &operands)
     }
 
     /// An operation that can leave parts of its operands unread.
-    fn on_sets(&mut self, operation: Operation, text: &Scoped, how: Use) -> NodeId {
+    fn on_sets(&mut self, operation: Operation, text: &Scoped, how: Use) -> NodeRef {
         let operands = Vec::from_iter(text.args().map(|arg| self.opened(&arg, how)));
         self.add(operation, &operands)
     }
 
     /// A value that is about to be looked into. A variable without parts is then read at once.
-    pub(super) fn opened(&mut self, text: &Scoped, how: Use) -> NodeId {
+    pub(super) fn opened(&mut self, text: &Scoped, how: Use) -> NodeRef {
         let node = self.lower(text, how.deferred());
-        match self.graph.node(node).operation {
+        match node.operation {
             Operation::Variable { id, .. }
                 if matches!(self.ev.reader.form(id.0), Form::Plain(_)) =>
             {
@@ -165,14 +173,19 @@ impl Lowering<'_, '_> {
         }
     }
 
-    pub(super) fn forced(&mut self, node: NodeId) -> NodeId {
-        match self.graph.facts(node).may_defer {
-            true => self.add(Operation::Force, &[node]),
-            false => node,
+    pub(super) fn forced(&mut self, node: NodeRef) -> NodeRef {
+        let forces = true;
+        match node.operation {
+            _ if !node.facts.may_defer => node,
+            Operation::Index { .. } => self.add(Operation::Index { forces }, &node.children),
+            Operation::Field { key, .. } => {
+                self.add(Operation::Field { key, forces }, &node.children)
+            }
+            _ => self.add(Operation::Force, &[node]),
         }
     }
 
-    fn big_union(&mut self, text: &Scoped, how: Use) -> NodeId {
+    fn big_union(&mut self, text: &Scoped, how: Use) -> NodeRef {
         let sets = text.arg(0);
         match sets.code.op {
             Op::Set => self.on_all(Operation::Set { unites: true }, &sets, how.value()),
@@ -181,7 +194,7 @@ impl Lowering<'_, '_> {
         }
     }
 
-    fn native(&mut self, call: NativeCall, text: &Scoped, how: Use) -> NodeId {
+    fn native(&mut self, call: NativeCall, text: &Scoped, how: Use) -> NodeRef {
         let is_strict = matches!(self.ev.runtime.natives[call.index()].run, Run::Strict(_));
         if call.effect != Effect::None || text.code.facts.effect != Effect::None {
             self.give_up()
@@ -195,25 +208,47 @@ impl Lowering<'_, '_> {
         }
     }
 
-    fn equation(&mut self, text: &Scoped, how: Use) -> NodeId {
+    fn equation(&mut self, text: &Scoped, how: Use) -> NodeRef {
         let code = text.code;
         let would_assign = matches!(code.args[0].op, Op::Prime) && code.facts.may_assign_primed;
         let operation = Operation::Equal(match would_assign && self.is_pair {
             true => OnMismatch::FalseIfLenient,
             false => OnMismatch::Error,
         });
-        if self.is_pair {
-            let sides = [0, 1].map(|index| self.lower(&text.arg(index), how.deferred()));
-            if sides.iter().all(|&side| self.graph.facts(side).may_defer) {
-                return self.add(operation, &sides);
-            }
-            let sides = sides.map(|side| self.forced(side));
-            return self.add(operation, &sides);
+        let how = if self.is_pair {
+            how.deferred()
+        } else {
+            how.value()
+        };
+        let mut sides = [0, 1].map(|index| self.lower(&text.arg(index), how));
+        if !sides.iter().all(|side| side.facts.may_defer) {
+            sides = sides.map(|side| self.forced(side));
         }
-        self.on_all(operation, text, how.value())
+        if sides[0].as_constant().is_some() {
+            sides.reverse();
+        }
+        match (sides[0].operation, sides[1].as_constant()) {
+            (Operation::Field { key, .. }, Some(value))
+                if !value.get().is_object() && !would_assign =>
+            {
+                self.add(Operation::FieldIs(key, value), &sides[0].children)
+            }
+            _ => self.add(operation, &sides),
+        }
     }
 
-    pub(super) fn unchanged(&mut self, text: &Scoped, how: Use) -> NodeId {
+    fn membership(&mut self, text: &Scoped, how: Use) -> NodeRef {
+        let [element, set] = [0, 1].map(|index| self.opened(&text.arg(index), how));
+        match set.as_constant().filter(|it| has_few_scalars(it.get())) {
+            Some(set) => {
+                let element = self.forced(element);
+                self.add(Operation::IsAmong(set), &[element])
+            }
+            None => self.add(Operation::In, &[element, set]),
+        }
+    }
+
+    pub(super) fn unchanged(&mut self, text: &Scoped, how: Use) -> NodeRef {
         if how.primed {
             return self.give_up();
         }
@@ -222,53 +257,13 @@ impl Lowering<'_, '_> {
         self.add(Operation::Equal(OnMismatch::False), &sides)
     }
 
-    /// Leaves out the parts that are known not to matter.
-    pub(super) fn junction(
-        &mut self,
-        decisive: bool,
-        is_exhaustive: bool,
-        parts: Vec<NodeId>,
-    ) -> NodeId {
-        let operation = Operation::Junction {
-            decisive,
-            is_exhaustive,
-        };
-        let mut kept = Vec::new();
-        for part in parts {
-            let (node, known) = (self.graph.node(part), self.as_constant(part));
-            if node.operation == operation {
-                kept.extend(&node.children);
-            } else if known != Some(Permanent::boolean(!decisive)) {
-                kept.push(part);
-            }
-            if known == Some(Permanent::boolean(decisive)) && !is_exhaustive {
-                break;
-            }
-        }
-        match kept[..] {
-            [] => self.boolean(!decisive),
-            [only] if self.is_boolean(only) => only,
-            _ => self.add(operation, &kept),
-        }
-    }
-
-    fn is_boolean(&self, id: NodeId) -> bool {
-        let node = self.graph.node(id);
-        match node.operation {
-            Operation::Memo | Operation::Site => self.is_boolean(node.children[0]),
-            Operation::Junction { .. } | Operation::Quantifier { .. } | Operation::Not => true,
-            Operation::Equal(_) | Operation::In | Operation::Compare(..) => true,
-            _ => node.facts.takes_steps,
-        }
-    }
-
     /// An `IF` or a `CASE`. No arm is compiled that its guard is known to rule out.
     pub(super) fn arms(
         &mut self,
         text: &Scoped,
         of_guards: Use,
-        mut lower_arm: impl FnMut(&mut Self, &Scoped) -> NodeId,
-    ) -> NodeId {
+        mut lower_arm: impl FnMut(&mut Self, &Scoped) -> NodeRef,
+    ) -> NodeRef {
         let (mut parts, mut args) = (Vec::new(), text.args());
         let last = loop {
             let (guard, arm) = match (args.next(), args.next()) {
@@ -276,7 +271,7 @@ impl Lowering<'_, '_> {
                 (Some(otherwise), None) => break lower_arm(self, &otherwise),
                 _ => break self.give_up(),
             };
-            match self.as_constant(guard) {
+            match guard.as_constant() {
                 Some(Permanent::TRUE) => break lower_arm(self, &arm),
                 Some(Permanent::FALSE) => {}
                 _ => parts.extend([guard, lower_arm(self, &arm)]),
@@ -286,11 +281,22 @@ impl Lowering<'_, '_> {
         self.case(parts)
     }
 
-    pub(super) fn case(&mut self, parts: Vec<NodeId>) -> NodeId {
-        match (self.as_constant(parts[0]), &parts[..]) {
+    pub(super) fn case(&mut self, parts: Vec<NodeRef>) -> NodeRef {
+        match (parts[0].as_constant(), &parts[..]) {
             (_, &[only]) | (Some(Permanent::TRUE), &[_, only, ..]) => only,
             (Some(Permanent::FALSE), &[_, _, only]) => only,
             _ => self.add(Operation::Case, &parts),
         }
     }
+}
+
+fn is_name(key: Value) -> bool {
+    !key.is_object() && key.as_small().is_none()
+}
+
+fn has_few_scalars(set: Value) -> bool {
+    let elements = set
+        .as_set()
+        .filter(|it| (1..=MAX_SCANNED).contains(&it.len()));
+    elements.is_some_and(|all| all.iter().all(|it| it.is_scalar_like(all[0])))
 }

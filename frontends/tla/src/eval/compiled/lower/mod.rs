@@ -4,11 +4,13 @@ mod actions;
 mod binders;
 mod calls;
 mod expressions;
+mod hoisting;
+mod junctions;
 
 use rustc_hash::FxHashMap;
 
 use super::graph::Graph;
-use super::node::{ByAddress, Function, NodeId, Operation};
+use super::node::{ByAddress, Function, NodeRef, Operation};
 use super::scope::{Meaning, Needs, Scope, Scoped};
 use crate::code::{Closure, DefinitionId, Env, Lambda, Level, SharedClosure, Thunk};
 use crate::eval::memos::Dependence;
@@ -75,7 +77,7 @@ impl<'l, 'a> Lowering<'l, 'a> {
         }
     }
 
-    pub fn test(&mut self, test: SharedClosure) -> NodeId {
+    pub fn test(&mut self, test: SharedClosure) -> NodeRef {
         let test = self.scoped(test.get());
         self.lower(&test, Use::VALUE)
     }
@@ -106,35 +108,28 @@ impl<'l, 'a> Lowering<'l, 'a> {
         scope
     }
 
-    fn add(&mut self, operation: Operation, children: &[NodeId]) -> NodeId {
+    fn add(&mut self, operation: Operation, children: &[NodeRef]) -> NodeRef {
         let id = self.graph.add(self.ev, operation, children);
-        match self.graph.facts(id).height > 4 * MAX_DEPTH {
+        match id.facts.height > 4 * MAX_DEPTH {
             true => self.give_up(),
             false => id,
         }
     }
 
-    fn constant(&mut self, value: Permanent) -> NodeId {
+    fn constant(&mut self, value: Permanent) -> NodeRef {
         self.add(Operation::Constant(value), &[])
     }
 
-    fn boolean(&mut self, truth: bool) -> NodeId {
+    fn boolean(&mut self, truth: bool) -> NodeRef {
         self.constant(Permanent::boolean(truth))
     }
 
-    fn give_up(&mut self) -> NodeId {
+    fn give_up(&mut self) -> NodeRef {
         self.add(Operation::GiveUp, &[])
     }
 
-    fn as_constant(&self, id: NodeId) -> Option<Permanent> {
-        match self.graph.node(id).operation {
-            Operation::Constant(value) => Some(value),
-            _ => None,
-        }
-    }
-
     /// Runs `work` one level down, unless that is too deep.
-    fn descend(&mut self, work: impl FnOnce(&mut Self) -> NodeId) -> Option<NodeId> {
+    fn descend(&mut self, work: impl FnOnce(&mut Self) -> NodeRef) -> Option<NodeRef> {
         if self.depth == MAX_DEPTH {
             return None;
         }
@@ -146,7 +141,7 @@ impl<'l, 'a> Lowering<'l, 'a> {
     }
 
     /// Leaves a text to the plain evaluator.
-    fn plain(&mut self, text: &Scoped, Use { usage, primed }: Use) -> NodeId {
+    fn plain(&mut self, text: &Scoped, Use { usage, primed }: Use) -> NodeRef {
         let Some(locals) = self.captures(text) else {
             return self.give_up();
         };
@@ -160,7 +155,7 @@ impl<'l, 'a> Lowering<'l, 'a> {
     }
 
     /// The locals that a text sees, innermost first, as the plain evaluator needs them.
-    fn captures(&mut self, text: &Scoped) -> Option<Vec<NodeId>> {
+    fn captures(&mut self, text: &Scoped) -> Option<Vec<NodeRef>> {
         let free = text.code.facts.free;
         if !free.is_exact() || text.needs().has_effect {
             return None;
@@ -178,7 +173,7 @@ impl<'l, 'a> Lowering<'l, 'a> {
         Some(captures)
     }
 
-    fn capture(&mut self, meaning: &Meaning) -> NodeId {
+    fn capture(&mut self, meaning: &Meaning) -> NodeRef {
         let (operation, text) = match meaning {
             Meaning::Value(value) => return *value,
             Meaning::ByName(text) => (Operation::Thunk(ByAddress(text.code)), text),

@@ -2,136 +2,146 @@
 
 use std::cmp::Ordering;
 
-use super::{Operands, binary};
+use super::Outcome;
+use super::values::field_of;
 use crate::eval::Evaluation;
-use crate::eval::compiled::node::OnMismatch;
-use crate::eval::compiled::operand::Operand;
-use crate::value::Value;
+use crate::eval::compiled::node::{Junction, Node, OnMismatch};
+use crate::value::{Permanent, Value};
 
-pub fn junction(decisive: bool, is_exhaustive: bool, parts: Operands) -> Operand {
-    let [decided, neutral] = [decisive, !decisive];
-    if is_exhaustive {
-        return Operand::of(move |ev| {
-            let mut is_decided = false;
-            for part in &parts {
-                is_decided |= part.truth(ev)? == decisive;
-            }
-            Some(Value::boolean(is_decided == decisive))
-        });
-    }
-    Operand::of(move |ev| {
-        let [decided, neutral] = [decided, neutral].map(Value::boolean);
-        for part in &parts {
-            let value = part.get(ev)?;
-            if value != neutral {
-                return (value == decided).then_some(value);
-            }
+#[inline(never)]
+pub fn junction<'a>(node: &Node, ev: &mut Evaluation<'a>, junction: &Junction) -> Outcome<'a> {
+    let mut negated = junction.negated;
+    for part in &node.children {
+        if part.truth(ev)? ^ (negated & 1 == 1) == junction.decisive {
+            return Some(Value::boolean(junction.decisive));
         }
-        Some(neutral)
-    })
+        negated >>= 1;
+    }
+    Some(Value::boolean(!junction.decisive))
 }
 
-pub fn case(parts: Operands) -> Operand {
-    if let [guard, arm, otherwise] = *parts {
-        return Operand::of(move |ev| if guard.truth(ev)? { &arm } else { &otherwise }.get(ev));
+#[inline(never)]
+pub fn exhaustive_junction<'a>(
+    node: &Node,
+    ev: &mut Evaluation<'a>,
+    junction: &Junction,
+) -> Outcome<'a> {
+    let (mut negated, mut is_decided) = (junction.negated, false);
+    for part in &node.children {
+        is_decided |= part.truth(ev)? ^ (negated & 1 == 1) == junction.decisive;
+        negated >>= 1;
     }
-    Operand::of(move |ev| {
-        let (arms, otherwise) = parts.as_chunks();
-        for [guard, arm] in arms {
-            if guard.truth(ev)? {
-                return arm.get(ev);
-            }
+    Some(Value::boolean(is_decided == junction.decisive))
+}
+
+#[inline(never)]
+pub fn case<'a>(node: &Node, ev: &mut Evaluation<'a>) -> Outcome<'a> {
+    let (arms, otherwise) = node.children.as_chunks();
+    let mut chosen = otherwise[0];
+    for &[guard, arm] in arms {
+        if guard.truth(ev)? {
+            chosen = arm;
+            break;
         }
-        otherwise[0].get(ev)
-    })
-}
-
-pub fn negation(operand: Operand) -> Operand {
-    Operand::of(move |ev| Some(Value::boolean(!operand.truth(ev)?)))
-}
-
-pub fn equivalence(left: Operand, right: Operand) -> Operand {
-    Operand::of(move |ev| Some(Value::boolean(left.truth(ev)? == right.truth(ev)?)))
-}
-
-pub fn equation(on_mismatch: OnMismatch, left: Operand, right: Operand) -> Operand {
-    if let Operand::Constant(constant) = right {
-        return Operand::of(move |ev| {
-            let left = left.get(ev)?;
-            equal(ev, [left, constant.get()], on_mismatch)
-        });
     }
-    binary(&[left, right], move |ev, sides| {
-        equal(ev, sides, on_mismatch)
-    })
+    chosen.get(ev)
+}
+
+#[inline(never)]
+pub fn negation<'a>(node: &Node, ev: &mut Evaluation<'a>) -> Outcome<'a> {
+    Some(Value::boolean(!node.children[0].truth(ev)?))
+}
+
+#[inline(never)]
+pub fn equivalence<'a>(node: &Node, ev: &mut Evaluation<'a>) -> Outcome<'a> {
+    let [left, right] = node.both(ev)?;
+    Some(Value::boolean(left.as_boolean()? == right.as_boolean()?))
+}
+
+#[inline(never)]
+pub fn equation<'a>(node: &Node, ev: &mut Evaluation<'a>, on_mismatch: OnMismatch) -> Outcome<'a> {
+    let [left, right] = node.both(ev)?;
+    equal(ev, left, right, on_mismatch)
+}
+
+#[inline(never)]
+pub fn field_is<'a>(
+    node: &Node,
+    ev: &mut Evaluation<'a>,
+    key: Permanent,
+    value: Permanent,
+) -> Outcome<'a> {
+    let field = field_of(node, ev, key.get(), true)?;
+    equal(ev, field, value.get(), OnMismatch::Error)
 }
 
 #[inline(always)]
 fn equal<'a>(
     ev: &mut Evaluation<'a>,
-    [left, right]: [Value<'a>; 2],
+    left: Value<'a>,
+    right: Value<'a>,
     on_mismatch: OnMismatch,
-) -> Option<Value<'a>> {
-    if left.is_scalar_like(right) {
-        return Some(Value::boolean(left == right));
+) -> Outcome<'a> {
+    match left.is_scalar_like(right) {
+        true => Some(Value::boolean(left == right)),
+        false => equal_in_general(ev, left, right, on_mismatch),
     }
-    equal_in_general(ev, [left, right], on_mismatch).map(Value::boolean)
 }
 
 #[inline(never)]
 fn equal_in_general<'a>(
     ev: &mut Evaluation<'a>,
-    [left, right]: [Value<'a>; 2],
+    left: Value<'a>,
+    right: Value<'a>,
     on_mismatch: OnMismatch,
-) -> Option<bool> {
+) -> Outcome<'a> {
     let is_strict = match on_mismatch {
         OnMismatch::Error => true,
         OnMismatch::FalseIfLenient => !ev.is_lenient,
         OnMismatch::False => false,
     };
-    match is_strict && !left.is_deferred() && !right.is_deferred() {
-        true => ev.equal(left, right).ok(),
-        false => ev.equal_deferred(left, right, is_strict).ok(),
-    }
-}
-
-pub fn comparison(order: Ordering, wanted: bool, operands: &[Operand]) -> Operand {
-    binary(operands, move |_, [left, right]| {
-        let found = left.as_integer()?.cmp(&right.as_integer()?);
-        Some(Value::boolean((found == order) == wanted))
-    })
-}
-
-pub fn membership(element: Operand, set: Operand) -> Operand {
-    if let Operand::Constant(constant) = set
-        && let Some(elements @ [first, ..]) = constant.get().as_set()
-        && elements.len() <= 16
-        && elements.iter().all(|&it| it.is_scalar_like(*first))
-    {
-        return Operand::of(move |ev| {
-            let (element, elements) = (element.get(ev)?, constant.get().items());
-            match element.is_scalar_like(elements[0]) {
-                true => Some(Value::boolean(elements.contains(&element))),
-                false => is_member(ev, [element, constant.get()]),
-            }
-        });
-    }
-    binary(&[element, set], is_member)
+    ev.work += 1;
+    let is_equal = match is_strict && !left.is_deferred() && !right.is_deferred() {
+        true => ev.equal(left, right),
+        false => ev.equal_deferred(left, right, is_strict),
+    };
+    is_equal.ok().map(Value::boolean)
 }
 
 #[inline(never)]
-fn is_member<'a>(ev: &mut Evaluation<'a>, [element, set]: [Value<'a>; 2]) -> Option<Value<'a>> {
-    ev.work += 2;
+pub fn comparison<'a>(
+    node: &Node,
+    ev: &mut Evaluation<'a>,
+    order: Ordering,
+    wanted: bool,
+) -> Outcome<'a> {
+    let [left, right] = node.both(ev)?;
+    let found = left.as_integer()?.cmp(&right.as_integer()?);
+    Some(Value::boolean((found == order) == wanted))
+}
+
+#[inline(never)]
+pub fn is_among<'a>(node: &Node, ev: &mut Evaluation<'a>, set: Permanent) -> Outcome<'a> {
+    let (element, elements) = (node.children[0].get(ev)?, set.get().items());
+    let is_it = |found, &other: &Value<'a>| found | (other == element);
+    match element.is_scalar_like(elements[0]) {
+        true => Some(Value::boolean(elements.iter().fold(false, is_it))),
+        false => is_member(ev, element, set.get()),
+    }
+}
+
+#[inline(never)]
+pub fn membership<'a>(node: &Node, ev: &mut Evaluation<'a>) -> Outcome<'a> {
+    let [element, set] = node.both(ev)?;
+    is_member(ev, element, set)
+}
+
+#[inline(never)]
+fn is_member<'a>(ev: &mut Evaluation<'a>, element: Value<'a>, set: Value<'a>) -> Outcome<'a> {
+    ev.work += 3;
     let is_member = match element.is_lazy() || set.is_deferred() {
         true => ev.is_member_deferred(element, set),
         false => ev.is_member(element, set),
     };
     is_member.ok().map(Value::boolean)
-}
-
-pub fn inclusion(operands: &[Operand]) -> Operand {
-    binary(operands, |ev, [subset, set]| {
-        ev.work += 4;
-        ev.is_subset(subset, set).ok().map(Value::boolean)
-    })
 }

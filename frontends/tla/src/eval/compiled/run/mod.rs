@@ -1,132 +1,152 @@
-//! The closure for each operation. The usual cases are in line, and the rest goes to the functions
-//! that the plain evaluator uses.
+//! Runs nodes. The usual cases are in line, and the rest goes to the functions that the plain
+//! evaluator uses. `None` always means giving up.
 
 mod actions;
 mod calls;
 mod logic;
 mod loops;
-mod sites;
+mod memos;
+mod selection;
 mod values;
 
-use std::sync::OnceLock;
-
-use super::node::{Facts, Node, Operation};
-use super::operand::{Memo, Operand};
+use super::frame::{Binding, Register};
+use super::node::{Node, Operation};
 use crate::eval::Evaluation;
-use crate::value::{Permanent, Value};
+use crate::value::Value;
 
-type Operands = Box<[Operand]>;
+type Outcome<'a> = Option<Value<'a>>;
 
-pub fn assemble(
-    ev: &mut Evaluation,
-    operation: Operation,
-    children: &[&Node],
-    facts: Facts,
-) -> Operand {
-    let operands: Operands = children.iter().map(|child| child.operand).collect();
-    let binder = |register| loops::Binder {
-        register,
-        set: operands[0],
-        body: operands[1],
-        cost: children[1].facts.cost(),
-    };
-    match operation {
-        Operation::Constant(value) => Operand::Constant(value),
-        Operation::Register(register, _) => Operand::Register(register),
-        Operation::Variable { id, primed: false } => Operand::Constant(Permanent::view(id.0)),
-        Operation::Variable { id, primed: true } => Operand::of(move |ev| {
-            Some(ev.variables.next()[id.0 as usize]).filter(|&value| value != Value::NONE)
-        }),
-        Operation::Folded(cell) => Operand::of(move |_| Some(cell.0.get()?.get())),
-        Operation::GiveUp => Operand::of(|_| None),
-        Operation::Memo => {
-            let Operand::Run(run) = operands[0] else {
-                unreachable!("nothing else needs a memo")
-            };
-            Operand::Memo(Memo {
-                cell: ev.frame.add_cell(),
-                register: facts.registers.last(),
-                dependence: facts.dependence,
-                run,
-            })
+impl Node {
+    #[inline(always)]
+    pub fn get<'a>(&self, ev: &mut Evaluation<'a>) -> Outcome<'a> {
+        match self.operation {
+            Operation::Constant(value) => Some(value.get()),
+            Operation::Register(register, _) => Some(ev.frame.binding(register).value),
+            Operation::Memo => memos::memo(self, ev),
+            _ => self.run(ev),
         }
-        Operation::Once => once(operands[0]),
-        Operation::Site => sites::site(ev.site_cache.add_site(), operands[0], facts),
+    }
 
-        Operation::Junction {
-            decisive,
-            is_exhaustive,
-        } => logic::junction(decisive, is_exhaustive, operands),
-        Operation::Case => logic::case(operands),
-        Operation::Not => logic::negation(operands[0]),
-        Operation::Equivalent => logic::equivalence(operands[0], operands[1]),
-        Operation::Equal(on_mismatch) => logic::equation(on_mismatch, operands[0], operands[1]),
-        Operation::Compare(order, wanted) => logic::comparison(order, wanted, &operands),
-        Operation::In => logic::membership(operands[0], operands[1]),
-        Operation::Subset => logic::inclusion(&operands),
+    #[inline(always)]
+    pub fn truth(&self, ev: &mut Evaluation) -> Option<bool> {
+        self.get(ev)?.as_boolean()
+    }
 
-        Operation::Quantifier {
-            register,
-            decisive,
-            extent,
-        } => loops::quantifier(binder(register), decisive, extent, operands[2..].into()),
-        Operation::Choose(register, takes_first) => loops::choose(binder(register), takes_first),
-        Operation::Map { register, unites } => loops::map(binder(register), unites),
-        Operation::Filter(register) => loops::filter(binder(register), operands[2]),
-        Operation::Function(register) => loops::function(binder(register), operands[2]),
+    #[inline(always)]
+    fn settled<'a>(&self, ev: &mut Evaluation<'a>) -> Outcome<'a> {
+        let value = self.get(ev)?;
+        match value.is_lazy() {
+            true => values::settle(ev, value),
+            false => Some(value),
+        }
+    }
 
-        Operation::Native(number) => calls::native(ev.runtime.natives[number as usize], operands),
-        Operation::Call(function) => calls::call(function.0, operands),
-        Operation::Plain {
-            text,
-            usage,
-            primed,
-            ..
-        } => calls::plain(text.0, usage, primed, operands),
-        Operation::Thunk(text) => calls::thunk(text.0, operands),
-        Operation::Lambda(text) => calls::lambda(text.0, operands),
+    #[inline(always)]
+    fn both<'a>(&self, ev: &mut Evaluation<'a>) -> Option<[Value<'a>; 2]> {
+        let [left, right] = self.children.first_chunk()?;
+        Some([left.get(ev)?, right.get(ev)?])
+    }
 
-        Operation::Assign(variable) => actions::assign(variable, operands[0], operands[1]),
-        Operation::AssignEach(variable) => actions::assign_each(variable, operands[0], operands[1]),
-        Operation::Keep(variables) => actions::keep(variables, operands[0]),
-        Operation::PlainAction(text) => actions::plain(text.0, operands),
-        Operation::Write => actions::write(),
-        Operation::IsAssigned(variable) => actions::is_assigned(variable),
-        Operation::AreAllAssigned => actions::are_all_assigned(),
+    /// Does nothing but jump, so that no operation pays for the registers that another needs.
+    #[inline(never)]
+    fn run<'a>(&self, ev: &mut Evaluation<'a>) -> Outcome<'a> {
+        match &self.operation {
+            Operation::Constant(value) => Some(value.get()),
+            Operation::Register(register, _) => Some(ev.frame.binding(*register).value),
+            Operation::Variable { id, primed: false } => Some(Value::view(id.0, false)),
+            Operation::Variable { id, primed: true } => actions::assigned(ev, *id),
+            Operation::Folded(cell) => Some(cell.get()?.get()),
+            Operation::GiveUp => None,
+            Operation::Force => values::force(self, ev),
+            Operation::Memo => memos::recall(self, ev),
+            Operation::Once => memos::once(self, ev),
+            Operation::Site => memos::site(self, ev),
 
-        _ => values::assemble(operation, operands),
+            Operation::Junction(junction) if junction.is_exhaustive => {
+                logic::exhaustive_junction(self, ev, junction)
+            }
+            Operation::Junction(junction) => logic::junction(self, ev, junction),
+            Operation::Not => logic::negation(self, ev),
+            Operation::Equivalent => logic::equivalence(self, ev),
+            Operation::Case => logic::case(self, ev),
+            Operation::Equal(on_mismatch) => logic::equation(self, ev, *on_mismatch),
+            Operation::FieldIs(key, value) => logic::field_is(self, ev, *key, *value),
+            Operation::IsAmong(set) => logic::is_among(self, ev, *set),
+            Operation::IsEnumerable => loops::is_enumerable(self, ev),
+            Operation::In => logic::membership(self, ev),
+            Operation::Compare(order, wanted) => logic::comparison(self, ev, *order, *wanted),
+
+            Operation::Add | Operation::Subtract => values::sum(self, ev),
+            Operation::Entries(domain) => values::entries(self, ev, *domain),
+            Operation::Index { forces } => values::index(self, ev, *forces),
+            Operation::Field { key, forces } => values::field(self, ev, *key, *forces),
+            Operation::Except(register, text) => values::except(self, ev, *register, text.0),
+            Operation::Set { unites } => values::set(self, ev, *unites),
+            Operation::Subset
+            | Operation::Range
+            | Operation::Union
+            | Operation::Difference
+            | Operation::Intersection
+            | Operation::FunctionSet => values::binary(self, ev),
+            Operation::Powerset
+            | Operation::BigUnion
+            | Operation::Component { .. }
+            | Operation::Domain => values::unary(self, ev),
+            Operation::Product(domain) => values::product(self, ev, *domain),
+
+            Operation::Quantifier {
+                register,
+                decisive,
+                extent,
+            } => loops::quantifier(self, ev, *register, *decisive, *extent),
+            Operation::Choose(register, takes_first) => {
+                loops::choose(self, ev, *register, *takes_first)
+            }
+            Operation::Map { register, unites } => loops::map(self, ev, *register, *unites),
+            Operation::Filter(register) => loops::filter(self, ev, *register),
+            Operation::Function(register) => loops::function(self, ev, *register),
+            Operation::Selection(register) => selection::select(self, ev, *register),
+
+            Operation::Native(number) => calls::native(self, ev, *number),
+            Operation::Call(function) => calls::call(self, ev, function),
+            Operation::Plain {
+                text,
+                usage,
+                primed,
+                ..
+            } => calls::plain(self, ev, text.0, *usage, *primed),
+            Operation::Thunk(text) | Operation::Lambda(text) => calls::capture(self, ev, text.0),
+
+            Operation::Assign(variable) => actions::assign(self, ev, *variable),
+            Operation::AssignEach(variable) => actions::assign_each(self, ev, *variable),
+            Operation::Keep(variables) => actions::keep(self, ev, *variables),
+            Operation::PlainAction(text) => actions::plain(self, ev, text.0),
+            Operation::Write => actions::write(ev),
+            Operation::IsAssigned(variable) => actions::is_assigned(ev, *variable),
+            Operation::AreAllAssigned => actions::are_all_assigned(ev),
+        }
     }
 }
 
-fn once(constant: Operand) -> Operand {
-    let known = OnceLock::<Permanent>::new();
-    Operand::of(move |ev| {
-        if let Some(value) = known.get() {
-            return Some(value.get());
-        }
-        let value = constant.get(ev)?;
-        Some(known.get_or_init(|| ev.runtime.pool.intern(value)).get())
-    })
+/// Only within [`with_register`].
+#[inline(always)]
+fn bind<'a>(ev: &mut Evaluation<'a>, register: Register, value: Value<'a>) {
+    *ev.frame.binding(register) = Binding {
+        value,
+        stamp: ev.memos.fresh_stamp(),
+        position: ev.heap.arena().position(),
+    };
 }
 
-fn unary(
-    operands: &[Operand],
-    apply: impl for<'a> Fn(&mut Evaluation<'a>, Value<'a>) -> Option<Value<'a>> + Sync + 'static,
-) -> Operand {
-    let operand = operands[0];
-    Operand::of(move |ev| {
-        let value = operand.get(ev)?;
-        apply(ev, value)
-    })
-}
-
-fn binary(
-    operands: &[Operand],
-    apply: impl for<'a> Fn(&mut Evaluation<'a>, [Value<'a>; 2]) -> Option<Value<'a>> + Sync + 'static,
-) -> Operand {
-    let (left, right) = (operands[0], operands[1]);
-    Operand::of(move |ev| {
-        let values = [left.get(ev)?, right.get(ev)?];
-        apply(ev, values)
-    })
+/// Runs `work`, which binds the register, and then gives that back to the binder outside.
+#[inline(always)]
+fn with_register<'a, T>(
+    ev: &mut Evaluation<'a>,
+    register: Register,
+    work: impl FnOnce(&mut Evaluation<'a>) -> T,
+) -> T {
+    let outer = *ev.frame.binding(register);
+    let result = work(ev);
+    *ev.frame.binding(register) = outer;
+    result
 }

@@ -1,174 +1,170 @@
 //! Numbers, sets and functions.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::Ordering;
 
-use super::{Operands, binary, unary};
+use super::{Outcome, bind, with_register};
 use crate::code::Code;
 use crate::eval::compiled::frame::Register;
-use crate::eval::compiled::node::Operation;
-use crate::eval::compiled::operand::Operand;
+use crate::eval::compiled::node::{Node, NodeRef, Operation};
 use crate::eval::functions::position_of;
 use crate::eval::{Evaluation, lookup};
 use crate::value::{Kind, Permanent, Value};
 
-pub fn assemble(operation: Operation, operands: Operands) -> Operand {
-    match operation {
-        Operation::Force => unary(&operands, |ev, value| ev.force(value).ok()),
-        Operation::Add => binary(&operands, |ev, [left, right]| {
-            Some(
-                ev.heap
-                    .integer(left.as_integer()?.checked_add(right.as_integer()?)?),
-            )
-        }),
-        Operation::Subtract => binary(&operands, |ev, [left, right]| {
-            Some(
-                ev.heap
-                    .integer(left.as_integer()?.checked_sub(right.as_integer()?)?),
-            )
-        }),
-        Operation::Range => binary(&operands, |ev, bounds| {
-            let are_integers = bounds.iter().all(|bound| bound.as_integer().is_some());
-            are_integers.then(|| ev.heap.joined(Kind::Interval, bounds, &[]))
-        }),
-        Operation::Union => binary(&operands, |ev, [left, right]| {
-            ev.edited(true, left, right).ok()
-        }),
-        Operation::Difference => binary(&operands, |ev, [left, right]| {
-            ev.edited(false, left, right).ok()
-        }),
-        Operation::Intersection => binary(&operands, |ev, [left, right]| {
-            let (left, right) = (ev.check_set(left).ok()?, ev.check_set(right).ok()?);
-            ev.intersection(left, right).ok()
-        }),
-        Operation::BigUnion => unary(&operands, |ev, sets| ev.union_of_all(sets).ok()),
-        Operation::Powerset => of_sets(Kind::Powerset, operands),
-        Operation::FunctionSet => of_sets(Kind::FunctionSet, operands),
-        Operation::Product(domain) => product(domain, operands),
-        Operation::Set { unites } => set(unites, operands),
-        Operation::Entries(domain) => entries(domain, operands),
-        Operation::Index { forces } => index(forces, operands[0], operands[1]),
-        Operation::Component { index, of } => unary(&operands, move |_, whole| {
-            let parts = whole.as_tuple().filter(|it| it.len() == of as usize)?;
-            Some(parts[index as usize])
-        }),
-        Operation::Domain => unary(&operands, |ev, function| ev.domain(function).ok()),
-        Operation::Except(register, text) => Operand::of(move |ev| {
-            let function = operands[0].get(ev)?;
-            update(ev, function, register, (&operands[1..], &text.0.args[1..]))
-        }),
-        _ => unreachable!("only operations on values come here"),
+#[inline(never)]
+pub fn settle<'a>(ev: &mut Evaluation<'a>, value: Value<'a>) -> Outcome<'a> {
+    match value.is_deferred() {
+        true => Some(value),
+        false => ev.settle(value).ok(),
     }
 }
 
-fn of_sets(kind: Kind, operands: Operands) -> Operand {
-    Operand::of(move |ev| {
-        let start = ev.heap.height();
-        for operand in &operands {
-            let set = operand.get(ev).filter(|it| it.kind().is_set())?;
-            ev.heap.push(set);
-        }
-        Some(ev.pop_object(kind, start))
-    })
+#[inline(never)]
+pub fn force<'a>(node: &Node, ev: &mut Evaluation<'a>) -> Outcome<'a> {
+    let value = node.children[0].get(ev)?;
+    ev.force(value).ok()
 }
 
-fn product(domain: Permanent, factors: Operands) -> Operand {
-    Operand::of(move |ev| {
-        let start = ev.heap.height();
-        ev.heap.push(domain.get());
-        for factor in &factors {
-            let set = factor.get(ev)?;
-            ev.heap.push(set);
+#[inline(never)]
+pub fn sum<'a>(node: &Node, ev: &mut Evaluation<'a>) -> Outcome<'a> {
+    let [left, right] = node.both(ev)?;
+    let (left, right) = (left.as_integer()?, right.as_integer()?);
+    let result = match node.operation {
+        Operation::Add => left.checked_add(right),
+        _ => left.checked_sub(right),
+    };
+    Some(ev.heap.integer(result?))
+}
+
+#[inline(never)]
+pub fn unary<'a>(node: &Node, ev: &mut Evaluation<'a>) -> Outcome<'a> {
+    let value = node.children[0].get(ev)?;
+    match node.operation {
+        Operation::Domain => ev.domain(value).ok(),
+        Operation::BigUnion => ev.union_of_all(value).ok(),
+        Operation::Component { index, of } => {
+            let parts = value.as_tuple().filter(|it| it.len() == of as usize)?;
+            Some(parts[index as usize])
         }
-        Some(ev.pop_object(Kind::Product, start))
-    })
+        _ => value
+            .kind()
+            .is_set()
+            .then(|| ev.heap.object(Kind::Powerset, &[value])),
+    }
+}
+
+#[inline(never)]
+pub fn binary<'a>(node: &Node, ev: &mut Evaluation<'a>) -> Outcome<'a> {
+    let operands @ [left, right] = node.both(ev)?;
+    ev.work += 3;
+    match node.operation {
+        Operation::Union => ev.edited(true, left, right).ok(),
+        Operation::Difference => ev.edited(false, left, right).ok(),
+        Operation::Subset => ev.is_subset(left, right).ok().map(Value::boolean),
+        Operation::Range => {
+            left.as_integer().and(right.as_integer())?;
+            Some(ev.heap.joined(Kind::Interval, operands, &[]))
+        }
+        _ if !left.kind().is_set() || !right.kind().is_set() => None,
+        Operation::Intersection => ev.intersection(left, right).ok(),
+        _ => Some(ev.heap.joined(Kind::FunctionSet, operands, &[])),
+    }
+}
+
+#[inline(never)]
+pub fn product<'a>(node: &Node, ev: &mut Evaluation<'a>, domain: Permanent) -> Outcome<'a> {
+    let start = ev.heap.height();
+    ev.heap.push(domain.get());
+    for factor in &node.children {
+        let set = factor.get(ev)?;
+        ev.heap.push(set);
+    }
+    Some(ev.pop_object(Kind::Product, start))
 }
 
 /// An element of a set or, if the set `unites` them, a set of its elements.
 #[inline(always)]
-pub fn part_of_set<'a>(ev: &mut Evaluation<'a>, part: &Operand, unites: bool) -> Option<Value<'a>> {
+pub fn part_of_set<'a>(part: &Node, ev: &mut Evaluation<'a>, unites: bool) -> Outcome<'a> {
+    let value = part.get(ev)?;
     match unites {
-        true => part.get(ev).filter(|it| it.kind().is_set()),
-        false => part.settled(ev),
+        true => Some(value).filter(|it| it.kind().is_set()),
+        false if value.is_lazy() => settle(ev, value),
+        false => Some(value),
     }
 }
 
 #[inline(always)]
-pub fn pop_set<'a>(ev: &mut Evaluation<'a>, start: usize, unites: bool) -> Option<Value<'a>> {
+pub fn pop_set<'a>(ev: &mut Evaluation<'a>, start: usize, unites: bool) -> Outcome<'a> {
+    ev.work += 2 * (ev.heap.height() - start) as u64;
     match unites {
         true => ev.pop_union(start).ok(),
         false => Some(ev.pop_set(start)),
     }
 }
 
-fn set(unites: bool, parts: Operands) -> Operand {
-    Operand::of(move |ev| {
-        let start = ev.heap.height();
-        for part in &parts {
-            let part = part_of_set(ev, part, unites)?;
-            ev.heap.push(part);
-        }
-        pop_set(ev, start, unites)
-    })
+#[inline(never)]
+pub fn set<'a>(node: &Node, ev: &mut Evaluation<'a>, unites: bool) -> Outcome<'a> {
+    let start = ev.heap.height();
+    for part in &node.children {
+        let part = part_of_set(part, ev, unites)?;
+        ev.heap.push(part);
+    }
+    pop_set(ev, start, unites)
 }
 
-fn entries(domain: Permanent, entries: Operands) -> Operand {
-    let kind = |is_draft| {
-        if is_draft {
-            Kind::Draft
-        } else {
-            Kind::Function
-        }
-    };
-    if let [first, second] = *entries {
-        return Operand::of(move |ev| {
-            let items = [domain.get(), first.settled(ev)?, second.settled(ev)?];
-            let is_draft = items[1].is_deferred() || items[2].is_deferred();
-            Some(ev.heap.joined(kind(is_draft), items, &[]))
-        });
+#[inline(never)]
+pub fn entries<'a>(node: &Node, ev: &mut Evaluation<'a>, domain: Permanent) -> Outcome<'a> {
+    if let ([first, second], false) = (&*node.children, node.facts.may_defer) {
+        let items = [domain.get(), first.settled(ev)?, second.settled(ev)?];
+        return Some(ev.heap.joined(Kind::Function, items, &[]));
     }
-    Operand::of(move |ev| {
-        let (start, mut is_draft) = (ev.heap.height(), false);
-        ev.heap.push(domain.get());
-        for entry in &entries {
-            let entry = entry.settled(ev)?;
-            is_draft |= entry.is_deferred();
-            ev.heap.push(entry);
-        }
-        Some(ev.pop_object(kind(is_draft), start))
-    })
+    let (start, mut is_draft) = (ev.heap.height(), false);
+    ev.heap.push(domain.get());
+    for entry in &node.children {
+        let entry = entry.settled(ev)?;
+        is_draft |= entry.is_deferred();
+        ev.heap.push(entry);
+    }
+    Some(ev.pop_function(start, is_draft))
 }
 
-fn index(forces: bool, function: Operand, key: Operand) -> Operand {
-    match key {
-        Operand::Constant(key) if !key.get().is_object() && key.get().as_small().is_none() => {
-            field(forces, function, key)
-        }
-        _ => Operand::of(move |ev| {
-            let (function, key) = (function.get(ev)?, key.settled(ev)?);
-            if let (Some(entries), Some(number)) = (function.as_tuple(), key.as_small()) {
-                return entries.get((number as usize).wrapping_sub(1)).copied();
-            }
-            apply(ev, function, key, forces)
-        }),
+#[inline(never)]
+pub fn index<'a>(node: &Node, ev: &mut Evaluation<'a>, forces: bool) -> Outcome<'a> {
+    let [function, key] = node.both(ev)?;
+    match (function.as_tuple(), key.as_small()) {
+        (Some(entries), Some(number)) => entries.get((number as usize).wrapping_sub(1)).copied(),
+        _ => apply(ev, function, key, forces),
     }
+}
+
+#[inline(never)]
+pub fn field<'a>(
+    node: &Node,
+    ev: &mut Evaluation<'a>,
+    key: Permanent,
+    forces: bool,
+) -> Outcome<'a> {
+    field_of(node, ev, key.get(), forces)
 }
 
 /// Looks first where the key was the last time, since most records here have one shape.
-fn field(forces: bool, record: Operand, key: Permanent) -> Operand {
-    let last_position = AtomicUsize::new(0);
-    Operand::of(move |ev| {
-        let (record, key) = (record.get(ev)?, key.get());
-        if !record.is(Kind::Function) {
-            return apply(ev, record, key, forces);
-        }
-        let (keys, entries) = (record.item(0).as_set()?, record.entries());
-        let mut position = last_position.load(Ordering::Relaxed);
-        if keys.get(position) != Some(&key) {
-            position = position_of(record.item(0), keys.len(), key)?;
-            last_position.store(position, Ordering::Relaxed);
-        }
-        entries.get(position).copied()
-    })
+#[inline(always)]
+pub fn field_of<'a>(
+    node: &Node,
+    ev: &mut Evaluation<'a>,
+    key: Value<'a>,
+    forces: bool,
+) -> Outcome<'a> {
+    let record = node.children[0].get(ev)?;
+    if !record.is(Kind::Function) {
+        return apply(ev, record, key, forces);
+    }
+    let (domain, entries) = record.items().split_first()?;
+    let (keys, mut position) = (domain.as_set()?, node.slot() as usize);
+    if keys.get(position) != Some(&key) {
+        position = keys.iter().position(|&it| it == key)?;
+        node.slot.store(position as u32, Ordering::Relaxed);
+    }
+    entries.get(position).copied()
 }
 
 #[inline(never)]
@@ -177,11 +173,12 @@ fn apply<'a>(
     function: Value<'a>,
     key: Value<'a>,
     forces: bool,
-) -> Option<Value<'a>> {
+) -> Outcome<'a> {
+    let key = ev.settle(key).ok()?;
+    ev.work += 1;
     if function.is(Kind::Function) {
         return lookup(function, key);
     }
-    ev.work += 1;
     let value = ev.apply_deferred(function, key).ok()?;
     if forces {
         ev.force(value).ok()
@@ -190,24 +187,42 @@ fn apply<'a>(
     }
 }
 
-/// What is left of the path and then the new value, each with its text.
-type Path<'p> = (&'p [Operand], &'static [Code]);
+#[inline(never)]
+pub fn except<'a>(
+    node: &Node,
+    ev: &mut Evaluation<'a>,
+    register: Register,
+    text: &'static Code,
+) -> Outcome<'a> {
+    let function = node.children[0].get(ev)?;
+    update(
+        ev,
+        function,
+        register,
+        (&node.children[1..], &text.args[1..]),
+    )
+}
 
+/// `path` is what is left of the keys and then the new value, each with its text.
 fn update<'a>(
     ev: &mut Evaluation<'a>,
     old: Value<'a>,
     register: Register,
-    (operands, texts): Path,
-) -> Option<Value<'a>> {
-    if let [value] = operands {
-        return ev.with_register(register, |ev| {
-            ev.bind_register(register, old);
+    (path, texts): (&[NodeRef], &[Code]),
+) -> Outcome<'a> {
+    if let [value] = path {
+        return with_register(ev, register, |ev| {
+            bind(ev, register, old);
             value.settled(ev)
         });
     }
     let function = ev.open_view(old);
-    let function = ev.settle(function).ok()?;
-    let key = operands[0].settled(ev)?;
+    let function = if function.is_lazy() {
+        settle(ev, function)?
+    } else {
+        function
+    };
+    let key = path[0].settled(ev)?;
     if !function.is(Kind::Function) && !function.is(Kind::Draft) {
         return None;
     }
@@ -216,6 +231,6 @@ fn update<'a>(
         ev.note_idle_update(texts[0].span);
         return Some(function);
     };
-    let entry = update(ev, entries[index], register, (&operands[1..], &texts[1..]))?;
+    let entry = update(ev, entries[index], register, (&path[1..], &texts[1..]))?;
     Some(ev.with_entry(function, index, entry))
 }

@@ -1,0 +1,100 @@
+//! Takes the first conditions of a loop's body out of the loop.
+//!
+//! One that does not depend on the element is tested before the loop. One that depends on nothing
+//! else narrows the set, which can then be shared, or looked up in an index.
+
+use super::Lowering;
+use crate::eval::compiled::frame::{Register, Registers};
+use crate::eval::compiled::node::{NodeRef, Operation};
+use crate::eval::memos::Dependence;
+use crate::eval::size_bound;
+use crate::value::Kind;
+
+/// A larger constant set is not narrowed, since a search of it may be meant to stop early.
+const MAX_NARROWED: u64 = 1 << 16;
+
+#[derive(Clone, Copy)]
+pub struct Loop {
+    pub register: Register,
+    pub set: NodeRef,
+    pub body: NodeRef,
+    /// The value of the body for an element that makes no difference.
+    pub neutral: bool,
+}
+
+impl Lowering<'_, '_> {
+    /// The conditions that make the body neutral for all elements, and the loop without them.
+    pub(super) fn unswitched(&mut self, mut whole: Loop) -> (Vec<NodeRef>, Loop) {
+        let mut conditions = self.parts_until(whole.body, whole.neutral);
+        let is_invariant =
+            |it: &&NodeRef| !it.facts.registers.contains(whole.register) && !it.facts.takes_steps;
+        let rest = conditions.split_off(conditions.iter().take_while(is_invariant).count());
+        if !conditions.is_empty() {
+            whole.body = self.junction(whole.neutral, false, rest);
+        }
+        (conditions, whole)
+    }
+
+    /// The loop over only those elements that its first conditions let through.
+    pub(super) fn narrowed(&mut self, mut whole: Loop) -> Loop {
+        let is_small = |size| size <= MAX_NARROWED;
+        let constant = whole
+            .set
+            .as_constant()
+            .map(|it| size_bound(it.get()).is_some_and(is_small));
+        if constant.unwrap_or(whole.set.facts.may_defer) {
+            whole = self.narrowed_by(whole, Dependence::Nothing);
+        }
+        let outer = whole.body.facts.registers.without(whole.register);
+        let is_repeated = whole.set.register < outer.last();
+        if is_repeated && constant.unwrap_or_else(|| is_seldom_symbolic(whole.set)) {
+            whole = self.narrowed_by(whole, Dependence::Current);
+        }
+        whole
+    }
+
+    fn narrowed_by(&mut self, whole: Loop, most: Dependence) -> Loop {
+        let Loop {
+            register, neutral, ..
+        } = whole;
+        let mut conditions = self.parts_until(whole.body, neutral);
+        let is_own = |it: &&NodeRef| {
+            it.facts.registers == Registers::only(register) && it.facts.dependence <= most
+        };
+        let rest = conditions.split_off(conditions.iter().take_while(is_own).count());
+        if conditions.is_empty() {
+            return whole;
+        }
+        let mut condition = self.junction(neutral, false, conditions);
+        if neutral {
+            condition = self.negation(condition);
+        }
+        let set = match most {
+            Dependence::Nothing => {
+                self.add(Operation::Selection(register), &[whole.set, condition])
+            }
+            _ => {
+                let if_large = self.give_up();
+                self.add(
+                    Operation::Filter(register),
+                    &[whole.set, condition, if_large],
+                )
+            }
+        };
+        let body = self.junction(neutral, false, rest);
+        Loop { set, body, ..whole }
+    }
+}
+
+pub fn is_seldom_symbolic(set: NodeRef) -> bool {
+    match set.operation {
+        Operation::Memo | Operation::Site | Operation::Force | Operation::Filter(_) => {
+            is_seldom_symbolic(set.children[0])
+        }
+        Operation::Constant(value) => value.get().is(Kind::Set) || value.get().is(Kind::Interval),
+        Operation::Variable { .. } | Operation::Index { .. } | Operation::Field { .. } => true,
+        Operation::Domain | Operation::Range | Operation::Selection(_) => true,
+        Operation::Map { unites, .. } => !unites,
+        _ => false,
+    }
+}
