@@ -83,7 +83,7 @@ const MODULES: [(&str, &str); 19] = [
     (
         "frontends/cli/lasso-tla",
         "pluscal_flags prove_flags observe_flags speed_flags symmetry flags tlc_flags user_file \
-         messages algorithm language trace behaviors coverage fault certificate observe job checker prove \
+         messages algorithm language trace behaviors profile coverage fault certificate observe job checker prove \
          checking translate load",
     ),
 ];

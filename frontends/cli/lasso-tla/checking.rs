@@ -15,6 +15,7 @@ use crate::language::Tla;
 use crate::messages::{Code, Messages};
 use crate::observe::Observation;
 use crate::observe_flags::ObserveFlags;
+use crate::profile;
 use crate::prove::Proving;
 use crate::symmetry;
 use crate::user_file::UserFile;
@@ -122,6 +123,9 @@ impl<'a> Checking<'a, '_> {
                 observation,
             },
         )?;
+        if let Some(measured) = model.profile().filter(|_| self.run.is_leader()) {
+            profile::print(&measured, loaded.sources(), self.messages);
+        }
         self.awaits_second_model = self.run.awaits_second_model();
         Ok(exit)
     }

@@ -160,6 +160,7 @@ fn options(
         check_deadlock: !flags.no_deadlock,
         is_caching: !flags.no_cache,
         tier: flags.speed.tier(),
+        is_profiled: flags.speed.profile,
         counts_coverage: flags.coverage,
         constants: flags.constants.clone(),
         invariants: flags.invariant.clone(),

@@ -17,6 +17,7 @@ mod messages;
 mod observe;
 mod observe_flags;
 mod pluscal_flags;
+mod profile;
 mod prove;
 mod prove_flags;
 mod speed_flags;

@@ -4,6 +4,9 @@ use lasso_tla::Tier;
 
 #[derive(Debug, clap::Args)]
 pub struct SpeedFlags {
+    /// Print where the time of evaluating went, by action or formula and by definition
+    #[arg(long)]
+    pub profile: bool,
     /// Which of the two evaluators to use, for comparison
     #[arg(long, value_name = "WHICH", default_value = "auto")]
     evaluator: EvaluatorFlag,
@@ -11,11 +14,11 @@ pub struct SpeedFlags {
 
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]
 enum EvaluatorFlag {
-    /// The plain one at first, and compiled closures for what is evaluated often
+    /// The plain one at first, and compiled code for what is evaluated often
     Auto,
     /// Only the one that walks the specification's tree
     Plain,
-    /// Compiled closures from the start
+    /// Compiled code from the start
     Compiled,
 }
 

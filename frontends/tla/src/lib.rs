@@ -22,9 +22,11 @@ mod value;
 pub use code::{Code, Definition, DefinitionId, Level, Op, Role};
 /// Only for the doctests that show what the borrow checker refuses.
 #[doc(hidden)]
-pub use eval::{Evaluator, Tier};
+pub use eval::Evaluator;
+pub use eval::{Tier, Times};
 pub use load::{Blame, Loaded, Options, Refusal, load, parse_only};
 pub use model::{Action, Coverage, Explainer, Model, Pass, Reason, RunFacts, Stage, Waived};
 pub use model::{Asymmetry, SymmetryMode};
 pub use model::{Behaviour, Modules, Parametric, Start};
+pub use model::{Profile, Subject};
 pub use resolve::{Algorithms, JavaOverrides};

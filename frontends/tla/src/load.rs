@@ -38,6 +38,7 @@ pub struct Options {
     pub check_deadlock: bool,
     pub is_caching: bool,
     pub tier: Tier,
+    pub is_profiled: bool,
     pub counts_coverage: bool,
     /// Entries such as `N = 4`, which replace the configuration's own.
     pub constants: Vec<String>,
@@ -176,6 +177,7 @@ pub fn load(options: Options) -> Result<Loaded, Box<Refusal>> {
             check_deadlock,
             is_caching: options.is_caching,
             tier: options.tier,
+            is_profiled: options.is_profiled,
             counts_coverage: options.counts_coverage,
             string_order,
         },

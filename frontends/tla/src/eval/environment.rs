@@ -122,10 +122,14 @@ impl<'a> Evaluation<'a> {
         let body = self
             .unfold(code, env)
             .expect("only calls and LETs come here");
-        let result = self.nested(|ev| work(ev, body));
-        result.map_err(|failure| match code.op {
-            Op::Call { callee, .. } => failure.at(code.span).in_call(callee, code.span),
-            _ => failure,
+        let callee = match code.op {
+            Op::Call { callee, .. } => Some(callee),
+            _ => None,
+        };
+        let result = self.timed(callee, |ev| ev.nested(|ev| work(ev, body)));
+        result.map_err(|failure| match callee {
+            Some(callee) => failure.at(code.span).in_call(callee, code.span),
+            None => failure,
         })
     }
 

@@ -13,7 +13,7 @@ use super::memos::Memos;
 use super::order::{OrderWatch, Watcher};
 use super::site_cache::SiteCache;
 use super::variables::Variables;
-use super::{Evaluation, Failure, Mode, Runtime};
+use super::{Evaluation, Failure, Mode, Profiler, Runtime};
 use crate::state::{Layout, Reader};
 use crate::value::Arena;
 
@@ -135,6 +135,7 @@ impl Evaluator {
             frame: Frame::default(),
             graph: Graph::default(),
             watcher: None,
+            profiler: None,
             trail: None,
             nesting: 0,
             has_fresh_variables: false,
@@ -281,6 +282,11 @@ impl Evaluator {
 
     pub fn set_tier(&mut self, tier: Tier) {
         self.tier = tier;
+    }
+
+    #[inline]
+    pub fn profiler(&mut self) -> &mut Option<Box<Profiler>> {
+        &mut self.evaluation.profiler
     }
 
     pub fn set_repeats_steps(&mut self, repeats_steps: bool) {

@@ -30,6 +30,7 @@ mod native;
 mod order;
 mod patterns;
 mod primes;
+mod profiler;
 mod runtime;
 mod sets;
 mod site_cache;
@@ -62,6 +63,7 @@ use self::memos::Memos;
 pub use self::native::{Native, Run, Strict};
 pub use self::order::OrderWatch;
 use self::order::Watcher;
+pub use self::profiler::{Profiler, SharedTimes, Times};
 pub use self::runtime::Runtime;
 use self::site_cache::SiteCache;
 pub use self::size::{Size, exact_size, size_bound};
@@ -84,6 +86,7 @@ pub struct Evaluation<'a> {
     graph: Graph,
     /// Present in a search under symmetry.
     watcher: Option<Box<Watcher<'a>>>,
+    profiler: Option<Box<Profiler>>,
     /// Kept only on request.
     trail: Option<Trail<'a>>,
     nesting: usize,

@@ -14,6 +14,7 @@ mod observation;
 mod parametric;
 mod plan;
 mod portable;
+mod profile;
 mod reduction;
 mod respect;
 mod sequential;
@@ -37,6 +38,8 @@ pub use self::induction::Start;
 pub use self::introspection::{RunFacts, publish_run};
 pub use self::parametric::{Behaviour, Modules, Parametric};
 use self::plan::Plan;
+use self::profile::Measurements;
+pub use self::profile::{Profile, Subject};
 use self::reduction::Reduction;
 pub use self::reduction::{Asymmetry, SymmetryMode};
 use self::worker::Role;
@@ -78,6 +81,7 @@ pub struct Settings {
     pub check_deadlock: bool,
     pub is_caching: bool,
     pub tier: Tier,
+    pub is_profiled: bool,
     pub counts_coverage: bool,
     pub string_order: StringOrder,
 }
@@ -95,6 +99,7 @@ pub struct Model {
     split: Plan,
     whole: OnceLock<Plan>,
     actions: Actions,
+    measurements: Option<Measurements>,
     /// How often each `_POSSIBLE` predicate has been seen to hold.
     witnessed: Vec<AtomicU64>,
     /// When `_PERIODIC` was last evaluated, from the start of the run.
@@ -154,6 +159,7 @@ impl Model {
             split: Plan::split(checks, &mut evaluator, &actions),
             whole: OnceLock::new(),
             actions,
+            measurements: settings.is_profiled.then(Measurements::default),
             witnessed: checks.possible.iter().map(|_| AtomicU64::new(0)).collect(),
             last_period_ms: AtomicU64::new(0),
             uninspected: AtomicU64::new(0),

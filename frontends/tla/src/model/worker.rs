@@ -38,8 +38,12 @@ pub enum Role {
 
 impl Worker {
     pub(super) fn new(pass: Pass<'_>, plan: &Plan, role: Role) -> Self {
+        let mut checker = Checker::new(pass, plan, role);
+        if let (Some(measurements), Role::Search) = (&pass.model.measurements, role) {
+            measurements.attach(&mut checker, pass.model);
+        }
         Self {
-            checker: Checker::new(pass, plan, role),
+            checker,
             successors: Successors::default(),
             helper: None,
         }

@@ -4,6 +4,7 @@
 use std::ops::Range;
 
 use itertools::Itertools;
+use lasso_diagnostics::Span;
 
 use crate::code::{Closure, SharedClosure};
 use crate::eval::{Eval, Evaluation, Failure, Flow};
@@ -50,6 +51,20 @@ pub enum Task {
         slots: [Slot; 2],
         set: Permanent,
     },
+}
+
+impl Task {
+    /// Of its last conjunct, if it has several.
+    pub fn span(&self) -> Span {
+        let closure = match self {
+            Self::Steps(conjuncts) => conjuncts.last().expect("a piece has a conjunct"),
+            Self::Guard { guard, .. } => match guard {
+                Guard::Conjunct(test) | Guard::Condition(test, _) => test,
+            },
+            Self::Test { test, .. } | Self::Covered(test) | Self::Entry { test, .. } => test,
+        };
+        closure.code.span
+    }
 }
 
 /// `patches` must be empty.

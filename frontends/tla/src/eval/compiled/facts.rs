@@ -44,6 +44,7 @@ fn may_defer(operation: Operation, children: &[NodeRef]) -> bool {
         Operation::Index { forces } | Operation::Field { forces, .. } => {
             !forces && defers(&children[0])
         }
+        Operation::Timed(_) => defers(&children[0]),
         Operation::Function(_) => children[1..].iter().any(defers),
         Operation::Memo | Operation::Site | Operation::Case | Operation::Entries(_) => {
             children.iter().any(defers)

@@ -58,7 +58,8 @@ impl Graph {
             let outlasts_step = own.dependence < facts.dependence;
             let is_read = own.dependence == Dependence::Current && is_read(child);
             let is_shared = own.registers.is_empty() && (own.may_loop || outlasts_step || is_read);
-            if child.register < register || is_shared {
+            let is_wrapper = matches!(operation, Operation::Timed(_));
+            if child.register < register || is_shared && !is_wrapper {
                 *child = self.memo(ev, *child);
             }
         }

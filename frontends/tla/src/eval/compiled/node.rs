@@ -8,7 +8,7 @@ use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use super::frame::{CellId, Register, Registers};
-use crate::code::{Code, VariableId};
+use crate::code::{Code, DefinitionId, VariableId};
 use crate::eval::memos::Dependence;
 use crate::eval::site_cache::Usage;
 use crate::value::Permanent;
@@ -103,11 +103,12 @@ pub enum Operation {
     Folded(ByAddress<OnceLock<Permanent>>),
     GiveUp,
 
-    /// These four have the value of their child.
+    /// These five have the value of their child.
     Force,
     Memo,
     Once,
     Site,
+    Timed(DefinitionId),
 
     Junction(Junction),
     Not,

@@ -70,6 +70,8 @@ pub struct Group {
     bytes: usize,
     choice_bytes: usize,
     patches: Vec<Patch>,
+    /// What each task's time counts as, if there is a profile.
+    pub profiled_as: Vec<usize>,
 }
 
 impl Group {
@@ -87,6 +89,7 @@ impl Group {
             bytes: 0,
             choice_bytes: 0,
             patches: Vec::new(),
+            profiled_as: Vec::new(),
             tasks,
         };
         (0..group.blocks.len()).for_each(|block| group.rebuild(block));
@@ -225,6 +228,24 @@ impl Group {
 
     #[inline(never)]
     fn evaluate(
+        &mut self,
+        task: usize,
+        evaluator: &mut Evaluator,
+        states: [&[Word]; 2],
+    ) -> (Link, Option<Box<Failure>>) {
+        let number = self.profiled_as.get(task).copied();
+        if let (Some(profiler), Some(number)) = (evaluator.profiler(), number) {
+            profiler.enter(number);
+        }
+        let output = self.evaluate_and_insert(task, evaluator, states);
+        if let (Some(profiler), Some(number)) = (evaluator.profiler(), number) {
+            profiler.leave(number);
+        }
+        output
+    }
+
+    #[inline(always)]
+    fn evaluate_and_insert(
         &mut self,
         task: usize,
         evaluator: &mut Evaluator,

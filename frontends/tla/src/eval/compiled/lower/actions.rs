@@ -81,7 +81,10 @@ impl Lowering<'_, '_> {
             Op::Equal | Op::In => self.assignment(text, rest),
             Op::Unchanged => self.keep(text, rest),
             _ => match (self.fuel > 0).then(|| self.unfold(text)).flatten() {
-                Some(body) => self.action(&body, rest),
+                Some(body) => {
+                    let action = self.action(&body, rest);
+                    self.timed(&text.code.op, action)
+                }
                 None => self.plain_action(text, rest),
             },
         }

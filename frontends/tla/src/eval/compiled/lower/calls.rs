@@ -26,14 +26,14 @@ impl Lowering<'_, '_> {
         if let Some(&(_, node)) = local.nodes.borrow().iter().find(|(known, _)| *known == key) {
             return node;
         }
-        let node = self.named(text, how);
+        let node = self.lower(text, how);
+        let node = self.named(node);
         local.nodes.borrow_mut().push((key, node));
         node
     }
 
     /// What a name stands for, which the plain evaluator too would evaluate only once.
-    fn named(&mut self, text: &Scoped, how: Use) -> NodeRef {
-        let node = self.lower(text, how);
+    fn named(&mut self, node: NodeRef) -> NodeRef {
         let facts = node.facts;
         match facts.size > MAX_REPEATED || facts.may_loop {
             true => self.graph.memo(self.ev, node),
@@ -106,13 +106,16 @@ impl Lowering<'_, '_> {
             [],
         ) = (&text.code.op, &*text.code.args)
         else {
-            return self.lower(&body, how);
+            let node = self.lower(&body, how);
+            return self.timed(&text.code.op, node);
         };
         let key = (*callee, how.usage, [self.is_pair, how.primed]);
         if let Some(&known) = self.graph.definitions.get(&key) {
             return known;
         }
-        let node = self.named(&body, how);
+        let node = self.lower(&body, how);
+        let node = self.timed(&text.code.op, node);
+        let node = self.named(node);
         self.graph.definitions.insert(key, node);
         node
     }
@@ -131,7 +134,18 @@ impl Lowering<'_, '_> {
         let scope = outer.map(|count| text.scope.outer(count));
         let function = self.function(callee, scope, how.primed)?;
         let arguments = Vec::from_iter(text.args().map(|arg| self.lower(&arg, how.value())));
-        Some(self.add(Operation::Call(ByAddress(function)), &arguments))
+        let call = self.add(Operation::Call(ByAddress(function)), &arguments);
+        Some(self.timed(&text.code.op, call))
+    }
+
+    /// Timing a definition without a loop would take longer than evaluating it.
+    pub(super) fn timed(&mut self, op: &Op, node: NodeRef) -> NodeRef {
+        match *op {
+            Op::Call { callee, .. } if self.ev.profiler.is_some() && node.facts.may_loop => {
+                self.add(Operation::Timed(callee), &[node])
+            }
+            _ => node,
+        }
     }
 
     /// `outer` is the scope of a definition that sees locals.

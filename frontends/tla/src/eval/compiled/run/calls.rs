@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::{Outcome, bind};
-use crate::code::{Code, Env, Locals};
+use crate::code::{Code, DefinitionId, Env, Locals};
 use crate::eval::compiled::node::{Function, Node, NodeRef, Operation};
 use crate::eval::site_cache::Usage;
 use crate::eval::{Evaluation, Run};
@@ -103,4 +103,9 @@ pub fn capture<'a>(node: &Node, ev: &mut Evaluation<'a>, code: &'static Code) ->
         Operation::Thunk(_) => ev.heap.thunk(code, env),
         _ => ev.heap.operator(code, env),
     })
+}
+
+#[inline(never)]
+pub fn timed<'a>(node: &Node, ev: &mut Evaluation<'a>, definition: DefinitionId) -> Outcome<'a> {
+    ev.timed(Some(definition), |ev| node.children[0].get(ev))
 }

@@ -61,6 +61,7 @@ impl Node {
             Operation::Memo => memos::recall(self, ev),
             Operation::Once => memos::once(self, ev),
             Operation::Site => memos::site(self, ev),
+            Operation::Timed(definition) => calls::timed(self, ev, *definition),
 
             Operation::Junction(junction) if junction.is_exhaustive => {
                 logic::exhaustive_junction(self, ev, junction)
