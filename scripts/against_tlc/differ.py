@@ -114,7 +114,8 @@ def difference(specification: Specification, folder: Path, tlc: Result, lasso: P
     if tlc.kind == TOO_SLOW:
         return None
     deadlock = [] if specification.checks_deadlock else ["--no-deadlock"]
-    for flags in [["--workers=2"], ["--workers=1", "--no-cache"]]:
+    plain = ["--workers=1", "--no-cache", "--evaluator=plain"]
+    for flags in [["--workers=2", "--evaluator=compiled"], plain]:
         ours = run_lasso(lasso, folder, flags + deadlock)
         if not specification.is_sequential:
             ours = replace(ours, generated=tlc.generated)

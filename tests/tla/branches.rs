@@ -105,8 +105,8 @@ fn a_constant_definition_branches_only_if_its_module_is_instantiated() {
     ] {
         let folder = folder_with(units, "INIT Init NEXT Next");
         std::fs::write(folder.path().join("Base.tla"), base).unwrap();
-        for flags in [&["M"][..], &["M", "--no-cache"]] {
-            assert_eq!(run_in(folder.path(), flags).exit, exit, "{units}");
+        for flags in ["--evaluator=compiled", "--no-cache"] {
+            assert_eq!(run_in(folder.path(), &["M", flags]).exit, exit, "{units}");
         }
     }
 }

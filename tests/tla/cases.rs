@@ -5,7 +5,7 @@
 use std::fs;
 use std::path::Path;
 
-use crate::support::{Run, project, run_in};
+use crate::support::{COMPILED, PLAIN, Run, project, run_in};
 
 fn run_file(path: &Path, flags: &[&str]) -> Run {
     let name = path.file_name().unwrap().to_str().unwrap();
@@ -20,12 +20,12 @@ fn answer(run: &Run) -> String {
 }
 
 #[test]
-fn each_case_gives_its_answer_with_and_without_the_cache() {
+fn each_case_gives_its_answer_with_and_without_the_short_cuts() {
     let mut differences = Vec::new();
     for entry in fs::read_dir(project("tests/tla/cases")).unwrap() {
         let path = entry.unwrap().path();
         let text = fs::read_to_string(&path).unwrap();
-        for flags in [&["--workers", "3"][..], &["--workers", "1", "--no-cache"]] {
+        for flags in [COMPILED, PLAIN] {
             let run = run_file(&path, flags);
             if text.lines().next() != Some(&answer(&run)) {
                 let Run { stdout, stderr, .. } = run;

@@ -19,5 +19,6 @@ mod saved_forms;
 mod specs;
 mod support;
 mod symmetry;
+mod tiers;
 mod tool;
 mod warnings;

@@ -4,7 +4,7 @@ use rand::rngs::SmallRng;
 use rand::seq::IndexedRandom;
 use rand::{Rng, SeedableRng};
 
-use crate::support::{Run, check};
+use crate::support::{PLAIN, Run, check};
 
 const PRELUDE: &str = r#"
 EXTENDS Naturals, Sequences, FiniteSets, TLC
@@ -142,7 +142,7 @@ fn caches_and_workers_change_no_result() {
     for (seed, module) in modules(60) {
         let checks = ["INVARIANT Inv", "PROPERTY Steps", "PROPERTY Live"][seed as usize % 3];
         let config = format!("{CONSTANTS} SPECIFICATION Spec {checks}");
-        let plain = check(&module, &config, &["--no-cache", "--workers", "1"]);
+        let plain = check(&module, &config, PLAIN);
         let fast = check(&module, &config, &["--workers", "3"]);
         assert_eq!(figures(&fast), figures(&plain), "seed {seed}\n{module}");
         exits.insert(plain.exit);

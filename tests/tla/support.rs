@@ -31,6 +31,10 @@ impl Run {
     }
 }
 
+/// The flags of a run that takes no short cut, and of one that takes all from the start.
+pub const PLAIN: &[&str] = &["--workers", "1", "--no-cache", "--evaluator", "plain"];
+pub const COMPILED: &[&str] = &["--workers", "2", "--evaluator", "compiled"];
+
 pub fn project(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
@@ -67,9 +71,9 @@ pub fn check(units: &str, config: &str, flags: &[&str]) -> Run {
 }
 
 /// The exit code, with the distinct states of a pass or else the length of the trace. It must be
-/// the same with and without the caches.
+/// the same with and without the short cuts.
 pub fn outcome(units: &str, config: &str) -> (i32, u64) {
-    let [cached, plain] = [&["--workers", "2"][..], &["--no-cache"]].map(|flags| {
+    let [cached, plain] = [COMPILED, PLAIN].map(|flags| {
         let run = check(units, config, flags);
         match run.exit {
             0 => (0, run.distinct().unwrap()),

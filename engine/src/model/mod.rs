@@ -46,6 +46,12 @@ pub trait Sink {
         true
     }
 
+    /// If any one step will do, and none has been sent yet: a random number below `count`, unless
+    /// that is zero. A model may then try its actions in random order, and stop at the first step.
+    fn pick(&mut self, _count: usize) -> Option<usize> {
+        None
+    }
+
     /// The number of states on a shortest path to the state: 1 for an initial state.
     fn level(&self) -> u32;
 
@@ -83,6 +89,10 @@ impl Sink for DynSink<'_> {
 
     fn needs_all_steps(&mut self) -> bool {
         self.0.needs_all_steps()
+    }
+
+    fn pick(&mut self, count: usize) -> Option<usize> {
+        self.0.pick(count)
     }
 
     fn level(&self) -> u32 {

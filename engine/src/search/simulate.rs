@@ -192,7 +192,7 @@ impl<M: Model> Simulator<'_, M> {
             .wrapping_add(number);
         let mut random = SmallRng::seed_from_u64(seed);
         let mut walk = Walk(vec![initial[random.random_range(0..initial.len())].clone()]);
-        let mut expansions = Vec::new();
+        let (mut expansions, has_no_property) = (Vec::new(), self.task.properties.is_empty());
         loop {
             let (last, level) = (StateId(walk.0.len() as u32 - 1), walk.0.len() as u32);
             let counts = Counts {
@@ -203,6 +203,7 @@ impl<M: Model> Simulator<'_, M> {
             let mut listing = Listing {
                 level,
                 counts,
+                random: has_no_property.then(|| SmallRng::from_rng(&mut random)),
                 ..Listing::default()
             };
             let state = walk.state(last);
@@ -217,7 +218,7 @@ impl<M: Model> Simulator<'_, M> {
                 return (Some(self.fault(&walk, site, fault)), walk);
             }
             let mut steps = std::mem::take(&mut listing.steps);
-            expansions.push(listing);
+            expansions.extend((!has_no_property).then_some(listing));
             let is_stopped = self.progress.budget.cause_to_stop().is_some();
             if steps.is_empty() || level >= self.simulation.depth || is_stopped {
                 return (self.lasso(&walk, &expansions).transpose(), walk);

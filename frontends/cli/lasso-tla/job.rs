@@ -215,6 +215,7 @@ impl<'a> Job for Search<'a> {
         let files = prefix.map(|prefix| BehaviorFiles::new(prefix, self.tla));
         let record = files.as_ref().map(|files| |trace: &Trace| files.add(trace));
         let recorder = record.as_ref().map(|record| record as Recorder<'_>);
+        self.pass = self.pass.for_simulation();
         let outcome = searcher.simulate(&self.pass, self.subject(), simulation, recorder);
         self.coverage = self.tla.model.take_coverage();
         self.lost_output = files.as_ref().and_then(|it| it.failure.get().copied());

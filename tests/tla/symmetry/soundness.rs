@@ -1,7 +1,7 @@
 //! What tells symmetric values apart is found, and what only seems to keeps the reduction.
 
 use super::nodes;
-use crate::support::{Run, check};
+use crate::support::{COMPILED, PLAIN, Run, check};
 
 /// One node at a time moves, so the search meets only `n1` as the first to have done so.
 const COUNTERS: &str = r"
@@ -30,7 +30,7 @@ fn run(units: &str, node_count: usize, checks: &str) -> Run {
     let module = format!("{COUNTERS}{units}");
     let config = format!("{} SYMMETRY Swaps {checks}", nodes(node_count));
     let [cached, plain] =
-        [&["--workers", "2"][..], &["--no-cache"]].map(|it| check(&module, &config, it));
+        [COMPILED, PLAIN].map(|it| check(&module, &config, it));
     assert_eq!(cached.stdout, plain.stdout, "{units}");
     cached
 }

@@ -48,6 +48,8 @@ const BATCH_TIME: Duration = Duration::from_millis(200);
 /// A batch is cut into chunks only as far as each is expected to take this long.
 const CHUNK_TIME: Duration = Duration::from_micros(8);
 const CHUNKS_PER_WORKER: usize = 12;
+/// Each chunk has a buffer for each shard, so both numbers stop growing with that of the workers.
+const MAX_CHUNKS: usize = 384;
 
 type SitedFault<M> = (Site, Fault<<M as Model>::Reason>);
 
@@ -153,7 +155,7 @@ impl<'a, M: Model> Search<'a, M> {
     fn generate(&mut self, states: Range<u32>) -> (usize, Option<SitedFault<M>>) {
         let threads = self.workers.len();
         let most = if threads > 1 {
-            threads * CHUNKS_PER_WORKER
+            (threads * CHUNKS_PER_WORKER).min(MAX_CHUNKS.max(2 * threads))
         } else {
             1
         };

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use crate::base::budget::{Scratch, SpillVec};
 use crate::base::words::{Word, copy_padded, trimmed};
 
-const SPARE_RECORDS: usize = 64;
+const SPARE_RECORDS: usize = 32;
 
 #[derive(Debug)]
 pub struct Records {

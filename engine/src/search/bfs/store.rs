@@ -71,7 +71,7 @@ impl Store {
         };
         let shards = (rayon::current_num_threads() * 2)
             .next_power_of_two()
-            .clamp(4, 256);
+            .clamp(4, 128);
         Self {
             shards: (0..shards).map(|_| Shard::default()).collect(),
             keys: Records::default(),

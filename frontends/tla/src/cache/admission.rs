@@ -1,25 +1,49 @@
-//! Decides whether a cache is worth consulting and filling. Costs are in evaluated nodes.
+//! Decides whether a cache is worth consulting and filling, by timing some of its misses.
 //!
-//! Insertion is paid for out of what hits have saved, plus a small share of all other work. So a
-//! cache that never hits costs only that share, and one that is slow to warm up still gets there.
+//! Insertion is paid for out of part of what hits have saved, and a small share of all other work.
+//! So a cache that never hits costs only that share, and one that is slow to warm up still
+//! gets there. No result depends on these decisions.
+
+use std::time::Instant;
+
+pub type Nanoseconds = i64;
 
 /// Small in a debug build, so that the tests' little models reach the inner caches too.
-const FIRST_CREDIT: i64 = if cfg!(debug_assertions) { 500 } else { 100_000 };
+const FIRST_CREDIT: Nanoseconds = if cfg!(debug_assertions) {
+    20_000
+} else {
+    1_000_000
+};
 /// Savings from long ago do not justify insertions for ever.
-const MAX_CREDIT: i64 = 20 * FIRST_CREDIT;
-const ALLOWANCE_SHARE: i64 = 16;
+const MAX_CREDIT: Nanoseconds = 20 * FIRST_CREDIT;
+const SPENT_SHARE: i64 = 3;
+const ALLOWANCE_SHARE: i64 = 32;
 /// Every so often a miss is evaluated without recording, to see what that costs.
 const SAMPLING_PERIOD: u32 = 16;
-pub const LOOKUP_COST: i64 = 12;
-const INSERTION_COST: u64 = 24;
-/// Of recording one question, and of its node in the tree.
-const QUESTION_COST: u64 = 6;
+/// What reading the clock adds to a measurement.
+const CLOCK_TIME: Nanoseconds = 20;
+const LEAST_INSERTION: Nanoseconds = 100;
 /// The worth of looking up is judged after this many lookups.
 const TRIAL: u32 = 1024;
-const MAX_BACKOFF: u32 = 32 * TRIAL;
+const MAX_BACKOFF: u32 = 64 * TRIAL;
 
-pub fn insertion_cost(questions: usize) -> u64 {
-    INSERTION_COST + QUESTION_COST * questions as u64
+pub fn time_since(start: Instant) -> Nanoseconds {
+    (start.elapsed().as_nanos().min(u32::MAX.into()) as Nanoseconds - CLOCK_TIME).max(0)
+}
+
+/// What to do about a miss, and when that was decided.
+#[derive(Clone, Copy)]
+pub enum Miss {
+    Record(Instant),
+    Sample(Instant),
+    Skip,
+}
+
+impl Miss {
+    #[inline]
+    pub fn is_admitted(self) -> bool {
+        matches!(self, Self::Record(_))
+    }
 }
 
 pub struct AdmissionPolicy {
@@ -27,11 +51,10 @@ pub struct AdmissionPolicy {
     misses: u32,
     /// The hits that `credit` includes.
     credited_hits: u32,
-    credit: i64,
+    credit: Nanoseconds,
     /// Of an evaluation that records nothing, which lets the caches inside it help.
-    usual_cost: Option<i64>,
-    /// Grows as the cache outgrows the processor's.
-    pub lookup_cost: i64,
+    usual_cost: Option<Nanoseconds>,
+    lookup_cost: Nanoseconds,
     backoff: u32,
     next_backoff: u32,
 }
@@ -44,7 +67,7 @@ impl Default for AdmissionPolicy {
             credited_hits: 0,
             credit: FIRST_CREDIT,
             usual_cost: None,
-            lookup_cost: LOOKUP_COST,
+            lookup_cost: 0,
             backoff: 0,
             next_backoff: TRIAL,
         }
@@ -65,42 +88,51 @@ impl AdmissionPolicy {
         self.hits = self.hits.wrapping_add(1);
     }
 
-    /// Returns whether to record the evaluation, and insert its result.
-    pub fn miss(&mut self) -> bool {
+    /// A lookup that could not even be tried.
+    pub fn fail(&mut self) {
         self.misses = self.misses.wrapping_add(1);
+    }
+
+    /// The caller evaluates, and then calls [`AdmissionPolicy::settle`].
+    #[inline]
+    pub fn miss(&mut self) -> Miss {
+        self.fail();
         self.credit_hits();
-        self.credit > 0 && !self.misses.is_multiple_of(SAMPLING_PERIOD)
-    }
-
-    fn credit_hits(&mut self) {
-        let new_hits = self.hits.wrapping_sub(self.credited_hits);
-        let saving = (self.usual_cost.unwrap_or(0) - self.lookup_cost).max(0);
-        self.credited_hits = self.hits;
-        self.earn(i64::from(new_hits).saturating_mul(saving));
-    }
-
-    /// Notes what the evaluation after a miss has cost and, if it was admitted, how many
-    /// `questions` it has asked of the state.
-    pub fn record_cost(&mut self, questions: Option<usize>, work: u64) {
-        let work = work.min(u32::MAX.into()) as i64;
-        let usual = *self.usual_cost.get_or_insert(work);
-        if let Some(questions) = questions {
-            self.credit -= (work * 3 / 2 - usual).max(0) + insertion_cost(questions) as i64;
+        if self.misses.is_multiple_of(SAMPLING_PERIOD) {
+            Miss::Sample(Instant::now())
+        } else if self.credit > 0 {
+            Miss::Record(Instant::now())
         } else {
-            self.usual_cost = Some((3 * usual + work + 2) / 4);
-            self.earn(work / ALLOWANCE_SHARE + 1);
+            self.earn(self.usual_cost.unwrap_or(0) / ALLOWANCE_SHARE + 1);
+            Miss::Skip
+        }
+    }
+
+    #[inline]
+    pub fn settle(&mut self, miss: Miss) {
+        let (Miss::Record(start) | Miss::Sample(start)) = miss else {
+            return;
+        };
+        let time = time_since(start);
+        let usual = *self.usual_cost.get_or_insert(time);
+        // The thread may have been interrupted, so one measurement has only so much weight.
+        let at_most = |factor| time.min(factor * usual + 2_000);
+        match miss.is_admitted() {
+            true => self.credit -= (at_most(16) - usual).max(LEAST_INSERTION),
+            false => self.usual_cost = Some((7 * usual + at_most(4)) / 8),
         }
     }
 
     /// Ends a trial, if it is due. If lookups have cost more than they saved, backs off and says so.
     #[inline]
-    pub fn review(&mut self) -> bool {
-        let lookups = self.hits.saturating_add(self.misses);
-        if lookups < TRIAL {
-            return false;
-        }
-        let usual = self.usual_cost.unwrap_or(0);
-        let has_lost = i64::from(self.hits) * usual < i64::from(lookups) * self.lookup_cost;
+    pub fn review(&mut self, lookup_cost: Nanoseconds) -> bool {
+        self.lookup_cost = lookup_cost;
+        self.hits.saturating_add(self.misses) >= TRIAL && self.end_trial()
+    }
+
+    fn end_trial(&mut self) -> bool {
+        let (hits, usual) = (i64::from(self.hits), self.usual_cost.unwrap_or(0));
+        let has_lost = hits * usual < (hits + i64::from(self.misses)) * self.lookup_cost;
         if has_lost {
             self.backoff = self.next_backoff;
             self.next_backoff = MAX_BACKOFF.min(2 * self.backoff);
@@ -118,7 +150,16 @@ impl AdmissionPolicy {
         self.credit = self.credit.max(FIRST_CREDIT);
     }
 
-    fn earn(&mut self, amount: i64) {
+    #[inline]
+    fn credit_hits(&mut self) {
+        let new_hits = self.hits.wrapping_sub(self.credited_hits);
+        let saving = (self.usual_cost.unwrap_or(0) - self.lookup_cost).max(0) / SPENT_SHARE;
+        self.credited_hits = self.hits;
+        self.earn(i64::from(new_hits).saturating_mul(saving));
+    }
+
+    #[inline]
+    fn earn(&mut self, amount: Nanoseconds) {
         self.credit = self.credit.saturating_add(amount).min(MAX_CREDIT);
     }
 }

@@ -7,7 +7,7 @@ mod link;
 mod sites;
 mod tree;
 
-pub use admission::{AdmissionPolicy, LOOKUP_COST, insertion_cost};
+pub use admission::{AdmissionPolicy, Miss, Nanoseconds, time_since};
 pub use link::Link;
 pub use sites::Sites;
 pub use tree::{Place, Tree};

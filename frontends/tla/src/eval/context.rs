@@ -6,7 +6,7 @@ use lasso_diagnostics::Span;
 use super::memos::Dependence;
 use super::{Eval, Evaluation, Failure, Mode, Trail};
 use crate::code::{DefinitionId, Env};
-use crate::value::{Kind, Shown, Value};
+use crate::value::{Shown, Value};
 
 impl<'a> Evaluation<'a> {
     /// Gives the unprimed variables other values, for the rest of the evaluation.
@@ -52,13 +52,6 @@ impl<'a> Evaluation<'a> {
 
     pub fn string(&mut self, text: &str) -> Value<'a> {
         self.runtime.symbols.string(text, self.heap.arena())
-    }
-
-    /// [`Heap::pop_object`](super::heap::Heap::pop_object), with the copying counted as work.
-    #[inline]
-    pub(super) fn pop_object(&mut self, kind: Kind, start: usize) -> Value<'a> {
-        self.work += (self.heap.height() - start) as u64 / 2;
-        self.heap.pop_object(kind, start)
     }
 
     /// Runs something whose failure is not the end of the evaluation.

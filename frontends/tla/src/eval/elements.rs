@@ -10,7 +10,7 @@ use crate::value::{Kind, Permanent, Value};
 /// The most elements that are gone through one by one.
 pub(super) const MAX_VISITED: u64 = 1 << 31;
 /// A constant set up to this size is listed once, rather than generated for each visit.
-const MAX_KEPT_LISTING: u64 = 1 << 14;
+pub(super) const MAX_KEPT_LISTING: u64 = 1 << 14;
 
 /// Whether what is built on this set had better stay symbolic than be listed.
 #[inline]
@@ -98,7 +98,7 @@ impl<'a> Evaluation<'a> {
         };
         let cursor = self.cursor(base, if is_filtered { MAX_VISITED } else { MAX_LISTED })?;
         self.push_generated(cursor, is_filtered.then_some(set))?;
-        Ok(self.pop_object(Kind::Set, start))
+        Ok(self.heap.pop_object(Kind::Set, start))
     }
 
     pub(super) fn cursor(&mut self, set: Value<'a>, most: u64) -> Eval<Cursor<'a>> {

@@ -172,7 +172,6 @@ impl<'a> Evaluation<'a> {
         rest: &Rest<'_, 'a>,
         emit: &mut Emit<'_, 'a>,
     ) -> Eval<Flow> {
-        self.work += 2;
         let Closure { code, env } = formula;
         let result = match code.op {
             Op::And => self.proceed(&Rest::Conjuncts(&code.args, env, rest), emit),

@@ -142,7 +142,6 @@ impl Evaluator {
             is_tabulating: false,
             repeats_steps: false,
             is_lenient: false,
-            work: 0,
         };
         Self {
             evaluation,
@@ -208,7 +207,7 @@ impl Evaluator {
         }
         ev.memos.reset(keeps_memos);
         ev.effects.reset();
-        (ev.trail, ev.nesting, ev.work) = (None, 0, 0);
+        (ev.trail, ev.nesting) = (None, 0);
         ev.heap.truncate(0);
         let is_consulted = caching == Caching::ConsultSites && !ev.is_watch_paused();
         if let Some(watcher) = &mut ev.watcher {
@@ -261,18 +260,6 @@ impl Evaluator {
     #[inline]
     pub fn set_level(&mut self, level: u32) {
         self.evaluation.variables.set_level(level);
-    }
-
-    /// How many nodes the last evaluation went through.
-    #[inline]
-    pub fn work(&self) -> u64 {
-        self.evaluation.work
-    }
-
-    /// Lets several evaluations count as one.
-    #[inline]
-    pub fn set_work(&mut self, work: u64) {
-        self.evaluation.work = work;
     }
 
     #[inline]

@@ -68,7 +68,6 @@ impl<'a> Evaluation<'a> {
         code: &'static Code,
         env: Env<'a>,
     ) -> Eval<Value<'a>> {
-        self.work += 1;
         self.dispatch::<DEFER>(code, env)
             .map_err(|failure| failure.at(code.span))
     }

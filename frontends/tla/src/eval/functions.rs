@@ -80,7 +80,7 @@ impl<'a> Evaluation<'a> {
         self.heap.extend_from_slice(first);
         self.heap.extend_from_slice(second);
         self.heap.check_listing(start)?;
-        Ok(self.pop_object(Kind::Function, start))
+        Ok(self.heap.pop_object(Kind::Function, start))
     }
 
     pub fn sequence(&mut self, value: Value<'a>) -> Eval<&'a [Value<'a>]> {
@@ -210,7 +210,7 @@ impl<'a> Evaluation<'a> {
             let value = self.settle(value)?;
             self.heap.push(value);
         }
-        Ok(self.pop_object(Kind::Function, start))
+        Ok(self.heap.pop_object(Kind::Function, start))
     }
 
     /// For constants. A function that is undefined somewhere stays as it is.
@@ -243,7 +243,7 @@ impl<'a> Evaluation<'a> {
 
     #[inline]
     pub(super) fn pop_function(&mut self, start: usize, is_draft: bool) -> Value<'a> {
-        self.pop_object(
+        self.heap.pop_object(
             if is_draft {
                 Kind::Draft
             } else {

@@ -59,7 +59,6 @@ impl<'a> Evaluation<'a> {
     }
 
     fn branches_afresh(&mut self, code: &'static Code, env: Env<'a>) -> Eval<bool> {
-        self.work += 1;
         let args = &*code.args;
         let inner = match code.op {
             Op::And => {

@@ -97,8 +97,6 @@ pub struct Evaluation<'a> {
     repeats_steps: bool,
     /// Whether `x' = e` is false, rather than an error, for values of different kinds.
     is_lenient: bool,
-    /// How many nodes this evaluation has gone through.
-    work: u64,
 }
 
 /// Where the enumeration of an action has got to, for naming its steps.

@@ -64,7 +64,7 @@ impl<'a> Evaluation<'a> {
             };
             self.heap.push(operand);
         }
-        Ok(self.pop_object(kind, start))
+        Ok(self.heap.pop_object(kind, start))
     }
 
     /// Pushes the elements of `{a, b}` or `{e : x \in S}`, in no order and perhaps repeated.
@@ -97,7 +97,7 @@ impl<'a> Evaluation<'a> {
     pub(super) fn pop_listed_set(&mut self, start: usize) -> Eval<Value<'a>> {
         let len = sort_set(self.heap.pushed(start)).map_err(|pair| self.incomparable(pair))?;
         self.heap.truncate(start + len);
-        Ok(self.pop_object(Kind::Set, start))
+        Ok(self.heap.pop_object(Kind::Set, start))
     }
 
     pub fn listed_set(&mut self, elements: impl IntoIterator<Item = Value<'a>>) -> Eval<Value<'a>> {
@@ -110,7 +110,7 @@ impl<'a> Evaluation<'a> {
     pub(super) fn pop_set(&mut self, start: usize) -> Value<'a> {
         let end = self.heap.height();
         if end - start < 2 {
-            return self.pop_object(Kind::Set, start);
+            return self.heap.pop_object(Kind::Set, start);
         }
         self.heap.duplicate(start);
         if let Ok(len) = sort_set(self.heap.pushed(end)) {
@@ -124,7 +124,7 @@ impl<'a> Evaluation<'a> {
             let element = self.heap.pushed(place)[0];
             self.heap.pushed(place)[0] = self.heap.object(Kind::Set, &[element]);
         }
-        self.pop_object(Kind::Union, start)
+        self.heap.pop_object(Kind::Union, start)
     }
 
     fn big_union(&mut self, sets: &'static Code, env: Env<'a>) -> Eval<Value<'a>> {
@@ -150,7 +150,7 @@ impl<'a> Evaluation<'a> {
     /// The union of the sets on the stack from `start` on.
     pub(super) fn pop_union(&mut self, start: usize) -> Eval<Value<'a>> {
         let stays_lazy = self.heap.pushed(start).iter().any(|&set| is_symbolic(set));
-        let union = self.pop_object(Kind::Union, start);
+        let union = self.heap.pop_object(Kind::Union, start);
         if stays_lazy {
             return Ok(union);
         }
@@ -169,7 +169,7 @@ impl<'a> Evaluation<'a> {
             let start = self.heap.height();
             if merge(left.items(), right.items(), &mut self.heap).is_ok() {
                 self.heap.check_listing(start)?;
-                return Ok(self.pop_object(Kind::Set, start));
+                return Ok(self.heap.pop_object(Kind::Set, start));
             }
             self.heap.truncate(start);
         }
@@ -202,7 +202,7 @@ impl<'a> Evaluation<'a> {
                 self.heap.push(element);
             }
         }
-        Ok(self.pop_object(Kind::Set, start))
+        Ok(self.heap.pop_object(Kind::Set, start))
     }
 
     pub(super) fn filter(&mut self, code: &'static Code, env: Env<'a>) -> Eval<Value<'a>> {
@@ -222,7 +222,7 @@ impl<'a> Evaluation<'a> {
             ev.heap.push(element);
             Ok(Visit::Used)
         })?;
-        Ok(self.pop_object(Kind::Set, start))
+        Ok(self.heap.pop_object(Kind::Set, start))
     }
 
     pub(super) fn choose(&mut self, code: &'static Code, env: Env<'a>) -> Eval<Value<'a>> {

@@ -9,9 +9,13 @@ use super::memos::{Dependence, Stamps};
 use super::site_key::Key;
 use super::variables::Variables;
 use super::{Eval, Evaluation, Mode};
-use crate::cache::{LOOKUP_COST, Sites};
+use crate::cache::{Nanoseconds, Sites};
 use crate::code::{Closure, Code, Env, Level, SiteId};
 use crate::value::{Arena, Permanent, Value};
+
+const LOOKUP_COST: Nanoseconds = 50;
+/// For each word of the key.
+const WORD_COST: Nanoseconds = 4;
 
 type Evaluate<'a> = fn(&mut Evaluation<'a>, &'static Code, Env<'a>) -> Eval<Value<'a>>;
 
@@ -147,40 +151,39 @@ impl<'a> Evaluation<'a> {
         evaluate: &mut dyn FnMut(&mut Self) -> Option<Value<'a>>,
     ) -> Option<Value<'a>> {
         let sites = &mut self.site_cache.sites;
-        sites.admission(site).review();
-        let Some(key) = key else {
-            sites.admission(site).miss();
-            return evaluate(self);
-        };
-        let key_cost = key.len() as u64 / 2;
-        if let Some(value) = sites.look_up(site, key, &self.reader) {
-            sites.admission(site).hit();
-            self.work += LOOKUP_COST as u64 + key_cost;
-            return Some(value);
-        }
-        let (is_admitted, before) = (sites.admission(site).miss(), self.work);
-        let (value, questions) = match is_admitted && reads_state {
-            true => self.record_and_insert(site, key, evaluate),
-            false => (evaluate(self), 0),
-        };
-        let sites = &mut self.site_cache.sites;
-        if let Some(value) = value.filter(|it| is_admitted && !reads_state && it.is_listed()) {
-            sites.insert(site, key, None, value);
-        }
-        let saving = (self.work - before).saturating_sub(key_cost);
+        let words = key.map_or(0, <[_]>::len) as Nanoseconds;
         sites
             .admission(site)
-            .record_cost(is_admitted.then_some(questions), saving);
+            .review(LOOKUP_COST + words * WORD_COST);
+        let Some(key) = key else {
+            sites.admission(site).fail();
+            return evaluate(self);
+        };
+        if let Some(value) = sites.look_up(site, key, &self.reader) {
+            sites.admission(site).hit();
+            return Some(value);
+        }
+        let miss = sites.admission(site).miss();
+        let value = match miss.is_admitted() && reads_state {
+            true => self.record_and_insert(site, key, evaluate),
+            false => evaluate(self),
+        };
+        let sites = &mut self.site_cache.sites;
+        if let Some(value) = value.filter(|it| miss.is_admitted() && !reads_state && it.is_listed())
+        {
+            sites.insert(site, key, None, value);
+        }
+        sites.admission(site).settle(miss);
         value
     }
 
-    /// Evaluates with no memo, so that nothing that is read goes unrecorded. Also says how much was.
+    /// Evaluates with no memo, so that nothing that is read goes unrecorded.
     fn record_and_insert(
         &mut self,
         site: SiteId,
         key: &[Permanent],
         evaluate: &mut dyn FnMut(&mut Self) -> Option<Value<'a>>,
-    ) -> (Option<Value<'a>>, usize) {
+    ) -> Option<Value<'a>> {
         let (stamps, had_effect) = (self.memos.stamps(), self.effects.had_effect());
         self.memos.renew_all();
         self.effects.reset();
@@ -191,13 +194,12 @@ impl<'a> Evaluation<'a> {
             let sites = &mut self.site_cache.sites;
             sites.insert(site, key, Some(&self.reader), value);
         }
-        let questions = self.reader.path.len();
         self.reader.restart_path(false);
         self.site_cache.is_consulted = true;
         self.memos.restore(stamps);
         if had_effect {
             self.effects.note();
         }
-        (value, questions)
+        value
     }
 }

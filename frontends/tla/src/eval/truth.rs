@@ -20,7 +20,6 @@ impl<'a> Evaluation<'a> {
     }
 
     pub(super) fn decide_afresh(&mut self, code: &'static Code, env: Env<'a>) -> Eval<bool> {
-        self.work += 1;
         self.decide(code, env)
             .map_err(|failure| failure.at(code.span))
     }

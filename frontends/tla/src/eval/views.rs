@@ -45,7 +45,7 @@ impl<'a> Evaluation<'a> {
             let entry = self.force(entry)?;
             self.heap.push(entry);
         }
-        Ok(self.pop_object(Kind::Function, start))
+        Ok(self.heap.pop_object(Kind::Function, start))
     }
 
     #[inline]
@@ -73,7 +73,7 @@ impl<'a> Evaluation<'a> {
             let (elements, _) = ev.reader.scan(slot, primed);
             ev.heap
                 .extend(elements.iter().map(|&(element, _)| element.get()));
-            Ok(ev.pop_object(Kind::Set, start))
+            Ok(ev.heap.pop_object(Kind::Set, start))
         })
     }
 
@@ -91,7 +91,7 @@ impl<'a> Evaluation<'a> {
                 self.heap.push(domain.get());
                 self.heap
                     .extend(slots.clone().map(|slot| Value::view(slot, primed)));
-                self.pop_object(Kind::Draft, start)
+                self.heap.pop_object(Kind::Draft, start)
             }
         }
     }

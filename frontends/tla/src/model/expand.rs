@@ -34,6 +34,10 @@ impl Checker {
         if !self.possible.is_empty() {
             self.witness(pass, [source, source], false)?;
         }
+        let is_sampled = sink.pick(1).is_some() && self.can_sample(pass);
+        if is_sampled && self.sample(pass, source, successors, &mut DynSink(sink)) {
+            return Ok(());
+        }
         // The steps before an error come first, as a fault among them would.
         let (has_successor, generated) = if self.stepper.is_some() {
             self.interleave(pass, source, successors, &mut DynSink(sink))?
@@ -144,7 +148,7 @@ impl Checker {
 
     /// Returns whether `Next` has a step.
     #[inline]
-    fn offer_all(
+    pub(super) fn offer_all(
         &mut self,
         pass: &Pass<'_>,
         source: &[Word],

@@ -36,7 +36,7 @@ impl Keys {
         state: &[Word],
         label: &mut AtomSet,
     ) -> Eval<Option<&[Word]>> {
-        if pass.model.checks.view.is_none() && pass.symmetry.is_none() {
+        if pass.view.is_none() && pass.symmetry.is_none() {
             return Ok(None);
         }
         self.compute(pass, evaluator, state, label)
@@ -50,7 +50,7 @@ impl Keys {
         state: &[Word],
         label: &mut AtomSet,
     ) -> Eval<()> {
-        match (pass.model.checks.view, pass.symmetry) {
+        match (pass.view, pass.symmetry) {
             (None, None) => {}
             (None, Some(symmetry)) => {
                 let to_key =

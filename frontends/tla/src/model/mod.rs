@@ -17,6 +17,7 @@ mod portable;
 mod profile;
 mod reduction;
 mod respect;
+mod sample;
 mod sequential;
 mod successors;
 mod worker;
@@ -44,7 +45,7 @@ use self::reduction::Reduction;
 pub use self::reduction::{Asymmetry, SymmetryMode};
 use self::worker::Role;
 pub use self::worker::Worker;
-use crate::code::Effect;
+use crate::code::{Effect, SharedClosure};
 use crate::eval::{Eval, Evaluator, Flow, Mode, Runtime, Tier};
 use crate::resolve::StringOrder;
 use crate::spec::{Checks, Named};
@@ -126,6 +127,7 @@ pub struct Pass<'a> {
     pub continues_trusting: bool,
     waived: &'a Waived,
     keeps_loops: bool,
+    view: Option<SharedClosure>,
     /// Whether an earlier search has printed and written all that this one would.
     is_repetition: bool,
     pub is_temporal: bool,
@@ -203,6 +205,7 @@ impl Model {
             continues_trusting: false,
             waived,
             // A view that reads the level tells a state from itself one step later.
+            view: self.checks.view,
             keeps_loops: self
                 .checks
                 .view
@@ -288,7 +291,7 @@ impl lasso_engine::model::Model for Pass<'_> {
     }
 
     fn has_keys(&self) -> bool {
-        self.symmetry.is_some() || self.model.checks.view.is_some()
+        self.symmetry.is_some() || self.view.is_some()
     }
 
     fn symmetry(&self) -> Option<Arc<AtomSymmetry>> {

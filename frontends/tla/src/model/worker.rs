@@ -1,5 +1,7 @@
 //! One worker's caches, and its checks of a state by itself.
 
+use std::ops::Range;
+
 use lasso_engine::base::words::Word;
 use lasso_engine::model::atoms::{Atom, AtomSet};
 use lasso_engine::model::{ActionId, DynSink, Fault, Sink, Step};
@@ -78,6 +80,8 @@ pub struct Checker {
     /// Evaluates a `Next` that has effects, while `evaluator` checks its steps.
     pub(super) stepper: Option<Box<Evaluator>>,
     pub(super) steps: Group,
+    /// Of `steps`, once a simulation has asked for them.
+    pub(super) units: Vec<Range<usize>>,
     pub(super) state_filters: Group,
     pub(super) step_filters: Group,
     pub(super) constraints: Group,
@@ -128,6 +132,7 @@ impl Checker {
             evaluator: evaluator(),
             stepper,
             steps: Group::new(plan.steps, Mode::State, is_caching),
+            units: Vec::new(),
             state_filters: group(plan.state_filters, Mode::State),
             step_filters: group(plan.step_filters, Mode::Pair),
             constraints: group(plan.constraints, Mode::State),

@@ -1,19 +1,26 @@
 //! Decides when a task is compiled, and runs it so.
 
+use std::time::Instant;
+
 use super::task::{Guard, Task};
+use crate::cache::{Nanoseconds, time_since};
 use crate::eval::{Compiled, Evaluation, Tier};
 use crate::state::Patch;
 
-/// About what compiling a task costs, in evaluated nodes. Small in a debug build, so that the
-/// tests' little models use both tiers.
-const COMPILE_COST: u64 = if cfg!(debug_assertions) { 100 } else { 3_000 };
+/// About what compiling a task takes, with filling its tree again. Small in a debug build, so that
+/// the tests' little models use both tiers.
+const COMPILE_TIME: Nanoseconds = if cfg!(debug_assertions) {
+    10_000
+} else {
+    100_000
+};
 /// Code is dropped once it has given up this often, and in more than one run in this many.
 const MAX_FAILURES: u64 = 32;
 const FAILURE_SHARE: u64 = 3;
 
 pub enum TaskCode {
-    /// With the work that it has taken so far.
-    Plain(u64),
+    /// With the time that it has taken so far.
+    Plain(Nanoseconds),
     Compiled {
         code: Compiled,
         /// The result that means an empty output.
@@ -36,7 +43,7 @@ impl TaskCode {
     #[inline]
     pub fn is_due(&self, tier: Tier) -> bool {
         match (self, tier) {
-            (Self::Plain(work), Tier::Adaptive) => *work >= COMPILE_COST,
+            (Self::Plain(time), Tier::Adaptive) => *time >= COMPILE_TIME,
             (Self::Plain(_), Tier::Compiled) => true,
             (Self::Compiled { runs, failures, .. }, _) => {
                 *failures > MAX_FAILURES && *failures * FAILURE_SHARE > *runs
@@ -51,9 +58,13 @@ impl TaskCode {
     }
 
     #[inline]
-    pub fn add_work(&mut self, more: u64) {
-        if let Self::Plain(work) = self {
-            *work += more;
+    pub fn is_undecided(&self, tier: Tier) -> bool {
+        matches!((self, tier), (Self::Plain(_), Tier::Adaptive))
+    }
+
+    pub fn count_time_since(&mut self, start: Option<Instant>) {
+        if let (Self::Plain(time), Some(start)) = (self, start) {
+            *time += time_since(start);
         }
     }
 

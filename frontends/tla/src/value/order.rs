@@ -1,8 +1,9 @@
 //! TLC's order on values, which decides what `CHOOSE` picks and what may be compared at all.
 
+use std::cell::Cell;
 use std::cmp::Ordering;
 
-use super::{Kind, Value};
+use super::{Kind, Value, scramble};
 
 /// Two values whose equality TLA+ leaves open, such as a number and a string.
 #[derive(Clone, Copy, Debug)]
@@ -10,6 +11,13 @@ pub struct Mismatch<'a>(pub Value<'a>, pub Value<'a>);
 
 /// Up to this length, looking for the very handle is quicker than a binary search.
 const SCAN_LIMIT: usize = 16;
+
+const REMEMBERED_PAIRS: usize = 1 << 11;
+
+thread_local! {
+    static RECENT_PAIRS: [Cell<([u64; 2], Ordering)>; REMEMBERED_PAIRS] =
+        const { [const { Cell::new(([0; 2], Ordering::Equal)) }; _] };
+}
 
 const RANKED_SETS: [Kind; 4] = [Kind::Set, Kind::Naturals, Kind::Integers, Kind::Reals];
 
@@ -28,7 +36,23 @@ pub fn compare<'a>(left: Value<'a>, right: Value<'a>) -> Result<Ordering, Mismat
     if left.is_untyped_model() && right.is_untyped_model() {
         return Ok(left.bits().cmp(&right.bits()));
     }
-    compare_others(left, right)
+    match left.is_object() && right.is_object() && left.is_permanent() && right.is_permanent() {
+        true => compare_permanent(left, right),
+        false => compare_others(left, right),
+    }
+}
+
+/// The same few messages and tuples are compared over and over, and are never freed.
+fn compare_permanent<'a>(left: Value<'a>, right: Value<'a>) -> Result<Ordering, Mismatch<'a>> {
+    let pair = [left.bits(), right.bits()];
+    let index = scramble(pair[0] ^ pair[1].rotate_left(32)) as usize % REMEMBERED_PAIRS;
+    let (known, order) = RECENT_PAIRS.with(|recent| recent[index].get());
+    if known == pair {
+        return Ok(order);
+    }
+    let order = compare_others(left, right)?;
+    RECENT_PAIRS.with(|recent| recent[index].set((pair, order)));
+    Ok(order)
 }
 
 fn compare_others<'a>(left: Value<'a>, right: Value<'a>) -> Result<Ordering, Mismatch<'a>> {

@@ -13,6 +13,8 @@ use crate::value::{Permanent, Value};
 /// How many calls of recursive operators one evaluation may make. Their arguments are evaluated
 /// at once, which could take far longer than passing them by name.
 const MAX_CALLS: u32 = 1 << 22;
+/// The pool is never freed.
+const MAX_KEPT_VALUES: u32 = 1 << 16;
 
 /// The first one is never bound, and stands for none.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -45,6 +47,10 @@ impl Registers {
 
     pub fn last(self) -> Register {
         Register(self.0.checked_ilog2().unwrap_or(0) as u8)
+    }
+
+    pub fn len(self) -> u32 {
+        self.0.count_ones()
     }
 
     pub fn contains(self, register: Register) -> bool {
@@ -99,6 +105,20 @@ pub struct Selection {
     pub doubtful: Mask,
 }
 
+#[derive(Clone, Copy)]
+pub struct TableEntry {
+    /// The address of a node, and the bits of its arguments.
+    pub key: [u64; 3],
+    pub value: Permanent,
+}
+
+impl TableEntry {
+    pub const EMPTY: Self = Self {
+        key: [0; 3],
+        value: Permanent::NONE,
+    };
+}
+
 pub struct Frame<'a> {
     /// Tells this frame from all others.
     pub(super) owner: u64,
@@ -106,6 +126,10 @@ pub struct Frame<'a> {
     cells: Vec<Cell<'a>>,
     /// For each node that selects elements, and each slot that it has been used on.
     pub(super) selections: Vec<Vec<Selection>>,
+    /// Empty until it is needed.
+    pub(super) table: Vec<TableEntry>,
+    /// How many more of its results may be made permanent.
+    pub(super) values_left: u32,
     pub(super) calls_left: u32,
     /// Of the steps that have been found.
     pub(super) patches: Vec<Patch>,
@@ -124,6 +148,8 @@ impl Default for Frame<'_> {
             registers: [unbound; _],
             cells: Vec::new(),
             selections: Vec::new(),
+            table: Vec::new(),
+            values_left: MAX_KEPT_VALUES,
             calls_left: 0,
             patches: Vec::new(),
         }

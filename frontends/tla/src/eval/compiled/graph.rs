@@ -13,6 +13,9 @@ use crate::eval::Evaluation;
 use crate::eval::memos::Dependence;
 use crate::eval::site_cache::Usage;
 
+/// A node up to this size is evaluated about as fast as it is looked up.
+const MAX_UNTABLED: u32 = 5;
+
 /// A definition that sees no locals, as it is used: in a pair of states or not, and primed or not.
 pub type GlobalUse = (DefinitionId, Usage, [bool; 2]);
 
@@ -54,6 +57,10 @@ impl Graph {
                 Some((register, body)) if body == index => register,
                 _ => facts.registers.last(),
             };
+            let binds = operation.binds(children.len()).is_some();
+            if binds || !fits_table(facts) || child.register < register {
+                *child = self.table(ev, *child);
+            }
             let own = child.facts;
             let outlasts_step = own.dependence < facts.dependence;
             let is_read = own.dependence == Dependence::Current && is_read(child);
@@ -76,6 +83,24 @@ impl Graph {
             Operation::Thunk(_) | Operation::Lambda(_) => self.intern(ev, Operation::Memo, &[node]),
             _ if node.facts.is_constant() => self.intern(ev, Operation::Once, &[node]),
             _ => self.intern(ev, Operation::Memo, &[node]),
+        }
+    }
+
+    /// The same value, looked up by its arguments if that may pay.
+    pub(super) fn table(&mut self, ev: &mut Evaluation, node: NodeRef) -> NodeRef {
+        let is_built = match node.operation {
+            Operation::Table(_) | Operation::Memo | Operation::Thunk(_) | Operation::Lambda(_) => {
+                return node;
+            }
+            Operation::Entries(_) | Operation::Set { .. } => true,
+            _ => false,
+        };
+        let is_costly = is_built || node.facts.may_loop || node.facts.size > MAX_UNTABLED;
+        match node.facts.registers.iter().last() {
+            Some(first) if is_costly && fits_table(node.facts) => {
+                self.intern(ev, Operation::Table([first, node.register]), &[node])
+            }
+            _ => node,
         }
     }
 
@@ -145,6 +170,10 @@ impl Graph {
                 })))
             })
     }
+}
+
+fn fits_table(facts: Facts) -> bool {
+    facts.dependence == Dependence::Nothing && facts.registers.len() <= 2
 }
 
 /// Whether it reads a variable, or an entry of one.

@@ -25,14 +25,11 @@ use crate::state::Patch;
 
 /// Compiled code is never freed, so one evaluator makes no more nodes than this.
 const MAX_NODES: usize = 100_000;
-/// What starting an evaluation costs, in nodes of the plain evaluator.
-const START_COST: u64 = 6;
 
 /// Only the evaluator that compiled it can run it.
 #[derive(Clone, Copy)]
 pub struct Compiled {
     root: NodeRef,
-    cost: u64,
     owner: u64,
 }
 
@@ -59,7 +56,6 @@ impl<'a> Evaluation<'a> {
         let root = lower(&mut Lowering::new(self, &mut graph));
         let compiled = (root.operation != Operation::GiveUp).then(|| Compiled {
             root,
-            cost: START_COST + root.facts.cost(),
             owner: self.frame.owner,
         });
         self.graph = graph;
@@ -73,7 +69,6 @@ impl<'a> Evaluation<'a> {
         if self.is_watch_paused() {
             return None;
         }
-        self.work += code.cost;
         self.frame.begin();
         std::mem::swap(&mut self.frame.patches, patches);
         let truth = code.root.truth(self);

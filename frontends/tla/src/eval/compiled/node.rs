@@ -103,11 +103,13 @@ pub enum Operation {
     Folded(ByAddress<OnceLock<Permanent>>),
     GiveUp,
 
-    /// These five have the value of their child.
+    /// These six have the value of their child.
     Force,
     Memo,
     Once,
     Site,
+    /// Of one or two registers, and no variable.
+    Table([Register; 2]),
     Timed(DefinitionId),
 
     Junction(Junction),
@@ -250,11 +252,6 @@ impl Facts {
     pub fn is_constant(&self) -> bool {
         self.registers.is_empty() && self.dependence == Dependence::Nothing && !self.takes_steps
     }
-
-    /// Of one evaluation without its loops, in nodes of the plain evaluator. Most stop early.
-    pub fn cost(&self) -> u64 {
-        u64::from(1 + (self.size / 4).min(5))
-    }
 }
 
 pub struct Node {
@@ -263,7 +260,8 @@ pub struct Node {
     pub facts: Facts,
     /// The last of the registers that it reads.
     pub register: Register,
-    /// The number of its cell, its cache or its selection, or where it last found its field.
+    /// The number of its cell, its cache or its selection, where it last found its field, or the
+    /// credit of its table.
     pub slot: AtomicU32,
     /// Of `Once`.
     pub value: OnceLock<Permanent>,

@@ -196,7 +196,7 @@ impl<'a> Evaluation<'a> {
             // In another order, the error would come before the candidate.
             Ok(Some(_)) | Err(_) => return Err(self.order_seen(&[set])),
         }
-        let candidates = self.pop_object(Kind::Set, start);
+        let candidates = self.heap.pop_object(Kind::Set, start);
         let index = match self.is_order_in_doubt(candidates.items()) {
             true => self.pick(candidates)?,
             false => 0,

@@ -7,9 +7,8 @@ use rustc_hash::FxHashMap;
 
 use super::Group;
 use super::race::Race;
-use crate::cache::LOOKUP_COST;
 use crate::code::{Closure, Effect, Level, Op, SharedClosure};
-use crate::eval::{Eval, Evaluation, Evaluator, Mode, Visit};
+use crate::eval::{Caching, Eval, Evaluation, Evaluator, Mode, Visit};
 use crate::state::Patch;
 use crate::tasks::split::{Assigned, Splitter, is_single};
 use crate::tasks::task::{Task, nest};
@@ -65,7 +64,7 @@ impl Choice {
 
     /// In an evaluation that has just begun, numbers the groups for the state's elements. False if
     /// the task must be evaluated whole, as it must to meet the errors before an empty `\E`.
-    pub fn choose(&mut self, ev: &mut Evaluation) -> bool {
+    fn choose(&mut self, ev: &mut Evaluation) -> bool {
         for &conjunct in &self.conjuncts[..self.position] {
             // The set may be costly, or have no value, where a guard is false.
             let is_test = conjunct.level() <= Level::State;
@@ -93,15 +92,24 @@ impl Choice {
         matches!(stopped, Ok(None)) && !self.chosen.is_empty()
     }
 
-    /// Makes the groups that [`Choice::choose`] has numbered anew. That does not count as work.
-    pub fn add_groups(&mut self, evaluator: &mut Evaluator, depth: u32) {
-        let work = evaluator.work();
+    /// Appends the task's steps, and says whether there are any. `None` if it has to be evaluated
+    /// whole. `depth` is that of the elements' groups.
+    pub fn steps(
+        &mut self,
+        evaluator: &mut Evaluator,
+        state: &[Word],
+        depth: u32,
+        patches: &mut Vec<Patch>,
+    ) -> Option<Eval<bool>> {
+        let choose = |ev: &mut Evaluation| self.choose(ev);
+        let is_chosen =
+            evaluator.run_with(Mode::State, [state, &[]], Caching::ConsultSites, choose);
         for element in std::mem::take(&mut self.unseen) {
             let group = evaluator.trial(|ev| self.group_for(element, ev));
             self.bytes += group.bytes();
             self.groups.push(group.at_depth(depth));
         }
-        evaluator.set_work(work);
+        is_chosen.then(|| self.steps_of_chosen(evaluator, state, patches))
     }
 
     fn group_for(&self, element: Permanent, ev: &mut Evaluation) -> Group {
@@ -118,14 +126,12 @@ impl Choice {
         Group::new(tasks, Mode::State, true)
     }
 
-    /// Appends the steps of the chosen groups, and says whether there are any.
-    pub fn steps(
+    fn steps_of_chosen(
         &mut self,
         evaluator: &mut Evaluator,
         state: &[Word],
         patches: &mut Vec<Patch>,
     ) -> Eval<bool> {
-        let mut work = evaluator.work();
         for &index in &self.chosen {
             let group = &mut self.groups[index];
             if group.is_idle(evaluator.reader()) {
@@ -137,10 +143,8 @@ impl Choice {
                 output.failure.map_or(Ok(()), Err)
             });
             self.bytes += group.bytes();
-            work += std::mem::take(&mut group.work) + LOOKUP_COST as u64;
             result?;
         }
-        evaluator.set_work(work);
         Ok(!patches.is_empty())
     }
 }

@@ -1,27 +1,24 @@
 //! Runs a list of tasks on a state, through their trees, and reports those with an output.
 
 mod choice;
+mod miss;
 mod race;
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use lasso_engine::base::words::Word;
 
 use self::choice::Choice;
-use super::task::{Task, has_output};
+use super::task::Task;
 use super::tier::TaskCode;
-use crate::cache::{AdmissionPolicy, LOOKUP_COST, Link, Place, Tree, insertion_cost};
-use crate::eval::{Caching, Eval, Evaluation, Evaluator, Failure, Mode};
-use crate::state::{Part, Patch, Question, Reader};
+use crate::cache::{AdmissionPolicy, Link, Place, Tree};
+use crate::eval::{Eval, Evaluator, Failure, Mode};
+use crate::state::{Answers, Asked, Part, Patch, Question, Reader};
 
 /// For all the trees of one group of one worker.
 const MAX_BYTES: usize = 24 << 20;
 
-/// Trees up to this size stay in the processor's cache.
-const NEAR_BYTES: usize = 1 << 20;
-
-/// How many choices may lie within each other.
-const MAX_DEPTH: u32 = 3;
 const BLOCK: usize = u64::BITS as usize;
 
 /// The output of a task: its steps, and the error that came after them.
@@ -39,6 +36,8 @@ type FirstOutput = (usize, Option<Box<Failure>>);
 #[derive(Default)]
 struct TaskCache {
     tree: Tree<Patch>,
+    /// Of the paths that were last inserted.
+    depth: u32,
     admission: AdmissionPolicy,
     code: TaskCode,
     /// Looked for at the first miss that is not admitted.
@@ -54,12 +53,19 @@ struct Block {
     filters: Vec<(Question, [u64; 16])>,
 }
 
+impl Block {
+    #[inline(always)]
+    fn remaining(&self, answers: &Answers) -> u64 {
+        let narrow =
+            |left, (question, leaves): &(Question, [u64; 16])| left & leaves[answers.to(*question)];
+        self.filters.iter().fold(self.candidates, narrow)
+    }
+}
+
 pub struct Group {
     tasks: Cow<'static, [Task]>,
     /// How many choices it lies within.
     depth: u32,
-    /// What its evaluations have cost.
-    work: u64,
     mode: Mode,
     is_caching: bool,
     caches: Vec<TaskCache>,
@@ -79,7 +85,6 @@ impl Group {
         let tasks = tasks.into();
         let mut group = Self {
             depth: 0,
-            work: 0,
             mode,
             is_caching,
             caches: tasks.iter().map(|_| TaskCache::default()).collect(),
@@ -124,6 +129,15 @@ impl Group {
         }
     }
 
+    #[inline(always)]
+    fn prepare(&mut self, evaluator: &mut Evaluator, states: [&[Word]; 2]) {
+        self.drop_stale_trees(evaluator.reader());
+        if self.is_caching {
+            let is_pair = self.mode == Mode::Pair;
+            evaluator.reader_mut().load_answers(states, is_pair);
+        }
+    }
+
     /// Reports the non-empty tasks in order, until `report` fails.
     #[inline(always)]
     pub fn run<E>(
@@ -132,64 +146,105 @@ impl Group {
         states: [&[Word]; 2],
         mut report: impl FnMut(TaskOutput<'_>) -> Result<(), E>,
     ) -> Result<(), E> {
-        self.drop_stale_trees(evaluator.reader());
-        if self.is_caching {
-            let is_pair = self.mode == Mode::Pair;
-            evaluator.reader_mut().load_answers(states, is_pair);
-        }
+        self.prepare(evaluator, states);
         let mut resume_at = 0;
         for block in 0..self.blocks.len() {
-            let Block {
-                candidates,
-                filters,
-                ..
-            } = &self.blocks[block];
-            let answers = &evaluator.reader().answers;
-            let narrow = |left, (question, leaves): &(Question, [u64; 16])| {
-                left & leaves[answers.to(*question)]
-            };
-            let mut left = filters.iter().fold(*candidates, narrow);
+            let mut left = self.blocks[block].remaining(&evaluator.reader().answers);
             while left != 0 {
                 let task = block * BLOCK + left.trailing_zeros() as usize;
                 left &= left - 1;
-                if task < resume_at {
-                    continue;
-                }
-                let cache = &mut self.caches[task];
-                let mut leaf = cache
-                    .tree
-                    .look_up(cache.tree.root, evaluator.reader(), states);
-                let mut failure = None;
-                let is_hit = leaf != Link::UNKNOWN;
-                if is_hit {
-                    cache.admission.hit();
-                } else {
-                    (leaf, failure) = self.evaluate(task, evaluator, states);
-                }
-                if let Task::Guard { end, .. } = self.tasks[task] {
-                    if leaf == Link::EMPTY || failure.is_some() {
-                        resume_at = end;
-                    }
-                    if failure.is_none() {
-                        continue;
-                    }
-                }
-                if leaf != Link::EMPTY {
-                    let patches = if is_hit {
-                        self.caches[task].tree.items(leaf)
-                    } else {
-                        &self.patches
-                    };
-                    report(TaskOutput {
-                        task,
-                        patches,
-                        width: evaluator.reader().packing.word_count(),
-                        failure,
-                    })?;
+                if task >= resume_at {
+                    resume_at = self.run_task(task, evaluator, states, &mut report)?;
                 }
             }
         }
         Ok(())
+    }
+
+    /// The tasks that no guard is in front of, each with those that it guards.
+    pub fn units(&self) -> Vec<Range<usize>> {
+        let unit_from = |start| {
+            Some(match self.tasks.get(start)? {
+                Task::Guard { end, .. } => start..*end,
+                _ => start..start + 1,
+            })
+        };
+        std::iter::successors(unit_from(0), |unit| unit_from(unit.end)).collect()
+    }
+
+    /// Like [`Group::run`] for the `units` in turn, until one has had an output.
+    pub fn run_some<E>(
+        &mut self,
+        evaluator: &mut Evaluator,
+        states: [&[Word]; 2],
+        units: &mut dyn Iterator<Item = Range<usize>>,
+        report: &mut dyn FnMut(TaskOutput<'_>) -> Result<(), E>,
+    ) -> Result<bool, E> {
+        self.prepare(evaluator, states);
+        for Range {
+            start: mut task,
+            end,
+        } in units
+        {
+            let mut has_output = false;
+            while task < end {
+                let mut report = |output: TaskOutput| {
+                    has_output = true;
+                    report(output)
+                };
+                task = match self.blocks[task / BLOCK].candidates >> (task % BLOCK) & 1 {
+                    1 => self.run_task(task, evaluator, states, &mut report)?,
+                    _ => task + 1,
+                };
+            }
+            if has_output {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Returns the next task to run, which is not one that a false guard is in front of.
+    #[inline(always)]
+    fn run_task<E>(
+        &mut self,
+        task: usize,
+        evaluator: &mut Evaluator,
+        states: [&[Word]; 2],
+        report: &mut impl FnMut(TaskOutput<'_>) -> Result<(), E>,
+    ) -> Result<usize, E> {
+        let cache = &mut self.caches[task];
+        let mut leaf = cache
+            .tree
+            .look_up(cache.tree.root, evaluator.reader(), states);
+        let (mut failure, mut next) = (None, task + 1);
+        let is_hit = leaf != Link::UNKNOWN;
+        if is_hit {
+            cache.admission.hit();
+        } else {
+            (leaf, failure) = self.evaluate(task, evaluator, states);
+        }
+        if let Task::Guard { end, .. } = self.tasks[task] {
+            if leaf == Link::EMPTY || failure.is_some() {
+                next = end;
+            }
+            if failure.is_none() {
+                return Ok(next);
+            }
+        }
+        if leaf != Link::EMPTY {
+            let patches = match is_hit {
+                true => self.caches[task].tree.items(leaf),
+                false => &self.patches,
+            };
+            report(TaskOutput {
+                task,
+                patches,
+                width: evaluator.reader().packing.word_count(),
+                failure,
+            })?;
+        }
+        Ok(next)
     }
 
     #[inline(always)]
@@ -226,164 +281,17 @@ impl Group {
         }
     }
 
-    #[inline(never)]
-    fn evaluate(
-        &mut self,
-        task: usize,
-        evaluator: &mut Evaluator,
-        states: [&[Word]; 2],
-    ) -> (Link, Option<Box<Failure>>) {
-        let number = self.profiled_as.get(task).copied();
-        if let (Some(profiler), Some(number)) = (evaluator.profiler(), number) {
-            profiler.enter(number);
-        }
-        let output = self.evaluate_and_insert(task, evaluator, states);
-        if let (Some(profiler), Some(number)) = (evaluator.profiler(), number) {
-            profiler.leave(number);
-        }
-        output
-    }
-
-    #[inline(always)]
-    fn evaluate_and_insert(
-        &mut self,
-        task: usize,
-        evaluator: &mut Evaluator,
-        states: [&[Word]; 2],
-    ) -> (Link, Option<Box<Failure>>) {
-        if self.caches[task].code.is_due(evaluator.tier()) {
-            self.change_tier(task, evaluator, states);
-        }
-        let mut is_admitted = self.is_caching && self.admits(task);
-        self.patches.clear();
-        let by_elements = (self.is_caching && !is_admitted)
-            .then(|| self.steps_by_elements(task, evaluator, states[0]));
-        let result = by_elements
-            .flatten()
-            .unwrap_or_else(|| self.evaluate_whole(task, evaluator, states, &mut is_admitted));
-        let leaf = if let Ok(false) = result {
-            Link::EMPTY
-        } else {
-            Link::NON_EMPTY
-        };
-        let questions = is_admitted.then_some(evaluator.reader().path.len());
-        self.caches[task]
-            .admission
-            .record_cost(questions, evaluator.work());
-        self.work += evaluator.work() + questions.map_or(0, insertion_cost);
-        // What was recorded before the packing grew leaves out the new nibbles.
-        let has_grown = self.drop_stale_trees(evaluator.reader());
-        if is_admitted && result.is_ok() && !evaluator.effects().had_effect() && !has_grown {
-            self.insert(task, leaf, evaluator.reader());
-        }
-        (leaf, result.err())
-    }
-
-    /// The tiers read the state in different orders, so no tree may hold the results of both.
-    #[cold]
-    fn change_tier(&mut self, task: usize, evaluator: &mut Evaluator, states: [&[Word]; 2]) {
-        let code = &mut self.caches[task].code;
-        if evaluator.run(self.mode, states, |ev| code.change(&self.tasks[task], ev)) {
-            self.evict(task);
-            self.caches[task].admission = AdmissionPolicy::default();
-        }
-    }
-
-    /// After a miss: whether to record the evaluation, and insert its result.
-    #[inline]
-    fn admits(&mut self, task: usize) -> bool {
-        let admission = &mut self.caches[task].admission;
-        if admission.is_backing_off() {
-            return false;
-        }
-        admission.lookup_cost = if self.bytes < NEAR_BYTES {
-            1
-        } else {
-            LOOKUP_COST
-        };
-        if admission.review() {
-            self.evict(task);
-            return false;
-        }
-        admission.miss()
-    }
-
-    fn evaluate_whole(
-        &mut self,
-        task: usize,
-        evaluator: &mut Evaluator,
-        states: [&[Word]; 2],
-        is_admitted: &mut bool,
-    ) -> Eval<bool> {
-        let caching = |is_admitted| match (self.is_caching, is_admitted) {
-            (false, _) => Caching::Off,
-            (true, true) => Caching::Record,
-            (true, false) => Caching::ConsultSites,
-        };
-        let (TaskCache { code, choice, .. }, patches) = (&mut self.caches[task], &mut self.patches);
-        let mut result = None;
-        if code.is_compiled() {
-            let run = |ev: &mut Evaluation| code.has_output(ev, patches);
-            result = evaluator
-                .run_with(self.mode, states, caching(*is_admitted), run)
-                .map(Ok);
-            *is_admitted &= result.is_some();
-        }
-        let result = result.unwrap_or_else(|| {
-            let run = |ev: &mut Evaluation| has_output(&self.tasks[task], ev, patches);
-            evaluator.run_with(self.mode, states, caching(*is_admitted), run)
-        });
-        code.add_work(evaluator.work());
-        if let (Some(Some(choice)), false) = (choice, *is_admitted) {
-            choice.race.add_whole(evaluator.work());
-        }
-        result
-    }
-
-    /// `None` if the task has to be evaluated whole.
-    fn steps_by_elements(
-        &mut self,
-        task: usize,
-        evaluator: &mut Evaluator,
-        state: &[Word],
-    ) -> Option<Eval<bool>> {
-        let is_slower = |choice: &mut Option<Box<Choice>>| {
-            choice
-                .as_mut()
-                .is_none_or(|choice| !choice.race.is_split_next())
-        };
-        if self.depth == MAX_DEPTH || self.caches[task].choice.as_mut().is_some_and(is_slower) {
-            return None;
-        }
-        if self.choice_bytes > MAX_BYTES {
-            self.caches.iter_mut().for_each(|cache| cache.choice = None);
-            self.choice_bytes = 0;
-        }
-        let choice = &mut self.caches[task].choice;
-        let is_chosen =
-            evaluator.run_with(Mode::State, [state, &[]], Caching::ConsultSites, |ev| {
-                let find = || Choice::within(&self.tasks[task], ev).map(Box::new);
-                Some(choice.get_or_insert_with(find).as_mut()?.choose(ev))
-            })?;
-        let choice = choice.as_mut()?.as_mut()?;
-        self.choice_bytes -= choice.bytes;
-        choice.add_groups(evaluator, self.depth + 1);
-        let result = is_chosen.then(|| choice.steps(evaluator, state, &mut self.patches));
-        self.choice_bytes += choice.bytes;
-        choice.race.add_split(evaluator.work(), is_chosen);
-        result
-    }
-
     fn insert(&mut self, task: usize, leaf: Link, reader: &Reader) {
         let path = &reader.path;
-        let tree = &mut self.caches[task].tree;
+        let TaskCache { tree, depth, .. } = &mut self.caches[task];
+        *depth = (*depth + path.len() as u32) / 2;
         if !tree.has_room_for(path) {
             return self.evict(task);
         }
         let before = tree.bytes();
         tree.insert(Place::Root, reader, leaf, &self.patches);
         self.bytes += tree.bytes() - before;
-        if leaf == Link::EMPTY && path.len() <= 1 {
+        if leaf == Link::EMPTY && matches!(path[..], [] | [Asked::Bits { .. }]) {
             self.rebuild(task / BLOCK);
         }
         if self.bytes > MAX_BYTES {
@@ -396,7 +304,13 @@ impl Group {
         let cache = &mut self.caches[task];
         let old = std::mem::take(&mut cache.tree);
         self.bytes -= old.bytes() - cache.tree.bytes();
-        self.rebuild(task / BLOCK);
+        if old.root == Link::EMPTY
+            || old
+                .first_question()
+                .is_some_and(|(_, it)| it.contains(&true))
+        {
+            self.rebuild(task / BLOCK);
+        }
     }
 
     /// Returns whether the packing has grown.

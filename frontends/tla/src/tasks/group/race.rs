@@ -1,58 +1,67 @@
 //! Finds out which is faster: evaluating a task element by element, or whole.
 
-/// The two are compared after this many splits, in which time the caches of the elements fill.
-const TRIAL: u64 = 1 << 11;
-/// One evaluation in this many is whole during a trial.
-const SAMPLING_PERIOD: u64 = 16;
-const MAX_PAUSE: u64 = TRIAL << 6;
+use std::time::Instant;
+
+use crate::cache::{Nanoseconds, time_since};
+
+/// The two are compared after this many turns, in which the caches of the elements fill.
+const TRIAL: u32 = 1 << 10;
+/// One turn in this many of a trial is whole.
+const SAMPLING_PERIOD: u32 = 16;
+const MAX_PAUSE: u32 = TRIAL << 6;
 
 #[derive(Default)]
 pub struct Race {
-    turns: u64,
-    split: Total,
-    whole: Total,
-    /// How many evaluations are to be whole before the next trial, and how many were last time.
-    pause: u64,
-    last_pause: u64,
+    turns: u32,
+    /// How much longer the splits of this trial have taken.
+    lead_of_whole: Nanoseconds,
+    has_split_won: bool,
+    /// How many turns the winner has before the next trial, and how many it had at first.
+    pause: u32,
+    last_pause: u32,
 }
 
-#[derive(Default)]
-struct Total {
-    count: u64,
-    work: u64,
+pub struct Turn {
+    pub is_split: bool,
+    start: Option<Instant>,
 }
 
 impl Race {
     #[inline]
-    pub fn is_split_next(&mut self) -> bool {
+    pub fn next_turn(&mut self) -> Turn {
         if self.pause > 0 {
             self.pause -= 1;
-            return false;
+            let (is_split, start) = (self.has_split_won, None);
+            return Turn { is_split, start };
         }
         self.turns += 1;
-        if self.turns.is_multiple_of(TRIAL) {
-            let [split, whole] = [&mut self.split, &mut self.whole].map(std::mem::take);
-            let has_lost = split.work * whole.count >= whole.work * split.count;
-            self.last_pause = if has_lost {
-                (2 * self.last_pause).clamp(TRIAL, MAX_PAUSE)
-            } else {
-                0
-            };
-            self.pause = self.last_pause;
+        Turn {
+            is_split: !self.turns.is_multiple_of(SAMPLING_PERIOD),
+            start: Some(Instant::now()),
         }
-        !self.turns.is_multiple_of(SAMPLING_PERIOD)
     }
 
-    /// An attempt that is not `done` has to be followed by a whole evaluation.
-    pub fn add_split(&mut self, work: u64, is_done: bool) {
-        self.split.count += u64::from(is_done);
-        self.split.work += work;
-    }
-
-    pub fn add_whole(&mut self, work: u64) {
-        if self.pause == 0 && self.turns.is_multiple_of(SAMPLING_PERIOD) {
-            self.whole.count += 1;
-            self.whole.work += work;
+    #[inline]
+    pub fn finish(&mut self, Turn { is_split, start }: Turn) {
+        let Some(time) = start.map(time_since) else {
+            return;
+        };
+        let weight = if is_split {
+            1
+        } else {
+            1 - i64::from(SAMPLING_PERIOD)
+        };
+        self.lead_of_whole += weight * time;
+        if self.turns == TRIAL {
+            let has_split_won = self.lead_of_whole < 0;
+            let is_confirmed = has_split_won == self.has_split_won;
+            let pause = if is_confirmed { 2 * self.last_pause } else { 0 }.clamp(TRIAL, MAX_PAUSE);
+            *self = Self {
+                has_split_won,
+                pause,
+                last_pause: pause,
+                ..Self::default()
+            };
         }
     }
 }

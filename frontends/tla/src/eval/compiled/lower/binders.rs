@@ -7,6 +7,7 @@ use crate::code::{Level, Op};
 use crate::eval::compiled::frame::{Register, Registers};
 use crate::eval::compiled::node::{ByAddress, Extent, NodeRef, Operation};
 use crate::eval::compiled::scope::{Needs, Scope, Scoped};
+use crate::eval::elements::MAX_KEPT_LISTING;
 use crate::eval::memos::Dependence;
 use crate::eval::site_cache::Usage;
 use crate::eval::size_bound;
@@ -14,7 +15,7 @@ use crate::value::{Kind, Permanent};
 
 /// A quantifier over a constant set up to this size is written out, so that its body's constants
 /// are computed once, and what depends on the state alone once for each state...
-const MAX_UNROLLED: u64 = 6;
+const MAX_UNROLLED: usize = 6;
 /// ...unless those around it have made too many copies.
 const MAX_COPIES: usize = 64;
 
@@ -61,6 +62,7 @@ impl Lowering<'_, '_> {
         let decisive = matches!(text.code.op, Op::Exists);
         let register = text.needs().registers.with(live).last().next()?;
         let set = self.opened(&text.arg(0), how);
+        let set = self.listed(set);
         if let Some(elements) = self
             .few_elements(set)
             .filter(|_| extent != Extent::BothEnds)
@@ -71,7 +73,7 @@ impl Lowering<'_, '_> {
             let is_exhaustive = extent == Extent::Every || elements.iter().any(is_symmetric);
             self.copies *= elements.len();
             let mut bodies = Vec::new();
-            for &element in &elements {
+            for &element in elements {
                 let scope = text
                     .scope
                     .with_value(self.constant(element), Needs::default());
@@ -129,15 +131,26 @@ impl Lowering<'_, '_> {
         sets
     }
 
-    fn few_elements(&mut self, set: NodeRef) -> Option<Vec<Permanent>> {
-        let set = set.as_constant()?.get();
-        let is_plain = set.is(Kind::Set) || set.is(Kind::Interval);
-        let size = size_bound(set).filter(|size| is_plain && (1..=MAX_UNROLLED).contains(size))?;
-        if self.copies * size as usize > MAX_COPIES || self.fuel == 0 {
-            return None;
+    /// Lists a constant set now, if the plain evaluator too would keep its elements.
+    fn listed(&mut self, node: NodeRef) -> NodeRef {
+        let is_small = |set: &Permanent| {
+            set.get().kind().is_set()
+                && size_bound(set.get()).is_some_and(|it| it <= MAX_KEPT_LISTING)
+        };
+        let set = node.as_constant().filter(is_small);
+        match set.map(|set| self.ev.tentatively(|ev| ev.list(set.get()))) {
+            Some(Ok(listed)) => self.constant(self.ev.runtime.pool.intern(listed)),
+            _ => node,
         }
-        let (pool, elements) = (self.ev.runtime.pool, self.ev.elements(set).ok()?);
-        Some(elements.iter().map(|&it| pool.intern(it)).collect())
+    }
+
+    fn few_elements(&self, set: NodeRef) -> Option<&'static [Permanent]> {
+        let elements = set
+            .as_constant()
+            .filter(|it| it.get().is(Kind::Set))?
+            .items();
+        let has_room = self.copies * elements.len() <= MAX_COPIES && self.fuel > 0;
+        (has_room && (1..=MAX_UNROLLED).contains(&elements.len())).then_some(elements)
     }
 
     /// `CHOOSE`, a filter, a function, or a map, whose images may be sets that it `unites`.

@@ -36,7 +36,10 @@ impl Lowering<'_, '_> {
     fn named(&mut self, node: NodeRef) -> NodeRef {
         let facts = node.facts;
         match facts.size > MAX_REPEATED || facts.may_loop {
-            true => self.graph.memo(self.ev, node),
+            true => {
+                let node = self.graph.table(self.ev, node);
+                self.graph.memo(self.ev, node)
+            }
             false => node,
         }
     }

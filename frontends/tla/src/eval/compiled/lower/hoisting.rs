@@ -7,11 +7,7 @@ use super::Lowering;
 use crate::eval::compiled::frame::{Register, Registers};
 use crate::eval::compiled::node::{NodeRef, Operation};
 use crate::eval::memos::Dependence;
-use crate::eval::size_bound;
 use crate::value::Kind;
-
-/// A larger constant set is not narrowed, since a search of it may be meant to stop early.
-const MAX_NARROWED: u64 = 1 << 16;
 
 #[derive(Clone, Copy)]
 pub struct Loop {
@@ -37,17 +33,16 @@ impl Lowering<'_, '_> {
 
     /// The loop over only those elements that its first conditions let through.
     pub(super) fn narrowed(&mut self, mut whole: Loop) -> Loop {
-        let is_small = |size| size <= MAX_NARROWED;
-        let constant = whole
+        let is_listed_constant = whole
             .set
             .as_constant()
-            .map(|it| size_bound(it.get()).is_some_and(is_small));
-        if constant.unwrap_or(whole.set.facts.may_defer) {
+            .is_some_and(|it| it.get().is(Kind::Set));
+        if is_listed_constant || whole.set.facts.may_defer {
             whole = self.narrowed_by(whole, Dependence::Nothing);
         }
         let outer = whole.body.facts.registers.without(whole.register);
         let is_repeated = whole.set.register < outer.last();
-        if is_repeated && constant.unwrap_or_else(|| is_seldom_symbolic(whole.set)) {
+        if is_repeated && is_seldom_symbolic(whole.set) {
             whole = self.narrowed_by(whole, Dependence::Current);
         }
         whole
@@ -88,9 +83,11 @@ impl Lowering<'_, '_> {
 
 pub fn is_seldom_symbolic(set: NodeRef) -> bool {
     match set.operation {
-        Operation::Memo | Operation::Site | Operation::Force | Operation::Filter(_) => {
-            is_seldom_symbolic(set.children[0])
-        }
+        Operation::Memo
+        | Operation::Site
+        | Operation::Table(_)
+        | Operation::Force
+        | Operation::Filter(_) => is_seldom_symbolic(set.children[0]),
         Operation::Constant(value) => value.get().is(Kind::Set) || value.get().is(Kind::Interval),
         Operation::Variable { .. } | Operation::Index { .. } | Operation::Field { .. } => true,
         Operation::Domain | Operation::Range | Operation::Selection(_) => true,

@@ -89,7 +89,7 @@ impl Lowering<'_, '_> {
 
 fn is_boolean(node: NodeRef) -> bool {
     match node.operation {
-        Operation::Memo | Operation::Site => is_boolean(node.children[0]),
+        Operation::Memo | Operation::Site | Operation::Table(_) => is_boolean(node.children[0]),
         Operation::Constant(value) => value.get().as_boolean().is_some(),
         Operation::Junction(_) | Operation::Quantifier { .. } | Operation::Not => true,
         Operation::Equal(_) | Operation::FieldIs(..) | Operation::Compare(..) => true,

@@ -8,9 +8,6 @@ use crate::eval::enumerate::Rest;
 use crate::eval::{Evaluation, Flow};
 use crate::value::Value;
 
-/// Of writing a step, in nodes of the plain evaluator.
-const WRITE_COST: u64 = 12;
-
 #[inline(never)]
 pub fn assigned<'a>(ev: &mut Evaluation<'a>, variable: VariableId) -> Outcome<'a> {
     Some(ev.variables.next()[variable.0 as usize]).filter(|&value| value != Value::NONE)
@@ -43,7 +40,6 @@ fn with_value<'a>(
 
 #[inline(never)]
 pub fn assign<'a>(node: &Node, ev: &mut Evaluation<'a>, variable: VariableId) -> Outcome<'a> {
-    ev.work += 2;
     let known = ev.variables.next()[variable.0 as usize];
     if known == Value::NONE {
         let value = node.children[0].settled(ev)?;
@@ -129,6 +125,5 @@ pub fn write<'a>(ev: &mut Evaluation<'a>) -> Outcome<'a> {
     let mut patches = std::mem::take(&mut ev.frame.patches);
     let written = ev.write_assignment(&mut patches);
     ev.frame.patches = patches;
-    ev.work += WRITE_COST;
     written.ok().map(|()| Value::TRUE)
 }

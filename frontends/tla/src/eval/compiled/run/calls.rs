@@ -11,7 +11,6 @@ use crate::value::Value;
 
 /// The plain evaluator decides whether a deeper recursion is too deep.
 const MAX_NESTING: usize = 1000;
-const CALL_COST: u64 = 6;
 
 #[inline(always)]
 fn arguments<'a>(node: &Node, ev: &mut Evaluation<'a>) -> Option<SmallVec<[Value<'a>; 4]>> {
@@ -27,7 +26,6 @@ pub fn native<'a>(node: &Node, ev: &mut Evaluation<'a>, number: u32) -> Outcome<
     let Run::Strict(run) = ev.runtime.natives[number as usize].run else {
         unreachable!("the others are left to the plain evaluator")
     };
-    ev.work += 2;
     if let [only] = *node.children {
         let value = only.get(ev)?;
         return run(ev, &[value]).ok();
@@ -40,7 +38,6 @@ pub fn native<'a>(node: &Node, ev: &mut Evaluation<'a>, number: u32) -> Outcome<
 pub fn call<'a>(node: &Node, ev: &mut Evaluation<'a>, function: &Function) -> Outcome<'a> {
     let (values, (body, cells)) = (arguments(node, ev)?, function.body.get()?);
     ev.frame.calls_left = ev.frame.calls_left.checked_sub(1)?;
-    ev.work += CALL_COST;
     if ev.nesting > MAX_NESTING {
         return None;
     }

@@ -100,7 +100,6 @@ fn equal_in_general<'a>(
         OnMismatch::FalseIfLenient => !ev.is_lenient,
         OnMismatch::False => false,
     };
-    ev.work += 1;
     let is_equal = match is_strict && !left.is_deferred() && !right.is_deferred() {
         true => ev.equal(left, right),
         false => ev.equal_deferred(left, right, is_strict),
@@ -138,7 +137,6 @@ pub fn membership<'a>(node: &Node, ev: &mut Evaluation<'a>) -> Outcome<'a> {
 
 #[inline(never)]
 fn is_member<'a>(ev: &mut Evaluation<'a>, element: Value<'a>, set: Value<'a>) -> Outcome<'a> {
-    ev.work += 3;
     let is_member = match element.is_lazy() || set.is_deferred() {
         true => ev.is_member_deferred(element, set),
         false => ev.is_member(element, set),

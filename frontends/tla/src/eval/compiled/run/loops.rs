@@ -42,6 +42,13 @@ impl<'a> Short<'a> {
         (count <= MAX_SHORT).then_some(Self::Counted(low as usize, count))
     }
 
+    fn len(&self) -> usize {
+        match *self {
+            Self::Listed(elements) => elements.len(),
+            Self::Counted(_, count) => count,
+        }
+    }
+
     #[inline(always)]
     fn get(&self, index: usize) -> Option<Value<'a>> {
         match *self {
@@ -88,12 +95,10 @@ impl<'n> Binder<'n> {
         let Some(short) = Short::of(set).filter(|_| ev.heap.arena().is_small()) else {
             return self.visit_freeing(ev, set, Direction::Forwards { may_stop }, &mut visit);
         };
-        let cost = self.body.facts.cost();
         with_register(ev, self.register, |ev| {
             let mut index = 0;
             while let Some(element) = short.get(index) {
                 bind(ev, self.register, element);
-                ev.work += cost;
                 if visit(ev, element)? == Visit::Stop {
                     return Some(Some(element));
                 }
@@ -119,7 +124,7 @@ impl<'n> Binder<'n> {
                 Some(Visit::Used)
             },
         )?;
-        Some(ev.pop_object(Kind::Set, start))
+        Some(ev.heap.pop_object(Kind::Set, start))
     }
 
     #[inline(never)]
@@ -130,12 +135,11 @@ impl<'n> Binder<'n> {
         direction: Direction,
         visit: &mut Visitor<'_, 'a>,
     ) -> Option<Option<Value<'a>>> {
-        let (cost, mut has_given_up) = (self.body.facts.cost(), false);
+        let mut has_given_up = false;
         let round = |ev: &mut Evaluation<'a>, element| {
             // Puts the binding after the start of the round, so that its memos do not keep that.
             ev.heap.object(Kind::Set, &[]);
             bind(ev, self.register, element);
-            ev.work += cost + 1;
             let outcome = visit(ev, element);
             has_given_up = outcome.is_none();
             Ok(outcome.unwrap_or(Visit::Stop))
@@ -201,9 +205,20 @@ fn back_to<'a>(
         let goes_on = !is_identical(element, first) && binder.body.truth(ev)?;
         Some(if goes_on { Visit::Ignore } else { Visit::Stop })
     };
-    binder
-        .visit_freeing(ev, set, Direction::Backwards, &mut until_false)
-        .map(drop)
+    let Some(short) = Short::of(set).filter(|_| ev.heap.arena().is_small()) else {
+        return binder
+            .visit_freeing(ev, set, Direction::Backwards, &mut until_false)
+            .map(drop);
+    };
+    with_register(ev, binder.register, |ev| {
+        for element in (0..short.len()).rev().map_while(|index| short.get(index)) {
+            bind(ev, binder.register, element);
+            if until_false(ev, element)? == Visit::Stop {
+                break;
+            }
+        }
+        Some(())
+    })
 }
 
 #[inline(never)]
@@ -260,7 +275,7 @@ fn only_candidate<'a>(ev: &mut Evaluation<'a>, binder: Binder, set: Value<'a>) -
         }
         (ev.heap.height() - start <= MAX_CANDIDATES).then_some(Visit::Used)
     })?;
-    let candidates = ev.pop_object(Kind::Set, start).items();
+    let candidates = ev.heap.pop_object(Kind::Set, start).items();
     candidates
         .first()
         .copied()

@@ -42,7 +42,6 @@ fn fill<'a>(node: &Node, ev: &mut Evaluation<'a>, stamp: Stamp<'a>) -> Outcome<'
         depth,
     };
     ev.reader.depth = depth.max(outer_depth);
-    ev.work += 1;
     if value.is_object() {
         let position = ev.frame.binding(node.register).position;
         ev.heap.arena().note_write(position);

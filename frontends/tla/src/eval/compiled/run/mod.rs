@@ -7,6 +7,7 @@ mod logic;
 mod loops;
 mod memos;
 mod selection;
+mod table;
 mod values;
 
 use super::frame::{Binding, Register};
@@ -61,6 +62,7 @@ impl Node {
             Operation::Memo => memos::recall(self, ev),
             Operation::Once => memos::once(self, ev),
             Operation::Site => memos::site(self, ev),
+            Operation::Table(registers) => table::look_up(self, ev, *registers),
             Operation::Timed(definition) => calls::timed(self, ev, *definition),
 
             Operation::Junction(junction) if junction.is_exhaustive => {

@@ -40,8 +40,7 @@ pub fn select<'a>(node: &Node, ev: &mut Evaluation<'a>, register: Register) -> O
             ev.heap.push(element.get());
         }
     }
-    ev.work += 2 + selection.selected.len() as u64 / 8;
-    Some(ev.pop_object(Kind::Set, start))
+    Some(ev.heap.pop_object(Kind::Set, start))
 }
 
 #[inline]

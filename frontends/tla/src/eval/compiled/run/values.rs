@@ -55,7 +55,6 @@ pub fn unary<'a>(node: &Node, ev: &mut Evaluation<'a>) -> Outcome<'a> {
 #[inline(never)]
 pub fn binary<'a>(node: &Node, ev: &mut Evaluation<'a>) -> Outcome<'a> {
     let operands @ [left, right] = node.both(ev)?;
-    ev.work += 3;
     match node.operation {
         Operation::Union => ev.edited(true, left, right).ok(),
         Operation::Difference => ev.edited(false, left, right).ok(),
@@ -78,7 +77,7 @@ pub fn product<'a>(node: &Node, ev: &mut Evaluation<'a>, domain: Permanent) -> O
         let set = factor.get(ev)?;
         ev.heap.push(set);
     }
-    Some(ev.pop_object(Kind::Product, start))
+    Some(ev.heap.pop_object(Kind::Product, start))
 }
 
 /// An element of a set or, if the set `unites` them, a set of its elements.
@@ -94,7 +93,6 @@ pub fn part_of_set<'a>(part: &Node, ev: &mut Evaluation<'a>, unites: bool) -> Ou
 
 #[inline(always)]
 pub fn pop_set<'a>(ev: &mut Evaluation<'a>, start: usize, unites: bool) -> Outcome<'a> {
-    ev.work += 2 * (ev.heap.height() - start) as u64;
     match unites {
         true => ev.pop_union(start).ok(),
         false => Some(ev.pop_set(start)),
@@ -175,7 +173,6 @@ fn apply<'a>(
     forces: bool,
 ) -> Outcome<'a> {
     let key = ev.settle(key).ok()?;
-    ev.work += 1;
     if function.is(Kind::Function) {
         return lookup(function, key);
     }

@@ -1,0 +1,68 @@
+//! Remembers the values of small pure expressions by the handles of their arguments.
+
+use std::sync::atomic::Ordering;
+
+use super::Outcome;
+use crate::eval::Evaluation;
+use crate::eval::compiled::frame::{Register, TableEntry};
+use crate::eval::compiled::node::Node;
+use crate::value::{Permanent, Value, scramble};
+
+const ENTRIES: usize = 1 << 12;
+/// A node stops using the table once it has lost this much: one for each hit, and less for a miss.
+const MAX_DEBT: u32 = 1 << 14;
+const MISS_COST: u32 = 4;
+/// A larger result is not made permanent.
+const MAX_ITEMS: usize = 16;
+
+#[inline(never)]
+pub fn look_up<'a>(node: &Node, ev: &mut Evaluation<'a>, registers: [Register; 2]) -> Outcome<'a> {
+    let debt = node.slot();
+    if debt >= MAX_DEBT {
+        return node.children[0].run(ev);
+    }
+    let [first, second] = registers.map(|it| ev.frame.binding(it).value.bits());
+    // A temporary handle is never stored, so it is never found.
+    let key = [std::ptr::from_ref(node).addr() as u64, first, second];
+    let index =
+        scramble(key[0] ^ first.rotate_left(17) ^ second.rotate_left(37)) as usize % ENTRIES;
+    match ev.frame.table.get(index) {
+        Some(entry) if entry.key == key => {
+            node.slot.store(debt.saturating_sub(1), Ordering::Relaxed);
+            Some(entry.value.get())
+        }
+        _ => fill(node, ev, registers, (index, key)),
+    }
+}
+
+#[inline(never)]
+fn fill<'a>(
+    node: &Node,
+    ev: &mut Evaluation<'a>,
+    registers: [Register; 2],
+    (index, key): (usize, [u64; 3]),
+) -> Outcome<'a> {
+    node.slot.store(node.slot() + MISS_COST, Ordering::Relaxed);
+    let computed = node.children[0].run(ev)?;
+    let is_permanent = |it: &Register| ev.frame.binding(*it).value.is_permanent();
+    let Some(value) = registers
+        .iter()
+        .all(is_permanent)
+        .then(|| keep(ev, computed))
+        .flatten()
+    else {
+        return Some(computed);
+    };
+    ev.frame.table.resize(ENTRIES, TableEntry::EMPTY);
+    ev.frame.table[index] = TableEntry { key, value };
+    Some(value.get())
+}
+
+fn keep<'a>(ev: &mut Evaluation<'a>, value: Value<'a>) -> Option<Permanent> {
+    Permanent::of(value).or_else(|| {
+        let is_small = |it: &Value| it.is_permanent() || it.items().len() <= MAX_ITEMS;
+        let is_kept = value.is_listed() && is_small(&value) && value.items().iter().all(is_small);
+        ev.frame.values_left = ev.frame.values_left.checked_sub(1).filter(|_| is_kept)?;
+        Some(ev.runtime.pool.intern(value))
+    })
+}
