@@ -18,8 +18,11 @@ const FIRST_CREDIT: Nanoseconds = if cfg!(debug_assertions) {
 const MAX_CREDIT: Nanoseconds = 20 * FIRST_CREDIT;
 const SPENT_SHARE: i64 = 3;
 const ALLOWANCE_SHARE: i64 = 32;
-/// Every so often a miss is evaluated without recording, to see what that costs.
-const SAMPLING_PERIOD: u32 = 16;
+/// Of this many misses the last quarter is not recorded, to see what they cost when the caches
+/// inside can help. Those need a run of evaluations to be of use.
+const ROUND: u32 = 1024;
+const SAMPLING_PERIOD: u32 = 8;
+const LOOKUP_PERIOD: u32 = 64;
 /// What reading the clock adds to a measurement.
 const CLOCK_TIME: Nanoseconds = 20;
 const LEAST_INSERTION: Nanoseconds = 100;
@@ -52,6 +55,8 @@ pub struct AdmissionPolicy {
     /// The hits that `credit` includes.
     credited_hits: u32,
     credit: Nanoseconds,
+    /// The place of the last miss in its round.
+    turn: u32,
     /// Of an evaluation that records nothing, which lets the caches inside it help.
     usual_cost: Option<Nanoseconds>,
     lookup_cost: Nanoseconds,
@@ -66,6 +71,7 @@ impl Default for AdmissionPolicy {
             misses: 0,
             credited_hits: 0,
             credit: FIRST_CREDIT,
+            turn: 0,
             usual_cost: None,
             lookup_cost: 0,
             backoff: 0,
@@ -98,10 +104,11 @@ impl AdmissionPolicy {
     pub fn miss(&mut self) -> Miss {
         self.fail();
         self.credit_hits();
-        if self.misses.is_multiple_of(SAMPLING_PERIOD) {
-            Miss::Sample(Instant::now())
-        } else if self.credit > 0 {
+        self.turn = (self.turn + 1) % ROUND;
+        if self.credit > 0 && self.turn < ROUND / 4 * 3 {
             Miss::Record(Instant::now())
+        } else if self.turn.is_multiple_of(SAMPLING_PERIOD) {
+            Miss::Sample(Instant::now())
         } else {
             self.earn(self.usual_cost.unwrap_or(0) / ALLOWANCE_SHARE + 1);
             Miss::Skip
@@ -114,7 +121,7 @@ impl AdmissionPolicy {
             return;
         };
         let time = time_since(start);
-        let usual = *self.usual_cost.get_or_insert(time);
+        let usual = *self.usual_cost.get_or_insert(time / 2);
         // The thread may have been interrupted, so one measurement has only so much weight.
         let at_most = |factor| time.min(factor * usual + 2_000);
         match miss.is_admitted() {
@@ -123,16 +130,36 @@ impl AdmissionPolicy {
         }
     }
 
+    /// Now and then, the time at which a lookup begins.
+    #[inline]
+    pub fn before_lookup(&self) -> Option<Instant> {
+        let lookups = self.hits.wrapping_add(self.misses);
+        lookups.is_multiple_of(LOOKUP_PERIOD).then(Instant::now)
+    }
+
+    #[inline]
+    pub fn after_lookup(&mut self, start: Option<Instant>) {
+        if let Some(time) = start.map(time_since) {
+            self.lookup_cost = (7 * self.lookup_cost + time.min(2_000)) / 8;
+        }
+    }
+
+    /// In place of timing the lookups.
+    #[inline]
+    pub fn set_lookup_cost(&mut self, cost: Nanoseconds) {
+        self.lookup_cost = cost;
+    }
+
     /// Ends a trial, if it is due. If lookups have cost more than they saved, backs off and says so.
     #[inline]
-    pub fn review(&mut self, lookup_cost: Nanoseconds) -> bool {
-        self.lookup_cost = lookup_cost;
+    pub fn review(&mut self) -> bool {
         self.hits.saturating_add(self.misses) >= TRIAL && self.end_trial()
     }
 
     fn end_trial(&mut self) -> bool {
         let (hits, usual) = (i64::from(self.hits), self.usual_cost.unwrap_or(0));
         let has_lost = hits * usual < (hits + i64::from(self.misses)) * self.lookup_cost;
+        if *DBG { eprintln!("TRIAL {:p} hits {hits} misses {} usual {usual} lookup {} credit {}", self, self.misses, self.lookup_cost, self.credit); } //DBG
         if has_lost {
             self.backoff = self.next_backoff;
             self.next_backoff = MAX_BACKOFF.min(2 * self.backoff);
@@ -163,3 +190,4 @@ impl AdmissionPolicy {
         self.credit = self.credit.saturating_add(amount).min(MAX_CREDIT);
     }
 }
+static DBG: std::sync::LazyLock<bool> = std::sync::LazyLock::new(|| std::env::var("DBG").is_ok()); //DBG

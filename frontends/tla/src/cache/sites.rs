@@ -61,10 +61,10 @@ impl<'a> Sites<'a> {
     pub fn look_up(&mut self, id: SiteId, key: &[Permanent], reader: &Reader) -> Option<Value<'a>> {
         let site = &mut self.sites[id.index()];
         site.drop_if_stale(reader);
-        let root = site
-            .tree
-            .keyed_roots
-            .look_up(key.iter().map(|part| part.bits()));
+        let root = match key {
+            [] => site.tree.root,
+            _ => (site.tree.keyed_roots).look_up(key.iter().map(|part| part.bits())),
+        };
         match site.tree.look_up(root, reader, reader.states()) {
             Link::UNKNOWN => None,
             Link::EMPTY => Some(Value::FALSE),
@@ -92,7 +92,10 @@ impl<'a> Sites<'a> {
             *tree = Tree::default();
         }
         let before = tree.bytes();
-        let root = Place::Keyed(tree.keyed_roots.entry(key.iter().map(|part| part.bits())));
+        let root = match key {
+            [] => Place::Root,
+            _ => Place::Keyed(tree.keyed_roots.entry(key.iter().map(|part| part.bits()))),
+        };
         let (leaf, item) = match value {
             Value::FALSE => (Link::EMPTY, None),
             Value::TRUE => (Link::NON_EMPTY, None),

@@ -5,12 +5,12 @@
 
 use std::ops::Range;
 
+use bit_set::BitSet;
 use lasso_engine::base::words::Word;
-use rustc_hash::FxHashSet;
 
 use super::keyed::{Entry, KeyedLinks};
 use super::link::{LEAF, Link, MAX_INDEX, SCAN};
-use crate::state::{Asked, Mask, Packing, Part, Question, Reader, Slot, word_at};
+use crate::state::{Asked, Mask, Packing, Part, Question, Reader, Slot, ones, word_at};
 
 #[derive(Clone, Copy)]
 #[repr(align(64))]
@@ -61,7 +61,7 @@ pub struct Tree<T> {
     leaves: Vec<Range<u32>>,
     items: Vec<T>,
     /// The tree is stale once one of these gets another nibble.
-    relied_on: FxHashSet<Part>,
+    relied_on: BitSet,
 }
 
 impl<T> Default for Tree<T> {
@@ -75,7 +75,7 @@ impl<T> Default for Tree<T> {
             scan_bytes: 0,
             leaves: vec![0..0; 2],
             items: Vec::new(),
-            relied_on: FxHashSet::default(),
+            relied_on: BitSet::new(),
         }
     }
 }
@@ -113,7 +113,7 @@ impl<T: Copy> Tree<T> {
     }
 
     pub fn relies_on_any(&self, parts: &[Part]) -> bool {
-        parts.iter().any(|part| self.relied_on.contains(part))
+        parts.iter().any(|part| self.relied_on.contains(part.number()))
     }
 
     /// What is asked first, and the answers that settle it as empty.
@@ -146,7 +146,7 @@ impl<T: Copy> Tree<T> {
 
     /// Stores the result of the evaluation that `reader` has just recorded.
     pub fn insert(&mut self, root: Place, reader: &Reader, leaf: Link, items: &[T]) {
-        self.relied_on.extend(&reader.relied_on);
+        self.relied_on.extend(reader.relied_on.iter().map(Part::number));
         let step = |place, asked| self.step(place, asked, reader);
         if let Some(place) = reader.path.iter().try_fold(root, step) {
             self.set_leaf(place, leaf, items);
@@ -171,10 +171,11 @@ impl<T: Copy> Tree<T> {
                 let index = self.node_at(place, question, bits)?;
                 let actual = reader.answers.to(question);
                 let alike = (0..16).filter(|answer| (answer ^ actual) & usize::from(bits) == 0);
-                Place::Node {
-                    index,
-                    answers: alike.map(|answer| 1 << answer).sum(),
-                }
+                let answers = match bits {
+                    0xf => 1 << actual,
+                    _ => alike.map(|answer| 1 << answer).sum(),
+                };
+                Place::Node { index, answers }
             }
             Asked::Scan {
                 slot,
@@ -219,7 +220,7 @@ impl<T: Copy> Tree<T> {
             Place::Keyed(entry) => self.keyed_roots.set_link(entry, link),
             Place::Scan(index, entry) => self.scans[index].links.set_link(entry, link),
             Place::Node { index, answers } => {
-                for answer in (0..16).filter(|answer| answers >> answer & 1 == 1) {
+                for answer in ones(answers.into()) {
                     self.nodes[index].0[answer] = link;
                 }
             }

@@ -9,13 +9,9 @@ use super::memos::{Dependence, Stamps};
 use super::site_key::Key;
 use super::variables::Variables;
 use super::{Eval, Evaluation, Mode};
-use crate::cache::{Nanoseconds, Sites};
+use crate::cache::Sites;
 use crate::code::{Closure, Code, Env, Level, SiteId};
 use crate::value::{Arena, Permanent, Value};
-
-const LOOKUP_COST: Nanoseconds = 50;
-/// For each word of the key.
-const WORD_COST: Nanoseconds = 4;
 
 type Evaluate<'a> = fn(&mut Evaluation<'a>, &'static Code, Env<'a>) -> Eval<Value<'a>>;
 
@@ -151,17 +147,17 @@ impl<'a> Evaluation<'a> {
         evaluate: &mut dyn FnMut(&mut Self) -> Option<Value<'a>>,
     ) -> Option<Value<'a>> {
         let sites = &mut self.site_cache.sites;
-        let words = key.map_or(0, <[_]>::len) as Nanoseconds;
-        sites
-            .admission(site)
-            .review(LOOKUP_COST + words * WORD_COST);
+        sites.admission(site).review();
         let Some(key) = key else {
             sites.admission(site).fail();
             return evaluate(self);
         };
-        if let Some(value) = sites.look_up(site, key, &self.reader) {
+        let start = sites.admission(site).before_lookup();
+        let found = sites.look_up(site, key, &self.reader);
+        sites.admission(site).after_lookup(start);
+        if found.is_some() {
             sites.admission(site).hit();
-            return Some(value);
+            return found;
         }
         let miss = sites.admission(site).miss();
         let value = match miss.is_admitted() && reads_state {

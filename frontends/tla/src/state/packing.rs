@@ -26,6 +26,17 @@ pub enum Part {
     Members(Slot),
 }
 
+impl Part {
+    /// Small, and different for each.
+    #[inline]
+    pub fn number(&self) -> usize {
+        match *self {
+            Self::Code(slot) => 2 * slot as usize,
+            Self::Members(slot) => 2 * slot as usize + 1,
+        }
+    }
+}
+
 /// The elements of a set slot that have a bit, which is the one at their index.
 #[derive(Clone, Default)]
 pub struct Universe {
@@ -58,6 +69,7 @@ pub struct Packing {
     member_nibbles: usize,
 }
 
+#[derive(Clone, Copy)]
 pub enum Admission {
     Known(u32),
     /// It would take this rank.
@@ -246,7 +258,7 @@ impl Packing {
 
 /// The positions of the bits that are on.
 #[inline]
-fn ones(bits: u64) -> impl Iterator<Item = usize> {
+pub fn ones(bits: u64) -> impl Iterator<Item = usize> {
     let without_lowest = |bits: &u64| Some(bits & bits.wrapping_sub(1));
     let left = std::iter::successors(Some(bits), without_lowest).take_while(|&bits| bits != 0);
     left.map(|bits| bits.trailing_zeros() as usize)

@@ -12,6 +12,7 @@ use crate::value::{Permanent, Pool, Value};
 
 /// A set of up to this many nibbles is read nibble by nibble, which a cache follows fastest.
 const SMALL_SET_NIBBLES: usize = 2;
+const RECENT_ELEMENTS: usize = 1 << 10;
 const RECENT_CODES: usize = 1 << 12;
 
 /// One thing that an evaluation read of the state, or of the primed state.
@@ -50,8 +51,12 @@ pub struct Reader {
     /// The step that is being written: for each word, the bits to replace and their new values.
     changes: Vec<(Word, Word)>,
     evaluation: u64,
+    /// For each nibble, and for the code of each slot.
     known: Vec<[Known; 2]>,
+    known_codes: Vec<[Known; 2]>,
     recent_codes: Vec<(Slot, Permanent, u32)>,
+    /// Each with the version of the packing.
+    recent_elements: Vec<((Slot, Permanent, usize), Admission)>,
 }
 
 impl Reader {
@@ -68,6 +73,8 @@ impl Reader {
             changes: Vec::new(),
             evaluation: 0,
             known: Vec::new(),
+            known_codes: vec![Default::default(); layout.shape.len()],
+            recent_elements: vec![((0, Permanent::NONE, 0), Admission::Refused); RECENT_ELEMENTS],
             recent_codes: vec![(0, Permanent::NONE, 0); RECENT_CODES],
         }
     }
@@ -168,11 +175,27 @@ impl Reader {
         (code != 0).then(|| self.layout.value(slot, code))
     }
 
+    #[inline]
     fn note_code(&mut self, slot: Slot, primed: bool) {
+        let known = self.known_codes[slot as usize][usize::from(primed)];
+        match known.evaluation == self.evaluation {
+            true => self.depth = self.depth.max(known.depth),
+            false => self.note_new_code(slot, primed),
+        }
+    }
+
+    fn note_new_code(&mut self, slot: Slot, primed: bool) {
+        let outer_depth = std::mem::take(&mut self.depth);
         self.rely_on(Part::Code(slot));
         for index in 0..self.packing.slot(slot).code.len() {
             self.note(self.packing.slot(slot).code[index], primed, 0xf);
         }
+        self.known_codes[slot as usize][usize::from(primed)] = Known {
+            evaluation: self.evaluation,
+            bits: 0,
+            depth: self.depth,
+        };
+        self.depth = self.depth.max(outer_depth);
     }
 
     pub fn is_changed(&mut self, slot: Slot) -> bool {
@@ -189,10 +212,24 @@ impl Reader {
         )
     }
 
+    #[inline]
+    fn admission(&mut self, slot: Slot, element: Value) -> Admission {
+        let Some(permanent) = Permanent::of(element) else {
+            return self.packing.admission(slot, element);
+        };
+        let key = (slot, permanent, self.packing.version);
+        let index = FxBuildHasher.hash_one((slot, permanent)) as usize % RECENT_ELEMENTS;
+        let recent = &mut self.recent_elements[index];
+        if recent.0 != key {
+            *recent = (key, self.packing.admission(slot, element));
+        }
+        recent.1
+    }
+
     /// For a set in its usual form: whether it has the element, if one bit can tell.
     pub fn has(&mut self, slot: Slot, primed: bool, element: Value, pool: &Pool) -> Option<bool> {
         // A bit for an element that was never there is worth having only as a question.
-        let bit = match self.packing.admission(slot, element) {
+        let bit = match self.admission(slot, element) {
             Admission::Known(index) => self.packing.member_bit(slot, index),
             Admission::Possible(_) if !self.is_recording => return Some(false),
             _ => self.bit_for(slot, element, pool)?,
@@ -242,7 +279,7 @@ impl Reader {
     /// The bit that stands for a settled element of a set slot, if it has or can get one.
     pub fn bit_for(&mut self, slot: Slot, element: Value, pool: &Pool) -> Option<u32> {
         loop {
-            match self.packing.admission(slot, element) {
+            match self.admission(slot, element) {
                 Admission::Known(index) => return Some(self.packing.member_bit(slot, index)),
                 Admission::Refused => return None,
                 Admission::Possible(_) | Admission::Incomparable => {

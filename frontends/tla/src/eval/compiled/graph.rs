@@ -19,11 +19,21 @@ const MAX_UNTABLED: u32 = 5;
 /// A definition that sees no locals, as it is used: in a pair of states or not, and primed or not.
 pub type GlobalUse = (DefinitionId, Usage, [bool; 2]);
 
+/// How a recursive operator is called.
+#[derive(PartialEq, Eq, Hash)]
+pub struct Signature {
+    pub id: DefinitionId,
+    /// For each argument that may be deferred, what it is a view of.
+    pub views: Vec<Option<Dependence>>,
+    pub is_pair: bool,
+    pub primed: bool,
+}
+
 #[derive(Default)]
 pub struct Graph {
     nodes: FxHashMap<(Operation, Box<[NodeRef]>), NodeRef>,
     pub(super) definitions: FxHashMap<GlobalUse, NodeRef>,
-    pub(super) functions: FxHashMap<GlobalUse, &'static Function>,
+    pub(super) functions: FxHashMap<Signature, &'static Function>,
     pub(super) recursions: FxHashMap<DefinitionId, Recursion>,
 }
 

@@ -99,7 +99,7 @@ pub enum Operation {
         id: VariableId,
         primed: bool,
     },
-    /// A constant that the plain evaluator has yet to compute.
+    /// A constant with an effect, which only the plain evaluator may compute.
     Folded(ByAddress<OnceLock<Permanent>>),
     GiveUp,
 

@@ -80,7 +80,8 @@ impl Group {
             ..NEAR_BYTES => NEAR_QUESTION_COST,
             _ => FAR_QUESTION_COST,
         };
-        if admission.review(cost * (2 + *depth as Nanoseconds)) {
+        admission.set_lookup_cost(cost * (2 + *depth as Nanoseconds));
+        if admission.review() {
             self.evict(task);
             return Miss::Skip;
         }

@@ -5,9 +5,9 @@ use std::sync::OnceLock;
 use rustc_hash::FxHashSet;
 
 use super::{Lowering, Use, dependence};
-use crate::code::{Code, DefinitionId, Op, Program};
+use crate::code::{Code, DefinitionId, Effect, Op, Program};
 use crate::eval::compiled::frame::Register;
-use crate::eval::compiled::graph::{Recursion, cells_from};
+use crate::eval::compiled::graph::{Recursion, Signature, cells_from};
 use crate::eval::compiled::node::{ByAddress, Function, NodeRef, Operation};
 use crate::eval::compiled::scope::{Local, Meaning, Needs, Scope, Scoped};
 use crate::eval::site_cache::Usage;
@@ -134,9 +134,15 @@ impl Lowering<'_, '_> {
         if !can_pass_values {
             return None;
         }
-        let scope = outer.map(|count| text.scope.outer(count));
-        let function = self.function(callee, scope, how.primed)?;
-        let arguments = Vec::from_iter(text.args().map(|arg| self.lower(&arg, how.value())));
+        let arguments = Vec::from_iter(text.args().map(|arg| self.opened(&arg, how)));
+        let views = arguments.iter().map(|it| it.facts.may_defer.then_some(it.facts.dependence));
+        let signature = Signature {
+            id: callee,
+            views: views.collect(),
+            is_pair: self.is_pair,
+            primed: how.primed,
+        };
+        let function = self.function(signature, outer.map(|count| text.scope.outer(count)))?;
         let call = self.add(Operation::Call(ByAddress(function)), &arguments);
         Some(self.timed(&text.code.op, call))
     }
@@ -152,18 +158,13 @@ impl Lowering<'_, '_> {
     }
 
     /// `outer` is the scope of a definition that sees locals.
-    fn function(
-        &mut self,
-        id: DefinitionId,
-        outer: Option<Scope>,
-        primed: bool,
-    ) -> Option<&'static Function> {
-        let key = (id, Usage::Value, [self.is_pair, primed]);
+    fn function(&mut self, signature: Signature, outer: Option<Scope>) -> Option<&'static Function> {
+        let Signature { id, primed, .. } = signature;
         let known = match &outer {
-            None => self.graph.functions.get(&key).copied(),
+            None => self.graph.functions.get(&signature).copied(),
             Some(outer) => (self.inner_functions.iter())
-                .find(|it| it.0 == id && it.1.is(outer) && it.2 == primed)
-                .map(|it| it.3),
+                .find(|(known, scope, _)| *known == signature && scope.is(outer))
+                .map(|(.., function)| *function),
         };
         if known.is_some() {
             return known;
@@ -185,8 +186,8 @@ impl Lowering<'_, '_> {
         if parameters.len() < arity {
             return None;
         }
-        for &register in &parameters {
-            scope = self.bound(&scope, register, None);
+        for (&register, &views) in parameters.iter().zip(&signature.views) {
+            scope = self.bound(&scope, register, views);
         }
         let function = &*Box::leak(Box::new(Function {
             parameters,
@@ -195,13 +196,20 @@ impl Lowering<'_, '_> {
             body: OnceLock::new(),
         }));
         match outer {
-            None => drop(self.graph.functions.insert(key, function)),
-            Some(outer) => self.inner_functions.push((id, outer, primed, function)),
+            None => drop(self.graph.functions.insert(signature, function)),
+            Some(outer) => self.inner_functions.push((signature, outer, function)),
         }
         let (code, usage) = (&definition.body, Usage::Value);
         let body = self.lower(&Scoped { code, scope }, Use { usage, primed });
         let body = self.graph.site(self.ev, body, self.is_pair);
         Some(function).filter(|it| it.body.set((body, cells_from(body, first))).is_ok())
+    }
+
+    /// Of a constant, whose facts leave out an effect that it has only once.
+    pub(super) fn may_print(&self, constant: &Code) -> bool {
+        let program = self.ev.runtime.program;
+        let mut bodies = reached(program, constant).into_iter().map(|it| &program.definition(it).body);
+        has_effect(constant) || bodies.any(has_effect)
     }
 
     fn recursion(&mut self, id: DefinitionId) -> Recursion {
@@ -210,15 +218,25 @@ impl Lowering<'_, '_> {
     }
 }
 
-fn recursion(program: &Program, id: DefinitionId) -> Recursion {
-    let definition = program.definition(id);
+/// The definitions that the code uses, directly or not.
+fn reached(program: &Program, code: &Code) -> FxHashSet<DefinitionId> {
     let (mut pending, mut reached) = (Vec::new(), FxHashSet::default());
-    definition.body.callees(&mut pending);
+    code.callees(&mut pending);
     while let Some(callee) = pending.pop() {
         if reached.insert(callee) {
             program.definition(callee).body.callees(&mut pending);
         }
     }
+    reached
+}
+
+fn has_effect(code: &Code) -> bool {
+    matches!(code.op, Op::Native(call) if call.effect != Effect::None) || code.args.iter().any(has_effect)
+}
+
+fn recursion(program: &Program, id: DefinitionId) -> Recursion {
+    let definition = program.definition(id);
+    let reached = reached(program, &definition.body);
     let primes_a_parameter = (0..definition.parameters.len() as u32)
         .any(|parameter| definition.body.facts.primed.contains(parameter));
     let mut bodies = reached

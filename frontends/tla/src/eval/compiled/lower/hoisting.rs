@@ -5,7 +5,7 @@
 
 use super::Lowering;
 use crate::eval::compiled::frame::{Register, Registers};
-use crate::eval::compiled::node::{NodeRef, Operation};
+use crate::eval::compiled::node::{Extent, NodeRef, Operation};
 use crate::eval::memos::Dependence;
 use crate::value::Kind;
 
@@ -37,7 +37,7 @@ impl Lowering<'_, '_> {
             .set
             .as_constant()
             .is_some_and(|it| it.get().is(Kind::Set));
-        if is_listed_constant || whole.set.facts.may_defer {
+        if is_listed_constant || whole.set.facts.may_defer || as_selection(whole.set).is_some() {
             whole = self.narrowed_by(whole, Dependence::Nothing);
         }
         let outer = whole.body.facts.registers.without(whole.register);
@@ -46,6 +46,24 @@ impl Lowering<'_, '_> {
             whole = self.narrowed_by(whole, Dependence::Current);
         }
         whole
+    }
+
+    /// A selection from a selection is one, and so uses the index.
+    fn selection(&mut self, register: Register, set: NodeRef, condition: NodeRef) -> NodeRef {
+        let Some((inner, [set, first])) = as_selection(set) else {
+            return self.add(Operation::Selection(register), &[set, condition]);
+        };
+        // `\E inner \in {element} : first`, since that condition has a register of its own.
+        let element = self.add(Operation::Register(register, None), &[]);
+        let only = self.add(Operation::Set { unites: false }, &[element]);
+        let exists = Operation::Quantifier {
+            register: inner,
+            decisive: true,
+            extent: Extent::First,
+        };
+        let first = if inner == register { first } else { self.add(exists, &[only, first]) };
+        let both = self.junction(false, false, vec![first, condition]);
+        self.add(Operation::Selection(register), &[set, both])
     }
 
     fn narrowed_by(&mut self, whole: Loop, most: Dependence) -> Loop {
@@ -65,9 +83,7 @@ impl Lowering<'_, '_> {
             condition = self.negation(condition);
         }
         let set = match most {
-            Dependence::Nothing => {
-                self.add(Operation::Selection(register), &[whole.set, condition])
-            }
+            Dependence::Nothing => self.selection(register, whole.set, condition),
             _ => {
                 let if_large = self.give_up();
                 self.add(
@@ -78,6 +94,17 @@ impl Lowering<'_, '_> {
         };
         let body = self.junction(neutral, false, rest);
         Loop { set, body, ..whole }
+    }
+}
+
+/// The register, the set and the condition of a selection from a state's set.
+fn as_selection(node: NodeRef) -> Option<(Register, [NodeRef; 2])> {
+    match (node.operation, &*node.children) {
+        (Operation::Memo | Operation::Timed(_), &[inner]) => as_selection(inner),
+        (Operation::Selection(register), &[set, condition]) if set.facts.may_defer => {
+            Some((register, [set, condition]))
+        }
+        _ => None,
     }
 }
 

@@ -9,10 +9,10 @@ mod junctions;
 
 use rustc_hash::FxHashMap;
 
-use super::graph::Graph;
+use super::graph::{Graph, Signature};
 use super::node::{ByAddress, Function, NodeRef, Operation};
 use super::scope::{Meaning, Needs, Scope, Scoped};
-use crate::code::{Closure, DefinitionId, Env, Lambda, Level, SharedClosure, Thunk};
+use crate::code::{Closure, Env, Lambda, Level, SharedClosure, Thunk};
 use crate::eval::memos::Dependence;
 use crate::eval::site_cache::Usage;
 use crate::eval::{Evaluation, Mode};
@@ -59,8 +59,8 @@ pub struct Lowering<'l, 'a> {
     /// How many copies are being made of the code at hand, for the quantifiers around it.
     copies: usize,
     scopes: FxHashMap<Env<'a>, Scope>,
-    /// The recursive operators of a `LET`, each with its scope and whether it is primed.
-    inner_functions: Vec<(DefinitionId, Scope, bool, &'static Function)>,
+    /// The recursive operators of a `LET`, each with its scope.
+    inner_functions: Vec<(Signature, Scope, &'static Function)>,
 }
 
 impl<'l, 'a> Lowering<'l, 'a> {
@@ -142,6 +142,7 @@ impl<'l, 'a> Lowering<'l, 'a> {
 
     /// Leaves a text to the plain evaluator.
     fn plain(&mut self, text: &Scoped, Use { usage, primed }: Use) -> NodeRef {
+        if std::env::var("DBG").is_ok() { eprintln!("PLAIN {} fuel {}", self.ev.runtime.sources.position(text.code.span), self.fuel.min(1)); } //DBG
         let Some(locals) = self.captures(text) else {
             return self.give_up();
         };

@@ -6,6 +6,7 @@ use crate::code::{Closure, Code, VariableId};
 use crate::eval::compiled::node::Node;
 use crate::eval::enumerate::Rest;
 use crate::eval::{Evaluation, Flow};
+use crate::state::ones;
 use crate::value::Value;
 
 #[inline(never)]
@@ -73,12 +74,8 @@ pub fn assign_each<'a>(node: &Node, ev: &mut Evaluation<'a>, variable: VariableI
     outcome(ev.for_each(set, each).ok()?)
 }
 
-fn members(mut variables: u64) -> impl Iterator<Item = VariableId> {
-    std::iter::from_fn(move || {
-        let lowest = (variables != 0).then(|| VariableId(variables.trailing_zeros()));
-        variables &= variables.wrapping_sub(1);
-        lowest
-    })
+fn members(variables: u64) -> impl Iterator<Item = VariableId> {
+    ones(variables).map(|index| VariableId(index as u32))
 }
 
 #[inline(never)]

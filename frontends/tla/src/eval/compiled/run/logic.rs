@@ -137,6 +137,14 @@ pub fn membership<'a>(node: &Node, ev: &mut Evaluation<'a>) -> Outcome<'a> {
 
 #[inline(never)]
 fn is_member<'a>(ev: &mut Evaluation<'a>, element: Value<'a>, set: Value<'a>) -> Outcome<'a> {
+    // Even if the set has been read whole, its bit is found sooner than its place.
+    if let Some((slot, primed)) = set.as_view()
+        && element.is_listed()
+        && ev.is_editable(set)
+        && let Some(has) = ev.reader.has(slot, primed, element, ev.runtime.pool)
+    {
+        return Some(Value::boolean(has));
+    }
     let is_member = match element.is_lazy() || set.is_deferred() {
         true => ev.is_member_deferred(element, set),
         false => ev.is_member(element, set),
