@@ -149,7 +149,9 @@ impl Writer {
 fn module(seed: u64) -> String {
     let mut writer = Writer {
         random: SmallRng::seed_from_u64(seed),
-        names: ["0", "1", "2", "x", "f[1]", "Len(q)"].map(String::from).into(),
+        names: ["0", "1", "2", "x", "f[1]", "Len(q)"]
+            .map(String::from)
+            .into(),
         count: 0,
     };
     let [value, formula, action] = ['I', 'B', 'A'].map(|kind| writer.write(kind, 4));
@@ -166,8 +168,15 @@ Steps == [][Value' - Value = Plain({value})' - Plain({value})]_vars"
 }
 
 fn figures(run: &Run) -> (i32, Option<&str>, usize) {
-    let counts = run.stdout.lines().find(|line| line.contains("states generated"));
-    (run.exit, counts.filter(|_| run.exit == 0), run.trace_length())
+    let counts = run
+        .stdout
+        .lines()
+        .find(|line| line.contains("states generated"));
+    (
+        run.exit,
+        counts.filter(|_| run.exit == 0),
+        run.trace_length(),
+    )
 }
 
 /// `LASSO_CASES` says how many seeds to try.
@@ -176,7 +185,10 @@ fn compiled_code_agrees_with_the_plain_evaluator() {
     let count = std::env::var("LASSO_CASES").map_or(40, |it| it.parse().unwrap());
     let mut exits = BTreeSet::new();
     for seed in 0..count {
-        let (module, config) = (module(seed), "SPECIFICATION Spec INVARIANT Inv PROPERTY Steps");
+        let (module, config) = (
+            module(seed),
+            "SPECIFICATION Spec INVARIANT Inv PROPERTY Steps",
+        );
         let run = |flags: &[&str]| check(&module, config, &[flags, &["--no-warnings"]].concat());
         let plain = run(&["--evaluator", "plain", "--no-cache"]);
         let mut flags = vec!["--evaluator", ["compiled", "auto"][seed as usize % 2]];
@@ -200,10 +212,16 @@ Stay == UNCHANGED x
 Init == x = 0
 Next == Count \/ Stay
 Small == x < 999";
-    let run = check(module, "INIT Init NEXT Next INVARIANT Small", &["--profile"]);
+    let run = check(
+        module,
+        "INIT Init NEXT Next INVARIANT Small",
+        &["--profile"],
+    );
     let row = |subject: &str| {
         let line = run.stdout.lines().find(|line| line.ends_with(subject));
-        let mut figures = line.unwrap_or_else(|| panic!("{subject}: {}", run.stdout)).split_whitespace();
+        let mut figures = line
+            .unwrap_or_else(|| panic!("{subject}: {}", run.stdout))
+            .split_whitespace();
         figures.nth(3).unwrap().parse::<u64>().unwrap()
     };
     assert_eq!(run.exit, 0);

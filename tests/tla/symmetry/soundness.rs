@@ -29,8 +29,7 @@ Next == \E n \in Nodes : count' = [count EXCEPT ![n] = 1]
 fn run(units: &str, node_count: usize, checks: &str) -> Run {
     let module = format!("{COUNTERS}{units}");
     let config = format!("{} SYMMETRY Swaps {checks}", nodes(node_count));
-    let [cached, plain] =
-        [COMPILED, PLAIN].map(|it| check(&module, &config, it));
+    let [cached, plain] = [COMPILED, PLAIN].map(|it| check(&module, &config, it));
     assert_eq!(cached.stdout, plain.stdout, "{units}");
     cached
 }

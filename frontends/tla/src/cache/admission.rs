@@ -159,7 +159,6 @@ impl AdmissionPolicy {
     fn end_trial(&mut self) -> bool {
         let (hits, usual) = (i64::from(self.hits), self.usual_cost.unwrap_or(0));
         let has_lost = hits * usual < (hits + i64::from(self.misses)) * self.lookup_cost;
-        if *DBG { eprintln!("TRIAL {:p} hits {hits} misses {} usual {usual} lookup {} credit {}", self, self.misses, self.lookup_cost, self.credit); } //DBG
         if has_lost {
             self.backoff = self.next_backoff;
             self.next_backoff = MAX_BACKOFF.min(2 * self.backoff);
@@ -190,4 +189,3 @@ impl AdmissionPolicy {
         self.credit = self.credit.saturating_add(amount).min(MAX_CREDIT);
     }
 }
-static DBG: std::sync::LazyLock<bool> = std::sync::LazyLock::new(|| std::env::var("DBG").is_ok()); //DBG

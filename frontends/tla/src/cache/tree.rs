@@ -7,6 +7,7 @@ use std::ops::Range;
 
 use bit_set::BitSet;
 use lasso_engine::base::words::Word;
+use smallvec::SmallVec;
 
 use super::keyed::{Entry, KeyedLinks};
 use super::link::{LEAF, Link, MAX_INDEX, SCAN};
@@ -27,15 +28,16 @@ struct Scan {
 }
 
 impl Scan {
+    /// A word for each that has bits of the set. Further bits only ever come at the end.
     #[inline]
-    fn key<'a>(
-        (slot, primed, ignored): (Slot, bool, &'a [Word]),
-        packing: &'a Packing,
-        states: [&'a [Word]; 2],
-    ) -> impl ExactSizeIterator<Item = Word> + Clone {
-        let words = states[usize::from(primed)];
-        let mask = packing.slot(slot).member_mask.iter().enumerate();
-        mask.map(move |(index, mask)| mask & word_at(words, index) & !word_at(ignored, index))
+    fn key(&self, packing: &Packing, states: [&[Word]; 2]) -> SmallVec<[Word; 8]> {
+        let (words, mut key) = (states[usize::from(self.primed)], SmallVec::new());
+        for (index, &mask) in packing.slot(self.slot).member_mask.iter().enumerate() {
+            if mask != 0 {
+                key.push(mask & word_at(words, index) & !word_at(&self.ignored, index));
+            }
+        }
+        key
     }
 }
 
@@ -97,13 +99,9 @@ impl<T: Copy> Tree<T> {
 
     #[inline(never)]
     fn follow_scan(&self, link: Link, packing: &Packing, states: [&[Word]; 2]) -> Link {
-        let Scan {
-            slot,
-            primed,
-            ref ignored,
-            ref links,
-        } = self.scans[link.index()];
-        links.look_up(Scan::key((slot, primed, ignored), packing, states))
+        let scan = &self.scans[link.index()];
+        scan.links
+            .look_up(scan.key(packing, states).iter().copied())
     }
 
     #[inline]
@@ -113,7 +111,9 @@ impl<T: Copy> Tree<T> {
     }
 
     pub fn relies_on_any(&self, parts: &[Part]) -> bool {
-        parts.iter().any(|part| self.relied_on.contains(part.number()))
+        parts
+            .iter()
+            .any(|part| self.relied_on.contains(part.number()))
     }
 
     /// What is asked first, and the answers that settle it as empty.
@@ -146,7 +146,8 @@ impl<T: Copy> Tree<T> {
 
     /// Stores the result of the evaluation that `reader` has just recorded.
     pub fn insert(&mut self, root: Place, reader: &Reader, leaf: Link, items: &[T]) {
-        self.relied_on.extend(reader.relied_on.iter().map(Part::number));
+        self.relied_on
+            .extend(reader.relied_on.iter().map(Part::number));
         let step = |place, asked| self.step(place, asked, reader);
         if let Some(place) = reader.path.iter().try_fold(root, step) {
             self.set_leaf(place, leaf, items);
@@ -190,13 +191,9 @@ impl<T: Copy> Tree<T> {
                     .iter_mut()
                     .zip(ignored)
                     .for_each(|(all, new)| *all |= new);
-                let key = Scan::key(
-                    (slot, primed, &scan.ignored),
-                    &reader.packing,
-                    reader.states(),
-                );
+                let key = scan.key(&reader.packing, reader.states());
                 let before = scan.links.bytes();
-                let entry = scan.links.entry(key);
+                let entry = scan.links.entry(key.iter().copied());
                 self.scan_bytes += scan.links.bytes() - before;
                 Place::Scan(index, entry)
             }

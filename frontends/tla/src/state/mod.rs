@@ -18,7 +18,9 @@ mod transcode;
 pub use answers::{Answers, Question};
 pub use content::state_order;
 pub use dictionary::{Layout, Need};
-pub use packing::{Mask, Members, Packing, Part, Patch, add_bits, apply_patches, differs, ones, word_at};
+pub use packing::{
+    Mask, Members, Packing, Part, Patch, add_bits, apply_patches, differs, ones, word_at,
+};
 pub use reader::{Asked, Reader};
 pub use shape::{Form, Shape, Slot};
 pub use transcode::Transcoder;

@@ -76,7 +76,6 @@ impl TaskCode {
         } else {
             Self::compile(task, ev)
         };
-        if std::env::var("DBG").is_ok() { eprintln!("TIER {} {}", self.is_compiled(), ev.runtime.sources.position(task.span())); } //DBG
         was_compiled != self.is_compiled()
     }
 

@@ -47,7 +47,7 @@ fn compare_permanent<'a>(left: Value<'a>, right: Value<'a>) -> Result<Ordering, 
     let pair = [left.bits(), right.bits()];
     let index = scramble(pair[0] ^ pair[1].rotate_left(32)) as usize % REMEMBERED_PAIRS;
     let (known, order) = RECENT_PAIRS.with(|recent| recent[index].get());
-    if known == pair {
+    if (known[0], known[1]) == (pair[0], pair[1]) {
         return Ok(order);
     }
     let order = compare_others(left, right)?;

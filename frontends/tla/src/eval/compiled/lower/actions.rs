@@ -100,7 +100,6 @@ impl Lowering<'_, '_> {
     }
 
     fn plain_action(&mut self, text: &Scoped, rest: NodeRef) -> NodeRef {
-        if std::env::var("DBG").is_ok() { eprintln!("PLAINACT {}", self.ev.runtime.sources.position(text.code.span)); } //DBG
         let Some(mut children) = self.captures(text) else {
             return self.give_up();
         };

@@ -135,7 +135,9 @@ impl Lowering<'_, '_> {
             return None;
         }
         let arguments = Vec::from_iter(text.args().map(|arg| self.opened(&arg, how)));
-        let views = arguments.iter().map(|it| it.facts.may_defer.then_some(it.facts.dependence));
+        let views = arguments
+            .iter()
+            .map(|it| it.facts.may_defer.then_some(it.facts.dependence));
         let signature = Signature {
             id: callee,
             views: views.collect(),
@@ -158,7 +160,11 @@ impl Lowering<'_, '_> {
     }
 
     /// `outer` is the scope of a definition that sees locals.
-    fn function(&mut self, signature: Signature, outer: Option<Scope>) -> Option<&'static Function> {
+    fn function(
+        &mut self,
+        signature: Signature,
+        outer: Option<Scope>,
+    ) -> Option<&'static Function> {
         let Signature { id, primed, .. } = signature;
         let known = match &outer {
             None => self.graph.functions.get(&signature).copied(),
@@ -208,7 +214,9 @@ impl Lowering<'_, '_> {
     /// Of a constant, whose facts leave out an effect that it has only once.
     pub(super) fn may_print(&self, constant: &Code) -> bool {
         let program = self.ev.runtime.program;
-        let mut bodies = reached(program, constant).into_iter().map(|it| &program.definition(it).body);
+        let mut bodies = reached(program, constant)
+            .into_iter()
+            .map(|it| &program.definition(it).body);
         has_effect(constant) || bodies.any(has_effect)
     }
 
@@ -231,7 +239,8 @@ fn reached(program: &Program, code: &Code) -> FxHashSet<DefinitionId> {
 }
 
 fn has_effect(code: &Code) -> bool {
-    matches!(code.op, Op::Native(call) if call.effect != Effect::None) || code.args.iter().any(has_effect)
+    matches!(code.op, Op::Native(call) if call.effect != Effect::None)
+        || code.args.iter().any(has_effect)
 }
 
 fn recursion(program: &Program, id: DefinitionId) -> Recursion {

@@ -39,7 +39,9 @@ impl Lowering<'_, '_> {
             Op::Folded(_) if is_guard => self.lower(&text.arg(0), how),
             Op::Folded(cell) => match cell.get() {
                 Some(&value) => self.constant(value),
-                None if self.may_print(text.code) => self.add(Operation::Folded(ByAddress(cell)), &[]),
+                None if self.may_print(text.code) => {
+                    self.add(Operation::Folded(ByAddress(cell)), &[])
+                }
                 None => {
                     let constant = self.plain(text, Use::VALUE);
                     self.graph.memo(self.ev, constant)

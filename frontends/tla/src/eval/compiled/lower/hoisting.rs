@@ -61,7 +61,11 @@ impl Lowering<'_, '_> {
             decisive: true,
             extent: Extent::First,
         };
-        let first = if inner == register { first } else { self.add(exists, &[only, first]) };
+        let first = if inner == register {
+            first
+        } else {
+            self.add(exists, &[only, first])
+        };
         let both = self.junction(false, false, vec![first, condition]);
         self.add(Operation::Selection(register), &[set, both])
     }

@@ -142,7 +142,6 @@ impl<'l, 'a> Lowering<'l, 'a> {
 
     /// Leaves a text to the plain evaluator.
     fn plain(&mut self, text: &Scoped, Use { usage, primed }: Use) -> NodeRef {
-        if std::env::var("DBG").is_ok() { eprintln!("PLAIN {} fuel {}", self.ev.runtime.sources.position(text.code.span), self.fuel.min(1)); } //DBG
         let Some(locals) = self.captures(text) else {
             return self.give_up();
         };

@@ -105,7 +105,8 @@ fn push(key: &mut Key, value: Value) -> bool {
 
 fn push_object(key: &mut Key, object: Value) -> bool {
     let (kind, items) = (object.kind(), object.items());
-    let is_encoded = (kind <= Kind::Interval || kind == Kind::Draft) && key.len() + items.len() < MAX_KEY_WORDS;
+    let is_encoded =
+        (kind <= Kind::Interval || kind == Kind::Draft) && key.len() + items.len() < MAX_KEY_WORDS;
     key.push(Permanent::NONE);
     key.push(Permanent::count(items.len() << 8 | kind as usize));
     is_encoded && items.iter().all(|&item| push(key, item))

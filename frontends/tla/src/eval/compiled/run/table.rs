@@ -2,6 +2,8 @@
 
 use std::sync::atomic::Ordering;
 
+use lasso_engine::base::words::same_state;
+
 use super::Outcome;
 use crate::eval::Evaluation;
 use crate::eval::compiled::frame::{Register, TableEntry};
@@ -27,7 +29,7 @@ pub fn look_up<'a>(node: &Node, ev: &mut Evaluation<'a>, registers: [Register; 2
     let index =
         scramble(key[0] ^ first.rotate_left(17) ^ second.rotate_left(37)) as usize % ENTRIES;
     match ev.frame.table.get(index) {
-        Some(entry) if entry.key == key => {
+        Some(entry) if same_state(&entry.key, &key) => {
             node.slot.store(debt.saturating_sub(1), Ordering::Relaxed);
             Some(entry.value.get())
         }
