@@ -68,8 +68,8 @@ const MODULES: [(&str, &str); 19] = [
     ),
     (
         "frontends/driver/src",
-        "limits checkpoints hosts certifier flags manual command_line process_group process \
-         monitor jobs run frontend",
+        "restart limits checkpoints hosts certifier strategy flags manual command_line \
+         process_group process monitor jobs run frontend",
     ),
     (
         "frontends/api",
@@ -78,13 +78,13 @@ const MODULES: [(&str, &str); 19] = [
     ("frontends/cli/lasso-ltl", "flags certificate commands"),
     (
         "frontends/cli/lasso-pml",
-        "fairness flags queries language trace fault unreached simulate job checker load",
+        "fairness flags queries language trace fault unreached simulate hunt job checker load",
     ),
     (
         "frontends/cli/lasso-tla",
-        "pluscal_flags prove_flags observe_flags symmetry flags tlc_flags user_file messages \
-         algorithm language trace behaviors coverage fault certificate observe job checker prove \
-         checking translate load",
+        "pluscal_flags prove_flags observe_flags validate_flags symmetry flags tlc_flags \
+         user_file messages algorithm language trace log_report validate behaviors coverage fault \
+         certificate observe job checker induction prove checking translate load",
     ),
 ];
 

@@ -4,6 +4,7 @@ pub mod trace_validation;
 
 use std::sync::Arc;
 
+use crate::base::budget::Stop;
 use crate::base::encoding::to_bytes;
 use crate::base::progress::Progress;
 use crate::checkpoint::Checkpoints;
@@ -12,8 +13,21 @@ use crate::model::Model;
 use crate::model::portable::Portable;
 use crate::search::bfs::Search;
 use crate::search::checkpointer::Checkpointer;
+use crate::search::depth::DepthSearch;
+use crate::search::probes::{ProbedSearch, WithoutProbes};
 use crate::search::run::{Checkpointing, Exploration, run};
-use crate::verdict::{Outcome, Task};
+use crate::verdict::{Outcome, Task, Undecided, Verdict};
+
+/// The order in which one process expands the states. A cluster searches breadth first.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Order {
+    #[default]
+    Breadth,
+    /// Breadth first, with deep probes once the search has grown large.
+    Probed,
+    /// On one thread, and with no checkpoints.
+    Depth,
+}
 
 /// What a search may use beyond the memory and the threads of its process.
 #[derive(Clone, Default)]
@@ -22,11 +36,33 @@ pub struct Resources {
     pub checkpoints: Option<Arc<Checkpoints>>,
     /// Even with no temporal property. Only for one process with no checkpoints.
     pub keeps_graph: bool,
+    pub order: Order,
 }
 
 /// Checks a model within this process.
 pub fn check<M: Model>(model: &M, task: &Task, progress: &Progress) -> Outcome<M::Reason> {
-    check_alone(model, task, false, progress, &mut ())
+    check_alone(model, task, &Resources::default(), progress, &mut ())
+}
+
+/// Checks a model within this process, and always expands the state that was found last.
+pub fn check_depth_first<M: Model>(
+    model: &M,
+    task: &Task,
+    progress: &Progress,
+) -> Outcome<M::Reason> {
+    Outcome::of(task, || {
+        let mut search = DepthSearch::new(model, !task.properties.is_empty(), progress);
+        let verdict = run(&mut search, task, &mut ()).map_err(|undecided| match undecided {
+            // What is said of a stop is true only of a breadth-first search.
+            Undecided::Stopped { cause, .. } if cause != Stop::Requested => {
+                Undecided::Limit(cause.to_string())
+            }
+            other => other,
+        });
+        let mut outcome = Outcome::new(verdict, search.position().counts());
+        outcome.space = outcome.is_exhaustive.then(|| search.into_space());
+        outcome
+    })
 }
 
 /// In a cluster, every process must call this alike, and each gets the same outcome.
@@ -36,6 +72,9 @@ pub fn check_with<M: Portable>(
     task: &Task,
     progress: &Progress,
 ) -> Outcome<M::Reason> {
+    if resources.order == Order::Depth && resources.cluster.is_none() {
+        return check_depth_first(model, task, progress);
+    }
     let variant = to_bytes(&(model.variant(), task.properties.is_empty()));
     let mut checkpointer = Checkpointer {
         files: resources
@@ -46,13 +85,7 @@ pub fn check_with<M: Portable>(
         saved: None,
     };
     let Some(cluster) = &resources.cluster else {
-        return check_alone(
-            model,
-            task,
-            resources.keeps_graph,
-            progress,
-            &mut checkpointer,
-        );
+        return check_alone(model, task, resources, progress, &mut checkpointer);
     };
     Outcome::of(task, || {
         let mut search =
@@ -69,15 +102,25 @@ pub fn check_with<M: Portable>(
 fn check_alone<'a, M: Model>(
     model: &'a M,
     task: &Task,
-    keeps_graph: bool,
+    resources: &Resources,
     progress: &'a Progress,
     checkpoints: &mut (impl Checkpointing<Search<'a, M>> + Send),
 ) -> Outcome<M::Reason> {
     Outcome::of(task, || {
-        let mut search = Search::new(model, keeps_graph || !task.properties.is_empty(), progress);
-        let verdict = run(&mut search, task, checkpoints);
-        let mut outcome = Outcome::new(verdict, search.position().counts());
-        outcome.space = outcome.is_exhaustive.then(|| search.into_space());
+        let keeps_edges = resources.keeps_graph || !task.properties.is_empty();
+        let search = Search::new(model, keeps_edges, progress);
+        let mut probed =
+            ProbedSearch::new(search, model, progress, resources.order == Order::Probed);
+        let mut verdict = run(&mut probed, task, &mut WithoutProbes(checkpoints));
+        let has_counterexample = matches!(
+            verdict,
+            Ok(Verdict::Fault { .. } | Verdict::Violated { .. })
+        );
+        if !has_counterexample && let Some(found) = probed.take_finding() {
+            verdict = Ok(found);
+        }
+        let mut outcome = Outcome::new(verdict, probed.position().counts());
+        outcome.space = outcome.is_exhaustive.then(|| probed.search.into_space());
         outcome
     })
 }

@@ -14,5 +14,5 @@ pub use blame::{Blame, When, blame};
 pub use conditions::{Actor, Condition, Standing, Strength, conditions_in};
 pub use dead_ends::{DeadEnds, Unfair, unfair_part};
 pub use needs::{Family, Spare, Suggestion, spare_fairness, suggest_fairness, weakest_fairness};
-pub use premises::idle_premises;
+pub use premises::{has_only_initial_premises, idle_premises};
 pub use samples::{Probes, never_true};

@@ -51,6 +51,14 @@ pub fn idle_premises<K: Hash + Eq>(
     Ok(idle)
 }
 
+/// Whether the initial states tell all that [`idle_premises`] asks about a property over states.
+pub fn has_only_initial_premises(property: &Formula) -> bool {
+    let is_initial = |premise: &Premise<'_>| {
+        premise.is_about_the_start && is_about_one_state(premise.formula, &AtomSet::new())
+    };
+    premises(property).iter().all(is_initial)
+}
+
 /// Those of the implications that the property asserts, and not of those that it assumes or denies.
 fn premises(property: &Formula) -> Vec<Premise<'_>> {
     let (mut found, mut seen) = (Vec::new(), FxHashSet::default());

@@ -124,8 +124,30 @@ pub trait Model: Sync {
         self.worker()
     }
 
+    /// A worker whose work leaves no mark, such as output or counts. `None` if there is none, or
+    /// if the model can tell by which way a state was reached.
+    fn probe_worker(&self) -> Option<Self::Worker> {
+        None
+    }
+
+    /// Appends a number for each part of the state, such as a variable or an entry. Two states have
+    /// the same number in a place if that part is the same; a missing one counts as zero.
+    fn parts(&self, _worker: &mut Self::Worker, state: &[Word], parts: &mut Vec<u64>) {
+        parts.extend(
+            state
+                .iter()
+                .flat_map(|word| word.to_le_bytes())
+                .map(u64::from),
+        );
+    }
+
     fn has_keys(&self) -> bool {
         false
+    }
+
+    /// Whether states with one key are known to behave alike. Under a view they need not.
+    fn has_faithful_keys(&self) -> bool {
+        !self.has_keys()
     }
 
     /// Given if keys stand for orbits and labels are annotated, so that temporal properties can be

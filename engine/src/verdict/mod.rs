@@ -36,7 +36,7 @@ pub struct Task {
 pub enum Verdict<R> {
     /// The search finished, and found nothing.
     Holds,
-    /// The model gave this reason at the end of this shortest trace.
+    /// The model gave this reason at the end of this trace.
     Fault {
         reason: R,
         trace: Trace,

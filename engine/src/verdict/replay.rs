@@ -42,6 +42,8 @@ pub struct Trace {
     pub ending: Ending,
     /// For an infinite trace, the atoms that are true on leaving each state.
     pub letters: Vec<AtomSet>,
+    /// It was not found breadth first.
+    pub may_have_shorter: bool,
 }
 
 impl Trace {
@@ -399,6 +401,7 @@ impl Walk {
             states: self.states,
             ending,
             letters: self.letters,
+            may_have_shorter: false,
         }
     }
 }

@@ -7,7 +7,7 @@ use crate::base::words::Word;
 use crate::graph::{Graph, StateId};
 use crate::model::Model;
 
-/// Every reachable state, numbered breadth first.
+/// Every reachable state, numbered in the order in which the search expanded them.
 pub struct Space {
     pub(crate) states: Box<dyn Visited + Send + Sync>,
     pub(crate) state_count: u32,

@@ -132,9 +132,8 @@ fn in_cluster(size: usize, work: impl Fn(&Resources) + Sync) {
                 };
                 let cluster = Arc::new(Cluster::join(endpoint, drop).unwrap());
                 work(&Resources {
-                    keeps_graph: false,
                     cluster: Some(cluster.clone()),
-                    checkpoints: None,
+                    ..Resources::default()
                 });
                 assert_eq!(cluster.leave(rank as u8 + 7).unwrap(), 7);
             });

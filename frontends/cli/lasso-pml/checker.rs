@@ -63,9 +63,21 @@ impl<'a> Verifier<'a> {
     fn note_unreached(&mut self, finished: &Finished<Search<'a>>) {
         // A claim cuts runs off, so what it leaves unreached says little about the model.
         let has_claim = matches!(finished.job.query.question.goal, Goal::Never(_));
-        if finished.exit == Exit::Success && !has_claim && self.unreached.is_none() {
+        let is_cut = has_claim || finished.job.model().cuts_runs_off();
+        if finished.exit == Exit::Success && !is_cut && self.unreached.is_none() {
             self.unreached = Some(Unreached::of(finished.job.model()));
         }
+    }
+
+    /// One job, since a hunt for one property would leave no time for the next.
+    fn hunt_for_all(&mut self, searcher: &Searcher<'_>) -> Option<Search<'a>> {
+        let mut first = Search::new(self.inputs, self.waiting.pop_front()?, searcher);
+        let others = self
+            .waiting
+            .drain(..)
+            .map(|query| Search::new(self.inputs, query, searcher));
+        first.others = others.collect();
+        Some(first)
     }
 
     fn draw(&self) -> String {
@@ -97,6 +109,9 @@ impl<'a> Checker for Verifier<'a> {
         previous: Option<&Finished<Search<'a>>>,
         searcher: &Searcher<'_>,
     ) -> Option<Search<'a>> {
+        if self.inputs.flags.strategy.hunt {
+            return self.hunt_for_all(searcher);
+        }
         let query = match previous {
             None => self.next_waiting()?,
             Some(previous) => {

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::Parser;
-use lasso_driver::{ResultFlags, SearchFlags};
+use lasso_driver::{ResultFlags, SearchFlags, StrategyFlags};
 use lasso_promela::{Fairness, Goal, Input, Question, Reduction};
 
 use crate::fairness::Fair;
@@ -14,6 +14,7 @@ use crate::fairness::Fair;
 /// never claim, and the `accept` and `progress` labels if there are any.
 #[derive(Parser)]
 #[command(name = "lasso-pml", version)]
+#[command(group = clap::ArgGroup::new("random").args(["simulate", "hunt"]))]
 pub struct Flags {
     pub model: PathBuf,
 
@@ -83,6 +84,8 @@ pub struct Flags {
 
     #[command(flatten, next_help_heading = "Search")]
     pub search: SearchFlags,
+    #[command(flatten)]
+    pub strategy: StrategyFlags,
 
     #[command(flatten)]
     pub results: ResultFlags,
@@ -96,11 +99,11 @@ pub struct Flags {
     )]
     pub simulate: bool,
 
-    /// Seed of the random run [default: a new one, which is printed]
+    /// Seed of the random run or the hunt [default: a new one, which is printed]
     #[arg(
         long,
         value_name = "N",
-        requires = "simulate",
+        requires = "random",
         help_heading = "Simulation"
     )]
     pub seed: Option<u64>,
@@ -137,6 +140,11 @@ impl Flags {
             fairness: (!self.fair.is_empty()).then_some(Fairness::Weak),
             reduction: if self.no_reduce || self.simulate || self.results.certificates.is_wanted() {
                 Reduction::None
+            } else if self.strategy.hunt && matches!(goal, Goal::Never(_)) {
+                // A hunt cannot search again if a reduction proves unjustified.
+                Reduction::Variables
+            } else if self.strategy.hunt {
+                Reduction::Local
             } else {
                 Reduction::Full
             },

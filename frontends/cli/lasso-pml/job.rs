@@ -3,8 +3,8 @@
 use std::num::NonZeroUsize;
 
 use lasso_diagnostics::Sources;
-use lasso_driver::{Evidence, FairnessWording, Fault, Job, Review, Searcher, Witness};
-use lasso_engine::explain::suggest_fairness;
+use lasso_driver::{Evidence, FairnessWording, Fault, Hunting, Job, Review, Searcher, Witness};
+use lasso_engine::explain::{has_only_initial_premises, suggest_fairness};
 use lasso_engine::model::Model;
 use lasso_engine::verdict::replay::Trace;
 use lasso_engine::verdict::{Outcome, Task};
@@ -13,6 +13,7 @@ use lasso_report::console::{count_lines, print_line, warn};
 use lasso_report::{Counterexample, Exit, Finding, Results, Subject};
 
 use crate::flags::Flags;
+use crate::hunt::take_turns;
 use crate::language::Promela;
 use crate::queries::{ASSERTIONS, Query};
 use crate::{fairness, fault};
@@ -44,6 +45,8 @@ pub struct Search<'a> {
     names: Vec<String>,
     /// A replay has no figures to show.
     has_searched: bool,
+    /// In a hunt, the other searches. The one that finds something takes the place of this one.
+    pub others: Vec<Self>,
 }
 
 impl<'a> Search<'a> {
@@ -64,6 +67,7 @@ impl<'a> Search<'a> {
             task,
             names,
             has_searched: false,
+            others: Vec::new(),
         }
     }
 
@@ -119,6 +123,16 @@ impl<'a> Job for Search<'a> {
         outcome
     }
 
+    fn hunt(&mut self, searcher: &Searcher<'_>, hunting: &Hunting) -> Outcome<Reason> {
+        let mut others = std::mem::take(&mut self.others);
+        let searches = Vec::from_iter([&*self].into_iter().chain(&others));
+        let (index, outcome) = take_turns(&searches, searcher, hunting);
+        if let Some(other) = index.checked_sub(1) {
+            *self = others.swap_remove(other);
+        }
+        outcome
+    }
+
     fn announce_violation(&self, _: usize) -> String {
         let title = &self.query.title;
         let headline = match self.query.question.goal {
@@ -154,7 +168,7 @@ impl<'a> Job for Search<'a> {
             print_line("");
             results.count(&self.query.title, outcome.counts);
         }
-        if exit != Exit::Success {
+        if exit != Exit::Success || !outcome.is_exhaustive {
             return exit;
         }
         for property in self.query.properties() {
@@ -182,6 +196,14 @@ impl<'a> Job for Search<'a> {
             notes: Vec::from_iter(model.has_keys().then(|| hidden.to_owned())),
             specification: None,
         })
+    }
+
+    fn warn(&self, review: &mut Review<'_>) {
+        // A premise might become true only after a cut.
+        let properties = &self.task.properties;
+        if !self.model().cuts_runs_off() || properties.iter().all(has_only_initial_premises) {
+            review.check_premises();
+        }
     }
 
     fn suggest_fairness(&self, property: usize, review: &mut Review<'_>) {

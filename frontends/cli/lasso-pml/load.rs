@@ -65,6 +65,8 @@ fn setup(flags: &Flags, program: &Program, sources: &Sources, queries: &[Query])
     Setup {
         identity,
         settings: format!("{settings:?}"),
+        hunt: flags.strategy.hunt_seed(flags.seed),
+        order: flags.strategy.order(),
         ..Setup::default()
     }
 }

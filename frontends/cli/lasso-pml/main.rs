@@ -6,6 +6,7 @@ mod checker;
 mod fairness;
 mod fault;
 mod flags;
+mod hunt;
 mod job;
 mod language;
 mod load;

@@ -59,6 +59,7 @@ impl Smv<'_> {
                     is_exact: true,
                 }),
             letters: run.letters(self.circuit),
+            may_have_shorter: false,
         }
     }
 

@@ -62,6 +62,10 @@ impl<'a> Checker for Specification<'a> {
         exit: Exit,
         results: &mut Results,
     ) -> Result<Exit, Exit> {
+        // Postconditions and `_POSSIBLE` are about a whole search.
+        if self.flags.strategy.hunt {
+            return Ok(exit);
+        }
         let (tla, counts) = (self.tla, last.outcome.counts);
         let written = last
             .job
@@ -90,7 +94,7 @@ impl<'a> Checker for Specification<'a> {
         }
         if self.flags.simulate {
             self.print_simulation_counts(counts, exit);
-        } else {
+        } else if !self.flags.strategy.hunt {
             self.tla.messages.counts(counts);
             results.count("all", counts);
         }

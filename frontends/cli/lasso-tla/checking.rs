@@ -11,6 +11,7 @@ use crate::algorithm::Algorithms;
 use crate::certificate;
 use crate::checker::Specification;
 use crate::flags::Flags;
+use crate::induction::Induction;
 use crate::language::Tla;
 use crate::messages::{Code, Messages};
 use crate::observe::Observation;
@@ -67,6 +68,17 @@ impl<'a> Checking<'a, '_> {
             };
             return proving.prove(model.as_ref());
         }
+        if let Some(invariant) = &flags.proof.inductive {
+            let run = &mut *self.run;
+            let induction = Induction {
+                flags,
+                messages,
+                loaded,
+                run,
+                invariant,
+            };
+            return induction.check(model.as_ref());
+        }
         let model = certificate::fit_model(flags, messages, loaded, model)?;
         match &model {
             Some(model) => self.search(loaded, model, turn),
@@ -101,6 +113,8 @@ impl<'a> Checking<'a, '_> {
             settings: format!("{} {:?}", flags.results.continues, flags.symmetry()),
             is_sequential: model.is_sequential(),
             simulation: flags.simulation(),
+            hunt: flags.strategy.hunt.then(|| flags.seed()),
+            order: flags.strategy.order(),
             turn,
         };
         let observation = self.observation(loaded)?;

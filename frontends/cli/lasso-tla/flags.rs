@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::Parser;
-use lasso_driver::{ResultFlags, SearchFlags, parse_time};
+use lasso_driver::{ResultFlags, SearchFlags, StrategyFlags, parse_time};
 use lasso_engine::search::simulate::Simulation;
 use lasso_report::TraceStyle;
 use lasso_tla::JavaOverrides;
@@ -14,6 +14,18 @@ use crate::observe_flags::ObserveFlags;
 use crate::pluscal_flags::PlusCalFlags;
 use crate::prove_flags::ProveFlags;
 use crate::symmetry::SymmetryFlag;
+use crate::validate_flags::ValidateFlags;
+
+/// Beside those that no language allows with it.
+const NOT_IN_A_HUNT: [&str; 7] = [
+    "coverage",
+    "dump",
+    "observe",
+    "postcondition",
+    "prove",
+    "stop_after",
+    "user_file",
+];
 
 /// Checks a TLA+ specification or a PlusCal algorithm: deadlock, invariants, refinement, and
 /// temporal properties under weak and strong fairness.
@@ -21,6 +33,7 @@ use crate::symmetry::SymmetryFlag;
 /// TLC's flags work too, such as `-config`, `-deadlock` and `-workers auto`.
 #[derive(Parser, Debug)]
 #[command(name = "lasso-tla", version, args_override_self = true)]
+#[command(group = clap::ArgGroup::new("hunted").arg("hunt").conflicts_with_all(NOT_IN_A_HUNT))]
 pub struct Flags {
     /// The root module
     #[arg(value_name = "SPEC.tla")]
@@ -85,9 +98,9 @@ pub struct Flags {
     /// The most states in a simulated behavior
     #[arg(long, value_name = "N", default_value_t = 100)]
     depth: u32,
-    /// The seed of the simulation and of random operators
-    #[arg(long, value_name = "N", default_value_t = 0)]
-    seed: i64,
+    /// The seed of a simulation, a hunt, samples and random operators [default: 0, new for a hunt]
+    #[arg(long, value_name = "N")]
+    seed: Option<i64>,
     /// Count the steps of each action, and name those never taken
     #[arg(long)]
     pub coverage: bool,
@@ -119,6 +132,10 @@ pub struct Flags {
     #[command(flatten)]
     pub observer: ObserveFlags,
     #[command(flatten)]
+    pub logs: ValidateFlags,
+    #[command(flatten)]
+    pub strategy: StrategyFlags,
+    #[command(flatten)]
     pub search: SearchFlags,
     #[command(flatten)]
     pub results: ResultFlags,
@@ -132,14 +149,18 @@ impl Flags {
         }
     }
 
-    /// A certificate and a proof are about every state.
+    /// A certificate and a proof are about every state, and a hunt visits too few for it to pay.
     pub fn symmetry(&self) -> Option<SymmetryFlag> {
-        let needs_all = self.results.certificates.is_wanted() || self.proof.prove.is_some();
-        needs_all.then_some(SymmetryFlag::Off).or(self.symmetry)
+        let is_induction = self.proof.prove.is_some() || self.proof.inductive.is_some();
+        let needs_all = self.results.certificates.is_wanted() || is_induction;
+        (needs_all || self.strategy.hunt)
+            .then_some(SymmetryFlag::Off)
+            .or(self.symmetry)
     }
 
     pub fn seed(&self) -> u64 {
-        self.seed as u64
+        let given = self.seed.map(|seed| seed as u64);
+        self.strategy.hunt_seed(given).or(given).unwrap_or(0)
     }
 
     pub fn system_properties(&self) -> BTreeMap<String, String> {

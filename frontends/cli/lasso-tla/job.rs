@@ -4,8 +4,9 @@ use std::cell::OnceCell;
 use std::io::Write;
 
 use lasso_diagnostics::Span;
-use lasso_driver::{FairnessWording, Fault, Job, Review, Searcher, Witness};
+use lasso_driver::{FairnessWording, Fault, Hunting, Job, Reach, Review, Searcher, Witness};
 use lasso_engine::base::budget::Stop;
+use lasso_engine::search::hunt;
 use lasso_engine::search::simulate::{Recorder, Simulation};
 use lasso_engine::verdict::replay::Trace;
 use lasso_engine::verdict::{Outcome, Task, Undecided, Verdict};
@@ -219,6 +220,23 @@ impl<'a> Job for Search<'a> {
         self.coverage = self.tla.model.take_coverage();
         self.lost_output = files.as_ref().and_then(|it| it.failure.get().copied());
         outcome
+    }
+
+    fn hunt(&mut self, searcher: &Searcher<'_>, hunting: &Hunting) -> Outcome<Reason> {
+        let actions = self.tla.model.search_actions();
+        let reach = |coverage: &hunt::Coverage| {
+            let missing = actions
+                .iter()
+                .filter(|(id, _)| !coverage.actions.contains(&id.0));
+            Reach {
+                noun: "actions",
+                total: actions.len(),
+                missing: missing.map(|(_, action)| action.name.clone()).collect(),
+            }
+        };
+        searcher.prepare(self.subject());
+        let trials = hunting.next_trial()..u64::MAX;
+        hunting.run(searcher, (&self.pass, self.subject()), trials, &reach)
     }
 
     fn announce_violation(&self, property: usize) -> String {

@@ -18,6 +18,7 @@ use crate::messages::{Code, Messages};
 use crate::observe_flags::ObserveFlags;
 use crate::translate::translate;
 use crate::user_file::UserFile;
+use crate::validate::Validating;
 
 pub fn load_and_check(flags: &Flags, run: &mut Run<'_>) -> Result<Exit, Exit> {
     let messages = Arc::new(Messages::new(flags.tool));
@@ -54,6 +55,15 @@ fn load(flags: &Flags, messages: &Messages, run: &mut Run<'_>) -> Result<Exit, E
     };
     let loaded = load(pluscal.clone()).map_err(|it| refuse_to_load(*it, flags, messages))?;
     messages.parsed(loaded.file_names(), None);
+    if let Some(path) = &flags.logs.validate {
+        let validating = Validating {
+            flags,
+            messages,
+            loaded: &loaded,
+            reload: &|| load(pluscal.clone()),
+        };
+        return validating.validate(run, path);
+    }
     let own = options(
         flags,
         pluscal.clone(),

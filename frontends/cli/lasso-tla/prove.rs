@@ -1,30 +1,20 @@
 //! `--prove`: looks for a counterexample on the configuration's constants, and then for a proof.
 
-use std::num::NonZeroUsize;
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::mpsc;
 
-use lasso_diagnostics::{Problem, Sources};
+use lasso_diagnostics::Sources;
 use lasso_driver::{Run, show_lean_failure};
-use lasso_engine::check::{Resources, check_with};
-use lasso_engine::liveness::Route;
-use lasso_engine::ltl::Formula;
-use lasso_engine::verdict::{Task, Undecided, Verdict};
 use lasso_lean::{Failure, Lean};
 use lasso_proof::{Export, Goal, Prover, Status, export};
-use lasso_report::console::{print_line, show_report, show_undecided};
+use lasso_report::console::{print_line, show_report};
 use lasso_report::{Exit, Finding};
-use lasso_tla::{Loaded, Model, Modules, Reason, Start, Waived};
+use lasso_tla::{Loaded, Model, Modules};
 
-use crate::algorithm::Algorithms;
-use crate::fault;
 use crate::flags::Flags;
-use crate::language::Tla;
+use crate::induction::Induction;
 use crate::messages::Messages;
-
-/// How many states a search for a counterexample expands, since it is only an attempt.
-const MAX_SEARCHED: u64 = 1_000_000;
 
 const TRUSTED: &str = "  Trusted: Lasso's parser and its export, with the typed reading of TLA+; \
                        the definitions of the prelude; Lean's kernel.";
@@ -39,26 +29,16 @@ pub struct Proving<'a, 'r> {
 }
 
 impl Proving<'_, '_> {
-    pub fn prove(mut self, model: Option<&Model>) -> Result<Exit, Exit> {
-        let model = model.ok_or_else(|| {
-            let message = "the configuration names no behavior to prove an invariant of";
-            self.refuse(Problem::new("lasso::proof", message), Exit::BadConfig)
-        })?;
-        if self.loaded.algorithms.have_other_translation {
-            let message = "an algorithm and its stored translation differ";
-            let help = "choose one with `--pluscal`, or run `--translate`";
-            return Err(self.refuse(
-                Problem::new("lasso::proof", message).help(help),
-                Exit::BadModel,
-            ));
-        }
-        for start in [Start::Invariant, Start::Init] {
-            let searched = model.for_induction(self.invariant, start);
-            let searched = searched.map_err(|problem| self.refuse(*problem, Exit::BadConfig))?;
-            if !self.flags.proof.no_search {
-                self.search(&searched, start)?;
-            }
-        }
+    pub fn prove(self, model: Option<&Model>) -> Result<Exit, Exit> {
+        let mut induction = Induction {
+            flags: self.flags,
+            messages: self.messages,
+            loaded: self.loaded,
+            run: self.run,
+            invariant: self.invariant,
+        };
+        let model = induction.subject(model)?;
+        induction.look_for_counterexample(model)?;
         let modules = Modules {
             root: self.flags.specification(),
             libraries: self.flags.library.clone(),
@@ -96,84 +76,6 @@ impl Proving<'_, '_> {
         let unresolved = self.close_goals(&export, &spec.sources, &must_stop);
         let unresolved = unresolved.map_err(|it| show_lean_failure(&it, progress.budget()))?;
         Ok(self.conclude(&export, unresolved))
-    }
-
-    fn refuse(&self, problem: Problem, exit: Exit) -> Exit {
-        self.messages.problem(self.loaded.report(problem));
-        exit
-    }
-
-    /// `Err` if it has shown a counterexample, or must stop.
-    fn search(&mut self, model: &Model, start: Start) -> Result<(), Exit> {
-        let (loaded, name, waived) = (self.loaded, self.invariant, Waived::default());
-        let task = Task {
-            assumption: Formula::constant(true),
-            properties: Vec::new(),
-            route: Route::default(),
-            workers: match model.is_sequential() {
-                true => NonZeroUsize::MIN,
-                false => self.flags.search.workers(),
-            },
-            state_limit: Some(MAX_SEARCHED),
-        };
-        let (pass, progress) = (model.whole_pass(&waived), self.run.start_limits());
-        let outcome =
-            (self.run).watch(|| check_with(&Resources::default(), &pass, &task, &progress));
-        let (reason, trace) = match (outcome.verdict, start) {
-            (
-                Verdict::Fault {
-                    reason: Reason::Evaluation(_, why) | Reason::Assertion(why),
-                    ..
-                },
-                Start::Invariant,
-            ) => {
-                let why = why.message;
-                print_line(format_args!(
-                    "No search for a counterexample to induction, since {why}."
-                ));
-                return Ok(());
-            }
-            (Verdict::Fault { reason, trace }, _) => (reason, trace),
-            (Verdict::Undecided(Undecided::Limit(_)), _) => return Ok(()),
-            (Verdict::Undecided(undecided), _) => return Err(show_undecided(&undecided)),
-            (_, Start::Init) => return Ok(()),
-            (_, Start::Invariant) => {
-                let states = outcome.counts.distinct;
-                print_line(format_args!(
-                    "No counterexample to induction among the {states} states of {name}."
-                ));
-                return Ok(());
-            }
-        };
-        let explainer = model.explainer();
-        let tla = &Tla {
-            loaded,
-            model,
-            algorithms: Algorithms::new(&loaded.algorithms.outlines, loaded.sources(), &explainer),
-            explainer,
-            messages: self.messages,
-            style: self.flags.trace_style(),
-        };
-        let fault = match (&reason, start) {
-            (Reason::Invariant(broken), Start::Invariant) => {
-                fault::announce_induction(tla, name, broken)
-            }
-            _ => fault::announce(tla, &reason),
-        };
-        if !trace.states.is_empty() {
-            (self.run.results).add_error_trace(
-                tla,
-                &fault.property,
-                &fault.headline,
-                &trace,
-                |to| {
-                    if let Some(culprit) = tla.explainer.culprit(&reason, &trace) {
-                        to.blame(culprit, false);
-                    }
-                },
-            );
-        }
-        Err(fault.exit)
     }
 
     /// Gives the number of goals that stay open. If it is 0, the theorem has been checked.

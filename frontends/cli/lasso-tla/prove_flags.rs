@@ -46,4 +46,11 @@ pub struct ProveFlags {
     /// Do not look for a counterexample first
     #[arg(long, requires = "prove")]
     pub no_search: bool,
+    /// Check that this holds initially and is kept by every step, for the configuration's constants
+    #[arg(long, value_name = "INVARIANT", conflicts_with_all = NOT_IN_A_PROOF)]
+    #[arg(conflicts_with_all = ["prove", "observe", "hunt", "search_order"])]
+    pub inductive: Option<String>,
+    /// Check only this many of its states; 0 lists them all [default: 20000, if they are too many]
+    #[arg(long, value_name = "N", requires = "inductive")]
+    pub samples: Option<u64>,
 }

@@ -155,6 +155,10 @@ impl Translation {
             Some(("tlc2.overrides.TLCOverrides", classes)) => {
                 self.push(format!("--java-override-index={classes}"));
             }
+            Some(("tlc2.tool.queue.IStateQueue", "StateDeque")) => {
+                // It goes first, so that our own flag wins.
+                self.ours.insert(1, "--search=depth".into());
+            }
             // TLC's default, which stands for no limit.
             Some(("tlc2.TLC.stopAfter", "-1")) => {}
             Some(("tlc2.TLC.stopAfter", seconds)) => self.push(format!("--stop-after={seconds}")),

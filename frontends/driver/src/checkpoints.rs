@@ -52,6 +52,10 @@ impl CheckpointFlags {
         Checkpoints::new(policy, identity, rank).map(Some)
     }
 
+    pub(crate) fn resumes(&self) -> bool {
+        self.resume.is_some()
+    }
+
     /// Of the checkpoints that `--resume` names.
     pub fn resumed(&self) -> Vec<Identity> {
         let folder = self.resume.as_deref();

@@ -7,12 +7,14 @@ use std::process::ExitCode;
 use clap::Parser;
 use clap::error::ErrorKind;
 use lasso_diagnostics::note_input;
+use lasso_report::console::{mute, unmute};
 use lasso_report::{Exit, Results};
 
 use crate::command_line::parse_flags;
 use crate::flags::{ResultFlags, SearchFlags};
 use crate::process::run_in_group;
 use crate::process_group::ProcessGroup;
+use crate::restart::carried;
 use crate::run::Run;
 
 /// The flags of a binary, and how it reads its model.
@@ -54,6 +56,10 @@ fn flags<F: Frontend>() -> Result<F, Exit> {
 }
 
 fn run_with<F: Frontend>(flags: &F, group: &mut ProcessGroup) -> Exit {
+    // What is said before a hunt has been said already.
+    if carried().is_some() {
+        mute();
+    }
     let (search_flags, result_flags) = flags.shared_flags();
     let options = result_flags.report_options();
     let mut results = Results::new(F::command().get_name(), &flags.model_path(), options);
@@ -71,5 +77,8 @@ fn run_with<F: Frontend>(flags: &F, group: &mut ProcessGroup) -> Exit {
         ))
     };
     let (Ok(exit) | Err(exit)) = check();
+    if carried().is_some() {
+        unmute();
+    }
     results.publish(exit)
 }

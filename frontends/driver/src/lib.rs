@@ -10,8 +10,9 @@
 //!
 //! A binary that explores no model needs only [`run_main`] and [`parse_flags`].
 //!
-//! Each module uses only those before it: `limits`, `checkpoints`, `hosts`, `certifier`, `flags`,
-//! `manual`, `command_line`, `process_group`, `process`, `monitor`, `jobs`, `run`, `frontend`.
+//! Each module uses only those before it: `restart`, `limits`, `checkpoints`, `hosts`, `certifier`,
+//! `strategy`, `flags`, `manual`, `command_line`, `process_group`, `process`, `monitor`, `jobs`,
+//! `run`, `frontend`.
 //!
 //! Internal to `lasso-mc`: nothing here is a stable API.
 
@@ -27,19 +28,23 @@ mod manual;
 mod monitor;
 mod process;
 mod process_group;
+mod restart;
 mod run;
+mod strategy;
 
 pub use certifier::{CertificateFlags, Certifier, check_certificate, show_lean_failure};
 pub use command_line::parse_flags;
 pub use flags::{PlanFlags, ResultFlags, SearchFlags};
 pub use frontend::{Frontend, run};
 pub use jobs::{
-    Checker, Evidence, FairnessWording, Fault, Finished, Job, Review, Searcher, Turn, Witness,
+    Checker, Evidence, FairnessWording, Fault, Finished, Hunting, Job, Reach, Review, Searcher,
+    Turn, Witness,
 };
 pub use limits::parse_time;
 pub use monitor::{Notice, Protocol, SUCCESS};
 pub use process::run_main;
 pub use run::{Run, Setup};
+pub use strategy::StrategyFlags;
 
 #[global_allocator]
 static ALLOCATOR: lasso_engine::base::memory::HugePages = lasso_engine::base::memory::HugePages;

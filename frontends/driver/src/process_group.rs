@@ -89,9 +89,9 @@ impl ProcessGroup {
             }
         };
         Ok(Resources {
-            keeps_graph: false,
             cluster: self.cluster.clone(),
             checkpoints: checkpoints.map_err(|it| show_undecided(&it))?.map(Arc::new),
+            ..Resources::default()
         })
     }
 

@@ -6,13 +6,14 @@ use std::sync::Arc;
 use lasso_diagnostics::Problem;
 use lasso_engine::base::identity::Identity;
 use lasso_engine::base::progress::Progress;
+use lasso_engine::check::{Order, Resources};
 use lasso_engine::search::simulate::Simulation;
-use lasso_report::console::{disable_colour, show_problem};
+use lasso_report::console::{disable_colour, print_note, show_problem};
 use lasso_report::{Exit, Results, SavedTrace};
 
 use crate::certifier::Certifier;
 use crate::flags::{ResultFlags, SearchFlags};
-use crate::jobs::{Checker, Runner, Searcher, Turn};
+use crate::jobs::{Checker, Hunting, Runner, Searcher, Turn};
 use crate::monitor::{Monitor, Notice, Protocol};
 use crate::process_group::ProcessGroup;
 
@@ -27,6 +28,9 @@ pub struct Setup {
     pub is_sequential: bool,
     /// Random behaviours to try, in place of a search.
     pub simulation: Option<Simulation>,
+    /// The seed of a hunt, in place of a search.
+    pub hunt: Option<u64>,
+    pub order: Order,
     pub turn: Turn,
 }
 
@@ -108,12 +112,41 @@ impl<'a> Run<'a> {
         exit
     }
 
+    fn choose_order(&self, order: Order, resources: &mut Resources) -> Result<(), Exit> {
+        resources.order = order;
+        if order != Order::Depth {
+            return Ok(());
+        }
+        let obstacles = [
+            (resources.cluster.is_some(), "be shared among processes"),
+            (self.search_flags.checkpoints.resumes(), "be resumed"),
+            (
+                self.result_flags.certificates.is_wanted(),
+                "give a certificate",
+            ),
+        ];
+        if let Some((_, what)) = obstacles.iter().find(|(is_asked, _)| *is_asked) {
+            let problem = Problem::new(
+                "lasso::search",
+                format!("a depth-first search cannot {what}"),
+            );
+            show_problem(problem.help("search with `--search breadth`"));
+            return Err(Exit::Other);
+        }
+        // Scripts for TLC name a folder for its states, whether or not they want checkpoints.
+        if resources.checkpoints.take().is_some() {
+            print_note("A depth-first search saves no checkpoints.");
+        }
+        Ok(())
+    }
+
     /// Searches, simulates or replays, as the flags ask, and reports all that comes of it.
     pub fn check(&mut self, setup: Setup, checker: impl Checker) -> Result<Exit, Exit> {
         let (flags, is_one_of_two) = (self.search_flags, setup.turn != Turn::Only);
         let mut resources =
             (self.group).resources(flags, setup.identity, &setup.settings, is_one_of_two)?;
         self.awaits_second_model = false;
+        self.choose_order(setup.order, &mut resources)?;
         if setup.is_sequential && resources.cluster.take().is_some() {
             if !self.is_leader() {
                 self.awaits_second_model = setup.turn == Turn::First;
@@ -146,14 +179,16 @@ impl<'a> Run<'a> {
         } else {
             flags.workers()
         };
+        let searcher = Searcher {
+            plan: &flags.plan,
+            workers,
+            resources,
+            progress: &progress,
+            monitor: &self.monitor,
+        };
         let runner = Runner {
-            searcher: Searcher {
-                plan: &flags.plan,
-                workers,
-                resources,
-                progress: &progress,
-                monitor: &self.monitor,
-            },
+            hunting: setup.hunt.map(|seed| Hunting::start(seed, &searcher)),
+            searcher,
             flags: self.result_flags,
             simulation: setup.simulation,
             is_leader: self.group.is_leader(),

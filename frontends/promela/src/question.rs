@@ -40,7 +40,9 @@ pub enum Reduction {
     None,
     /// Dead variables are cleared.
     Variables,
-    /// Local steps go first too, and so do those on a channel that `xr` or `xs` names.
+    /// Local steps go first too, and runs that cannot matter are left out.
+    Local,
+    /// Steps on a channel that `xr` or `xs` names go first too.
     Declared,
     /// So do those on any channel that proves to have one sender, or one receiver.
     Full,

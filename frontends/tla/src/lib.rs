@@ -27,4 +27,7 @@ pub use load::{Blame, Loaded, Options, Refusal, load, parse_only};
 pub use model::{Action, Coverage, Explainer, Model, Pass, Reason, RunFacts, Stage, Waived};
 pub use model::{Asymmetry, SymmetryMode};
 pub use model::{Behaviour, Modules, Parametric, Start};
+pub use model::{Extent, Sampled, Sampler};
+pub use model::{Log, LogCheck, LogSettings, LogStep, LogVerdict};
+pub use model::{Malformed, Obstacle, TraceSpec, Violation};
 pub use resolve::{Algorithms, JavaOverrides};

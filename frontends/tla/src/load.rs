@@ -13,7 +13,7 @@ use lasso_tla_syntax::config::{self, Assigned, Assignment, Config, Literal, Sour
 
 use crate::code::{SharedClosure, is_built_in};
 use crate::eval::{Evaluator, Host, Printer, Properties, Runtime};
-use crate::model::{Model, RunFacts, Settings, publish_run};
+use crate::model::{Model, RunFacts, Settings, TraceSpec, checked_names, publish_run};
 use crate::resolve::{
     Algorithms, JavaOverrides, Loader, Rejection, Specification, StringOrder, resolve,
 };
@@ -423,6 +423,19 @@ impl Loaded {
         model
             .transpose()
             .map_err(|failure| refuse(self.runtime.explain(*failure)))
+    }
+
+    /// `None` unless the specification reads a log by itself.
+    pub fn trace_spec(&self) -> Option<TraceSpec> {
+        TraceSpec::find(self.runtime, self.checks)
+    }
+
+    /// The configuration's invariants and properties, and those of them that a log is held to.
+    pub fn properties_of_logs(&self) -> (&[String], Vec<String>) {
+        (
+            &self.checks.names,
+            checked_names(self.checks).cloned().collect(),
+        )
     }
 
     /// The fairness conditions, and whatever else the specification says of whole behaviours.

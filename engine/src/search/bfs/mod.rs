@@ -95,6 +95,10 @@ impl<'a, M: Model> Search<'a, M> {
         }
     }
 
+    pub fn visited(&self) -> &dyn Visited {
+        &self.store
+    }
+
     fn publish_counts(&self) {
         self.progress
             .update(|status| status.counts = self.position().counts());

@@ -8,6 +8,7 @@ use lasso_engine::verdict::replay::Trace;
 use lasso_report::{Counterexample, Exit, Results, Subject};
 
 use super::evidence::Witness;
+use super::hunting::Hunting;
 use super::review::Review;
 use super::searcher::Searcher;
 
@@ -15,7 +16,7 @@ use super::searcher::Searcher;
 ///
 /// The first six methods are required. The driver calls them all in this order:
 ///
-/// 1. `search` or `simulate`, or else it replays a saved trace on `model`;
+/// 1. `search`, `simulate` or `hunt`, or else it replays a saved trace on `model`;
 /// 2. `announce_violation`, or `announce_fault` and `explain_fault`, and then it prints the trace;
 /// 3. `conclude`, then it records the verdicts of the temporal properties, and `certify`;
 /// 4. `suggest_fairness` and `warn`, as far as the flags ask for them.
@@ -54,6 +55,14 @@ pub trait Job {
         simulation: Simulation,
     ) -> Outcome<Self::Reason> {
         searcher.simulate(self.model(), self.subject(), simulation, None)
+    }
+
+    /// To be replaced if the binary has `--hunt`, by one that calls [`Hunting::run`].
+    fn hunt(&mut self, searcher: &Searcher<'_>, hunting: &Hunting) -> Outcome<Self::Reason> {
+        let trials = hunting.next_trial()..u64::MAX;
+        hunting.run(searcher, (self.model(), self.subject()), trials, &|_| {
+            Default::default()
+        })
     }
 
     /// Adds what the trace does not show, such as the conjunct that is false. It is never empty.

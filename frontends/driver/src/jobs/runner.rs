@@ -9,6 +9,7 @@ use lasso_report::{Exit, Finding, Replayed, Results, SavedTrace, Subject, replay
 
 use super::checker::{Checker, Finished};
 use super::evidence::{Witness, no_graph};
+use super::hunting::Hunting;
 use super::job::Job;
 use super::review::{Review, holding_properties};
 use super::searcher::Searcher;
@@ -30,6 +31,7 @@ pub struct Runner<'a> {
     pub searcher: Searcher<'a>,
     pub flags: &'a ResultFlags,
     pub simulation: Option<Simulation>,
+    pub hunting: Option<Hunting>,
     pub is_leader: bool,
     pub results: &'a mut Results,
     pub turn: Turn,
@@ -126,9 +128,10 @@ impl Runner<'_> {
     }
 
     fn run<J: Job>(&mut self, mut job: J) -> Finished<J> {
-        let outcome = match self.simulation {
-            Some(simulation) => job.simulate(&self.searcher, simulation),
-            None => job.search(&self.searcher),
+        let outcome = match (self.simulation, &self.hunting) {
+            (Some(simulation), _) => job.simulate(&self.searcher, simulation),
+            (None, Some(hunting)) => job.hunt(&self.searcher, hunting),
+            (None, None) => job.search(&self.searcher),
         };
         let mut finished = self.report(job, outcome);
         self.record_verdicts(&finished);
@@ -144,7 +147,7 @@ impl Runner<'_> {
 
     fn report<J: Job>(&mut self, job: J, outcome: Outcome<J::Reason>) -> Finished<J> {
         let is_temporal = !job.subject().names.is_empty()
-            && self.simulation.is_none()
+            && self.is_exhaustive()
             && matches!(outcome.verdict, Verdict::Holds | Verdict::Violated { .. });
         if is_temporal {
             self.notify(Notice::TemporalStarted(outcome.counts));
@@ -196,13 +199,21 @@ impl Runner<'_> {
             let reason = "only random behaviors were tried";
             self.results.leave_undecided(reason);
         }
+        if let Some(hunting) = &self.hunting {
+            for line in hunting.summary(exit != Exit::Success) {
+                self.notify(Notice::Remark(&line));
+            }
+            self.results.count("hunt", last.outcome.counts);
+            self.results
+                .leave_undecided("a hunt tries only some behaviors");
+        }
         if was_ended_on_purpose(&last.outcome.verdict) {
             self.notify(Notice::Remark(
                 "The search was ended on purpose, so no property has been shown to hold.",
             ));
             let reason = "the search was ended on purpose";
             self.results.leave_undecided(reason);
-        } else if exit == Exit::Success && self.simulation.is_none() && self.turn != Turn::First {
+        } else if exit == Exit::Success && self.is_exhaustive() && self.turn != Turn::First {
             self.notify(Notice::Success);
         }
         checker.summarise(last, exit, self.results);
@@ -224,6 +235,11 @@ impl Runner<'_> {
             let reason = "only one of two versions was checked";
             self.results.leave_undecided(reason);
         }
+    }
+
+    /// Whether the jobs set out to visit every state.
+    fn is_exhaustive(&self) -> bool {
+        self.simulation.is_none() && self.hunting.is_none()
     }
 
     fn notify(&self, notice: Notice<'_>) {

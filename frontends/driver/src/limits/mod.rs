@@ -6,8 +6,8 @@ mod watchdog;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use std::time::Duration;
+use std::sync::{Arc, LazyLock};
+use std::time::{Duration, Instant};
 
 use bytesize::ByteSize;
 use clap::{Args, ValueEnum};
@@ -17,6 +17,7 @@ use lasso_report::Exit;
 use lasso_report::console::{print_note, remedy, show_problem};
 
 use self::signals::Signals;
+use crate::restart::carried;
 
 const DEFAULT_MEMORY_PERCENT: u64 = 85;
 
@@ -97,10 +98,18 @@ impl LimitFlags {
             scratch: self.scratch_folder(),
             uses_fingerprints: self.store == StoreKind::Fingerprint,
         }));
-        let (watched, signals, timeout) = (budget.clone(), Signals::catch(), self.timeout);
+        let spent = elapsed();
+        let timeout = self.timeout.map(|timeout| timeout.saturating_sub(spent));
+        let (watched, signals) = (budget.clone(), Signals::catch());
         std::thread::spawn(move || watchdog::watch(&watched, &signals, timeout));
         budget
     }
+}
+
+/// Since the limits were started, which for a hunt may have been in an earlier image of the process.
+pub(crate) fn elapsed() -> Duration {
+    static STARTED: LazyLock<Instant> = LazyLock::new(Instant::now);
+    STARTED.elapsed() + carried().map_or(Duration::ZERO, |it| it.elapsed)
 }
 
 fn default_memory() -> Option<u64> {

@@ -52,8 +52,27 @@ impl Monitor {
 
     /// Runs `work`, and meanwhile shows its progress.
     pub fn watch<T>(&self, progress: &Progress, work: impl FnOnce() -> T) -> T {
+        self.watch_in_words(progress, &progress::progress_line, work)
+    }
+
+    /// The same, for work that says by itself how far it has come.
+    pub fn watch_as<T>(
+        &self,
+        progress: &Progress,
+        line: &(dyn Fn() -> String + Sync),
+        work: impl FnOnce() -> T,
+    ) -> T {
+        self.watch_in_words(progress, &|_, _| line(), work)
+    }
+
+    fn watch_in_words<T>(
+        &self,
+        progress: &Progress,
+        words: progress::Words<'_>,
+        work: impl FnOnce() -> T,
+    ) -> T {
         let Some(protocol) = &self.protocol else {
-            return progress::watch(progress, work);
+            return progress::watch(progress, words, work);
         };
         let show = |status, _| protocol.notify(Notice::Progress(status));
         progress::watch_with(progress, PROTOCOL_PERIOD, show, work)

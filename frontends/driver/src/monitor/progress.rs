@@ -12,20 +12,22 @@ use lasso_report::console::is_muted;
 const LIVE_PERIOD: Duration = Duration::from_millis(200);
 const PLAIN_PERIOD: Duration = Duration::from_secs(10);
 
+/// Describes a status, given the new states per second.
+pub type Words<'a> = &'a (dyn Fn(Status, u64) -> String + Sync);
+
 /// Runs `work`, and meanwhile shows its progress on standard error.
-pub fn watch<T>(progress: &Progress, work: impl FnOnce() -> T) -> T {
+pub fn watch<T>(progress: &Progress, words: Words<'_>, work: impl FnOnce() -> T) -> T {
     if is_muted() {
         return work();
     }
     if !io::stderr().is_terminal() {
-        let show =
-            |status, rate| _ = writeln!(io::stderr(), "Progress: {}", progress_line(status, rate));
+        let show = |status, rate| _ = writeln!(io::stderr(), "Progress: {}", words(status, rate));
         return watch_with(progress, PLAIN_PERIOD, show, work);
     }
     let style = ProgressStyle::with_template("{spinner} {elapsed} {wide_msg}");
     let line = ProgressBar::new_spinner().with_style(style.expect("the template is valid"));
     let show = |status, rate| {
-        line.set_message(progress_line(status, rate));
+        line.set_message(words(status, rate));
         line.tick();
     };
     let result = watch_with(progress, LIVE_PERIOD, show, work);
@@ -57,7 +59,7 @@ pub fn watch_with<T>(
     })
 }
 
-fn progress_line(Status { phase, counts }: Status, rate: u64) -> String {
+pub fn progress_line(Status { phase, counts }: Status, rate: u64) -> String {
     let memory = memory_stats::memory_stats().map(|usage| ByteSize(usage.physical_mem as u64));
     let memory = memory.map_or(String::new(), |memory| format!(", {memory}"));
     let phase = match phase {

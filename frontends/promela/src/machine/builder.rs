@@ -2,6 +2,8 @@
 
 use std::sync::atomic::AtomicBool;
 
+use lasso_engine::ltl::GoodPrefixes;
+
 use super::Code;
 use super::channels::{ChannelIndex, Port};
 use super::guard_table::{OVERFLOW, TableBuilder};
@@ -23,11 +25,16 @@ use crate::visit::Use;
 const MAX_FUSED: usize = 64;
 
 impl Code {
-    pub fn new(program: &Program, question: Question, shared_ends: SharedEnds) -> Self {
+    pub fn new(
+        program: &Program,
+        question: Question,
+        shared_ends: SharedEnds,
+        good_prefixes: Option<GoodPrefixes>,
+    ) -> Self {
         let plan = Plan::new(program, &question, shared_ends);
         let layout = Layout::new(
             program,
-            question.goal.claim().is_some(),
+            question.goal.claim().is_some() || good_prefixes.is_some(),
             plan.usage.has_last,
         );
         let compiler = Compiler {
@@ -72,6 +79,8 @@ impl Code {
                 .trace_assertion()
                 .map(|id| Monitor::new(compiler, id)),
             ownership: relies_on_channels.then(|| Box::new(Ownership::new(&plan.shared_ends))),
+            good_prefixes,
+            has_transient_processes: plan.is_transient.contains(&true),
             has_clearings: !(plan.dead.after_edge.is_empty() && plan.dead.at_creation.is_empty()),
             has_priorities: program.uses_priorities,
             has_timeout: plan.usage.has_timeout,
@@ -148,6 +157,8 @@ impl<'a> Builder<'a> {
             safety: self.plan.safety[id.index()],
             marks: location.marks,
             is_final: location.is_final,
+            is_removed_first: location.is_final
+                && self.plan.is_transient[location.proctype.index()],
             has_provided: proctype.provided.is_some(),
             listens: receives.iter().fold(0, |bits, (_, fixed)| {
                 bits | fixed.map_or(u64::MAX, channel_bit)
@@ -195,6 +206,7 @@ impl<'a> Builder<'a> {
         let (location, edge) = (&program.locations[id.0], self.edge(id));
         Touch {
             may_go_first: self.plan.safety[id.0.index()] == Safety::Exclusive,
+            is_transient: self.plan.is_transient[location.proctype.index()],
             is_declared: program.declares_end(location, edge),
             watches_other_end: program.watches_other_end(location, edge),
         }

@@ -66,7 +66,7 @@ impl Machine {
     #[inline]
     pub fn probe(&mut self, port: &Port) -> Option<ChannelIndex> {
         let channel = self.open(port)?;
-        if let Some(ownership) = &self.code.ownership {
+        if let Some(ownership) = self.code.ownership.as_ref().filter(|_| !self.is_probing) {
             ownership.note_probe(channel);
         }
         Some(channel)

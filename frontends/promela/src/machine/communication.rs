@@ -52,6 +52,7 @@ impl Machine {
         };
         if let Some(ownership) = &code.ownership
             && self.buffer(channel).capacity > 0
+            && !self.is_probing
         {
             ownership.note_use(end, channel, self.pid, touch);
         }

@@ -18,6 +18,7 @@ use std::sync::Arc;
 
 use lasso_diagnostics::{Problem, Span};
 use lasso_engine::base::words::Word;
+use lasso_engine::ltl::GoodPrefixes;
 
 use self::layout::{Cell, Layout, clear};
 use self::monitor::Monitor;
@@ -91,6 +92,9 @@ pub struct Code {
     pub monitor: Option<Monitor>,
     /// Present if some sends or receives may go first.
     pub ownership: Option<Box<Ownership>>,
+    /// Present if runs are cut off. Its state is kept where a claim's location would be.
+    pub good_prefixes: Option<GoodPrefixes>,
+    pub has_transient_processes: bool,
     pub has_clearings: bool,
     pub has_priorities: bool,
     pub has_timeout: bool,
@@ -126,6 +130,8 @@ pub struct Machine {
     pub recorder: Option<Recorder>,
     /// A new process keeps the values that it will never read.
     pub keeps_dead: bool,
+    /// It leaves no record of who uses which channel.
+    pub is_probing: bool,
 }
 
 impl Machine {
@@ -149,6 +155,7 @@ impl Machine {
             enabled_depth: 0,
             recorder: None,
             keeps_dead: false,
+            is_probing: false,
         }
     }
 

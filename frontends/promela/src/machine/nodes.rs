@@ -30,6 +30,8 @@ pub struct Node {
     pub safety: Safety,
     pub marks: Marks,
     pub is_final: bool,
+    /// No process is started while the youngest is here.
+    pub is_removed_first: bool,
     pub has_provided: bool,
     pub number: u32,
     pub span: Span,

@@ -18,6 +18,10 @@ const IS_WATCHED: u32 = 1 << 9;
 const IS_RELIED_ON: u32 = 1 << 10;
 const IS_DECLARED: u32 = 1 << 11;
 
+const HAS_TRANSIENT_USER: u32 = 1 << 12;
+/// Some process has been made to wait for the pid of a transient one. The two may then have used an
+/// end in either order, under one pid.
+const HAS_REUSED_PIDS: u32 = 1 << 13;
 const CHANNELS: usize = 256;
 const ENDS: [End; 2] = [End::Send, End::Receive];
 
@@ -25,6 +29,8 @@ const ENDS: [End; 2] = [End::Send, End::Receive];
 #[derive(Clone, Copy)]
 pub struct Touch {
     pub may_go_first: bool,
+    /// Its process is removed before another is started.
+    pub is_transient: bool,
     /// An `xs` or an `xr` names its channel.
     pub is_declared: bool,
     pub watches_other_end: bool,
@@ -36,6 +42,7 @@ pub struct Ownership {
     /// Likewise. Bits are only ever set, so the order of the notes does not matter.
     records: [[AtomicU32; CHANNELS]; 2],
     is_contradicted: AtomicBool,
+    has_reused_pids: AtomicBool,
     /// The level of the search in which that happened.
     last_level: AtomicU32,
 }
@@ -46,7 +53,8 @@ fn all_ends() -> impl Iterator<Item = (End, ChannelIndex)> {
 }
 
 fn is_shared(record: u32) -> bool {
-    record & (HAS_SECOND_USER | IS_WATCHED) != 0
+    let hidden_user = HAS_TRANSIENT_USER | HAS_REUSED_PIDS;
+    record & (HAS_SECOND_USER | IS_WATCHED) != 0 || record & hidden_user == hidden_user
 }
 
 /// The bits that a record gains from a user, if there is one.
@@ -65,6 +73,7 @@ impl Ownership {
             is_trusted: ENDS.map(trusted),
             records: ENDS.map(|_| [const { AtomicU32::new(0) }; CHANNELS]),
             is_contradicted: AtomicBool::new(false),
+            has_reused_pids: AtomicBool::new(false),
             last_level: AtomicU32::new(u32::MAX),
         }
     }
@@ -78,12 +87,21 @@ impl Ownership {
     #[inline]
     pub fn note_use(&self, end: End, channel: ChannelIndex, pid: Pid, touch: Touch) {
         let flags = (u32::from(touch.may_go_first) * IS_RELIED_ON)
+            | (u32::from(touch.is_transient) * HAS_TRANSIENT_USER)
             | (u32::from(touch.is_declared) * IS_DECLARED);
         self.update(end, channel, |record| {
             flags | with_user(record, pid as u32 + 1)
         });
         if touch.watches_other_end {
             self.update(end.other(), channel, |_| IS_WATCHED);
+        }
+    }
+
+    /// A `run` has been put off until a finished process is removed.
+    pub fn note_reuse(&self) {
+        if !self.has_reused_pids.load(Relaxed) {
+            all_ends().for_each(|(end, channel)| self.update(end, channel, |_| HAS_REUSED_PIDS));
+            self.has_reused_pids.store(true, Relaxed);
         }
     }
 

@@ -11,6 +11,7 @@ use super::claim::{self, ACCEPTS_WAITING, ClaimMoves, Closures, PASSES_ACCEPT};
 use super::stepper::{Flow, Scratch, Stepper, Stop};
 use crate::machine::moves::Move;
 use crate::machine::{Machine, Pid, Reason};
+use crate::program::LocationId;
 use crate::question::Goal;
 
 pub struct Worker {
@@ -42,6 +43,19 @@ impl<'a, S: Sink> Expansion<'a, S> {
         machine.timeout = false;
         machine.has_woken_others = false;
         machine.has_passed_accept = false;
+        let code = &*system.code;
+        let awaits_removal = code.has_transient_processes && {
+            let youngest = machine
+                .processes
+                .last()
+                .map(|it| machine.location_at(it.frame));
+            youngest.is_some_and(|location| code.nodes[location.index()].is_removed_first)
+        };
+        let most_processes = if awaits_removal {
+            machine.processes.len()
+        } else {
+            usize::MAX
+        };
         let mut expansion = Self {
             system,
             worker,
@@ -49,6 +63,7 @@ impl<'a, S: Sink> Expansion<'a, S> {
                 system,
                 sink,
                 steps: 0,
+                most_processes,
             },
         };
         // The flow also stops when a recorder has its step, which is no fault.
@@ -78,6 +93,14 @@ impl<'a, S: Sink> Expansion<'a, S> {
         }
         self.worker.machine.check()?;
         self.outlet.sink.label(&self.worker.atoms);
+        if let Some(good_prefixes) = &code.good_prefixes {
+            let Worker { machine, atoms, .. } = self.worker;
+            let state = machine.location_at(code.layout.claim).0;
+            let Some(next) = good_prefixes.after(state, atoms) else {
+                return Ok(());
+            };
+            machine.set_location_at(code.layout.claim, LocationId(next));
+        }
         match code.question.goal {
             Goal::Never(_) => self.claim_moves_first(),
             _ if code.question.fairness.is_some() => self.take_found_moves(),
@@ -241,12 +264,18 @@ struct Outlet<'a, S> {
     system: &'a System<'a>,
     sink: &'a mut S,
     steps: u32,
+    /// A step that ends with more is left for after the youngest has been removed.
+    most_processes: usize,
 }
 
 impl<S: Sink> Outlet<'_, S> {
     /// Sends the machine's state, once for each thing that the claim does meanwhile.
     #[inline(always)]
     fn send(&mut self, machine: &mut Machine, claim: &ClaimMoves, atoms: &AtomSet) -> Flow {
+        if machine.processes.len() > self.most_processes {
+            self.put_off(machine);
+            return Ok(());
+        }
         if claim.targets.is_empty() {
             return self.send_one(machine, atoms);
         }
@@ -264,6 +293,19 @@ impl<S: Sink> Outlet<'_, S> {
             machine.set_location_at(code.layout.claim, target);
             self.send_marked(machine, atoms, passes.then_some(PASSES_ACCEPT))
         })
+    }
+
+    #[cold]
+    fn put_off(&self, machine: &Machine) {
+        if let Some(ownership) = self
+            .system
+            .code
+            .ownership
+            .as_ref()
+            .filter(|_| !machine.is_probing)
+        {
+            ownership.note_reuse();
+        }
     }
 
     #[inline]

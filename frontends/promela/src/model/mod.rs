@@ -34,9 +34,9 @@ pub use self::simulate::Simulation;
 use crate::machine::monitor::Monitor;
 use crate::machine::operations;
 use crate::machine::{Code, Machine, Pid, Reason};
-use crate::program::{Action, Program};
+use crate::program::{Action, Program, Statement};
 use crate::question::{Fairness, Goal, Question, Reduction};
-use crate::reduce::SharedEnds;
+use crate::reduce::{SharedEnds, good_prefixes};
 use crate::syntax::STACK_BYTES;
 use crate::syntax::ast::Role;
 
@@ -60,7 +60,7 @@ impl<'a> System<'a> {
         if question.goal == Goal::Safety {
             question.fairness = None;
         }
-        let code = compile(program, question, SharedEnds::default());
+        let code = compile(program, question, SharedEnds::default(), true);
         let mut system = Self {
             program,
             code,
@@ -99,6 +99,11 @@ impl<'a> System<'a> {
     ) -> Outcome<Reason> {
         let mut question = self.code.question;
         let mut wasted = 0;
+        // A checkpoint's states have no room for what a cut needs.
+        let may_cut = resources.checkpoints.is_none();
+        if self.cuts_runs_off() && !may_cut {
+            self.code = compile(self.program, question, self.shared_ends.clone(), false);
+        }
         loop {
             let outcome = check_with(resources, self, task, progress);
             if let Verdict::Undecided(Undecided::Cluster(_) | Undecided::Checkpoint(_)) =
@@ -125,8 +130,24 @@ impl<'a> System<'a> {
                 }
                 _ => return outcome,
             }
-            self.code = compile(self.program, question, self.shared_ends.clone());
+            self.code = compile(self.program, question, self.shared_ends.clone(), may_cut);
         }
+    }
+
+    /// Whether a run ends once the formula is settled, so that a search need not reach every state.
+    pub fn cuts_runs_off(&self) -> bool {
+        self.code.good_prefixes.is_some()
+    }
+
+    /// How many statements [`Self::unreached`] could list.
+    pub fn statement_count(&self) -> usize {
+        let statements = self.program.statements.iter();
+        statements.filter(|it| self.is_listed(it)).count()
+    }
+
+    fn is_listed(&self, statement: &Statement) -> bool {
+        let role = self.program.proctypes[statement.proctype].role;
+        role == Role::Process && !matches!(statement.action, Action::Jump)
     }
 
     /// The statements of processes that no step so far has executed: proctype, place and text.
@@ -146,9 +167,7 @@ impl<'a> System<'a> {
         let statements = self.program.statements.iter().zip(is_reached);
         let unreached = statements.filter_map(|(statement, is_reached)| {
             let proctype = &self.program.proctypes[statement.proctype];
-            let is_listed =
-                proctype.role == Role::Process && !matches!(statement.action, Action::Jump);
-            (is_listed && !is_reached).then_some((
+            (self.is_listed(statement) && !is_reached).then_some((
                 &*proctype.name,
                 statement.span,
                 &*statement.text,
@@ -249,9 +268,15 @@ impl<'a> System<'a> {
     }
 }
 
-fn compile(program: &Program, question: Question, shared_ends: SharedEnds) -> Arc<Code> {
+fn compile(
+    program: &Program,
+    question: Question,
+    shared_ends: SharedEnds,
+    may_cut: bool,
+) -> Arc<Code> {
+    let good_prefixes = may_cut.then(|| good_prefixes(program, &question)).flatten();
     Arc::new(stacker::grow(STACK_BYTES, || {
-        Code::new(program, question, shared_ends)
+        Code::new(program, question, shared_ends, good_prefixes)
     }))
 }
 
@@ -275,6 +300,12 @@ impl Model for System<'_> {
             is_replaying: true,
             ..self.worker()
         }
+    }
+
+    fn probe_worker(&self) -> Option<Worker> {
+        let mut worker = self.plain_worker();
+        worker.machine.is_probing = true;
+        Some(worker)
     }
 
     fn has_keys(&self) -> bool {

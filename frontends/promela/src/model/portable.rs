@@ -7,7 +7,7 @@ use lasso_engine::model::portable::Portable;
 use super::System;
 use super::expand::Worker;
 use crate::machine::ownership::Ownership;
-use crate::question::Goal;
+use crate::question::{Goal, Reduction};
 
 /// Which transitions have been taken, and the records of who uses which channel.
 type Notes = (Vec<bool>, Vec<u32>);
@@ -30,7 +30,14 @@ impl Portable for System<'_> {
             .map(|&(end, channel)| (end as u8, channel));
         let mut ends = Vec::from_iter(ends);
         ends.sort_unstable();
-        let mut variant = to_bytes(&(goal, checks, fairness, question.reduction as u8, ends));
+        let reduction: u8 = match question.reduction {
+            Reduction::None => 0,
+            Reduction::Variables => 1,
+            Reduction::Declared => 2,
+            Reduction::Full => 3,
+            Reduction::Local => 4,
+        };
+        let mut variant = to_bytes(&(goal, checks, fairness, reduction, ends));
         // These flags change the states of some models, and are named only for those.
         let program = self.program;
         let could_count_claim = program.uses_process_count && question.goal.has_claim_in_spin();

@@ -8,16 +8,21 @@
 //! - Where a process has just one safe step, it is merged into the one before, and the state
 //!   between them is not stored. This is the first phase of Nalumasu and Gopalakrishnan's
 //!   two-phase search (Formal Methods in System Design, 2002).
+//! - A finished process is removed before another is started, where no pid can be seen.
+//! - A run is cut off once the formula holds whatever follows, where nothing else is checked.
 
 mod cycles;
 mod dead;
 mod ends;
+mod removal;
 mod safe;
+mod settled;
 mod usage;
 
 pub use self::ends::{End, FixedChannels, SharedEnds};
 pub use self::safe::Safety;
 use self::safe::{Channels, Trust};
+pub use self::settled::good_prefixes;
 pub use self::usage::Usage;
 use crate::program::{Action, Expr, LocationId, ProctypeId, Program};
 use crate::question::{Goal, Question, Reduction};
@@ -36,6 +41,8 @@ pub struct Plan {
     pub safety: Vec<Safety>,
     /// If false, safe steps are only merged.
     pub has_ample_sets: bool,
+    /// For each proctype, whether its finished processes are removed before another is started.
+    pub is_transient: Vec<bool>,
     /// What the claim tests, if its closure under stuttering is to run in its place.
     pub claim_conditions: Option<Vec<Expr>>,
 }
@@ -46,7 +53,7 @@ impl Plan {
         let usage = Usage::of(program, question.goal);
         // A trace does not record what a claim writes, so it could not restore cleared values.
         let reduces = question.reduction != Reduction::None && !usage.claim_changes_state;
-        let may_reorder = question.reduction >= Reduction::Declared;
+        let may_reorder = question.reduction >= Reduction::Local;
         let claim = question
             .goal
             .claim()
@@ -85,6 +92,10 @@ impl Plan {
             safety,
             claim_conditions,
             has_ample_sets: reorders && !is_fair,
+            is_transient: match reorders && !is_fair {
+                true => removal::transient_proctypes(program, question.goal, &usage),
+                false => vec![false; program.proctypes.len()],
+            },
             usage,
             fixed_channels,
             shared_ends,
@@ -99,7 +110,8 @@ fn trust(program: &Program, question: &Question) -> Trust {
     match question.reduction {
         _ if is_seen || !has_buffers => Trust::None,
         Reduction::Full => Trust::All,
-        _ => Trust::Declared,
+        Reduction::Declared => Trust::Declared,
+        _ => Trust::None,
     }
 }
 

@@ -14,6 +14,8 @@ pub struct Cause {
     pub sentence: String,
     /// The position that the sentence is about.
     pub position: usize,
+    /// Further lines, such as the values of its operands.
+    pub details: Vec<String>,
 }
 
 impl Cause {
@@ -27,6 +29,7 @@ impl Cause {
             sentence: format!("`{}` is false {place}.", conjunct.bare()),
             conjunct,
             position: length.saturating_sub(1),
+            details: Vec::new(),
         }
     }
 
@@ -39,6 +42,7 @@ impl Cause {
                 sentence: format!("`{}` is false of this behavior.", conjunct.bare()),
                 conjunct,
                 position: 0,
+                details: Vec::new(),
             });
         };
         let (When::At(position) | When::From(position) | When::Recurring(position)) = blame.when;
@@ -75,6 +79,7 @@ impl Cause {
             sentence: format!("{trigger}`{}` {failure}.", culprit.bare()),
             conjunct: conjunct.unwrap_or(culprit),
             position,
+            details: Vec::new(),
         })
     }
 
@@ -98,6 +103,11 @@ impl Cause {
         let context =
             Some(format!("  The conjunct is {context}.")).filter(|_| self.span().is_some());
         let sentence = format!("  {}", self.sentence);
-        [sentence].into_iter().chain(context).collect()
+        let details = self.details.iter().map(|line| format!("  {line}"));
+        [sentence]
+            .into_iter()
+            .chain(context)
+            .chain(details)
+            .collect()
     }
 }

@@ -26,6 +26,8 @@ pub struct Counterexample {
     pub(crate) after_closing: Option<Fields>,
     /// If false, the loop closes only up to a view.
     pub is_exact: bool,
+    /// It was not found breadth first.
+    pub may_have_shorter: bool,
     pub(crate) cause: Option<Cause>,
     pub(crate) review: LoopReview,
 }
@@ -85,6 +87,7 @@ impl Counterexample {
                     ..
                 }
             ),
+            may_have_shorter: trace.may_have_shorter,
             cause: None,
             review: LoopReview::default(),
         }
@@ -109,6 +112,16 @@ impl Counterexample {
             self.frames.len(),
             is_about_a_step,
         ));
+    }
+
+    /// Says in the language's own words what fails in the last state.
+    pub fn explain(&mut self, conjunct: Quote, sentence: String, details: Vec<String>) {
+        self.cause = Some(Cause {
+            conjunct,
+            sentence,
+            position: self.frames.len().saturating_sub(1),
+            details,
+        });
     }
 
     /// What follows the trace on standard output. Unless `is_full`, long lists are cut short.

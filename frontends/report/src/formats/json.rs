@@ -94,6 +94,7 @@ pub(super) fn explanation(counterexample: &Counterexample, sources: &Sources) ->
             "text": cause.sentence,
             "conjunct": cause.conjunct.text,
             "bindings": Value::from_iter(cause.conjunct.bindings.iter().cloned()),
+            "details": cause.details,
             "state": cause.position,
             "location": location(cause.span(), sources),
         })
@@ -122,6 +123,7 @@ pub(super) fn explanation(counterexample: &Counterexample, sources: &Sources) ->
     json!({
         "property": counterexample.property,
         "summary": counterexample.headline,
+        "perhapsNotShortest": counterexample.may_have_shorter,
         "cause": counterexample.cause.as_ref().map(cause),
         "fairness": Value::from_iter(review.conditions.iter().map(fairness_row)),
         "neglected": Value::from_iter(review.neglected.iter().map(fairness_row)),

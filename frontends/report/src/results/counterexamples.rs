@@ -4,6 +4,7 @@ use lasso_engine::verdict::Task;
 use lasso_engine::verdict::replay::Trace;
 
 use super::Results;
+use crate::console::{print_line, print_note};
 use crate::findings::{Counterexample, TracePrinter};
 
 /// What a search is about, and the language to speak of it in.
@@ -48,6 +49,14 @@ impl Results {
     }
 
     fn keep(&mut self, language: &dyn TracePrinter, counterexample: Counterexample) {
+        if counterexample.may_have_shorter {
+            let note =
+                "This trace was found deep in the search, and is perhaps not the shortest.\n";
+            match self.prints_summaries {
+                true => print_line(note),
+                false => print_note(note),
+            }
+        }
         if self.prints_summaries {
             counterexample.print_explanation(language, self.options.full_trace);
         }

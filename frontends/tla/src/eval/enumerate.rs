@@ -55,6 +55,15 @@ impl<'a> Evaluation<'a> {
         self.satisfy(formula, &Rest::Done, emit)
     }
 
+    /// The same for several.
+    pub fn enumerate_all(
+        &mut self,
+        conjuncts: &[Closure<'a>],
+        emit: &mut dyn FnMut(&mut Evaluation<'_>) -> Eval<Flow>,
+    ) -> Eval<Flow> {
+        self.proceed(&Rest::Closures(conjuncts, &Rest::Done), emit)
+    }
+
     pub(super) fn proceed(&mut self, rest: &Rest<'_, 'a>, emit: &mut Emit<'_, 'a>) -> Eval<Flow> {
         match *rest {
             Rest::Done => emit(self),

@@ -10,14 +10,18 @@ mod explain;
 mod induction;
 mod introspection;
 mod keys;
+mod logs;
 mod observation;
 mod parametric;
+mod parts;
 mod plan;
 mod portable;
 mod reduction;
 mod respect;
+mod sampling;
 mod sequential;
 mod successors;
+mod unpacked;
 mod worker;
 
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -35,10 +39,13 @@ use self::audit::Question;
 pub use self::explain::Explainer;
 pub use self::induction::Start;
 pub use self::introspection::{RunFacts, publish_run};
+pub use self::logs::{Log, LogCheck, LogSettings, LogStep, LogVerdict};
+pub use self::logs::{Malformed, Obstacle, TraceSpec, Violation, checked_names};
 pub use self::parametric::{Behaviour, Modules, Parametric};
 use self::plan::Plan;
 use self::reduction::Reduction;
 pub use self::reduction::{Asymmetry, SymmetryMode};
+pub use self::sampling::{Extent, Sampled, Sampler};
 use self::worker::Role;
 pub use self::worker::Worker;
 use crate::code::Effect;
@@ -278,6 +285,18 @@ impl lasso_engine::model::Model for Pass<'_> {
                 .get_or_init(|| Plan::whole(self.model.checks)),
             Role::Replay,
         )
+    }
+
+    fn probe_worker(&self) -> Option<Worker> {
+        self.quiet_worker()
+    }
+
+    fn parts(&self, worker: &mut Worker, state: &[Word], parts: &mut Vec<u64>) {
+        self.list_parts(worker, state, parts);
+    }
+
+    fn has_faithful_keys(&self) -> bool {
+        self.model.checks.view.is_none()
     }
 
     fn has_keys(&self) -> bool {

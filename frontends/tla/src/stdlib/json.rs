@@ -11,9 +11,11 @@ use serde_json::value::RawValue;
 use super::files::{io_failure, read, write};
 use super::{native, tlc};
 use crate::code::{Code, Effect, Env, Op};
-use crate::eval::{Eval, Evaluation, Native, Run, Runtime};
+use crate::eval::{Eval, Evaluation, Host, Native, Run, Runtime};
 use crate::value::{Kind, Shown, Symbols, Value};
 
+/// Starts the names of the system properties that say which file to read in place of another.
+const REDIRECTION: &str = "lasso.log:";
 const MAX_NESTING: usize = 255;
 /// A number is written with an exponent if it would otherwise need more zeros than this.
 const MAX_PADDING: i64 = 40;
@@ -207,8 +209,25 @@ fn deserialize<'a>(ev: &mut Evaluation<'a>, args: &[Value<'a>]) -> Eval<Value<'a
     from_json(ev, parse(&text, &path)?, &path, 0)
 }
 
+/// From now on `ndJsonDeserialize` reads `to` in place of the file `from`, or of any file.
+pub fn redirect_lines(host: &Host, from: Option<&str>, to: &Path) {
+    let key = format!("{REDIRECTION}{}", from.unwrap_or_default());
+    host.mutable()
+        .properties
+        .insert(key, to.display().to_string());
+}
+
 fn deserialize_lines<'a>(ev: &mut Evaluation<'a>, args: &[Value<'a>]) -> Eval<Value<'a>> {
-    let (path, text) = read(ev, args[0])?;
+    let keys = [
+        format!("{REDIRECTION}{}", ev.text_of(args[0])?),
+        REDIRECTION.to_owned(),
+    ];
+    let host = &ev.runtime.host;
+    let other = keys
+        .iter()
+        .find_map(|key| host.mutable().properties.get(key).cloned());
+    let name = other.map_or(args[0], |name| ev.string(&name));
+    let (path, text) = read(ev, name)?;
     let mut entries = Vec::new();
     for json in serde_json::Deserializer::from_str(&text).into_iter() {
         let json = json.map_err(|error| io_failure("read", &path, error))?;

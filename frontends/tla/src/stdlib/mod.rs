@@ -27,7 +27,7 @@ mod tlc_ext;
 
 pub use self::catalog::{library, library_names, module_defining, natives, op_of};
 pub use self::commutative::harmless_choices;
-pub use self::json::to_json;
+pub use self::json::{redirect_lines, to_json};
 pub use self::library::Library;
 pub use self::order::{is_blind_to_order, watches_the_order};
 use lasso_tla_syntax::ast::{Expr, ExprKind};

@@ -17,7 +17,7 @@ use lasso_engine::ltl::{Formula, Operator};
 use lasso_tla_syntax::is_identifier;
 
 use self::actions::ActionCatalog;
-use self::text::quote;
+pub(super) use self::text::quote;
 use super::Model;
 use crate::code::SharedClosure;
 use crate::eval::Evaluator;

@@ -1,0 +1,146 @@
+//! Chooses among a state's steps, and tells which states show something new.
+//!
+//! Each descent makes some kinds of step rare, as in swarm testing (Groce et al., ISSTA 2012). A
+//! state is novel if it has a value, or a pair of values, that none before it had, as in
+//! width-based search (Lipovetzky and Geffner, ECAI 2012). Parts are only ever compared for
+//! equality, so what is chosen does not depend on how a model happens to encode its values.
+
+use rand::Rng;
+use rand::rngs::SmallRng;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::base::words::hash_state;
+use crate::model::ActionId;
+use crate::search::explorer::changes;
+
+/// A part with more values than this is a counter or a collection, whose every value is new.
+const FEW_VALUES: u32 = 24;
+/// Beyond this many, values and pairs no longer count as new.
+const MAX_REMEMBERED: usize = 1 << 19;
+/// How many parts are paired with each one that a step changes.
+const MAX_PAIRED: usize = 512;
+const NOVELTY_BONUS: f64 = 4.0;
+
+/// A step, as far as steering cares.
+#[derive(Clone, Copy)]
+pub struct Candidate {
+    pub index: usize,
+    pub action: ActionId,
+    /// The same for steps that change the same parts, which mostly means the same process.
+    pub kind: u64,
+    pub is_novel: bool,
+    pub is_visited: bool,
+}
+
+/// How a descent weighs the steps.
+#[derive(Clone, Copy, Default)]
+pub struct Bias {
+    seed: u64,
+    /// How much rarer than the commonest an action or a kind of step can be, as a power of two.
+    action_spread: u32,
+    kind_spread: u32,
+}
+
+impl Bias {
+    pub fn draw(random: &mut SmallRng) -> Self {
+        Self {
+            seed: random.random(),
+            action_spread: [0, 4, 8, 8][random.random_range(0..4)],
+            kind_spread: [0, 0, 4, 8][random.random_range(0..4)],
+        }
+    }
+
+    fn weight(&self, subject: u64, spread: u32) -> f64 {
+        let halvings = hash_state(&[subject, self.seed]) % u64::from(spread + 1);
+        1.0 / f64::from(1 << halvings)
+    }
+}
+
+#[derive(Default)]
+pub struct Steering {
+    /// The kinds of step, the values and the pairs of values that have been seen.
+    seen: FxHashSet<u64>,
+    /// For each part, how many values it has had.
+    value_counts: Vec<u32>,
+    steps_of_action: FxHashMap<ActionId, u32>,
+    weights: Vec<f64>,
+}
+
+fn value_id(place: u32, value: u64) -> u64 {
+    hash_state(&[value, u64::from(place), 1])
+}
+
+impl Steering {
+    fn has_few_values(&self, place: u32) -> bool {
+        let count = self.value_counts.get(place as usize);
+        count.is_none_or(|&count| count <= FEW_VALUES)
+    }
+
+    fn remember(&mut self, id: u64) -> bool {
+        self.seen.len() < MAX_REMEMBERED && self.seen.insert(id)
+    }
+
+    /// The kind of a step between states with these parts, and whether it shows something new.
+    pub fn classify(&self, action: ActionId, source: &[u64], target: &[u64]) -> (u64, bool) {
+        let (mut kind, mut has_new_value) = (u64::from(action.0), false);
+        for (place, value) in changes(source, target) {
+            kind = hash_state(&[kind, u64::from(place), 2]);
+            has_new_value |=
+                self.has_few_values(place) && !self.seen.contains(&value_id(place, value));
+        }
+        (kind, has_new_value || !self.seen.contains(&kind))
+    }
+
+    /// Notes a step that has been taken, and says whether its target is novel.
+    pub fn observe(&mut self, kind: u64, source: &[u64], target: &[u64]) -> bool {
+        let mut is_novel = self.remember(kind);
+        if self.value_counts.len() < source.len().max(target.len()) {
+            self.value_counts.resize(source.len().max(target.len()), 0);
+        }
+        for (place, value) in changes(source, target) {
+            let id = value_id(place, value);
+            if !self.has_few_values(place) {
+                continue;
+            }
+            if self.remember(id) {
+                self.value_counts[place as usize] += 1;
+            }
+            for (other, &beside) in (0..).zip(target).take(MAX_PAIRED) {
+                if self.has_few_values(other) {
+                    is_novel |= self.remember(id.wrapping_add(value_id(other, beside)));
+                }
+            }
+        }
+        is_novel
+    }
+
+    /// An action's chance does not grow with the number of its steps. There must be a candidate.
+    pub fn choose(
+        &mut self,
+        candidates: &[Candidate],
+        bias: Bias,
+        random: &mut SmallRng,
+    ) -> Candidate {
+        self.steps_of_action.clear();
+        for candidate in candidates {
+            *self.steps_of_action.entry(candidate.action).or_default() += 1;
+        }
+        self.weights.clear();
+        let mut total = 0.0;
+        for candidate in candidates {
+            let mut weight = bias.weight(candidate.action.0.into(), bias.action_spread);
+            weight *= bias.weight(candidate.kind, bias.kind_spread);
+            weight /= f64::from(self.steps_of_action[&candidate.action]);
+            if candidate.is_novel {
+                weight *= NOVELTY_BONUS;
+            } else if candidate.is_visited {
+                weight /= NOVELTY_BONUS;
+            }
+            total += weight;
+            self.weights.push(total);
+        }
+        let drawn = random.random::<f64>() * total;
+        let index = self.weights.partition_point(|&bound| bound <= drawn);
+        candidates[index.min(candidates.len() - 1)]
+    }
+}
