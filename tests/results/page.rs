@@ -1,6 +1,6 @@
 //! The values that the page and the text show along a Promela trace.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::support::Folder;
 
@@ -15,21 +15,41 @@ fn drawn(model: &str, flags: &str) -> Value {
     data["counterexamples"][0].take()
 }
 
-fn row(view: &Value, name: &str) -> String {
-    let mut rows = view["rows"].as_array().unwrap().iter();
-    let pieces = &rows.find(|row| row["name"] == name).unwrap()["pieces"];
-    let pieces = pieces.as_array().unwrap().iter();
-    pieces.map(|piece| piece[0].as_str().unwrap()).collect()
+/// A value, given the one before it, with each of its parts spelt out.
+fn restored(delta: &Value, old: &Value) -> Value {
+    let Some(parts) = delta["parts"].as_array() else {
+        return if delta.is_null() { old } else { delta }.clone();
+    };
+    let earlier = |index: &Value| index.as_u64().map_or(&Value::Null, |it| &old[it as usize]);
+    let part = |part: &Value| match part.is_number() {
+        true => earlier(part).clone(),
+        false => json!([part[0], restored(&part[1], &earlier(&part[2])[1])]),
+    };
+    parts.iter().map(part).collect()
+}
+
+/// A variable after the last of these views: a text, or a list of keys and values.
+fn last_value<'a>(views: impl IntoIterator<Item = &'a Value>, name: &str) -> Value {
+    let rows = views
+        .into_iter()
+        .flat_map(|view| view["rows"].as_array().unwrap());
+    let own = rows.filter(|row| row["name"] == name);
+    own.fold(Value::Null, |old, row| restored(&row["value"], &old))
+}
+
+fn after_closing(trace: &Value, name: &str) -> Value {
+    let views = trace["views"].as_array().unwrap().iter();
+    last_value(views.chain([&trace["closing"]]), name)
 }
 
 #[test]
 fn the_failing_step_shows_the_values_at_its_failure() {
     let model = "byte n; init { byte own; n = 1; atomic { n = 5; own = 6; assert(n < 5); n = 7 } }";
     for flags in ["", "--no-reduce"] {
-        let closing = &drawn(model, flags)["closing"];
-        assert_eq!(row(closing, "n"), "5");
-        let process = r#"[(at) |-> "assert(n < 5)", own |-> 6]"#;
-        assert_eq!(row(closing, "init[0]"), process);
+        let trace = &drawn(model, flags);
+        assert_eq!(after_closing(trace, "n"), "5");
+        let process = json!([["(at)", r#""assert(n < 5)""#], ["own", "6"]]);
+        assert_eq!(after_closing(trace, "init[0]"), process);
     }
 }
 
@@ -39,9 +59,11 @@ fn a_value_that_is_never_read_again_is_still_shown() {
         proctype reader(byte given) { byte got; c?got; unread = 3; false }
         init { c!7; run reader(4) }";
     let trace = drawn(model, "");
-    let last = trace["views"].as_array().unwrap().last().unwrap();
-    assert!(row(last, "reader[1]").ends_with("given |-> 4, got |-> 7]"));
-    assert_eq!(row(last, "unread"), "3");
+    let views = trace["views"].as_array().unwrap();
+    let reader = last_value(views, "reader[1]");
+    assert_eq!(reader[1], json!(["given", "4"]));
+    assert_eq!(reader[2], json!(["got", "7"]));
+    assert_eq!(last_value(views, "unread"), "3");
 }
 
 #[test]
@@ -54,5 +76,6 @@ fn the_text_shows_a_change_from_such_a_value() {
     let run = folder.run("m.pml --full-trace");
     assert!(run.text_from("a = zero").contains("\n      a = 0\n"));
     let model = "bit x; init { byte a = 9; do :: x = !x od } ltl { <> [] x }";
-    assert!(row(&drawn(model, "")["closing"], "init[0]").ends_with("a |-> 9]"));
+    let process = after_closing(&drawn(model, ""), "init[0]");
+    assert_eq!(process[1], json!(["a", "9"]));
 }

@@ -3,6 +3,7 @@
 mod automata;
 #[cfg(feature = "cluster")]
 mod cluster;
+mod depth_first;
 mod explanations;
 mod hoisting;
 mod naive;

@@ -94,6 +94,10 @@ impl<'a> Checker for Specification<'a> {
         }
         if self.flags.simulate {
             self.print_simulation_counts(counts, exit);
+            let (behaviors, states) = (counts.distinct, counts.generated);
+            results.note(&format!(
+                "{behaviors} random behaviors were tried, with {states} states."
+            ));
         } else if !self.flags.strategy.hunt {
             self.tla.messages.counts(counts);
             results.count("all", counts);

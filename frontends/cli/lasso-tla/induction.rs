@@ -49,6 +49,11 @@ impl Induction<'_, '_> {
         exit
     }
 
+    fn say(&mut self, sentence: &str) {
+        print_line(sentence);
+        self.run.results.note(sentence);
+    }
+
     /// The model, if there is exactly one.
     pub fn subject<'m>(&self, model: Option<&'m Model>) -> Result<&'m Model, Exit> {
         let model = model.ok_or_else(|| {
@@ -93,7 +98,7 @@ impl Induction<'_, '_> {
                 } else {
                     "constants"
                 };
-                print_line(format_args!(
+                self.say(&format!(
                     "{name} is inductive, for the configuration's {scope}."
                 ));
                 Exit::Success
@@ -121,7 +126,7 @@ impl Induction<'_, '_> {
         }
         self.heed_stop()?;
         let count = counted(initiation.states as usize, "initial state");
-        print_line(format_args!("{name} holds in the {count}."));
+        self.say(&format!("{name} holds in the {count}."));
         let obstacle = match (samples, sampler.extent()) {
             (Some(1..), _) => "`--samples` asks for that".to_owned(),
             (None, Extent::Infinite) => "a variable's type is infinite".to_owned(),
@@ -131,7 +136,7 @@ impl Induction<'_, '_> {
                 listing => return Ok(matches!(listing, Listing::Whole)),
             },
         };
-        print_line(format_args!(
+        self.say(&format!(
             "The states of {name} are sampled, since {obstacle}."
         ));
         let wanted = samples
@@ -198,7 +203,7 @@ impl Induction<'_, '_> {
             counted(sampled.states as usize, "sample"),
             self.flags.seed(),
         );
-        print_line(format_args!(
+        self.say(&format!(
             "No counterexample to induction among {count}, with seed {seed}. This proves nothing."
         ));
         self.heed_stop()
@@ -241,8 +246,7 @@ impl Induction<'_, '_> {
             Verdict::Undecided(undecided) => Err(show_undecided(&undecided)),
             Verdict::Holds | Verdict::Violated { .. } => {
                 let (name, states) = (self.invariant, outcome.counts.distinct);
-                self.run.results.count("induction", outcome.counts);
-                print_line(format_args!(
+                self.say(&format!(
                     "No counterexample to induction among the {states} states of {name}."
                 ));
                 Ok(Listing::Whole)

@@ -55,6 +55,14 @@ fn load(flags: &Flags, messages: &Messages, run: &mut Run<'_>) -> Result<Exit, E
     };
     let loaded = load(pluscal.clone()).map_err(|it| refuse_to_load(*it, flags, messages))?;
     messages.parsed(loaded.file_names(), None);
+    let is_setting = |name: &str| name.ends_with(".cfg") || name == "--const";
+    for (name, text) in loaded
+        .sources()
+        .texts()
+        .filter(|(name, _)| is_setting(name))
+    {
+        run.results.add_settings(name, text);
+    }
     if let Some(path) = &flags.logs.validate {
         let validating = Validating {
             flags,

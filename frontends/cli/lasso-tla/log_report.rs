@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use lasso_diagnostics::{Fields, Problem, Quote, Sources, Span};
-use lasso_engine::base::progress::Counts;
 use lasso_engine::base::words::Word;
 use lasso_engine::explain::Condition;
 use lasso_engine::ltl::Formula;
@@ -53,14 +52,6 @@ impl LogReport<'_> {
     /// Also decides the log's row of the table of verdicts.
     pub fn show(&self, results: &mut Results) -> Exit {
         let (check, name) = (self.check, self.path.display().to_string());
-        let states = check.states as u64;
-        let counts = Counts {
-            generated: states,
-            distinct: states,
-            depth: check.matched as u32,
-            ..Counts::default()
-        };
-        results.count(&name, counts);
         if !check.ignored_fields.is_empty() && !self.flags.results.no_warnings {
             let fields = Vec::from_iter(
                 check
@@ -77,7 +68,9 @@ impl LogReport<'_> {
         let place = check.line.as_ref().map_or("the start", |(place, _)| place);
         let (exit, headline, property, obstacles) = match &check.verdict {
             LogVerdict::Accepted => {
-                self.print_acceptance(&name);
+                let sentence = self.acceptance(&name);
+                print_line(&sentence);
+                results.note(&sentence);
                 results.decide(&name, Finding::Holds);
                 return Exit::Success;
             }
@@ -135,7 +128,7 @@ impl LogReport<'_> {
         exit
     }
 
-    fn print_acceptance(&self, name: &str) {
+    fn acceptance(&self, name: &str) -> String {
         let check = self.check;
         let unlogged = match check.unlogged {
             0 => String::new(),
@@ -145,9 +138,7 @@ impl LogReport<'_> {
             counted(check.length, check.unit),
             counted(check.states, "state"),
         );
-        print_line(format_args!(
-            "`{name}` is accepted: a behavior matches its {length}{unlogged} ({states} tried)."
-        ));
+        format!("`{name}` is accepted: a behavior matches its {length}{unlogged} ({states} tried).")
     }
 
     fn show_behavior(

@@ -6,6 +6,10 @@
 const ROW_HEIGHT = 22;
 const NARROWEST_COLUMN = 200;
 const GUTTER = 80;
+// In a narrower box, the columns are close together and all labels stand on their right.
+const COMPACT_WIDTH = 640;
+const COMPACT_COLUMN = 104;
+const COMPACT_GUTTER = 44;
 // Of a very long step, this many statements are shown at each end, and all that pass messages.
 const STATEMENTS_AT_EACH_END = 100;
 
@@ -110,11 +114,13 @@ function drawChart(trace, goTo) {
   const processes = [...new Set(steps.flat().map((event) => event.process))];
   byId("messages").hidden = processes.length === 0;
   const box = byId("chart");
-  const share = (box.clientWidth - GUTTER - 20) / (processes.length + 1);
-  const column = Math.max(NARROWEST_COLUMN, share);
-  const width = GUTTER + column * (processes.length + 1);
+  const isCompact = box.clientWidth < COMPACT_WIDTH;
+  const [gutter, spare] = isCompact ? [COMPACT_GUTTER, 0] : [GUTTER, 1];
+  const share = (box.clientWidth - gutter - 20 * spare) / (processes.length + spare);
+  const column = Math.max(isCompact ? COMPACT_COLUMN : NARROWEST_COLUMN, share);
+  const width = gutter + column * (processes.length + spare);
   /** @type {(process: string) => number} */
-  const columnOf = (process) => GUTTER + column * (processes.indexOf(process) + 1);
+  const columnOf = (process) => gutter + column * (processes.indexOf(process) + spare);
 
   /** @type {Mark[]} */
   const marks = [];
@@ -135,7 +141,8 @@ function drawChart(trace, goTo) {
     }
     if (position - 1 === trace.loop) {
       chart.append(svg("line", { class: "cycle", x1: 0, x2: width, y1: top, y2: top }));
-      chart.append(svg("text", { class: "label payload", x: 40, y: top + 11 }, ["loop"]));
+      const place = isCompact ? { x: 4, y: top } : { x: 40, y: top + 11 };
+      chart.append(svg("text", { class: "label payload", ...place }, ["loop"]));
     }
     return { band, top, bottom: marks.length * ROW_HEIGHT };
   });
@@ -152,13 +159,15 @@ function drawChart(trace, goTo) {
   const onTheLeft = new Set();
   deliveries(marks).forEach(([send, receive]) => {
     chart.append(messageArrow(send, receive));
-    if (receive !== null && receive.x !== send.x) {
+    if (receive !== null && receive.x !== send.x && !isCompact) {
       onTheLeft.add(receive.x < send.x ? receive : send);
     }
   });
   marks.forEach((mark) => chart.append(...statementMarks(mark, column - 16, onTheLeft.has(mark))));
+  const heading = { y: ROW_HEIGHT / 2, "text-anchor": isCompact ? "start" : "middle" };
+  const room = Math.floor(column / 7.4);
   const names = processes.map((process) =>
-    svg("text", { x: columnOf(process), y: ROW_HEIGHT / 2, "text-anchor": "middle" }, [process]),
+    svg("text", { x: columnOf(process), ...heading }, [shortened(process, room)]),
   );
   box.replaceChildren(svg("svg", { class: "names", width, height: ROW_HEIGHT + 4 }, names), chart);
 
@@ -167,5 +176,9 @@ function drawChart(trace, goTo) {
     const { band, top, bottom } = bands[position];
     band.classList.add("current");
     reveal(box, top, bottom + 2 * ROW_HEIGHT);
+    const x = marks.find((mark) => mark.position === position)?.x ?? gutter;
+    if (x < box.scrollLeft + gutter || x + column > box.scrollLeft + box.clientWidth) {
+      box.scrollLeft = x - (box.clientWidth - column) / 2;
+    }
   };
 }

@@ -1,17 +1,23 @@
 // The page's data, and the only ways in which elements are made: a string always stays text.
 
-/* exported html, svg, byId, prose, shortened, reveal, viewsOf */
+/* exported html, svg, byId, prose, shortened, reveal, viewsOf, link, results */
 
 /**
  * @typedef {{file: string, line: number, column: number, endLine: number, endColumn: number}} Place
  * @typedef {{isSend: boolean, isCopy: boolean, channel: string, message: string}} Transfer
  * @typedef {{process: string, statement: string, location: Place, transfer: ?Transfer}} Statement
- * @typedef {{name: string, pieces: [string, boolean][], changes: string[]}} Row
+ * @typedef {{name: string, value: ?Encoded}} Row Null if the value is as before.
+ * @typedef {string | {kind: string, parts: EncodedPart[]}} Encoded
+ * @typedef {number | [?string, Encoded, ?number]} EncodedPart A number is the index of an earlier
+ *   part: the one that is kept, or the one that a key and a value take the place of.
  * @typedef {{process: string, location: Place}} Position
- * @typedef {{actor: string, strength: string, state: ?number, text: string}} Treatment
- * @typedef {{text: string, state: number, location: ?Place}} Cause
+ * @typedef {{actor: string, strength: string, standing: string, state: ?number, text: string}}
+ *   Treatment
+ * @typedef {{text: string, details: string[], state: number, location: ?Place}} Cause
  * @typedef {{message: string, help: ?string, location: ?Place}} Diagnostic
  * @typedef {{property: string, verdict: string, vacuous: boolean, reason: ?string}} Verdict
+ * @typedef {{name: string, generated: number, distinct: number, queued: number, depth: number}}
+ *   Search
  * @typedef {Record<string, string | number>} Attributes
  */
 
@@ -30,6 +36,7 @@
  * @typedef {object} Counterexample
  * @property {string} property
  * @property {string} summary
+ * @property {boolean} perhapsNotShortest
  * @property {?Cause} cause
  * @property {Treatment[]} fairness
  * @property {Treatment[]} neglected
@@ -42,6 +49,9 @@
  * @typedef {object} Results
  * @property {string} model
  * @property {Verdict[]} verdicts
+ * @property {Search[]} searches
+ * @property {string[]} notes
+ * @property {[string, string][]} settings The name and the text of each configuration.
  * @property {Diagnostic[]} warnings
  * @property {Diagnostic[]} errors
  * @property {{summary: string, lines: string[]}[]} advice
@@ -99,6 +109,24 @@ function byId(id) {
 }
 
 /**
+ * Makes an element answer to a click, and to the keyboard.
+ * @param {HTMLElement} element
+ * @param {() => void} action
+ * @returns {HTMLElement}
+ */
+function link(element, action) {
+  element.classList.add("link");
+  element.tabIndex = 0;
+  element.addEventListener("click", action);
+  element.addEventListener("keydown", (event) => {
+    if (event.key === "Enter") {
+      action();
+    }
+  });
+  return element;
+}
+
+/**
  * A sentence in which backticks enclose code.
  * @param {string} text
  * @returns {(Node | string)[]}
@@ -113,7 +141,8 @@ function prose(text) {
  * @returns {string}
  */
 function shortened(text, length) {
-  const characters = [...text];
+  // A character takes at most two units, so the rest of a long text need not be looked at.
+  const characters = [...text.slice(0, 2 * length + 2)];
   return characters.length <= length ? text : `${characters.slice(0, length - 1).join("")}…`;
 }
 
@@ -137,3 +166,6 @@ function reveal(box, top, bottom) {
 function viewsOf(trace) {
   return trace.closing === null ? trace.views : [...trace.views, trace.closing];
 }
+
+/** @type {Results} */
+const results = JSON.parse(byId("data").textContent ?? "");

@@ -1,171 +1,24 @@
-// Fills the page, and steps through a counterexample.
+// Steps through the counterexamples, and keeps the place in the URL.
 
-/* global html, byId, prose, reveal, viewsOf, drawTrace, drawChart */
+/* global html, byId, prose, link, viewsOf, results, statesOf, StatePane, showSource */
+/* global drawTrace, drawChart, drawHistory, stepsMatching, showSummary, fillSection */
 
-// How much of a file is shown on each side of an action.
-const CONTEXT_LINES = 150;
 const LONG_STRIDE = 10;
-
-/** @type {Results} */
-const results = JSON.parse(byId("data").textContent ?? "");
-const files = new Map(
-  Object.entries(results.files).map(([name, text]) => [name, text.split("\n")]),
-);
-
-/**
- * @param {Verdict} row
- * @returns {HTMLElement}
- */
-function verdictItem({ property, verdict, vacuous, reason }) {
-  const text = verdict === "undecided" ? "not decided" : verdict;
-  const attributes = { class: vacuous ? "vacuous" : verdict, title: reason ?? "" };
-  const finding = html("b", {}, [vacuous ? "holds, but see the warning" : text]);
-  return html("li", attributes, [`${property}: `, finding]);
-}
-
-/**
- * @param {string} kind
- * @param {Diagnostic} diagnostic
- * @returns {HTMLElement}
- */
-function diagnosticItem(kind, { message, help, location }) {
-  const place = location === null ? "" : ` (${location.file}:${location.line}:${location.column})`;
-  return html("p", { class: kind }, [
-    html("b", {}, [`${kind}: `]),
-    ...prose(message + place),
-    html("br", {}),
-    html("span", { class: "faint" }, prose(help ?? "")),
-  ]);
-}
-
-/**
- * Puts the items under a section's heading, and hides a section that has none.
- * @param {string} id
- * @param {HTMLElement[]} items
- */
-function fillSection(id, items) {
-  byId(id).hidden = items.length === 0;
-  byId(id).lastElementChild?.replaceChildren(...items);
-}
-
-/** @returns {string} */
-function headlineWithoutTrace() {
-  const { verdicts, errors } = results;
-  const isSettled = errors.length === 0 && verdicts.length > 0;
-  return isSettled && verdicts.every((row) => row.verdict === "holds")
-    ? "Every property holds."
-    : "There is no trace to show.";
-}
-
-function showSummary() {
-  document.title = `${results.model} · Lasso`;
-  byId("model").textContent = results.model;
-  byId("headline").textContent = headlineWithoutTrace();
-  byId("verdicts").replaceChildren(...results.verdicts.map(verdictItem));
-  fillSection("diagnostics", [
-    ...results.errors.map((error) => diagnosticItem("error", error)),
-    ...results.warnings.map((warning) => diagnosticItem("warning", warning)),
-  ]);
-  const advice = results.advice.flatMap(({ summary, lines }) => [
-    html("p", {}, prose(summary)),
-    html("pre", {}, [lines.join("\n")]),
-  ]);
-  fillSection("advice", advice);
-}
-
-/** @param {Row[]} rows */
-function showState(rows) {
-  const lines = rows.map(({ name, pieces, changes }) => {
-    const value = pieces.map(([text, isNew]) => (isNew ? html("mark", {}, [text]) : text));
-    const notes = changes.map((change) => html("div", { class: "faint" }, [change]));
-    const cells = [html("th", {}, [name]), html("td", {}, [html("div", {}, value), ...notes])];
-    return html("tr", { class: changes.length > 0 ? "changed" : "" }, cells);
-  });
-  const table = byId("state");
-  table.replaceChildren(...lines);
-  const changed = lines.filter((line) => line.className === "changed");
-  const last = changed.at(-1);
-  if (last !== undefined && table.parentElement !== null) {
-    reveal(table.parentElement, changed[0].offsetTop, last.offsetTop + last.offsetHeight);
-  }
-}
-
-/**
- * One line of a file, with the parts that the places cover marked.
- * @param {string} text
- * @param {number} number
- * @param {Place[]} places
- * @returns {HTMLElement}
- */
-function sourceLine(text, number, places) {
-  const label = html("span", { class: "number" }, [String(number)]);
-  const here = places.filter((place) => place.line <= number && number <= place.endLine);
-  if (here.length === 0) {
-    return html("div", {}, [label, text]);
-  }
-  const characters = [...text];
-  const indent = text.length - text.trimStart().length;
-  const starts = here.map((place) => (place.line === number ? place.column - 1 : indent));
-  const ends = here.map((place) => (place.endLine === number ? place.endColumn : Infinity));
-  const [start, end] = [Math.min(...starts), Math.max(...ends)];
-  /** @type {(from: number, to: number) => string} */
-  const part = (from, to) => characters.slice(from, to).join("");
-  const marked = html("mark", {}, [part(start, end)]);
-  return html("div", { class: "active" }, [label, part(0, start), marked, part(end, Infinity)]);
-}
-
-/**
- * Names the processes that are at a line.
- * @param {HTMLElement} line
- * @param {Position[]} positions
- * @returns {HTMLElement}
- */
-function withProcesses(line, positions) {
-  line.append(...positions.map(({ process }) => html("span", { class: "process" }, [process])));
-  return line;
-}
-
-/**
- * @param {Place[]} places Those in the first one's file are shown.
- * @param {Position[]} positions
- */
-function showSource(places, positions) {
-  const box = byId("source");
-  const focus = places.at(0) ?? positions.at(0)?.location;
-  box.classList.toggle("algorithm", positions.length > 0);
-  if (focus === undefined) {
-    byId("file").textContent = "Source";
-    box.replaceChildren(html("span", { class: "faint" }, ["No action is taken."]));
-    return;
-  }
-  const { file, line, endLine } = focus;
-  const own = places.filter((place) => place.file === file);
-  const present = positions.filter(({ location }) => location.file === file);
-  const wanted = [line, endLine, ...present.map(({ location }) => location.line)];
-  const first = Math.max(Math.min(...wanted) - CONTEXT_LINES, 1);
-  const texts = (files.get(file) ?? []).slice(first - 1, Math.max(...wanted) + CONTEXT_LINES);
-  const lines = texts.map((text, index) => {
-    const here = present.filter(({ location }) => location.line === first + index);
-    return withProcesses(sourceLine(text, first + index, own), here);
-  });
-  byId("file").textContent = `${file}:${line}`;
-  box.replaceChildren(...lines);
-  const marked = lines.filter((element) => element.className === "active");
-  const active = marked.length > 0 ? marked : lines.slice(line - first, line - first + 1);
-  const last = active.at(-1);
-  if (last !== undefined) {
-    const margin = last.offsetHeight;
-    box.scrollTop = 0;
-    reveal(box, active[0].offsetTop - margin, last.offsetTop + 2 * margin);
-  }
-}
 
 /** Where the reader is in one counterexample. */
 class Stepper {
-  /** @param {Counterexample} trace */
-  constructor(trace) {
+  /** @param {number} index Of the counterexample. */
+  constructor(index) {
+    const trace = results.counterexamples[index];
+    this.index = index;
     this.trace = trace;
     this.views = viewsOf(trace);
+    this.states = statesOf(trace);
+    this.pane = new StatePane(this.states, this.showHistory.bind(this), this.record.bind(this));
+    /** @type {?((position: number) => void)} */
+    this.historyMarker = null;
+    /** @type {number[]} The positions that match the search. */
+    this.matches = [];
     this.position = 0;
     /** @type {((position: number) => void)[]} */
     this.markers = [];
@@ -173,7 +26,60 @@ class Stepper {
     byId("cause").replaceChildren(...this.cause());
     fillSection("fairness", trace.fairness.map((row) => this.treatment(row, true)));
     fillSection("neglected", trace.neglected.map((row) => this.treatment(row, false)));
-    this.draw();
+    this.closeHistory();
+    const choices = [...byId("choices").children];
+    choices.forEach((it, own) => it.setAttribute("aria-pressed", String(own === index)));
+  }
+
+  /** Puts the place into the URL, in the form that `openAddress` reads. */
+  record() {
+    const address = new URLSearchParams(this.index > 0 ? { trace: String(this.index + 1) } : {});
+    address.set("state", String(this.position + 1));
+    [...this.pane.pins.keys()].forEach((pin) => address.append("pin", pin));
+    try {
+      history.replaceState(null, "", `#${address}`);
+    } catch {
+      // A browser may refuse, as in a sandbox or while a key is held down.
+    }
+  }
+
+  /** @param {Path} path */
+  showHistory(path) {
+    /** @type {(position: number) => string} */
+    const nameOf = (position) => {
+      const state = position < this.trace.views.length ? position : (this.trace.loop ?? position);
+      return `${state + 1}  ${this.views[position].action ?? "stuttering"}`;
+    };
+    this.historyMarker = drawHistory(path, this.states, nameOf, this.goTo.bind(this));
+    this.historyMarker(this.position);
+    byId("history").scrollIntoView({ block: "nearest" });
+  }
+
+  closeHistory() {
+    this.historyMarker = null;
+    byId("history").hidden = true;
+  }
+
+  /** @param {string} text */
+  search(text) {
+    const query = text.trim().toLowerCase();
+    this.pane.query = query;
+    this.matches = query === "" ? [] : stepsMatching(query, this.views, this.states);
+    this.goTo(this.position);
+  }
+
+  /** @param {boolean} isBackwards Either way it goes round. */
+  goToMatch(isBackwards) {
+    const matches = isBackwards ? [...this.matches].reverse() : this.matches;
+    const beyond = matches.find((it) => (isBackwards ? it < this.position : it > this.position));
+    this.goTo(beyond ?? matches.at(0) ?? this.position);
+  }
+
+  showMatches() {
+    const [count, rank] = [this.matches.length, this.matches.indexOf(this.position) + 1];
+    const steps = `${rank > 0 ? `${rank} of ` : ""}${count} step${count === 1 ? "" : "s"}`;
+    byId("matches").textContent = this.pane.query === "" ? "" : steps;
+    byId("nextMatch").hidden = count === 0;
   }
 
   draw() {
@@ -185,17 +91,20 @@ class Stepper {
   /** @returns {(Node | string)[]} */
   cause() {
     const cause = this.trace.cause;
+    const caveat = "This trace is perhaps not the shortest.";
+    const lines = [...(cause?.details ?? []), ...(this.trace.perhapsNotShortest ? [caveat] : [])];
+    const details = lines.flatMap((line) => [html("br", {}), ...prose(line)]);
     if (cause === null || cause.location === null) {
-      return prose(cause?.text ?? "");
+      return cause === null ? details.slice(1) : [...prose(cause.text), ...details];
     }
     const place = cause.location;
-    const link = html("a", { href: "#source" }, [`${place.file}:${place.line}`]);
-    link.addEventListener("click", (event) => {
+    const anchor = html("a", { href: "#source" }, [`${place.file}:${place.line}`]);
+    anchor.addEventListener("click", (event) => {
       event.preventDefault();
       this.goTo(cause.state);
       showSource([place], this.views[this.position].positions);
     });
-    return [...prose(cause.text), " ", link];
+    return [...prose(cause.text), " ", anchor, ...details];
   }
 
   /**
@@ -203,15 +112,18 @@ class Stepper {
    * @param {boolean} isGiven Whether the model has this fairness.
    * @returns {HTMLElement}
    */
-  treatment({ actor, strength, state, text }, isGiven) {
+  treatment({ actor, strength, standing, state, text }, isGiven) {
     const prefix = strength === "weak" ? "WF" : "SF";
     const name = html("th", {}, [isGiven ? `${prefix} ${actor}` : actor]);
     const row = html("tr", {}, [name, html("td", {}, prose(text))]);
-    if (state !== null) {
-      row.className = "link";
-      row.addEventListener("click", () => this.goTo(state));
+    if (state === null) {
+      return row;
     }
-    return row;
+    return link(row, () => {
+      // A step is shown with the state that it leads to.
+      this.goTo(standing === "taken" ? state + 1 : state);
+      byId("panes").scrollIntoView({ block: "nearest" });
+    });
   }
 
   /** @param {number} position */
@@ -219,7 +131,7 @@ class Stepper {
     const { views, loop } = this.trace;
     this.position = Math.min(Math.max(position, 0), this.views.length - 1);
     const view = this.views[this.position];
-    const { action, description, location, parts, events, rows, positions } = view;
+    const { action, description, location, parts, events, positions } = view;
     const inLoop = this.position >= (loop ?? Infinity) ? ", in the loop" : "";
     const afterLast = loop === null ? "The failing step" : `Back to state ${loop + 1}`;
     byId("position").textContent =
@@ -229,10 +141,13 @@ class Stepper {
     byId("action").textContent = description ?? action ?? "stuttering";
     byId("previous").toggleAttribute("disabled", this.position === 0);
     byId("next").toggleAttribute("disabled", loop === null && this.isAtEnd());
-    showState(rows);
+    this.pane.show(this.position);
     const statements = [...parts, ...events.map((event) => event.location)];
     showSource(location === null ? statements : [location, ...statements], positions);
     this.markers.forEach((moveTo) => moveTo(this.position));
+    this.historyMarker?.(this.position);
+    this.showMatches();
+    this.record();
   }
 
   /** @returns {boolean} */
@@ -255,6 +170,9 @@ class Stepper {
       ["arrowright", () => this.move(stride)],
       ["home", () => this.goTo(0)],
       ["end", () => this.goTo(this.trace.views.length - 1)],
+      ["/", () => byId("search").focus()],
+      ["n", () => this.goToMatch(event.shiftKey)],
+      ["escape", () => this.closeHistory()],
       ["l", () => this.goTo(this.trace.loop ?? this.position)],
     ]);
     const reaction = reactions.get(event.key.toLowerCase());
@@ -265,28 +183,81 @@ class Stepper {
   }
 }
 
-/** @param {Counterexample[]} traces At least one. */
-function showCounterexamples(traces) {
-  let stepper = new Stepper(traces[0]);
-  const choices = traces.map((trace, index) => {
-    const name = `${index + 1}. ${trace.property}`;
-    const button = html("button", { "aria-pressed": String(index === 0) }, [name]);
-    button.addEventListener("click", () => {
-      choices.forEach((other) => other.setAttribute("aria-pressed", String(other === button)));
-      stepper = new Stepper(trace);
-    });
+/**
+ * @param {string} text
+ * @returns {?string[]} The keys of a pinned path, if that is what the text is.
+ */
+function parsedPin(text) {
+  try {
+    const keys = JSON.parse(text);
+    return Array.isArray(keys) && keys.length > 0 ? keys.map(String) : null;
+  } catch {
+    return null;
+  }
+}
+
+/**
+ * Goes where a fragment such as `#trace=2&state=17` says, or else to the start.
+ * @param {string} fragment
+ * @returns {Stepper}
+ */
+function openAddress(fragment) {
+  const address = new URLSearchParams(fragment.slice(1));
+  /** @type {(name: string) => number} */
+  const indexOf = (name) => Math.max(Number.parseInt(address.get(name) ?? "") || 1, 1) - 1;
+  const stepper = new Stepper(Math.min(indexOf("trace"), results.counterexamples.length - 1));
+  for (const keys of address.getAll("pin").map(parsedPin)) {
+    if (keys !== null) {
+      stepper.pane.pins.set(JSON.stringify(keys), keys);
+    }
+  }
+  stepper.position = indexOf("state");
+  stepper.draw();
+  return stepper;
+}
+
+function showCounterexamples() {
+  const search = /** @type {HTMLInputElement} */ (byId("search"));
+  /** @type {(fragment: string) => void} */
+  const open = (fragment) => {
+    stepper = openAddress(fragment);
+    stepper.search(search.value);
+  };
+  const choices = results.counterexamples.map((trace, index) => {
+    const button = html("button", {}, [`${index + 1}. ${trace.property}`]);
+    button.addEventListener("click", () => open(`#trace=${index + 1}`));
     return button;
   });
   byId("choices").replaceChildren(...choices);
+  let stepper = openAddress(location.hash);
   byId("previous").addEventListener("click", () => stepper.move(-1));
   byId("next").addEventListener("click", () => stepper.move(1));
-  document.addEventListener("keydown", (event) => stepper.press(event));
-  window.addEventListener("resize", () => stepper.draw());
+  byId("nextMatch").addEventListener("click", () => stepper.goToMatch(false));
+  byId("close").addEventListener("click", () => stepper.closeHistory());
+  search.addEventListener("input", () => stepper.search(search.value));
+  document.addEventListener("keydown", (event) => {
+    if (event.target !== search) {
+      stepper.press(event);
+    } else if (event.key === "Enter") {
+      stepper.goToMatch(event.shiftKey);
+    } else if (event.key === "Escape") {
+      search.blur();
+    }
+  });
+  window.addEventListener("hashchange", () => open(location.hash));
+  // On a phone the height changes with every scroll, and nothing that is drawn depends on it.
+  let width = window.innerWidth;
+  window.addEventListener("resize", () => {
+    if (width !== window.innerWidth) {
+      width = window.innerWidth;
+      stepper.draw();
+    }
+  });
 }
 
 showSummary();
 byId("choices").hidden = results.counterexamples.length < 2;
 byId("trace").hidden = results.counterexamples.length === 0;
 if (results.counterexamples.length > 0) {
-  showCounterexamples(results.counterexamples);
+  showCounterexamples();
 }

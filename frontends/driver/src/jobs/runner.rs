@@ -202,8 +202,8 @@ impl Runner<'_> {
         if let Some(hunting) = &self.hunting {
             for line in hunting.summary(exit != Exit::Success) {
                 self.notify(Notice::Remark(&line));
+                self.results.note(&line);
             }
-            self.results.count("hunt", last.outcome.counts);
             self.results
                 .leave_undecided("a hunt tries only some behaviors");
         }

@@ -8,6 +8,7 @@ mod preprocessor;
 mod properties;
 mod reduction;
 mod rerun;
+mod savings;
 mod semantics;
 mod sizing;
 mod spin;

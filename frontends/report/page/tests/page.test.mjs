@@ -13,6 +13,9 @@ import { chromium } from "playwright-core";
 
 /** @typedef {import("playwright-core").Page} Page */
 
+const DESKTOP = { width: 1180, height: 700 };
+const PHONE = { width: 375, height: 700 };
+
 const here = fileURLToPath(new URL(".", import.meta.url));
 const root = resolve(here, "../../../..");
 const binaries = resolve(root, process.env.LASSO_BIN ?? "target/debug");
@@ -32,15 +35,18 @@ after(async () => {
  * @param {string} model
  * @param {string[]} flags
  * @param {(page: Page) => Promise<void>} inspect
+ * @param {{width: number, height: number}} viewport
  */
-async function withPage(model, flags, inspect) {
+async function withPage(model, flags, inspect, viewport = DESKTOP) {
   const name = basename(model);
-  const file = join(folder, `${name}.html`);
+  const file = join(folder, `${[name, ...flags].join("")}.html`);
   const binary = join(binaries, name.endsWith(".pml") ? "lasso-pml" : "lasso-tla");
-  const run = spawnSync(binary, [name, ...flags, "--html", file], { cwd: dirname(model) });
-  assert.ok(existsSync(file), String(run.error ?? run.stderr));
+  if (!existsSync(file)) {
+    const run = spawnSync(binary, [name, ...flags, "--html", file], { cwd: dirname(model) });
+    assert.ok(existsSync(file), String(run.error ?? run.stderr));
+  }
 
-  const page = await browser.newPage({ viewport: { width: 1180, height: 700 } });
+  const page = await browser.newPage({ viewport });
   /** @type {string[]} */
   const events = [];
   page.on("pageerror", (error) => events.push(error.message));
@@ -49,10 +55,12 @@ async function withPage(model, flags, inspect) {
   const url = pathToFileURL(file).href;
   await page.goto(url);
   await inspect(page);
-  assert.deepEqual(events, [url]);
+  assert.deepEqual([...new Set(events)], [url]);
   if (process.env.SCREENSHOTS !== undefined) {
-    await page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}.png`), fullPage: true });
+    const path = join(process.env.SCREENSHOTS, `${name}.${viewport.width}.png`);
+    await page.screenshot({ path, fullPage: true });
   }
+  await page.close();
 }
 
 /** @type {(page: Page, selector: string) => Promise<string[]>} */
@@ -155,3 +163,120 @@ test("a pass shows its verdicts, and no trace", async () => {
     assert.equal(await page.isVisible("#trace"), false);
   });
 });
+
+test("a fairness row opens the step that it names", async () => {
+  const flags = ["--config", "LeaseElectionWeak"];
+  await withPage(join(root, "specs/LeaseElection.tla"), flags, async (page) => {
+    const rows = await page.locator("#fairness tr", { hasText: "taken from" }).all();
+    assert.ok(rows.length > 0);
+    for (const row of rows) {
+      await row.click();
+      const actor = (await row.locator("th").textContent())?.slice(3);
+      assert.deepEqual(await texts(page, "#action"), [actor]);
+    }
+  });
+});
+
+test("a page with no violation says what was checked, and how far", async () => {
+  const model = join(root, "specs/Commit.tla");
+  await withPage(model, [], async (page) => {
+    const [scope] = await texts(page, "#scope");
+    assert.match(scope, /found [\d,]+ distinct states .* None was left to explore.*SPECIFICATION/s);
+  });
+  await withPage(model, ["--hunt", "--max-states", "2000"], async (page) => {
+    assert.match((await texts(page, "h1"))[0], /not everything is decided/);
+    assert.match((await texts(page, "#scope"))[0], /2,000 states .* proves nothing/s);
+  });
+});
+
+/**
+ * Whether all of an element can be seen within a box that scrolls.
+ * @param {Page} page
+ * @param {string} selector
+ * @param {string} boxSelector
+ * @returns {Promise<boolean>}
+ */
+async function isWithin(page, selector, boxSelector) {
+  const inner = await page.locator(selector).first().boundingBox();
+  const box = await page.locator(boxSelector).boundingBox();
+  assert.ok(inner !== null && box !== null);
+  const isLevel = inner.y >= box.y - 1 && inner.y + inner.height <= box.y + box.height + 1;
+  return isLevel && inner.x >= box.x - 1 && inner.x < box.x + box.width;
+}
+
+for (const viewport of [DESKTOP, PHONE]) {
+  /** @type {(inspect: (page: Page) => Promise<void>) => Promise<void>} */
+  const withWidePage = (inspect) => withPage(join(here, "Wide.tla"), [], inspect, viewport);
+  const width = `at a width of ${viewport.width}`;
+
+  test(`a large state is folded round what changed, ${width}`, async () => {
+    await withWidePage(async (page) => {
+      assert.equal(await press(page, "End"), "State 500 of 500: Timeout(27)");
+      assert.deepEqual(await texts(page, "#state mark"), ["499", "3"]);
+      const folds = await texts(page, "#state .fold");
+      assert.deepEqual([folds[0], folds.at(-1)], ["26 unchanged", "173 unchanged"]);
+      assert.ok(await isWithin(page, "#state mark >> nth=1", "#variables"));
+      assert.ok(await isWithin(page, "#source mark >> nth=-1", "#source"));
+      assert.match((await texts(page, "#source mark"))[0], /clock % 100 # 99/);
+
+      await page.getByText("173 unchanged").click();
+      assert.ok((await texts(page, "#state .key")).includes("200"));
+      const box = await page.locator("#variables").boundingBox();
+      assert.ok(box !== null && box.height > viewport.height / 2);
+      await page.locator("#variables").evaluate((element) => element.scrollTo(0, 1e6));
+      await press(page, "ArrowLeft");
+      assert.ok(await isWithin(page, "#state mark >> nth=1", "#variables"));
+      const pageWidth = await page.locator("html").evaluate((element) => element.scrollWidth);
+      assert.ok(pageWidth <= viewport.width);
+    });
+  });
+
+  test(`an entry can be pinned, followed and linked to, ${width}`, async () => {
+    await withWidePage(async (page) => {
+      await press(page, "End");
+      await page.getByLabel("Pin server[27].term", { exact: true }).click();
+      await press(page, "Home");
+      assert.deepEqual(await texts(page, "#pinned th, #pinned td"), ["server[27].term", "0"]);
+
+      await page.getByLabel("History of server[27].term").click();
+      assert.deepEqual(await texts(page, "#changes td"), ["0", "1", "2", "3"]);
+      await page.locator("#changes tr").nth(2).click();
+      assert.equal(await press(page), "State 300 of 500: Timeout(27)");
+      assert.deepEqual(await texts(page, "#changes .current td"), ["2"]);
+
+      const address = page.url();
+      assert.match(address, /#state=300&pin=/);
+      await page.goto(address.replace(/#.*/, "#state=7&pin=%7B"));
+      await page.waitForSelector("#pins", { state: "hidden" });
+      assert.match(await press(page), /^State 7 of/);
+      await page.goto(address);
+      await page.reload();
+      assert.equal(await press(page), "State 300 of 500: Timeout(27)");
+      assert.deepEqual(await texts(page, "#pinned mark"), ["2"]);
+    });
+  });
+
+  test(`a search finds steps, and opens the entries that match, ${width}`, async () => {
+    await withWidePage(async (page) => {
+      await page.fill("#search", 'ROLE = "leader"');
+      assert.deepEqual(await texts(page, "#matches"), ["4 steps"]);
+      assert.equal(await press(page, "Enter", "Enter"), "State 201 of 500: Lead(164)");
+      assert.equal(await press(page, "Shift+Enter", "ArrowRight"), "State 101 of 500: Lead(64)");
+      await page.fill("#search", "server[199].peers.right");
+      assert.deepEqual(await texts(page, "#state .found"), ["right200"]);
+      assert.ok(await isWithin(page, "#state .found", "#variables"));
+    });
+  });
+
+  test(`the chart shows the current step, ${width}`, async () => {
+    /** @type {(page: Page) => Promise<void>} */
+    const inspect = async (page) => {
+      await press(page, "ArrowRight");
+      assert.ok(await isWithin(page, "#chart circle", "#chart"));
+      for (const name of ["client", "link", "server"]) {
+        assert.ok(await isWithin(page, `#chart .names text:has-text("${name}")`, "#chart"));
+      }
+    };
+    await withPage(join(here, "Relay.pml"), ["--fair", "weak"], inspect, viewport);
+  });
+}

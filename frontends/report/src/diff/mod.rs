@@ -3,5 +3,5 @@
 mod changes;
 mod lines;
 
-pub use changes::{Change, changes, marked, value_of};
+pub use changes::value_of;
 pub use lines::TraceStyle;

@@ -19,6 +19,10 @@ pub struct Findings {
     pub sources: Sources,
     pub verdicts: IndexMap<String, Finding>,
     pub searches: Vec<(String, Counts)>,
+    /// How far the work went that was no exhaustive search, such as a hunt.
+    pub notes: Vec<String>,
+    /// The name and the text of each configuration.
+    pub settings: Vec<(String, String)>,
     pub counterexamples: Vec<Counterexample>,
     pub advice: Vec<Advice>,
     pub certified: Vec<String>,

@@ -16,15 +16,6 @@ use crate::findings::{Counterexample, Finding, Findings};
 const VERSION: u64 = 1;
 
 pub fn document(findings: &Findings, exit: Exit) -> impl Serialize {
-    let searches = findings.searches.iter().map(|(name, counts)| {
-        json!({
-            "name": name,
-            "generated": counts.generated,
-            "distinct": counts.distinct,
-            "queued": counts.queued,
-            "depth": counts.depth,
-        })
-    });
     let counterexamples = findings
         .counterexamples
         .iter()
@@ -40,7 +31,8 @@ pub fn document(findings: &Findings, exit: Exit) -> impl Serialize {
         "model": findings.model,
         "exit": exit as u8,
         "verdicts": verdicts(findings),
-        "searches": Value::from_iter(searches),
+        "searches": searches(findings),
+        "notes": findings.notes,
         "warnings": diagnostics(true),
         "errors": diagnostics(false),
     });
@@ -49,6 +41,19 @@ pub fn document(findings: &Findings, exit: Exit) -> impl Serialize {
         streamed: ("counterexamples", Array(counterexamples)),
         after: json!({ "advice": advice(findings), "certified": findings.certified }),
     }
+}
+
+pub(super) fn searches(findings: &Findings) -> Value {
+    let searches = findings.searches.iter().map(|(name, counts)| {
+        json!({
+            "name": name,
+            "generated": counts.generated,
+            "distinct": counts.distinct,
+            "queued": counts.queued,
+            "depth": counts.depth,
+        })
+    });
+    searches.collect()
 }
 
 pub(super) fn verdicts(findings: &Findings) -> Value {

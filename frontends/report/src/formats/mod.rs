@@ -1,5 +1,6 @@
 //! Results as files: for programs, for Graphviz and for a browser.
 
+mod delta;
 mod dot;
 pub mod itf;
 pub mod json;

@@ -10,17 +10,23 @@ use serde::Serialize;
 use serde_json::ser::Formatter;
 use serde_json::{Serializer, Value, json};
 
-use super::json::{advice, diagnostics, explanation, verdicts};
+use super::delta::delta;
+use super::json::{advice, diagnostics, explanation, searches, verdicts};
 use super::location::location;
 use super::streamed::{Array, Object};
-use crate::diff::{Change, changes, marked, value_of};
+use crate::diff::value_of;
 use crate::findings::{Counterexample, Findings, Frame};
 use crate::language::{Event, LabelledStep, Move};
 
 const FRAME: &str = include_str!("../../page/page.html");
 const STYLE: &str = include_str!("../../page/page.css");
-const SCRIPTS: [&str; 4] = [
+const SCRIPTS: [&str; 9] = [
     include_str!("../../page/elements.js"),
+    include_str!("../../page/values.js"),
+    include_str!("../../page/state.js"),
+    include_str!("../../page/history.js"),
+    include_str!("../../page/source.js"),
+    include_str!("../../page/summary.js"),
     include_str!("../../page/drawing.js"),
     include_str!("../../page/chart.js"),
     include_str!("../../page/page.js"),
@@ -65,6 +71,9 @@ fn data(findings: &Findings) -> impl Serialize {
         before: json!({
             "model": findings.model,
             "verdicts": verdicts(findings),
+            "searches": searches(findings),
+            "notes": findings.notes,
+            "settings": findings.settings,
             "warnings": diagnostics(true),
             "errors": diagnostics(false),
             "advice": advice(findings),
@@ -80,7 +89,8 @@ fn spans_of(counterexample: &Counterexample) -> impl Iterator<Item = Span> {
         .chain(counterexample.closing.clone())
         .flat_map(|step| {
             let statements = step.events.into_iter().map(|event| event.span);
-            statements.chain(step.span)
+            let parts = step.labelled.into_iter().flat_map(|it| it.parts);
+            statements.chain(parts).chain(step.span)
         });
     let cause = counterexample.cause.as_ref().and_then(|cause| cause.span());
     spans.chain(cause)
@@ -115,14 +125,8 @@ fn trace<'a>(counterexample: &'a Counterexample, sources: &'a Sources) -> impl S
 /// A step and the state that it leads to.
 fn view(step: Option<&Move>, before: Option<&Fields>, fields: &Fields, sources: &Sources) -> Value {
     let rows = fields.iter().map(|(name, value)| {
-        let old = before.map_or(Some(value), |before| value_of(before, name));
-        let changes = changes(name, old, value);
-        let note = |change: &Change<'_>| match change {
-            Change::Becomes { path, .. } if path == name => change.parts()[2].clone(),
-            _ => change.to_string(),
-        };
-        let changes = Value::from_iter(changes.iter().map(note));
-        json!({ "name": name, "pieces": marked(old, value), "changes": changes })
+        let old = before.and_then(|before| value_of(before, name));
+        json!({ "name": name, "value": delta(old, value) })
     });
     let events = step.iter().flat_map(|step| &step.events);
     let labelled = step.and_then(|step| step.labelled.as_ref());

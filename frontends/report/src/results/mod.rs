@@ -77,6 +77,16 @@ impl Results {
         self.findings.searches.push((search.to_owned(), counts));
     }
 
+    /// Keeps a sentence on how far some work went that was no exhaustive search.
+    pub fn note(&mut self, sentence: &str) {
+        self.findings.notes.push(sentence.to_owned());
+    }
+
+    /// Keeps a text that says what is checked, for the page.
+    pub fn add_settings(&mut self, name: &str, text: &str) {
+        (self.findings.settings).push((name.to_owned(), text.to_owned()));
+    }
+
     /// Keeps the lines in which Lean says what it has checked, and what that rests on.
     pub fn add_certified(&mut self, text: &str) {
         (self.findings.certified).extend(text.lines().map(str::to_owned));
