@@ -66,7 +66,7 @@ fn the_action_and_the_conjunct_that_break_are_named() {
 fn samples_are_found_within_nested_and_infinite_types() {
     let folder = Folder::new();
     folder.copy_in("examples/leases");
-    let line = "Leases --const Values={1,2} --samples 500 --inductive";
+    let line = "Leases --const Values={0,1} --samples 500 --inductive";
     let run = folder.run(&format!("{line} Inv"));
     assert!(
         run.exit == 0 && run.stdout.contains("among 500 samples"),

@@ -1,6 +1,6 @@
 //! Depth-first search, deep probes and hunts.
 
-use crate::support::{Folder, MAIL_CHECKS, WEAK_ELECTION, column, mail};
+use crate::support::{Folder, MAIL_CHECKS, Run, WEAK_ELECTION, column, mail};
 
 /// Only one of the eight counters matters, and the error is 60 steps deep.
 const WIDE: &str = "VARIABLE n
@@ -43,7 +43,13 @@ fn probes_leave_a_search_that_finds_nothing_or_ends_soon_as_it_is() {
         let line = "M --no-deadlock --coverage --workers 1";
         let [probed, plain] =
             ["", "--search breadth"].map(|it| folder.run(&format!("{line} {it}")));
-        assert_eq!((probed.exit, probed.stdout), (plain.exit, plain.stdout));
+        let timeless = |run: &Run| {
+            Vec::from_iter(run.stdout.lines().filter(|it| !it.contains(" at 2"))).join("\n")
+        };
+        assert_eq!(
+            (probed.exit, timeless(&probed)),
+            (plain.exit, timeless(&plain))
+        );
     }
 }
 

@@ -16,6 +16,8 @@ use crate::verdict::replay::{Replay, ReplayFailed, Visited};
 
 /// How many states are expanded in attempts to leave steps out.
 const MAX_EXPANSIONS: usize = 40_000;
+/// To copy or pass over this many steps of a path counts as one expansion.
+const HOPS_PER_EXPANSION: usize = 32;
 
 /// A way from an initial state to one that holds a fault.
 pub(super) struct FaultyPath<R> {
@@ -192,6 +194,7 @@ impl Shortener<'_> {
 
     /// Goes on from `kept` with steps like the `later` ones, if that leads to the same kind of fault.
     fn imitate(&mut self, kept: &[Hop], later: &[Hop]) -> Option<Vec<Hop>> {
+        self.expansions += (kept.len() + later.len()) / HOPS_PER_EXPANSION;
         let (mut path, mut later) = (kept.to_vec(), later.iter());
         loop {
             let state = &path[path.len() - 1].state;

@@ -100,7 +100,7 @@ pub struct Flags {
     depth: u32,
     /// The seed of a simulation, a hunt, samples and random operators [default: 0, new for a hunt]
     #[arg(long, value_name = "N")]
-    seed: Option<i64>,
+    seed: Option<i128>,
     /// Count the steps of each action, and name those never taken
     #[arg(long)]
     pub coverage: bool,

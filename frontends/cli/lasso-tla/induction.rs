@@ -12,7 +12,7 @@ use lasso_engine::verdict::replay::Trace;
 use lasso_engine::verdict::{Outcome, Task, Undecided, Verdict};
 use lasso_report::console::{print_line, show_undecided};
 use lasso_report::{Exit, Finding, Language};
-use lasso_tla::{Extent, Loaded, Model, Reason, Start, Waived};
+use lasso_tla::{Extent, Loaded, Model, Reason, Sampler, Start, Waived};
 
 use crate::algorithm::Algorithms;
 use crate::fault;
@@ -192,7 +192,7 @@ impl Induction<'_, '_> {
     fn sample(
         &mut self,
         model: &Model,
-        sampler: &mut lasso_tla::Sampler<'_>,
+        sampler: &mut Sampler<'_>,
         wanted: u64,
     ) -> Result<(), Exit> {
         let sampled = self.run.watch(|| sampler.sample(wanted));

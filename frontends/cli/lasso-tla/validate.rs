@@ -1,5 +1,6 @@
 //! `--validate`: checks one log, or those of a folder side by side.
 
+use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -42,19 +43,13 @@ fn add_logs_in(folder: &Path, logs: &mut Vec<PathBuf>) -> io::Result<()> {
         let is_hidden = path
             .file_name()
             .is_some_and(|it| it.as_encoded_bytes().starts_with(b"."));
-        let is_log = |extension| {
-            EXTENSIONS
-                .iter()
-                .any(|known| known.as_ref() as &std::ffi::OsStr == extension)
-        };
+        let extension = path.extension().unwrap_or_default();
+        let is_log = EXTENSIONS
+            .iter()
+            .any(|it| extension.eq_ignore_ascii_case(it));
         if entry_type.is_dir() && !is_hidden {
             add_logs_in(&path, logs)?;
-        } else if !is_hidden
-            && path
-                .extension()
-                .map(|it| it.to_ascii_lowercase())
-                .is_some_and(is_log)
-        {
+        } else if is_log && !is_hidden {
             logs.push(path);
         }
     }
@@ -246,7 +241,7 @@ impl Validating<'_> {
                 })?;
             }
             drop(sender);
-            let (mut waiting, mut shown) = (std::collections::BTreeMap::new(), 0);
+            let (mut waiting, mut shown) = (BTreeMap::new(), 0);
             for (index, result) in receiver {
                 waiting.insert(index, result);
                 while let Some(result) = waiting.remove(&shown) {

@@ -51,7 +51,7 @@ class Stepper {
       return `${state + 1}  ${this.views[position].action ?? "stuttering"}`;
     };
     this.historyMarker = drawHistory(path, this.states, nameOf, this.goTo.bind(this));
-    this.historyMarker(this.position);
+    this.goTo(this.position);
     byId("history").scrollIntoView({ block: "nearest" });
   }
 
@@ -72,7 +72,7 @@ class Stepper {
   goToMatch(isBackwards) {
     const matches = isBackwards ? [...this.matches].reverse() : this.matches;
     const beyond = matches.find((it) => (isBackwards ? it < this.position : it > this.position));
-    this.goTo(beyond ?? matches.at(0) ?? this.position);
+    this.visit(beyond ?? matches.at(0) ?? this.position);
   }
 
   showMatches() {
@@ -159,7 +159,19 @@ class Stepper {
   move(steps) {
     const { loop } = this.trace;
     const start = steps > 0 && loop !== null && this.isAtEnd() ? loop : this.position;
-    this.goTo(start + steps);
+    this.visit(start + steps);
+  }
+
+  /**
+   * Goes to a position, for a reader who wants to see its state.
+   * @param {number} position
+   */
+  visit(position) {
+    this.goTo(position);
+    // One who has scrolled down to the chart steps through that.
+    if (byId("panes").getBoundingClientRect().bottom > window.innerHeight / 2) {
+      this.pane.bringIntoView();
+    }
   }
 
   /** @param {KeyboardEvent} event */
@@ -168,12 +180,12 @@ class Stepper {
     const reactions = new Map([
       ["arrowleft", () => this.move(-stride)],
       ["arrowright", () => this.move(stride)],
-      ["home", () => this.goTo(0)],
-      ["end", () => this.goTo(this.trace.views.length - 1)],
+      ["home", () => this.visit(0)],
+      ["end", () => this.visit(this.trace.views.length - 1)],
       ["/", () => byId("search").focus()],
       ["n", () => this.goToMatch(event.shiftKey)],
       ["escape", () => this.closeHistory()],
-      ["l", () => this.goTo(this.trace.loop ?? this.position)],
+      ["l", () => this.visit(this.trace.loop ?? this.position)],
     ]);
     const reaction = reactions.get(event.key.toLowerCase());
     if (reaction !== undefined && !event.ctrlKey && !event.metaKey && !event.altKey) {
@@ -229,7 +241,11 @@ function showCounterexamples() {
     return button;
   });
   byId("choices").replaceChildren(...choices);
+  const isLinked = location.hash !== "";
   let stepper = openAddress(location.hash);
+  if (isLinked) {
+    stepper.pane.bringIntoView();
+  }
   byId("previous").addEventListener("click", () => stepper.move(-1));
   byId("next").addEventListener("click", () => stepper.move(1));
   byId("nextMatch").addEventListener("click", () => stepper.goToMatch(false));

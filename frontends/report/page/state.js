@@ -13,6 +13,7 @@ const LEAST_FOLDED = 3;
  * @typedef {object} Spot Where a value is shown.
  * @property {Path} path
  * @property {boolean} isAddressable False inside a set, whose elements have no names.
+ * @property {boolean} [isPinned] It is at the top of a row among the pins.
  */
 
 /**
@@ -54,8 +55,7 @@ class StatePane {
     this.unfolded.clear();
     this.draw();
     const box = byId("variables");
-    const wanted = box.querySelectorAll(".found").length > 0 ? ".found" : "mark, del";
-    const spots = [...box.querySelectorAll(wanted)].map((it) => it.getBoundingClientRect());
+    const spots = this.highlights();
     const last = spots.at(-1);
     if (last !== undefined) {
       const origin = box.getBoundingClientRect().top - box.scrollTop;
@@ -63,14 +63,31 @@ class StatePane {
     }
   }
 
+  /** @returns {DOMRect[]} Where the matches are, or else the changes. */
+  highlights() {
+    const box = byId("variables");
+    const wanted = box.querySelector(".found") === null ? "mark, del, .new" : ".found";
+    return [...box.querySelectorAll(wanted)].map((it) => it.getBoundingClientRect());
+  }
+
+  /** Scrolls the page to the state, if some of what has changed is outside the window. */
+  bringIntoView() {
+    const box = byId("variables").getBoundingClientRect();
+    const shown = this.highlights().filter((it) => it.top >= box.top && it.bottom <= box.bottom);
+    const top = byId("controls").getBoundingClientRect().bottom;
+    if (shown.some((it) => it.top < top || it.bottom > window.innerHeight)) {
+      byId("panes").scrollIntoView({ block: "start" });
+    }
+  }
+
   draw() {
     const state = this.states[this.position];
-    const rows = [...state].map(([name, value]) => this.row({ keys: [name], name }, value));
+    const rows = [...state].map(([name, value]) => this.row({ keys: [name], name }, value, false));
     byId("state").replaceChildren(...rows);
     const pinned = [...this.pins.values()].map((keys) => {
       const found = valueAt(state, keys);
       const name = keys[0] + keys.slice(1).map((key) => `[${key}]`).join("");
-      return this.row(found?.path ?? { keys, name }, found?.value);
+      return this.row(found?.path ?? { keys, name }, found?.value, true);
     });
     byId("pinned").replaceChildren(...pinned);
     byId("pins").hidden = pinned.length === 0;
@@ -82,14 +99,15 @@ class StatePane {
   /**
    * @param {Path} path
    * @param {Value | undefined} value
+   * @param {boolean} isPinned
    * @returns {HTMLElement}
    */
-  row(path, value) {
+  row(path, value, isPinned) {
     const heading = html("th", {}, [path.name, ...this.tools({ path, isAddressable: true })]);
     if (value === undefined) {
       return html("tr", {}, [heading, html("td", { class: "faint" }, ["not in this state"])]);
     }
-    const content = this.tree(value, { path, isAddressable: true }, []);
+    const content = this.tree(value, { path, isAddressable: true, isPinned }, []);
     const attributes = { class: this.isChanged(value) ? "changed" : "" };
     return html("tr", attributes, [heading, html("td", {}, content)]);
   }
@@ -192,7 +210,8 @@ class StatePane {
    */
   tree(value, spot, label) {
     const [id, match] = [JSON.stringify(spot.path.keys), this.match(value, spot)];
-    const isOfInterest = match === "below" || (this.isChanged(value) && !isShort(value));
+    const isWatched = this.isChanged(value) || spot.isPinned === true;
+    const isOfInterest = match === "below" || (isWatched && !isShort(value));
     const isOpen = value.parts.length > 0 && (this.opened.get(id) ?? isOfInterest);
     const toggle = toolButton("toggle", `Open ${spot.path.name}`, () => {
       this.opened.set(id, !isOpen);
@@ -240,7 +259,8 @@ class StatePane {
       }
       for (; index < end; index++) {
         const { key, value } = whole.parts[index];
-        const name = html("span", { class: "key" }, [key ?? "", ...this.tools(spots[index])]);
+        const kind = this.isChanged(value) && value.before === null ? "key new" : "key";
+        const name = html("span", { class: kind }, [key ?? "", ...this.tools(spots[index])]);
         this.tree(value, spots[index], key === null ? [] : [name]).forEach((it) => lines.push(it));
       }
     }

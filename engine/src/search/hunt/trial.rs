@@ -4,7 +4,7 @@ use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
 use rustc_hash::FxHashSet;
 
-use super::steering::{Bias, Candidate, Steering};
+use super::steering::{Candidate, Steering};
 use super::subgraph::Subgraph;
 use crate::base::words::Word;
 use crate::graph::StateId;
@@ -43,7 +43,7 @@ pub struct Design {
     pub strategy: Strategy,
     /// How many states to expand.
     pub size: u64,
-    /// The most steps in one descent.
+    /// The most steps in one descent, or after its last novel state.
     pub depth: u32,
 }
 
@@ -51,12 +51,12 @@ impl Design {
     pub fn of_seed(seed: u64) -> Self {
         use Strategy::{Depth, FirstStep, LastStep, Novelty, Walks};
         let mut random = SmallRng::seed_from_u64(!seed);
-        let (strategy, size_bits, depth_bits) = match random.random_range(0..20) {
-            0 => (LastStep, 10..=14, 6..=14),
-            1 => (FirstStep, 10..=14, 6..=14),
-            2..6 => (Depth, 12..=14, 5..=12),
-            6..12 => (Walks, 13..=15, 5..=9),
-            _ => (Novelty, 14..=16, 4..=6),
+        let (strategy, size_bits, depth_bits) = match random.random_range(0..16) {
+            0 => (LastStep, 10..=13, 6..=14),
+            1 => (FirstStep, 10..=13, 6..=14),
+            2..5 => (Depth, 11..=14, 5..=12),
+            5..10 => (Walks, 12..=14, 5..=10),
+            _ => (Novelty, 14..=17, 4..=5),
         };
         Self {
             seed,
@@ -142,13 +142,16 @@ impl<'a> Trial<'a> {
         end
     }
 
-    /// Of a few novel states, the one that has been tried least, and then the newest.
+    /// Of a few novel states, the one that has been tried least, and then the shallowest.
     fn novel_state(&mut self) -> Option<StateId> {
         if self.design.strategy != Strategy::Novelty || self.archive.is_empty() {
             return None;
         }
         let drawn = (0..4).map(|_| self.random.random_range(0..self.archive.len()));
-        let chosen = drawn.min_by_key(|&index| (self.archive[index].1, usize::MAX - index))?;
+        let chosen = drawn.min_by_key(|&index| {
+            let (state, tries) = self.archive[index];
+            (tries, self.tree.level(state))
+        })?;
         let (state, tries) = &mut self.archive[chosen];
         *tries += 1;
         // A fresh start now and then keeps it from staying with its first choices.
@@ -166,26 +169,33 @@ impl<'a> Trial<'a> {
 
     fn descend(&mut self) -> Result<(), End> {
         let mut state = self.novel_state().unwrap_or_else(|| self.start());
-        let (bias, depth) = (Bias::draw(&mut self.random), self.design.depth);
+        let Design {
+            strategy, depth, ..
+        } = self.design;
+        let is_walk = matches!(strategy, Strategy::Walks | Strategy::Novelty);
         let last_level = self.tree.level(state).saturating_add(depth);
-        let is_walk = matches!(self.design.strategy, Strategy::Walks | Strategy::Novelty);
         // Backtracking would never get far from the bottom, so it too starts again at last.
-        let steps = if is_walk {
+        let length = if is_walk {
             depth
         } else {
             depth.saturating_mul(4)
         };
+        self.steering.begin_descent(&mut self.random);
         self.visit(state)?;
-        for _ in 0..steps {
-            let may_go_on = self.tree.level(state) < last_level;
-            let next = may_go_on
-                .then(|| self.advance(state, bias, is_walk))
-                .flatten();
+        let mut steps = 0;
+        while steps < length {
+            let (novel, may_go_on) = (
+                self.archive.len(),
+                is_walk || self.tree.level(state) < last_level,
+            );
+            let next = may_go_on.then(|| self.advance(state, is_walk)).flatten();
             match next.or_else(|| self.tree.parent(state).filter(|_| !is_walk)) {
                 Some(next) => state = next,
                 None => break,
             }
             self.visit(state)?;
+            let is_promising = strategy == Strategy::Novelty && self.archive.len() > novel;
+            steps = if is_promising { 0 } else { steps + 1 };
         }
         Ok(())
     }
@@ -224,7 +234,7 @@ impl<'a> Trial<'a> {
     }
 
     /// Takes one of the steps out of the state that was visited last.
-    fn advance(&mut self, source: StateId, bias: Bias, may_revisit: bool) -> Option<StateId> {
+    fn advance(&mut self, source: StateId, may_revisit: bool) -> Option<StateId> {
         let is_visited = |index| {
             self.tree
                 .find(self.successors.target(index).identity())
@@ -234,17 +244,12 @@ impl<'a> Trial<'a> {
         let index = match self.design.strategy {
             Strategy::LastStep => indices.rfind(|&index| !is_visited(index))?,
             Strategy::FirstStep => indices.find(|&index| !is_visited(index))?,
-            _ => return self.advance_at_random(source, bias, may_revisit),
+            _ => return self.advance_at_random(source, may_revisit),
         };
         Some(self.take(source, index).0)
     }
 
-    fn advance_at_random(
-        &mut self,
-        source: StateId,
-        bias: Bias,
-        may_revisit: bool,
-    ) -> Option<StateId> {
+    fn advance_at_random(&mut self, source: StateId, may_revisit: bool) -> Option<StateId> {
         let [before, after] = &mut self.parts;
         self.explorer.parts(self.tree.state(source), before);
         self.candidates.clear();
@@ -263,12 +268,7 @@ impl<'a> Trial<'a> {
                 });
             }
         }
-        if self.candidates.is_empty() {
-            return None;
-        }
-        let chosen = self
-            .steering
-            .choose(&self.candidates, bias, &mut self.random);
+        let chosen = self.steering.choose(&self.candidates, &mut self.random)?;
         let (target, is_new) = self.take(source, chosen.index);
         if is_new || chosen.is_novel {
             let [before, after] = &mut self.parts;

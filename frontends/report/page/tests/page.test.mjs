@@ -226,6 +226,8 @@ for (const viewport of [DESKTOP, PHONE]) {
       await page.locator("#variables").evaluate((element) => element.scrollTo(0, 1e6));
       await press(page, "ArrowLeft");
       assert.ok(await isWithin(page, "#state mark >> nth=1", "#variables"));
+      const mark = await page.locator("#state mark").last().boundingBox();
+      assert.ok(mark !== null && mark.y > 0 && mark.y < viewport.height);
       const pageWidth = await page.locator("html").evaluate((element) => element.scrollWidth);
       assert.ok(pageWidth <= viewport.width);
     });
@@ -259,7 +261,7 @@ for (const viewport of [DESKTOP, PHONE]) {
   test(`a search finds steps, and opens the entries that match, ${width}`, async () => {
     await withWidePage(async (page) => {
       await page.fill("#search", 'ROLE = "leader"');
-      assert.deepEqual(await texts(page, "#matches"), ["4 steps"]);
+      assert.deepEqual(await texts(page, "#matches"), ["2 steps"]);
       assert.equal(await press(page, "Enter", "Enter"), "State 201 of 500: Lead(164)");
       assert.equal(await press(page, "Shift+Enter", "ArrowRight"), "State 101 of 500: Lead(64)");
       await page.fill("#search", "server[199].peers.right");

@@ -3,5 +3,5 @@
 mod changes;
 mod lines;
 
-pub use changes::value_of;
+pub use changes::{Change, changes, value_of};
 pub use lines::TraceStyle;

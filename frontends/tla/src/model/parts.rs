@@ -1,13 +1,13 @@
 //! What a search needs of a model to steer by its values, and to probe it unnoticed.
 
 use lasso_engine::base::words::Word;
+use lasso_engine::model::ActionId;
 
 use super::worker::Role;
 use super::{Action, Model, Pass, Worker};
 use crate::code::Effect;
 use crate::state::{Form, Slot};
 use crate::value::scramble;
-use lasso_engine::model::ActionId;
 
 impl Pass<'_> {
     /// `None` if more evaluations would show: in output, in counts, or through `TLCGet("level")`.

@@ -130,7 +130,9 @@ impl<'s> Blamer<'s> {
             let found = self.among(ev, Vec::new(), &way.conjuncts, (way.action, 0));
             merge(&mut culprits, found);
         }
-        culprits.sort_by_key(|culprit| usize::MAX - culprit.progress);
+        // An action that leaves a logged change out altogether is hardly the one that was meant.
+        let is_idle = |culprit: &Culprit<'a>| matches!(culprit.conjunct.code.op, Op::Unchanged);
+        culprits.sort_by_key(|culprit| (is_idle(culprit), usize::MAX - culprit.progress));
         let best = culprits.first().map_or(0, |culprit| culprit.progress);
         let likely = culprits
             .into_iter()

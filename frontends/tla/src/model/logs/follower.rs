@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use indexmap::IndexSet;
-use lasso_diagnostics::{Problem, Span};
+use lasso_diagnostics::{Problem, Quote, Span};
 use lasso_engine::search::follow::{LoggedModel, Node, Place};
 use rustc_hash::FxBuildHasher;
 
@@ -14,7 +14,7 @@ use super::line::{Call, Line, Vocabulary, unknown};
 use super::pattern::Matcher;
 use super::select::select;
 use super::trace_spec::TraceSpec;
-use crate::code::SharedClosure;
+use crate::code::{SharedClosure, Thunk};
 use crate::eval::{Eval, Evaluation, Flow};
 use crate::model::Model;
 use crate::model::unpacked::{State, Unpacked, successors};
@@ -35,6 +35,7 @@ pub struct Follower<'m> {
     pub unpacked: Unpacked,
     actions: NamedActions,
     initial_name: String,
+    next: SharedClosure,
     /// What every step and every state must satisfy beside `Next`.
     step_tests: Vec<SharedClosure>,
     state_tests: Vec<Named>,
@@ -57,11 +58,11 @@ impl<'m> Follower<'m> {
             step_tests.extend(checks.action_constraints.iter().cloned());
             state_tests.extend(checks.constraints.iter().cloned());
         }
-        let next = checks.next.expect("a model has a `Next`").get();
+        let next = checks.next.expect("a model has a `Next`");
         // A composition of actions has them as its arguments.
-        let parts = std::iter::successors(next.env.split(), |(_, outer)| outer.split());
+        let parts = std::iter::successors(next.env().split(), |(_, outer)| outer.split());
         let parts = parts
-            .filter_map(|(cell, _)| crate::code::Thunk::of(cell))
+            .filter_map(|(cell, _)| Thunk::of(cell))
             .map(|thunk| thunk.code());
         let roots = Vec::from_iter([next.code].into_iter().chain(parts));
         Self {
@@ -70,6 +71,7 @@ impl<'m> Follower<'m> {
             reading,
             unpacked: Unpacked::new(model.runtime),
             actions: NamedActions::new(model.runtime.program, &roots),
+            next,
             initial_name: model.initial_action().name,
             step_tests: step_tests.iter().map(|named| named.formula).collect(),
             state_tests,
@@ -182,10 +184,7 @@ impl<'m> Follower<'m> {
 
     /// Leaves in `found` where the current line's action leads, or else the unlogged one with this index.
     fn list_steps(&mut self, from: Place, unlogged: Option<usize>) -> Eval<()> {
-        let (matcher, next) = (
-            self.matcher(),
-            self.model.checks.next.expect("a model has a `Next`"),
-        );
+        let (matcher, next) = (self.matcher(), self.next);
         let call = unlogged.map_or(self.current.1.call.as_ref(), |index| {
             self.unlogged.get(index)
         });
@@ -230,7 +229,7 @@ impl<'m> Follower<'m> {
         for index in 0..self.unlogged.len().max(1) {
             self.list_steps(from, Some(index))?;
         }
-        let found = std::mem::take(&mut self.found).into_iter();
+        let found = std::mem::take(&mut self.found);
         found
             .into_iter()
             .try_for_each(|state| self.add(state, from.lines, places))
@@ -259,10 +258,7 @@ impl<'m> Follower<'m> {
     /// Why the next line cannot follow this state.
     pub fn obstacles(&mut self, from: Place) -> Vec<Obstacle> {
         self.turn_to(from.lines);
-        let (matcher, next) = (
-            self.matcher(),
-            self.model.checks.next.expect("a model has a `Next`"),
-        );
+        let (matcher, next) = (self.matcher(), self.next);
         let (line, state) = (&self.current.1, &self.states[from.state as usize]);
         let expectation = Expectation {
             facts: &line.facts,
@@ -274,7 +270,7 @@ impl<'m> Follower<'m> {
             let variables = &self.model.runtime.program.variables;
             let init = self.model.initial_action();
             return Vec::from_iter(contradiction.map(|(variable, difference)| Obstacle {
-                conjunct: lasso_diagnostics::Quote {
+                conjunct: Quote {
                     text: init.name,
                     span: Some(init.span),
                     bindings: Vec::new(),
@@ -303,10 +299,7 @@ impl<'m> Follower<'m> {
     /// The action of a step that the search has taken. `None` if it stutters.
     pub fn step_name(&mut self, from: Place, to: Node) -> Option<(String, Span)> {
         self.turn_to(from.lines);
-        let (matcher, next) = (
-            self.matcher(),
-            self.model.checks.next.expect("a model has a `Next`"),
-        );
+        let (matcher, next) = (self.matcher(), self.next);
         let calls = match to.unlogged {
             0 => vec![self.current.1.call.as_ref()],
             _ if self.unlogged.is_empty() => vec![None],
