@@ -244,7 +244,8 @@ fn simulated_behaviours_of_real_specifications_are_accepted_with_gaps() {
             };
             let action = state["#meta"]["action"].as_str().unwrap().split('(').next();
             let action = action.filter(|_| random.random());
-            let line = json!({ "action": action, "state": thinned(state.as_object().unwrap(), &mut random) });
+            let state = thinned(state.as_object().unwrap(), &mut random);
+            let line = json!({ "action": action, "state": state });
             if gap == 0 {
                 log += &format!("{line}\n");
             }

@@ -1,6 +1,6 @@
 //! Looks for a behaviour that a log describes, where the log may leave out values and steps.
 //!
-//! The search is depth first in the lines: it always goes on from a state that has matched the most.
+//! The search is depth first in the lines: it goes on from a state that has matched the most.
 //! Between two lines it is breadth first, so it assumes as few unlogged steps as it can.
 
 use std::cmp::Reverse;

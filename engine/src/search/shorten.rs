@@ -192,7 +192,7 @@ impl Shortener<'_> {
         path
     }
 
-    /// Goes on from `kept` with steps like the `later` ones, if that leads to the same kind of fault.
+    /// Goes on from `kept` with steps like the `later` ones, if that ends in a like fault.
     fn imitate(&mut self, kept: &[Hop], later: &[Hop]) -> Option<Vec<Hop>> {
         self.expansions += (kept.len() + later.len()) / HOPS_PER_EXPANSION;
         let (mut path, mut later) = (kept.to_vec(), later.iter());

@@ -9,7 +9,7 @@ use lasso_engine::base::words::Word;
 use lasso_engine::check::{check, check_depth_first};
 use lasso_engine::graph::{Graph, StateId};
 use lasso_engine::liveness::Route;
-use lasso_engine::ltl::{Formula, GoodPrefixes, holds_on};
+use lasso_engine::ltl::{GoodPrefixes, holds_on};
 use lasso_engine::model::atoms::AtomSet;
 use lasso_engine::model::{ActionId, Fault, Model, Sink, Step};
 use lasso_engine::search::hunt::{Hunt, hunt};

@@ -179,7 +179,7 @@ impl LogReport<'_> {
             if check.rivals > 1 {
                 let rivals = check.rivals;
                 print_line(format_args!(
-                    "{rivals} states match the log that far, and none can go on. This one gets closest."
+                    "{rivals} states match that far, and none can go on. This one gets closest."
                 ));
             }
             if self.flags.logs.unlogged.is_none() && self.loaded.trace_spec().is_none() {

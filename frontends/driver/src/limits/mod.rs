@@ -106,7 +106,7 @@ impl LimitFlags {
     }
 }
 
-/// Since the limits were started, which for a hunt may have been in an earlier image of the process.
+/// Since the limits were started, for a hunt perhaps in an earlier image of the process.
 pub(crate) fn elapsed() -> Duration {
     static STARTED: LazyLock<Instant> = LazyLock::new(Instant::now);
     STARTED.elapsed() + carried().map_or(Duration::ZERO, |it| it.elapsed)

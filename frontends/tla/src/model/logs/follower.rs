@@ -182,7 +182,7 @@ impl<'m> Follower<'m> {
         Ok(())
     }
 
-    /// Leaves in `found` where the current line's action leads, or else the unlogged one with this index.
+    /// Adds to `found` the targets of the line's action, or of the unlogged one with this index.
     fn list_steps(&mut self, from: Place, unlogged: Option<usize>) -> Eval<()> {
         let (matcher, next) = (self.matcher(), self.next);
         let call = unlogged.map_or(self.current.1.call.as_ref(), |index| {
