@@ -5,8 +5,10 @@ use lasso_engine::verdict::{Outcome, Verdict};
 use lasso_promela::{Reason, System};
 use lasso_report::Subject;
 
-/// Enough to keep many workers busy, and few enough for each property to get an early turn.
-const TRIALS_PER_TURN: u64 = 64;
+/// How many trials a turn has. It starts short, so that each property gets one early, and doubles
+/// until it keeps many workers busy.
+const FIRST_TURN: u64 = 2;
+const LONGEST_TURN: u64 = 256;
 
 /// Gives the index of the search that has found something, or else of the last that ran.
 pub fn take_turns<'a, J: Job<Reason = Reason, Model = System<'a>>>(
@@ -14,10 +16,10 @@ pub fn take_turns<'a, J: Job<Reason = Reason, Model = System<'a>>>(
     searcher: &Searcher<'_>,
     hunting: &Hunting,
 ) -> (usize, Outcome<Reason>) {
-    let length = if searches.len() == 1 {
+    let mut length = if searches.len() == 1 {
         u64::MAX
     } else {
-        TRIALS_PER_TURN
+        FIRST_TURN
     };
     let (mut first, mut index) = (hunting.next_trial(), 0);
     loop {
@@ -31,6 +33,7 @@ pub fn take_turns<'a, J: Job<Reason = Reason, Model = System<'a>>>(
         index = (index + 1) % searches.len();
         if index == 0 {
             first = trials.end;
+            length = length.saturating_mul(2).min(LONGEST_TURN);
         }
     }
 }
