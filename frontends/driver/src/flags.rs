@@ -38,7 +38,7 @@ pub struct PlanFlags {
 
 #[derive(Args, Clone, Debug)]
 pub struct SearchFlags {
-    /// How many threads to search with; `auto` is one for each core
+    /// How many threads to search with, at most one for each core
     #[arg(long, value_name = "N", default_value = "auto", value_parser = parse_workers)]
     workers: Workers,
     #[command(flatten)]
@@ -59,11 +59,12 @@ enum Workers {
 
 impl SearchFlags {
     pub fn workers(&self) -> NonZeroUsize {
+        let cores = std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN);
+        // Workers wait for each other at every batch, so one without a core holds all others up.
         if let Workers::Exactly(count) = self.workers {
-            return count;
+            return count.min(cores);
         }
-        let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
-        NonZeroUsize::new(cores / self.hosts.local_processes()).unwrap_or(NonZeroUsize::MIN)
+        NonZeroUsize::new(cores.get() / self.hosts.local_processes()).unwrap_or(NonZeroUsize::MIN)
     }
 }
 
