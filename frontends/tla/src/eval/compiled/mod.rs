@@ -54,12 +54,9 @@ impl<'a> Evaluation<'a> {
         }
         let mut graph = std::mem::take(&mut self.graph);
         let root = lower(&mut Lowering::new(self, &mut graph));
-        let compiled = (root.operation != Operation::GiveUp).then(|| Compiled {
-            root,
-            owner: self.frame.owner,
-        });
         self.graph = graph;
-        compiled
+        let owner = self.frame.owner;
+        (root.operation != Operation::GiveUp).then_some(Compiled { root, owner })
     }
 
     /// `None` if it gives up. The plain evaluator then needs an evaluation of its own.
