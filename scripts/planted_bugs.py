@@ -18,6 +18,8 @@ from clock import children_seconds
 
 VIOLATED = 12
 RAFT = "tla-industry/Vanlightly-raft-tlaplus/specifications/standard-raft"
+FLEXIBLE_RAFT = "tla-industry/Vanlightly-raft-tlaplus/specifications/flexible-raft"
+PAXOS = "tla-examples/Paxos"
 ZAB = "tla-industry/apache-zookeeper/zookeeper-specifications/protocol-spec"
 
 
@@ -55,6 +57,19 @@ ZAB_CONSTANTS = model_values(
     "CEPOCH NEWEPOCH ACKEPOCH NEWLEADER ACKLD COMMITLD PROPOSE ACK COMMIT"
 )
 
+PAXOS_DEFINITIONS = (
+    "Majorities == {Q \\in SUBSET Acceptor : Cardinality(Q) = 3}\n"
+    "Ballots == 0..4\n"
+    "Chosen(v) == \\E b \\in Ballots, Q \\in Quorum : \\A a \\in Q :\n"
+    '               [type |-> "2b", acc |-> a, bal |-> b, val |-> v] \\in msgs\n'
+    "Agreement == \\A v, w \\in Value : Chosen(v) /\\ Chosen(w) => v = w"
+)
+PAXOS_CONFIG = (
+    "SPECIFICATION Spec INVARIANT Agreement\n"
+    "CONSTANTS Acceptor = {a1, a2, a3, a4, a5} Value = {v1, v2} None = None\n"
+    "Quorum <- Majorities Ballot <- Ballots"
+)
+
 BUGS = [
     Bug(
         "raft-commits-old-term",
@@ -70,19 +85,27 @@ BUGS = [
         "Raft",
         (r"m\.mlastLogTerm > LastTerm\(log\[i\]\)", r"\g<0> \\/ m.mlastLogIndex > Len(log[i])"),
         "",
-        raft_config(servers=5, elections=4, restarts=0),
+        raft_config(servers=3, elections=4, restarts=1),
     ),
     Bug(
         "raft-forgets-vote",
         RAFT,
         "Raft",
         (
-            r"UNCHANGED <<messages, currentTerm, votedFor, log, acked, electionCtr>>",
-            r"votedFor' = [votedFor EXCEPT ![i] = Nil]"
-            r" /\\ UNCHANGED <<messages, currentTerm, log, acked, electionCtr>>",
+            r"(UNCHANGED <<messages, currentTerm,) votedFor,( log, acked, electionCtr>>)",
+            r"\1\2 /\\ votedFor' = [votedFor EXCEPT ![i] = Nil]",
         ),
         "",
-        raft_config(servers=5, elections=3, restarts=2),
+        raft_config(servers=3, elections=4, restarts=2),
+    ),
+    Bug(
+        "flexible-short-quorum",
+        FLEXIBLE_RAFT,
+        "FlexibleRaft",
+        (r">= ElectionQuorumSize", ">= ElectionQuorumSize - 1"),
+        "",
+        raft_config(servers=5, elections=3, restarts=1)
+        + " ElectionQuorumSize = 4 ReplicationQuorumSize = 2",
     ),
     Bug(
         "zab-ignores-zxid",
@@ -93,21 +116,23 @@ BUGS = [
         " MaxRestarts |-> 2]",
         "SPECIFICATION Spec INVARIANTS PrefixConsistency Integrity Agreement TotalOrder\n"
         "LocalPrimaryOrder GlobalPrimaryOrder PrimaryIntegrity\n"
-        f"CONSTANTS Server = {{s1, s2, s3, s4, s5}} Parameters <- Limits {ZAB_CONSTANTS}",
+        f"CONSTANTS Server = {{s1, s2, s3}} Parameters <- Limits {ZAB_CONSTANTS}",
     ),
     Bug(
         "paxos-takes-any-vote",
-        "tla-examples/Paxos",
+        PAXOS,
         "Paxos",
         (r"\\A mm \\in Q1bv : m\.mbal \\geq mm\.mbal", "TRUE"),
-        "Majorities == {Q \\in SUBSET Acceptor : Cardinality(Q) = 3}\n"
-        "Ballots == 0..4\n"
-        "Chosen(v) == \\E b \\in Ballots, Q \\in Quorum : \\A a \\in Q :\n"
-        '               [type |-> "2b", acc |-> a, bal |-> b, val |-> v] \\in msgs\n'
-        "Agreement == \\A v, w \\in Value : Chosen(v) /\\ Chosen(w) => v = w",
-        "SPECIFICATION Spec INVARIANT Agreement\n"
-        "CONSTANTS Acceptor = {a1, a2, a3, a4, a5} Value = {v1, v2} None = None\n"
-        "Quorum <- Majorities Ballot <- Ballots",
+        PAXOS_DEFINITIONS,
+        PAXOS_CONFIG,
+    ),
+    Bug(
+        "paxos-vote-is-no-promise",
+        PAXOS,
+        "Paxos",
+        (r"(m\.bal \\geq maxBal\[a\]\s+/\\ maxBal' =) \[maxBal EXCEPT .*", r"\1 maxBal"),
+        PAXOS_DEFINITIONS,
+        PAXOS_CONFIG,
     ),
 ]
 
@@ -166,7 +191,7 @@ def main() -> None:
         folder = flags.folder / bug.name
         plant(bug, flags.corpus, folder)
         for name, command in commands.items():
-            print(f"{bug.name:24}{name:16}{attempt(command, folder, flags.seconds)}", flush=True)
+            print(f"{bug.name:26}{name:16}{attempt(command, folder, flags.seconds)}", flush=True)
 
 
 if __name__ == "__main__":

@@ -68,6 +68,7 @@ pub struct Steering {
     seen: FxHashSet<u64>,
     /// For each part, how many values it has had.
     value_counts: Vec<u32>,
+    paired: usize,
     steps: u32,
     bias: Bias,
     /// How often the current descent has taken each kind of step.
@@ -80,6 +81,14 @@ fn value_id(place: u32, value: u64) -> u64 {
 }
 
 impl Steering {
+    /// Pairs of values cost far more than single ones, and only tell where to go on from.
+    pub fn new(notes_pairs: bool) -> Self {
+        Self {
+            paired: if notes_pairs { MAX_PAIRED } else { 0 },
+            ..Self::default()
+        }
+    }
+
     pub fn begin_descent(&mut self, random: &mut SmallRng) {
         self.bias = Bias::draw(random);
         self.taken.clear();
@@ -120,7 +129,7 @@ impl Steering {
             if self.remember(id) {
                 self.value_counts[place as usize] += 1;
             }
-            for (other, &beside) in (0..).zip(target).take(MAX_PAIRED) {
+            for (other, &beside) in (0..).zip(target).take(self.paired) {
                 if self.has_few_values(other) {
                     is_novel |= self.remember(id.wrapping_add(value_id(other, beside)));
                 }

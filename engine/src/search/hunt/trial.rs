@@ -124,7 +124,7 @@ impl<'a> Trial<'a> {
             checked: 0,
             spent: 0,
             effort: Effort::default(),
-            steering: Steering::default(),
+            steering: Steering::new(design.strategy == Strategy::Novelty),
             archive: Vec::new(),
             successors: Successors::default(),
             candidates: Vec::new(),
