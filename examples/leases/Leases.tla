@@ -51,9 +51,10 @@ TypeOK == /\ now \in Nat
 
 Fenced == \A k \in Keys : lease[k].owner # Nobody => store[k].token <= lease[k].token
 
-\* `Fenced` alone is not inductive.
-Inv == /\ TypeOK
-       /\ Fenced
+\* True of every reachable state, but not inductive.
+Weak == TypeOK /\ Fenced
+
+Inv == /\ Weak
        /\ \A k \in Keys : store[k].token <= issued /\ lease[k].token <= issued
 
 Numbers == 0..999999
