@@ -85,7 +85,7 @@ BUGS = [
         "Raft",
         (r"m\.mlastLogTerm > LastTerm\(log\[i\]\)", r"\g<0> \\/ m.mlastLogIndex > Len(log[i])"),
         "",
-        raft_config(servers=3, elections=4, restarts=1),
+        raft_config(servers=3, elections=4, restarts=0),
     ),
     Bug(
         "raft-forgets-vote",
@@ -143,7 +143,8 @@ def plant(bug: Bug, corpus: Path, folder: Path) -> None:
     text, count = re.subn(*bug.edit, module.read_text())
     if count != 1:
         raise SystemExit(f"{bug.name}: the text to change occurs {count} times")
-    module.write_text(text)
+    # What follows in Paxos imports modules of the proof system, which TLC lacks.
+    module.write_text(re.sub(r"^votes ==.*", "====\\n", text, flags=re.MULTILINE | re.DOTALL))
     root = f"---- MODULE Planted ----\nEXTENDS {bug.module}, FiniteSets\n{bug.definitions}\n====\n"
     (folder / "Planted.tla").write_text(root)
     (folder / "Planted.cfg").write_text(bug.config + "\n")

@@ -72,7 +72,8 @@ impl Rerun<'_> {
         } else if !recorder.taken.is_empty() {
             recorder = self.repeat(source, &recorder);
         }
-        if let Some((_, target)) = step.filter(|_| code.question.goal.claim().is_some()) {
+        let has_claim = code.question.goal.claim().is_some() || code.good_prefixes.is_some();
+        if let Some((_, target)) = step.filter(|_| has_claim) {
             let location = system.machine_at(target).location_at(code.layout.claim);
             self.machine.set_location_at(code.layout.claim, location);
         }

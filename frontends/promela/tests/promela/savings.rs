@@ -33,7 +33,7 @@ fn helpers_that_are_started_in_a_loop_do_not_pile_up() {
 fn a_buried_process_is_kept_where_its_pid_can_be_seen() {
     for (helper, second) in [
         ("assert(_pid == 1);", "run helper()"),
-        ("", "pid p = run helper(); assert(p == 1)"),
+        ("", "pid p; p = run helper(); assert(p == 1)"),
         ("", "atomic { run helper(); assert(_nr_pr == 2) }"),
     ] {
         let text = format!(
