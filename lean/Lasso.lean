@@ -1,4 +1,5 @@
 import Lasso.Certificate
+import Lasso.Read.Its
 
 /-! The main theorems rest on Lean's three standard axioms alone, or the build fails. -/
 
@@ -15,3 +16,9 @@ info: 'Lasso.Part.specification_sound' depends on axioms: [propext, Classical.ch
 /-- info: 'Lasso.Tla.enabled_exact' depends on axioms: [propext, Quot.sound] -/
 #guard_msgs (whitespace := lax) in
 #print axioms Lasso.Tla.enabled_exact
+
+/--
+info: 'Lasso.Its.Certificate.sound' depends on axioms: [propext, Classical.choice, Quot.sound]
+-/
+#guard_msgs (whitespace := lax) in
+#print axioms Lasso.Its.Certificate.sound

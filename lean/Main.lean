@@ -26,10 +26,21 @@ def describe (part : Part) : Except String (List String) := do
     let obstacle := obstacle.toList.map (s!"  Not checked against the specification: {·}.")
     return [heading, s!"  Of a graph of {states}."] ++ obstacle ++ notes ++ [trustedOfGraph]
 
+def describeTermination (certificate : Its.Certificate) : Except String (List String) := do
+  unless certificate.check do throw "its argument does not hold"
+  let claim := match certificate.argument with
+    | .terminates _ => "termination"
+    | .diverges _ => "non-termination"
+  return [s!"Certified: {claim}",
+    s!"  Of an integer transition system of {certificate.system.rules.length} rules.",
+    "  Trusted: that those rules are the model's; Lean, and its definition of a run."]
+
 def checkFile (path : String) : IO (Except String (List String)) := do
   match ← (IO.FS.readBinFile path).toBaseIO with
   | .error error => return .error s!"it cannot be read: {error}"
   | .ok bytes => return do
+    if Its.Read.isCertificate bytes then
+      return ← describeTermination (← Its.Read.certificate.runAll bytes)
     let parts ← Reader.certificate.runAll bytes
     if parts.isEmpty then throw "it claims nothing"
     parts.flatMapM describe

@@ -11,7 +11,7 @@ use self::imports::Crate;
 use self::rules::{cyclic_imports, foreign_reexports, upward_imports};
 
 /// Each crate and binary, with its top modules, lowest first.
-const MODULES: [(&str, &str); 19] = [
+const MODULES: [(&str, &str); 24] = [
     (
         "engine/src",
         "base model ltl graph inclusion automata liveness checkpoint verdict search cluster check \
@@ -35,6 +35,21 @@ const MODULES: [(&str, &str); 19] = [
         "limits threads bytes formulas terms letters cases automaton ranks safety \
          specification part",
     ),
+    (
+        "termination/checker/src",
+        "polynomial system certificate implication cover termination recurrence file",
+    ),
+    (
+        "termination/prover/src",
+        "budget integer poly simplex solver graph elimination cover invariants ranking \
+         refinement closed_form loops termination divergence schedule",
+    ),
+    (
+        "frontends/its/src",
+        "syntax condition notation program koat ari read outline explanation cpf",
+    ),
+    ("frontends/extract/src", "path assembly tla promela"),
+    ("frontends/cli/lasso-its", "flags report answer"),
     ("lean/src", "package child toolchain checker"),
     (
         "frontends/ltl/src",
@@ -69,7 +84,7 @@ const MODULES: [(&str, &str); 19] = [
     (
         "frontends/driver/src",
         "limits checkpoints hosts certifier flags manual command_line process_group process \
-         monitor jobs run frontend",
+         monitor jobs run termination frontend",
     ),
     (
         "frontends/api",
@@ -78,23 +93,30 @@ const MODULES: [(&str, &str); 19] = [
     ("frontends/cli/lasso-ltl", "flags certificate commands"),
     (
         "frontends/cli/lasso-pml",
-        "fairness flags queries language trace fault unreached simulate job checker load",
+        "fairness flags queries language trace fault unreached simulate job checker termination load",
     ),
     (
         "frontends/cli/lasso-tla",
         "pluscal_flags prove_flags observe_flags symmetry flags tlc_flags user_file messages \
          algorithm language trace behaviors coverage fault certificate observe job checker prove \
-         checking translate load",
+         checking translate termination load",
     ),
 ];
 
 /// Each crate below the root package, with those of ours that it may use.
-const CRATES: [(&str, &str); 14] = [
+const CRATES: [(&str, &str); 18] = [
     ("engine", ""),
     ("symbolic", "engine"),
     ("frontends/smv", "engine diagnostics symbolic"),
     ("frontends/diagnostics", ""),
     ("frontends/certificate", "engine"),
+    ("termination/checker", ""),
+    ("termination/prover", "its-checker"),
+    ("frontends/its", "diagnostics its-checker its-prover"),
+    (
+        "frontends/extract",
+        "diagnostics its its-checker tla promela",
+    ),
     ("lean", ""),
     ("frontends/ltl", "engine diagnostics"),
     ("frontends/promela", "engine diagnostics"),
@@ -108,7 +130,7 @@ const CRATES: [(&str, &str); 14] = [
     ("frontends/report", "engine diagnostics"),
     (
         "frontends/driver",
-        "engine diagnostics report certificate lean",
+        "engine diagnostics report certificate lean its its-prover",
     ),
 ];
 

@@ -3,10 +3,20 @@
 use std::path::PathBuf;
 
 use clap::Parser;
-use lasso_driver::{ResultFlags, SearchFlags};
+use lasso_driver::{ResultFlags, SearchFlags, TerminationFlags};
 use lasso_promela::{Fairness, Goal, Input, Question, Reduction};
 
 use crate::fairness::Fair;
+
+/// These ask for another check.
+const NOT_WITH_TERMINATES: [&str; 6] = [
+    "safety",
+    "ltl",
+    "formula",
+    "never",
+    "accept",
+    "non_progress",
+];
 
 /// Verifies a Promela model.
 ///
@@ -14,6 +24,7 @@ use crate::fairness::Fair;
 /// never claim, and the `accept` and `progress` labels if there are any.
 #[derive(Parser)]
 #[command(name = "lasso-pml", version)]
+#[command(mut_arg("terminates", |flag| flag.conflicts_with_all(NOT_WITH_TERMINATES)))]
 pub struct Flags {
     pub model: PathBuf,
 
@@ -86,6 +97,9 @@ pub struct Flags {
 
     #[command(flatten)]
     pub results: ResultFlags,
+
+    #[command(flatten)]
+    pub termination: TerminationFlags,
 
     /// Show one random run, and verify nothing
     #[arg(

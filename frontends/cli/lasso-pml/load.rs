@@ -28,6 +28,9 @@ pub fn load_and_check(flags: &Flags, run: &mut Run<'_>) -> Result<Exit, Exit> {
     if flags.simulate {
         return Ok(simulate(flags, &program, &sources));
     }
+    if flags.termination.terminates {
+        return crate::termination::decide(flags, program, &sources, run);
+    }
     let queries = flags.queries(&program);
     let queries = queries.map_err(|problem| refuse(problem, Exit::BadConfig))?;
     let setup = setup(flags, &program, &sources, &queries);

@@ -11,6 +11,7 @@ mod language;
 mod load;
 mod queries;
 mod simulate;
+mod termination;
 mod trace;
 mod unreached;
 

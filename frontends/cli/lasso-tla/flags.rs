@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::Parser;
-use lasso_driver::{ResultFlags, SearchFlags, parse_time};
+use lasso_driver::{ResultFlags, SearchFlags, TerminationFlags, parse_time};
 use lasso_engine::search::simulate::Simulation;
 use lasso_report::TraceStyle;
 use lasso_tla::JavaOverrides;
@@ -15,12 +15,26 @@ use crate::pluscal_flags::PlusCalFlags;
 use crate::prove_flags::ProveFlags;
 use crate::symmetry::SymmetryFlag;
 
+/// These ask for another check.
+const NOT_WITH_TERMINATES: [&str; 9] = [
+    "invariant",
+    "property",
+    "postcondition",
+    "tool",
+    "parse_only",
+    "translate",
+    "prove",
+    "observe",
+    "dump",
+];
+
 /// Checks a TLA+ specification or a PlusCal algorithm: deadlock, invariants, refinement, and
 /// temporal properties under weak and strong fairness.
 ///
 /// TLC's flags work too, such as `-config`, `-deadlock` and `-workers auto`.
 #[derive(Parser, Debug)]
 #[command(name = "lasso-tla", version, args_override_self = true)]
+#[command(mut_arg("terminates", |flag| flag.conflicts_with_all(NOT_WITH_TERMINATES)))]
 pub struct Flags {
     /// The root module
     #[arg(value_name = "SPEC.tla")]
@@ -118,6 +132,8 @@ pub struct Flags {
     pub proof: ProveFlags,
     #[command(flatten)]
     pub observer: ObserveFlags,
+    #[command(flatten)]
+    pub termination: TerminationFlags,
     #[command(flatten)]
     pub search: SearchFlags,
     #[command(flatten)]

@@ -61,6 +61,9 @@ fn load(flags: &Flags, messages: &Messages, run: &mut Run<'_>) -> Result<Exit, E
         &progress,
         user_file.clone(),
     );
+    if flags.termination.terminates {
+        return crate::termination::decide(flags, messages, &loaded, own, run);
+    }
     let matching = load_matching(flags, own, messages)?;
     let mut checking = Checking {
         flags,

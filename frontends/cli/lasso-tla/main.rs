@@ -20,6 +20,7 @@ mod pluscal_flags;
 mod prove;
 mod prove_flags;
 mod symmetry;
+mod termination;
 mod tlc_flags;
 mod trace;
 mod translate;

@@ -26,6 +26,24 @@ impl CertificateFlags {
     pub fn is_wanted(&self) -> bool {
         self.certify || self.certificate.is_some()
     }
+
+    /// Writes a certificate that is complete already, and gives Lean's verdict, as the flags ask.
+    pub fn deliver(&self, bytes: &[u8], budget: &Budget) -> Result<Option<String>, Exit> {
+        if let Some(path) = &self.certificate {
+            write_file(path, |output| output.write_all(bytes))?;
+        }
+        if !self.certify {
+            return Ok(None);
+        }
+        let copy = tempfile::NamedTempFile::new().map(tempfile::NamedTempFile::into_temp_path);
+        let copy = copy.and_then(|copy| std::fs::write(&copy, bytes).map(|()| copy));
+        let unwritable = |error| Failure::Io("write a temporary file".to_owned(), error);
+        let copy = copy.map_err(|error| show_lean_failure(&unwritable(error), budget))?;
+        match judge(&checker(budget)?, &copy, budget)? {
+            Judgement::Certified(text) => Ok(Some(text)),
+            Judgement::Rejected(reason) => Err(show_rejection(&reason)),
+        }
+    }
 }
 
 pub struct Certifier {

@@ -11,7 +11,8 @@
 //! A binary that explores no model needs only [`run_main`] and [`parse_flags`].
 //!
 //! Each module uses only those before it: `limits`, `checkpoints`, `hosts`, `certifier`, `flags`,
-//! `manual`, `command_line`, `process_group`, `process`, `monitor`, `jobs`, `run`, `frontend`.
+//! `manual`, `command_line`, `process_group`, `process`, `monitor`, `jobs`, `run`,
+//! `termination`, `frontend`.
 //!
 //! Internal to `lasso-mc`: nothing here is a stable API.
 
@@ -28,6 +29,7 @@ mod monitor;
 mod process;
 mod process_group;
 mod run;
+mod termination;
 
 pub use certifier::{CertificateFlags, Certifier, check_certificate, show_lean_failure};
 pub use command_line::parse_flags;
@@ -40,6 +42,7 @@ pub use limits::parse_time;
 pub use monitor::{Notice, Protocol, SUCCESS};
 pub use process::run_main;
 pub use run::{Run, Setup};
+pub use termination::{Confirmation, Constants, TERMINATION, TerminationFlags};
 
 #[global_allocator]
 static ALLOCATOR: lasso_engine::base::memory::HugePages = lasso_engine::base::memory::HugePages;

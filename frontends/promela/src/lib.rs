@@ -9,7 +9,7 @@ mod hidden;
 mod lower;
 mod machine;
 mod model;
-mod program;
+pub mod program;
 mod question;
 mod reduce;
 mod syntax;
@@ -19,10 +19,12 @@ use std::path::PathBuf;
 
 use lasso_diagnostics::{FileId, Problem, Sources, Span};
 
+pub use self::arithmetic::{Binary, Unary};
 pub use self::machine::Reason;
 pub use self::model::{Event, GROUPS, Simulation, System, Visit, Waiting, position_field};
 pub use self::program::Program;
 pub use self::question::{Fairness, Goal, Question, Reduction};
+pub use self::syntax::ast::Role;
 use self::syntax::preprocess::Preprocessor;
 
 /// The name that a formula given in [`Input::formula`] has among the `ltl` blocks.

@@ -18,6 +18,7 @@ mod reduction;
 mod respect;
 mod sequential;
 mod successors;
+mod termination;
 mod worker;
 
 use std::sync::atomic::{AtomicU64, Ordering};
