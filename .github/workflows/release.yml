@@ -34,6 +34,7 @@ jobs:
           "$NAME/bin/lasso-tla" specs/LeaseElection.tla
           "$NAME/bin/lasso-pml" specs/Commit.pml
           "$NAME/bin/lasso-smv" specs/Arbiter.smv
+          "$NAME/bin/lasso-its" specs/termination/Nested.koat
       - run: |
           cp README.md CHANGELOG.md LICENSE-APACHE LICENSE-MIT "$NAME"
           tar -czf "$NAME.tar.gz" "$NAME"

@@ -51,7 +51,7 @@ fn koat_has_several_spellings_for_one_system() {
             "f(x) -> g(x)  g(x,y) -> f(y)",
             "f(x) -> g(x,z)  g(x,y) -> f(y)",
         ),
-        ("f(x,x,2) -> g", "f(x,y,z) -> g() :|: y = x && z = 2"),
+        ("f(x,x,2) -> g", "f(x,y,z) -> g() :|: x = y && 2 = z"),
     ] {
         assert_eq!(system(&koat(left)), system(&koat(right)), "{left}");
     }
