@@ -93,7 +93,8 @@ const MODULES: [(&str, &str); 24] = [
     ("frontends/cli/lasso-ltl", "flags certificate commands"),
     (
         "frontends/cli/lasso-pml",
-        "fairness flags queries language trace fault unreached simulate job checker termination load",
+        "fairness flags queries language trace fault unreached simulate job checker \
+         termination load",
     ),
     (
         "frontends/cli/lasso-tla",

@@ -122,7 +122,8 @@ fn promela_wraps_around_truncates_and_communicates() {
         );
         run(&text, "").expect(0, &["types: n.", HOLDS]);
     }
-    let waits = "bit go; active proctype A() { do :: go -> break :: else od } active proctype B() { go = 1 }";
+    let waits = "bit go; active proctype A() { do :: go -> break :: else od }
+        active proctype B() { go = 1 }";
     run(waits, "").expect(13, &[CONFIRMED]);
     run(waits, "--fair weak").expect(152, &["finds no fair, endless behavior"]);
 }

@@ -32,7 +32,8 @@ pub struct Flags {
     #[arg(long, value_name = "TIME", value_parser = parse_time)]
     pub timeout: Option<Duration>,
     /// Let each method do this many times its usual work
-    #[arg(long, value_name = "N", default_value_t = 1, value_parser = value_parser!(u32).range(1..=100_000))]
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    #[arg(value_parser = value_parser!(u32).range(1..=100_000))]
     pub effort: u32,
     #[command(flatten)]
     pub certificates: CertificateFlags,

@@ -32,7 +32,7 @@ pub enum Command {
     },
     /// Print 1 for each formula that holds of a transition system, and 0 for each that does not
     Check(Check),
-    /// Have Lean check a certificate that `lasso-ltl`, `lasso-pml` or `lasso-tla` has written
+    /// Have Lean check a certificate that one of Lasso's programs has written
     Certify { certificate: PathBuf },
 }
 

@@ -1,7 +1,7 @@
 //! `--terminates`: decides the system that a front end has extracted, and says what carries over.
 //!
 //! The system can follow every behaviour of the model, so its termination is the model's. An
-//! infinite run of it counts only if the model checker finds one too, or if all its rules are exact.
+//! infinite run of it counts only if the model checker finds one too, or if its rules are exact.
 
 use clap::{Args, value_parser};
 use lasso_engine::verdict::{Undecided, Verdict as Searched};

@@ -1,10 +1,13 @@
 //! Conditions on integers as alternatives of conjunctions, and products, both of limited size.
 
+use dashu_int::IBig;
+use dashu_int::ops::BitTest;
+use itertools::Itertools;
 use lasso_diagnostics::{Problem, Span};
 use lasso_its_checker::Polynomial;
 
 const MAX_ALTERNATIVES: usize = 4096;
-const MAX_INEQUALITIES: usize = 1 << 20;
+const MAX_TERMS_IN_CASES: usize = 100_000;
 const MAX_TERMS: usize = 10_000;
 const MAX_DEGREE: usize = 32;
 const MAX_BITS: usize = 1 << 16;
@@ -68,34 +71,29 @@ impl Condition {
         Ok(self)
     }
 
-    pub fn and(mut self, other: Self, span: Span) -> Result<Self, Problem> {
-        check_alternatives(self.0.len() * other.0.len(), span)?;
-        if self.inequalities() * other.0.len() + other.inequalities() * self.0.len()
-            > MAX_INEQUALITIES
-        {
-            return Err(too_large(
-                "the number of inequalities in a guard",
-                MAX_INEQUALITIES,
-                span,
-            ));
+    pub fn and(mut self, mut other: Self, span: Span) -> Result<Self, Problem> {
+        if let ([left], [right]) = (&mut self.0[..], &mut other.0[..]) {
+            left.append(right);
+            return Ok(self);
+        }
+        let (ours, theirs) = (self.0.len(), other.0.len());
+        check_alternatives(ours * theirs, span)?;
+        if self.terms() * theirs + other.terms() * ours > MAX_TERMS_IN_CASES {
+            let what = "the number of terms in all cases of a guard";
+            return Err(too_large(what, MAX_TERMS_IN_CASES, span));
         }
         if let [only] = &other.0[..] {
             self.0.iter_mut().for_each(|it| it.extend_from_slice(only));
             return Ok(self);
         }
-        let pairs = self
-            .0
-            .iter()
-            .flat_map(|left| other.0.iter().map(move |right| (left, right)));
-        Ok(Self(
-            pairs
-                .map(|(left, right)| [&left[..], right].concat())
-                .collect(),
-        ))
+        let pairs = self.0.iter().cartesian_product(&other.0);
+        let cases = pairs.map(|(left, right)| [&left[..], right].concat());
+        Ok(Self(cases.collect()))
     }
 
-    pub fn inequalities(&self) -> usize {
-        self.0.iter().map(Vec::len).sum()
+    pub fn terms(&self) -> usize {
+        let inequalities = self.0.iter().flatten();
+        inequalities.map(|it| it.terms().len().max(1)).sum()
     }
 }
 
@@ -111,7 +109,6 @@ fn check_alternatives(count: usize, span: Span) -> Result<(), Problem> {
 }
 
 pub fn multiply(left: &Polynomial, right: &Polynomial, span: Span) -> Result<Polynomial, Problem> {
-    use dashu_int::ops::BitTest;
     let degree = |it: &Polynomial| it.terms().map(|(it, _)| it.len()).max().unwrap_or(0);
     let bits = |it: &Polynomial| it.terms().map(|(_, it)| it.bit_len()).max().unwrap_or(0);
     let measures = [
@@ -158,7 +155,7 @@ pub fn raise(base: &Polynomial, exponent: &Polynomial, span: Span) -> Result<Pol
 /// Of decimal digits, with an optional sign.
 pub fn numeral(digits: &str, span: Span) -> Result<Polynomial, Problem> {
     let value = Some(digits).filter(|it| it.len() <= MAX_BITS / 4);
-    let value = value.and_then(|it| it.parse::<dashu_int::IBig>().ok());
+    let value = value.and_then(|it| it.parse::<IBig>().ok());
     let too_long = || too_large("the number of digits", MAX_BITS / 4, span);
     value.map(Polynomial::constant).ok_or_else(too_long)
 }

@@ -8,8 +8,8 @@ use crate::condition::{Condition, too_large};
 use crate::notation::Notation;
 
 const MAX_ARITY: usize = 5000;
-/// Of inequalities and arguments, once each case of each guard is a rule.
-const MAX_SIZE: usize = 4_000_000;
+/// Of terms and arguments, once each case of each guard is a rule.
+const MAX_SIZE: usize = 2_000_000;
 
 pub struct Program {
     pub system: System,
@@ -85,7 +85,7 @@ impl Builder {
         names.extend(draft.parameters.iter().skip(names.len()).cloned());
         self.declare(&draft.to, draft.arguments.len());
         let terms = draft.arguments.iter().map(|it| it.terms().len());
-        self.size += draft.guard.inequalities() + draft.guard.0.len() * terms.sum::<usize>();
+        self.size += draft.guard.terms() + draft.guard.0.len() * terms.sum::<usize>();
         self.cases += draft.guard.0.len();
         if self.arity > MAX_ARITY {
             return Err(too_large(

@@ -16,7 +16,7 @@ pub fn read(sources: &Sources, file: FileId, entry: Option<&str>) -> Result<Prog
     } else {
         koat::parse
     };
-    let Parsed { builder, start } = stacker::grow(STACK_BYTES, || parse(text, file))?;
+    let Parsed { mut builder, start } = stacker::grow(STACK_BYTES, || parse(text, file))?;
     let (name, span) = match (entry, &start) {
         (Some(entry), _) => (entry, None),
         (None, Some((name, span))) => (name.as_str(), Some(*span)),
@@ -28,6 +28,9 @@ pub fn read(sources: &Sources, file: FileId, entry: Option<&str>) -> Result<Prog
             return Err(problem.help("give `--entry`, or add a `STARTTERM` or an `entrypoint`"));
         }
     };
+    if span.is_some() && builder.names().next().is_none() {
+        builder.declare(name, 0);
+    }
     // A mistyped start would have no rules, and so would terminate.
     let mut unknown = Problem::new(START, format!("no rule mentions the start `{name}`"));
     if let Some(span) = span {

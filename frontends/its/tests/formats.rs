@@ -89,6 +89,11 @@ fn ari_means_what_koat_does() {
 }
 
 #[test]
+fn a_system_may_have_no_rules() {
+    assert_eq!(system(&koat("")).rules, []);
+}
+
+#[test]
 fn a_refusal_says_why_and_where() {
     let (deep, cases) = ("(".repeat(6000), ["x != 0"; 13].join(" && "));
     for (text, message, place) in [
@@ -113,11 +118,7 @@ fn a_refusal_says_why_and_where() {
         (koat("f(x) -> f(x) :|: x"), "expected a condition", "x"),
         (koat("f(x) -> f((x < 1))"), "expected a number", "x < 1"),
         (koat("g(x) -> g(x)"), "no rule mentions the start `f`", "f"),
-        (
-            koat(&format!("f(x) -> f(x) :|: {cases}")),
-            "the number of cases",
-            &cases,
-        ),
+        (koat(&format!("f(x) -> f(x) :|: {cases}")), "cases", &cases),
         (koat(&deep), "nested deeper", "("),
         (ari(&deep), "nested deeper", "("),
         (ari("(rule (f x) (f x)"), "unexpected end of file", ""),

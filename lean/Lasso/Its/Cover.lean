@@ -125,7 +125,8 @@ def window (k : Nat) : Valuation := fun u => run.state (k + u / cover.width) (u 
 
 def Matches (k : Nat) (here : Position) : Prop :=
   here.location = run.location (k + here.depth) ∧
-    ∀ v, v < cover.width → (cover.name here v).eval (cover.window run k) = run.state (k + here.depth) v
+    ∀ v, v < cover.width →
+      (cover.name here v).eval (cover.window run k) = run.state (k + here.depth) v
 
 def IsAt (index k : Nat) : Prop :=
   ∃ node, cover.nodes[index]? = some node ∧ node.location = run.location k ∧
@@ -146,7 +147,8 @@ theorem window_name {v : Nat} (narrow : v < cover.width) (depth : Nat) :
     Nat.mod_eq_of_lt narrow, Nat.add_zero]
 
 theorem Matches.value (fits : cover.Matches run k here) {p : Poly} (narrow : cover.isNarrow p) :
-    (p.subst (cover.name here)).eval (cover.window run k) = p.eval (run.state (k + here.depth)) := by
+    (p.subst (cover.name here)).eval (cover.window run k) =
+      p.eval (run.state (k + here.depth)) := by
   rw [Poly.eval_subst]
   exact Poly.eval_congr narrow fun v h => fits.2 v (by simpa using h)
 
@@ -164,7 +166,8 @@ theorem Matches.after (fits : cover.Matches run k here) {rule : Rule}
   rw [name]
   split
   next value found =>
-    obtain ⟨p, set, rfl⟩ : ∃ p, rule.update[v]? = some (some p) ∧ p.subst (cover.name here) = value := by
+    obtain ⟨p, set, rfl⟩ :
+        ∃ p, rule.update[v]? = some (some p) ∧ p.subst (cover.name here) = value := by
       simp only [Cover.after, List.getElem?_map] at found
       rcases set : rule.update[v]? with _ | _ | p <;> simp_all
     rw [fits.value (List.all_eq_true.1 narrow _ (List.mem_of_getElem? set))]
@@ -174,7 +177,8 @@ theorem Matches.after (fits : cover.Matches run k here) {rule : Rule}
 theorem checkLeaf_sound (wide : cover.arity ≤ cover.width) (fits : cover.Matches run k here)
     (holds : Holds facts (cover.window run k)) {leaf} (checked : cover.checkLeaf here facts leaf) :
     cover.Takes run k leaf := by
-  simp only [checkLeaf, Option.any_eq_true, Bool.and_eq_true, beq_iff_eq, decide_eq_true_eq] at checked
+  simp only [checkLeaf, Option.any_eq_true, Bool.and_eq_true, beq_iff_eq,
+    decide_eq_true_eq] at checked
   obtain ⟨node, found, ⟨⟨location, short⟩, narrow⟩, shown⟩ := checked
   have goals := showAll_sound shown holds
   rw [holds_append, holds_append, fits.holds narrow, holds_subst] at goals
@@ -205,7 +209,8 @@ theorem checkTree_sound (wide : cover.arity ≤ cover.width) (follows : run.Foll
     obtain ⟨rule, member, takes⟩ := follows (k + here.depth)
     exact checkTrees_sound wide follows fits holds takes trees _ checked
       (by simp [member, takes.source, fits.1])
-  | .enter leaf, checked => ⟨leaf, List.mem_singleton.2 rfl, checkLeaf_sound wide fits holds checked⟩
+  | .enter leaf, checked =>
+    ⟨leaf, List.mem_singleton.2 rfl, checkLeaf_sound wide fits holds checked⟩
 
 theorem checkTrees_sound (wide : cover.arity ≤ cover.width) (follows : run.Follows rules)
     {here facts} (fits : cover.Matches run k here) (holds : Holds facts (cover.window run k))
@@ -219,9 +224,11 @@ theorem checkTrees_sound (wide : cover.arity ≤ cover.width) (follows : run.Fol
     rcases List.mem_cons.1 member with same | member
     · rw [same] at takes
       have more := holds_append.2 ⟨holds, (fits.holds guard).2 takes.guard⟩
-      obtain ⟨leaf, member, h⟩ := checkTree_sound wide follows (fits.after update takes) more tree own
+      obtain ⟨leaf, member, h⟩ :=
+        checkTree_sound wide follows (fits.after update takes) more tree own
       exact ⟨leaf, List.mem_append_left _ member, h⟩
-    · obtain ⟨leaf, member, h⟩ := checkTrees_sound wide follows fits holds takes trees _ others member
+    · obtain ⟨leaf, member, h⟩ :=
+        checkTrees_sound wide follows fits holds takes trees _ others member
       exact ⟨leaf, List.mem_append_right _ member, h⟩
 end
 
@@ -243,7 +250,8 @@ theorem sound {original : System} (checked : cover.check original) (diverges : o
   obtain ⟨entry, isEntry, location⟩ := entered _ starts
   obtain ⟨leaf, isLeaf, first, isAt, _⟩ :=
     checkRoot_sound (k := 0) wide follows holds_nil (location ▸ entries entry isEntry)
-  refine diverges_of_advances (fun it => ∃ index k, cover.IsAt run index k ∧ it = cover.place run index k)
+  refine diverges_of_advances
+    (fun it => ∃ index k, cover.IsAt run index k ∧ it = cover.place run index k)
     _ ?_ ⟨_, _, isAt, rfl⟩ ?_
   · exact List.mem_flatMap.2 ⟨entry, isEntry, List.mem_map.2 ⟨leaf, isLeaf, rfl⟩⟩
   · rintro _ ⟨index, k, ⟨node, found, location, holds⟩, rfl⟩

@@ -1,4 +1,4 @@
-/-! Polynomials with integer coefficients. `Poly.eval` is trusted, and the rest is proved from it. -/
+/-! Polynomials with integer coefficients. `Poly.eval` is trusted, and the rest is proved. -/
 
 namespace Lasso.Its
 
@@ -109,7 +109,8 @@ variable {ρ σ : Valuation}
 @[simp] theorem eval_complement (p : Poly) : p.complement.eval ρ = -1 - p.eval ρ := by
   simp [complement]
 
-theorem eval_product (value m) : (product value m).eval ρ = power (fun v => (value v).eval ρ) m := by
+theorem eval_product (value m) :
+    (product value m).eval ρ = power (fun v => (value v).eval ρ) m := by
   induction m <;> simp_all [product, power, Int.mul_comm]
 
 theorem eval_subst (value) (p : Poly) :

@@ -33,7 +33,8 @@ def takeAll (rules : List Rule) (facts : List Poly) (here : Symbolic) : List Ste
   | [] => here
   | step :: rest => rules[step.rule]?.bind fun rule =>
     let values := here.state ++ step.choices
-    if rule.source == here.location && showAll facts (rule.guard.map (·.subst (fact values))) step.proofs
+    if rule.source == here.location &&
+      showAll facts (rule.guard.map (·.subst (fact values))) step.proofs
     then takeAll rules facts (here.after step rule) rest else none
 
 def argument (arguments : List (Nat × Poly)) (v : Nat) : Poly := (arguments.lookup v).getD (.var v)
@@ -59,17 +60,20 @@ def Plan.check (rules : List Rule) (regions : List Region) (index : Nat) (here :
 
 def checkRegions (system : System) (regions : List Region) : Bool :=
   regions[0]?.any (fun it => system.starts.contains it.shape.location && it.constraints.isEmpty) &&
-    regions.zipIdx.all fun (it, index) => it.plan.check system.rules regions index it.shape it.constraints
+    regions.zipIdx.all fun (it, index) =>
+      it.plan.check system.rules regions index it.shape it.constraints
 
 def Symbolic.place (here : Symbolic) (θ : Valuation) : Place :=
   ⟨here.location, fun ρ => ∀ v x, (here.state.map (·.eval θ))[v]? = some x → ρ v = x⟩
 
 def IsIn (regions : List Region) (index : Nat) (place : Place) : Prop :=
-  ∃ region θ, regions[index]? = some region ∧ Holds region.constraints θ ∧ place = region.shape.place θ
+  ∃ region θ, regions[index]? = some region ∧ Holds region.constraints θ ∧
+    place = region.shape.place θ
 
 inductive Leads (rules : List Rule) (regions : List Region) : Place → Prop where
   | isIn {index here} : IsIn regions index here → Leads rules regions here
-  | step {here there} : Advances rules here there → Leads rules regions there → Leads rules regions here
+  | step {here there} :
+    Advances rules here there → Leads rules regions there → Leads rules regions here
 
 def Moves (rules : List Rule) (regions : List Region) (here : Place) : Prop :=
   ∃ there, Leads rules regions there ∧ Advances rules here there
@@ -87,7 +91,8 @@ theorem Symbolic.advances {here : Symbolic} {step : Step} {rule : Rule} (member 
   · exact fun σ fits v p set => fits v _ (by simp [Symbolic.after, set, Poly.eval_subst])
 
 theorem takeAll_sound {steps} {here there : Symbolic} (holds : Holds facts θ)
-    (taken : takeAll rules facts here steps = some there) (leads : Leads rules regions (there.place θ)) :
+    (taken : takeAll rules facts here steps = some there)
+    (leads : Leads rules regions (there.place θ)) :
     steps = [] ∧ here = there ∨ Moves rules regions (here.place θ) := by
   induction steps generalizing here with
   | nil => exact .inl ⟨rfl, Option.some.inj taken⟩
@@ -95,7 +100,8 @@ theorem takeAll_sound {steps} {here there : Symbolic} (holds : Holds facts θ)
     simp only [takeAll, Option.bind_eq_some_iff, Option.ite_none_right_eq_some, Bool.and_eq_true,
       beq_iff_eq] at taken
     obtain ⟨rule, found, ⟨source, shown⟩, taken⟩ := taken
-    refine .inr ⟨_, ?_, Symbolic.advances (List.mem_of_getElem? found) source (showAll_sound shown holds)⟩
+    refine .inr ⟨_, ?_,
+      Symbolic.advances (List.mem_of_getElem? found) source (showAll_sound shown holds)⟩
     rcases ih taken with ⟨_, same⟩ | ⟨_, leads, advances⟩
     · exact same ▸ leads
     · exact .step advances leads
@@ -106,7 +112,8 @@ theorem equations_sound {value left right} (holds : Holds (equations value left 
 
 theorem Plan.sound {plan : Plan} {index here} (checked : plan.check rules regions index here facts)
     (holds : Holds facts θ) :
-    Moves rules regions (here.place θ) ∨ ∃ later, index < later ∧ IsIn regions later (here.place θ) := by
+    Moves rules regions (here.place θ) ∨
+      ∃ later, index < later ∧ IsIn regions later (here.place θ) := by
   induction plan generalizing facts with
   | absurd proof => exact (proof.absurd checked holds).elim
   | split condition _ _ first second =>

@@ -58,7 +58,8 @@ def remainder (rank : Rank) (rule : Rule) : Effect → Option Rule
   | .ends _ _ => none
 
 def check (rank : Rank) (rules : List Rule) : Bool :=
-  rules.length == rank.effects.length && (rules.zip rank.effects).all fun it => rank.checkRule it.1 it.2
+  rules.length == rank.effects.length &&
+    (rules.zip rank.effects).all fun it => rank.checkRule it.1 it.2
 
 def rest (rank : Rank) (rules : List Rule) : List Rule :=
   (rules.zip rank.effects).filterMap fun it => rank.remainder it.1 it.2
@@ -121,7 +122,8 @@ def goals (step : Dominance) (rule : Rule) : List Poly :=
 
 def check (step : Dominance) (rules : List Rule) : Bool :=
   1 ≤ step.factor && rules.length == step.proofs.length && (rules.zip step.proofs).all fun it =>
-    it.1.setsAll step.faster && it.1.setsAll step.slower && showAll it.1.guard (step.goals it.1) it.2
+    it.1.setsAll step.faster && it.1.setsAll step.slower &&
+      showAll it.1.guard (step.goals it.1) it.2
 
 theorem sound {step : Dominance} (checked : step.check system.rules) (diverges : system.Diverges) :
     (System.anywhere (system.rules.map (·.whereNegative step.slower))).Diverges := by
@@ -192,7 +194,8 @@ def Termination.check (system : System) : Termination → Bool
       target < source || target == source && parts.has source) && parts.check levels system.rules
   | .rank step rest => step.check system.rules && rest.check (.anywhere (step.rest system.rules))
   | .dominance step rest =>
-    step.check system.rules && rest.check (.anywhere (system.rules.map (·.whereNegative step.slower)))
+    step.check system.rules &&
+      rest.check (.anywhere (system.rules.map (·.whereNegative step.slower)))
   | .cover step rest => step.check system && rest.check step.system
 
 def Parts.check (levels : Array Nat) (rules : List Rule) : Parts → Bool

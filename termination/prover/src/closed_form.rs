@@ -1,8 +1,8 @@
 //! Loops with one polynomial update, whose guards are sums of exponentials in the number of laps.
 //!
 //! Let `T` be the update and `g` a guard. If `(T - λₙ)…(T - λ₁) g = 0` with `λ₁ ≤ … ≤ λₙ`, then the
-//! last of `g, (T - λ₁) g, …` that is not zero keeps its sign, and in the end gives it to all before.
-//! That is the closed form's leading term, found without writing the closed form down.
+//! last of `g, (T - λ₁) g, …` that is not zero keeps its sign, and in the end gives it to all
+//! before. That is the closed form's leading term, found without writing the rest down.
 //!
 //! Hark, Frohn and Giesl, "Termination of Triangular Polynomial Loops", FMSD 2023.
 

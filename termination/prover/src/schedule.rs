@@ -33,40 +33,37 @@ use Turn::{Diverge, Terminate};
 
 const MILLION: Work = 1_000_000;
 
-/// Each with the most work that it may do, in millions.
+const PLAIN: &[Preparation] = &[Simplify, Chain];
+const FEW: &[Preparation] = &[Simplify, Chain, FewInvariants];
+const MANY: &[Preparation] = &[Simplify, Chain, ManyInvariants];
+const UNCHAINED: &[Preparation] = &[Simplify, ChainLightly, FewInvariants];
+const LAST_RULE: &[Preparation] = &[Simplify, Chain, ByLastRule, ManyInvariants];
+const PREDICATES: &[Preparation] = &[Simplify, Chain, FewInvariants, ByPredicates, FewInvariants];
+const FLAGS: &[Preparation] = &[Simplify, Chain, ByConstants(8), FewInvariants];
+const COUNTERS: &[Preparation] = &[Simplify, Chain, ByConstants(1200)];
+
+/// Each with the most work that it may do, in millions. A turn that is repeated costs nothing
+/// unless its work had run out, and then goes on from the loops that it has settled.
 const TURNS: &[(Turn, Work)] = &[
-    (Terminate(&[Simplify, Chain], 0), 100),
-    (Terminate(&[Simplify, Chain, FewInvariants], 0), 100),
-    (Diverge, 20),
-    (Terminate(&[Simplify, Chain, ManyInvariants], 0), 100),
-    (Terminate(&[Simplify, Chain, ManyInvariants], 1), 60),
-    (Terminate(&[Simplify, ChainLightly, FewInvariants], 0), 60),
-    (Diverge, 100),
-    (
-        Terminate(&[Simplify, Chain, ByLastRule, ManyInvariants], 0),
-        100,
-    ),
-    (
-        Terminate(
-            &[Simplify, Chain, FewInvariants, ByPredicates, FewInvariants],
-            0,
-        ),
-        100,
-    ),
-    (
-        Terminate(&[Simplify, Chain, ByConstants(8), FewInvariants], 0),
-        100,
-    ),
-    (Terminate(&[Simplify, Chain, ByConstants(1200)], 0), 100),
-    (
-        Terminate(&[Simplify, Chain, ByLastRule, ManyInvariants], 1),
-        100,
-    ),
-    (Terminate(&[Simplify, Chain, ManyInvariants], 2), 150),
-    (Diverge, 300),
+    (Terminate(PLAIN, 0), 80),
+    (Diverge, 2),
+    (Terminate(FEW, 0), 80),
+    (Diverge, 15),
+    (Terminate(MANY, 0), 80),
+    (Terminate(MANY, 1), 40),
+    (Terminate(LAST_RULE, 0), 40),
+    (Terminate(UNCHAINED, 0), 60),
+    (Diverge, 80),
+    (Terminate(PREDICATES, 0), 60),
+    (Terminate(FLAGS, 0), 60),
+    (Terminate(COUNTERS, 0), 60),
+    (Terminate(FEW, 0), 300),
+    (Terminate(LAST_RULE, 1), 100),
+    (Diverge, 200),
+    (Terminate(MANY, 2), 150),
 ];
 
-/// Each turn may do `effort` times its usual work. No verdict comes without an accepted certificate.
+/// Each turn may do `effort` times its usual work.
 pub fn decide(system: &System, effort: u32, must_stop: &dyn Fn() -> bool) -> Verdict {
     decide_by(system, TURNS, effort, must_stop)
 }

@@ -1,4 +1,4 @@
-//! Locals, and what a name stands for. Arguments are passed as expressions, since they may be primed.
+//! Locals, and what a name stands for. Arguments stay expressions, since they may be primed.
 
 use std::rc::Rc;
 

@@ -171,7 +171,7 @@ impl Value {
     }
 }
 
-/// The finite part of a variable's value. Each integer and length in it is a variable of the system.
+/// The finite part of a value. Each integer and length in it is a variable of the system.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Shape {
     Integer,

@@ -26,7 +26,7 @@ pub enum Trap {
     /// Each lap adds the same to the state and to the choices. The values are the state and the
     /// choices of the first lap, and then what is added to each.
     Drift(Goal),
-    /// A lap leads back to the conditions, if its choices are the values. The unknowns never change.
+    /// A lap leads back to the conditions, if its choices are the values. The unknowns stay.
     Recurrent(Goal),
 }
 

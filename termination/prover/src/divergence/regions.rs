@@ -1,6 +1,6 @@
 //! Writes a path that ends in a trap as the regions of a certificate.
 //!
-//! Parameter `v`, below the arity, stands for any value of variable `v`, where that does not matter.
+//! Parameter `v`, below the arity, is any value of variable `v`, where that does not matter.
 //! Laps that the path skips become a region with a counter.
 
 use dashu_int::IBig;

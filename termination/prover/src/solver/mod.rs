@@ -1,4 +1,4 @@
-//! Decides conjunctions of polynomial inequalities over the integers, as far as it can, with proofs.
+//! Decides conjunctions of polynomial inequalities over the integers where it can, with proofs.
 //!
 //! The simplex takes each product for a variable of its own. `branching` deals with fractions, and
 //! `products` with multiplication.
