@@ -23,7 +23,9 @@ const MAX_WEAKENINGS: u32 = 6;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Directions {
-    /// Those of variables, and of the guards and images of the rules.
+    /// Those of variables, which gives intervals.
+    Axes,
+    /// Also of the guards and images of the rules.
     Few,
     /// Also of pairs of variables, and of what a loop conserves.
     Many,
@@ -140,6 +142,9 @@ impl<'a> Analysis<'a> {
     fn candidates(&self, rule: &Rule, before: &[Poly]) -> Vec<Poly> {
         let live = &self.live[rule.to as usize];
         let variables = Vec::from_iter(members(live).map(Poly::variable));
+        if self.directions == Directions::Axes {
+            return variables.into_iter().flat_map(|it| [-&it, it]).collect();
+        }
         let mut forms = variables.clone();
         forms.extend(
             image(rule, before, live, self.budget)

@@ -125,16 +125,22 @@ impl<'a> Loops<'a> {
             13..=40 => 2,
             _ => 1,
         };
-        let found = (1..=max_phases).find_map(|phases| self.rank_in_phases(graph, phases));
+        let uniform = (graph.starts.len() > 1).then_some(Shape::Uniform);
+        let mut shapes = uniform
+            .into_iter()
+            .chain((1..=max_phases).map(Shape::Phases));
+        let found = shapes.find_map(|shape| self.rank_by(graph, shape));
         self.budget.check()?;
         self.ranked.insert(graph.rules.clone(), found.clone());
         found
     }
 
-    fn rank_in_phases(&self, graph: &Graph, phases: usize) -> Option<(Vec<Rank>, Vec<Rule>)> {
+    fn rank_by(&self, graph: &Graph, shape: Shape) -> Option<(Vec<Rank>, Vec<Rule>)> {
         self.budget.check()?;
         let (mut ranks, mut rest) = (Vec::new(), graph.clone());
-        for functions in synthesize(graph, Shape::Phases(phases), self.budget)? {
+        let all = synthesize(graph, shape, self.budget)?;
+        let phases = all.len();
+        for functions in all {
             let (rank, remaining) = apply(&rest, functions, ranks.len() + 1 < phases, self.budget)?;
             ranks.push(rank);
             rest = remaining;

@@ -7,9 +7,10 @@
 //! PLDI 2015. Ben-Amram and Genaim, "On Multiphase-Linear Ranking Functions", CAV 2017.
 
 use std::collections::BTreeSet;
-use std::ops::Range;
 
+use indexmap::IndexSet;
 use lasso_its_checker::{Effect, Variable};
+use rustc_hash::FxHashSet;
 
 use crate::budget::Budget;
 use crate::graph::{Graph, after, is_over, members};
@@ -25,11 +26,15 @@ pub type Functions = Vec<Poly>;
 const MAX_PRODUCTS: usize = 8;
 /// With more rules than these, one round tries to end as many as it can.
 const FEW_RULES: usize = 6;
+/// It stops trying after this many in a row.
+const MAX_MISSES: usize = 12;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Shape {
     /// Phases, of which the last is bounded where it falls. One phase is a plain rank.
     Phases(usize),
+    /// A plain rank that differs between locations only by constants, and so has few unknowns.
+    Uniform,
     /// A function that falls, with no bound.
     Falling,
 }
@@ -44,6 +49,8 @@ pub fn synthesize(graph: &Graph, shape: Shape, budget: &Budget) -> Option<Vec<Fu
         budget.check()?;
         let (mut targets, program) = match &best {
             Some(_) if rules.len() <= FEW_RULES || search.phases > 1 => break,
+            Some((targets, ..)) if rule > targets[targets.len() - 1] + MAX_MISSES => break,
+            _ if !search.may_lower(rule) => continue,
             Some((targets, program, _)) => (targets.clone(), program.with([])),
             None => (Vec::new(), search.common.with([])),
         };
@@ -127,7 +134,7 @@ enum Demand {
 struct Relation<'a> {
     context: Context<'a>,
     /// The unknowns of the source's function, and of the target's.
-    unknowns: [Range<usize>; 2],
+    unknowns: [Vec<usize>; 2],
     /// What those unknowns multiply.
     features: [Vec<Poly>; 2],
     samples: Vec<Point>,
@@ -152,9 +159,12 @@ struct Search<'a> {
     budget: &'a Budget<'a>,
     phases: usize,
     is_bounded: bool,
-    /// What the unknowns of one phase multiply, location by location.
-    features: Vec<Poly>,
-    unknowns: Vec<Range<usize>>,
+    /// For each location, the unknowns of one phase and what they multiply.
+    unknowns: Vec<Vec<usize>>,
+    features: Vec<Vec<Poly>>,
+    unknown_count: usize,
+    /// The last solution that no rule has refuted.
+    verified: Option<Point>,
     relations: Vec<Relation<'a>>,
     /// The constraints so far that no rule increases a phase.
     common: Context<'a>,
@@ -163,16 +173,23 @@ struct Search<'a> {
 impl<'a> Search<'a> {
     fn new(graph: &Graph, shape: Shape, budget: &'a Budget<'a>) -> Option<Self> {
         budget.spend(3 * graph.size());
-        let (mut features, mut unknowns) = (Vec::new(), Vec::new());
-        for own in features_by_location(graph) {
-            unknowns.push(features.len()..features.len() + own.len());
-            features.extend(own);
+        let features = features_by_location(graph);
+        let (mut distinct, mut unknowns) = (IndexSet::new(), Vec::<Vec<usize>>::new());
+        for (location, own) in features.iter().enumerate() {
+            let owner =
+                |it: &Poly| (shape != Shape::Uniform || it.is_constant()).then_some(location);
+            unknowns.push(
+                own.iter()
+                    .map(|it| distinct.insert_full((owner(it), it)).0)
+                    .collect(),
+            );
         }
+        let unknown_count = distinct.len();
         let mut relations = Vec::new();
         for rule in &graph.rules {
             let [from, to] = [rule.from, rule.to].map(|it| unknowns[it as usize].clone());
-            let before = features[from.clone()].to_vec();
-            let later = features[to.clone()].iter().map(|it| after(rule, it));
+            let before = features[rule.from as usize].clone();
+            let later = features[rule.to as usize].iter().map(|it| after(rule, it));
             let later = later.collect::<Option<Vec<_>>>()?;
             let mut context = Context::of(&rule.guard, budget);
             context.saturate(before.iter().chain(&later));
@@ -192,8 +209,10 @@ impl<'a> Search<'a> {
                 1
             },
             is_bounded: shape != Shape::Falling,
-            features,
             unknowns,
+            features,
+            unknown_count,
+            verified: None,
             relations,
             common: Context::new(budget),
         })
@@ -210,7 +229,16 @@ impl<'a> Search<'a> {
     }
 
     fn unknown(&self, phase: usize, index: usize) -> Variable {
-        (phase * self.features.len() + index) as Variable
+        (phase * self.unknown_count + index) as Variable
+    }
+
+    /// A quick test on the common constraints, whose tableau stays warm from rule to rule.
+    fn may_lower(&mut self, rule: usize) -> bool {
+        let Some(sample) = self.relations[rule].samples.first() else {
+            return true;
+        };
+        let shortfall = -&self.constraint(rule, Demand::Lower(0), sample);
+        self.common.lower_bound(&shortfall).is_none()
     }
 
     /// Refines the program until its solution suits the targets, of which `added` are new to it.
@@ -230,22 +258,26 @@ impl<'a> Search<'a> {
         loop {
             self.budget.check()?;
             program.relaxation().filter(|is_feasible| *is_feasible)?;
-            let (solution, mut is_refuted) = (program.point(), false);
-            for rule in 0..self.relations.len() {
+            let (solution, mut refutations) = (program.point(), FxHashSet::default());
+            let is_new = self.verified.as_ref() != Some(&solution);
+            for rule in (0..self.relations.len()).filter(|it| is_new || added.contains(it)) {
                 for demand in self.demands(targets.contains(&rule)) {
                     let Some(sample) = self.counterexample(rule, demand, &solution) else {
                         continue;
                     };
                     let constraint = self.constraint(rule, demand, &sample);
+                    self.relations[rule].samples.push(sample);
+                    if !refutations.insert(constraint.clone()) {
+                        continue;
+                    }
                     if let Demand::Keep(_) = demand {
                         self.common.assume(constraint.clone());
                     }
                     program.assume(constraint);
-                    self.relations[rule].samples.push(sample);
-                    is_refuted = true;
                 }
             }
-            if !is_refuted {
+            if refutations.is_empty() {
+                self.verified = Some(solution.clone());
                 return self.budget.check().map(|()| (program, solution));
             }
         }
@@ -256,7 +288,7 @@ impl<'a> Search<'a> {
         let (relation, mut terms) = (&self.relations[rule], Vec::new());
         for (sign, phase, end) in demand.summands() {
             self.budget.spend(8 * relation.features[end].len());
-            for (index, feature) in relation.unknowns[end].clone().zip(&relation.features[end]) {
+            for (&index, feature) in relation.unknowns[end].iter().zip(&relation.features[end]) {
                 let value = sample.apply(feature);
                 if !value.is_zero() {
                     terms.push((Monomial::of(self.unknown(phase, index)), &sign * &value));
@@ -272,13 +304,13 @@ impl<'a> Search<'a> {
     fn function(
         &self,
         phase: usize,
-        unknowns: Range<usize>,
+        unknowns: &[usize],
         features: &[Poly],
         solution: &Point,
     ) -> Poly {
         self.budget.spend(4 + 2 * features.len());
         let mut sum = Poly::default();
-        for (index, feature) in unknowns.zip(features) {
+        for (&index, feature) in unknowns.iter().zip(features) {
             let coefficient = solution.numerator(self.unknown(phase, index));
             if !coefficient.is_zero() {
                 sum = sum.plus_scaled(&coefficient, feature);
@@ -289,16 +321,16 @@ impl<'a> Search<'a> {
     }
 
     fn functions(&self, phase: usize, solution: &Point) -> Functions {
-        let each = |it: &Range<usize>| {
-            self.function(phase, it.clone(), &self.features[it.clone()], solution)
-        };
-        self.unknowns.iter().map(each).collect()
+        let locations = self.unknowns.iter().zip(&self.features);
+        locations
+            .map(|(unknowns, features)| self.function(phase, unknowns, features, solution))
+            .collect()
     }
 
     fn counterexample(&mut self, rule: usize, demand: Demand, solution: &Point) -> Option<Point> {
         let (relation, mut sum) = (&self.relations[rule], Poly::default());
         for (sign, phase, end) in demand.summands() {
-            let (unknowns, features) = (relation.unknowns[end].clone(), &relation.features[end]);
+            let (unknowns, features) = (&relation.unknowns[end], &relation.features[end]);
             sum = sum.plus_scaled(&sign, &self.function(phase, unknowns, features, solution));
         }
         let context = &mut self.relations[rule].context;

@@ -7,7 +7,7 @@ use crate::divergence::{self, Witness};
 use crate::graph::Graph;
 use crate::poly::Poly;
 use crate::termination::Preparation::{
-    self, ByConstants, ByLastRule, ByPredicates, Chain, ChainLightly, FewInvariants,
+    self, ByConstants, ByLastRule, ByPredicates, Chain, ChainLightly, FewInvariants, Intervals,
     ManyInvariants, Simplify,
 };
 use crate::termination::Prover;
@@ -34,6 +34,7 @@ use Turn::{Diverge, Terminate};
 const MILLION: Work = 1_000_000;
 
 const PLAIN: &[Preparation] = &[Simplify, Chain];
+const INTERVALS: &[Preparation] = &[Simplify, Chain, Intervals];
 const FEW: &[Preparation] = &[Simplify, Chain, FewInvariants];
 const MANY: &[Preparation] = &[Simplify, Chain, ManyInvariants];
 const UNCHAINED: &[Preparation] = &[Simplify, ChainLightly, FewInvariants];
@@ -47,8 +48,11 @@ const COUNTERS: &[Preparation] = &[Simplify, Chain, ByConstants(1200)];
 const TURNS: &[(Turn, Work)] = &[
     (Terminate(PLAIN, 0), 80),
     (Diverge, 2),
-    (Terminate(FEW, 0), 80),
+    (Terminate(INTERVALS, 0), 60),
+    (Terminate(FEW, 0), 60),
     (Diverge, 15),
+    (Terminate(INTERVALS, 0), 200),
+    (Terminate(FEW, 0), 250),
     (Terminate(MANY, 0), 80),
     (Terminate(MANY, 1), 40),
     (Terminate(LAST_RULE, 0), 40),
@@ -57,7 +61,6 @@ const TURNS: &[(Turn, Work)] = &[
     (Terminate(PREDICATES, 0), 60),
     (Terminate(FLAGS, 0), 60),
     (Terminate(COUNTERS, 0), 60),
-    (Terminate(FEW, 0), 300),
     (Terminate(LAST_RULE, 1), 100),
     (Diverge, 200),
     (Terminate(MANY, 2), 150),

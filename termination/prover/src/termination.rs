@@ -18,6 +18,7 @@ pub enum Preparation {
     Chain,
     /// Only where that makes no more rules.
     ChainLightly,
+    Intervals,
     FewInvariants,
     ManyInvariants,
     ByLastRule,
@@ -93,6 +94,7 @@ impl<'a> Prover<'a> {
             Preparation::Simplify => refinement::simplify(graph, budget),
             Preparation::Chain => refinement::chain(graph, MAX_PATHS, budget),
             Preparation::ChainLightly => refinement::chain(graph, 1, budget),
+            Preparation::Intervals => strengthen(graph, Directions::Axes, budget),
             Preparation::FewInvariants => strengthen(graph, Directions::Few, budget),
             Preparation::ManyInvariants => strengthen(graph, Directions::Many, budget),
             Preparation::ByLastRule => refinement::by_last_rule(graph, &chosen, budget),

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use lasso_its_checker::{System, check, write};
+use lasso_its_checker::{Argument, System, check, write};
 use rand::rngs::SmallRng;
 use rand::{Rng, SeedableRng};
 
@@ -200,7 +200,7 @@ fn trial() -> Trial {
     for seed in 0..count {
         let random = &mut SmallRng::seed_from_u64(seed);
         let (rules, text) = (random_system(random), [koat, ari][seed as usize % 2]);
-        let Some((answer, certificate)) = verdict(&read(&text(&rules)).system, 30) else {
+        let Some((answer, certificate)) = verdict(&read(&text(&rules)).system, 8) else {
             continue;
         };
         assert_eq!(answer, terminates(&rules), "seed {seed}: {}", text(&rules));
@@ -214,8 +214,7 @@ fn trial() -> Trial {
         let system = read(&text(&opposite)).system;
         let forged = write(&system, certificate.argument());
         // The claim is the first byte of an argument, and an empty one has a second.
-        let claim =
-            write::<()>(&system, &lasso_its_checker::Argument::Diverges(Vec::new())).len() - 2;
+        let claim = write::<()>(&system, &Argument::Diverges(Vec::new())).len() - 2;
         for _ in 0..8 {
             let mut bytes = forged.clone();
             bytes[random.random_range(claim + 1..forged.len())] ^= 1 << random.random_range(0..3);
@@ -231,17 +230,22 @@ fn trial() -> Trial {
     trial
 }
 
+fn assert_rejected(damaged: &[(System, Vec<u8>)]) {
+    for (system, bytes) in damaged {
+        assert!(check(system, bytes.clone()).is_err(), "{system:?}");
+    }
+}
+
 #[test]
 fn answers_agree_with_exhaustive_search_and_false_claims_are_rejected() {
-    for (system, bytes) in trial().damaged {
-        assert!(check(&system, bytes).is_err(), "{system:?}");
-    }
+    assert_rejected(&trial().damaged);
 }
 
 #[test]
 #[ignore = "needs Lean"]
 fn lean_accepts_the_true_claims_and_rejects_the_false_ones() {
     let Trial { genuine, damaged } = trial();
+    assert_rejected(&damaged);
     let (answers, genuine): (Vec<_>, Vec<_>) = genuine
         .into_iter()
         .map(|(it, bytes)| (Some(it), bytes))

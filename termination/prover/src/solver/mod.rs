@@ -23,7 +23,7 @@ pub type Proof = lasso_its_checker::Proof<Poly>;
 const PRODUCTS: Column = 1 << 30;
 
 /// A point with rational coordinates, or a direction. Monomials that it lacks are 0.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Point(
     /// The numerators are the coefficients. The constant is the denominator, or 0 for a direction.
     Poly,
