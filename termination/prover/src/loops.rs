@@ -15,6 +15,9 @@ use crate::refinement::{self, Refined};
 
 pub type Termination = lasso_its_checker::Termination<Poly>;
 
+/// Rounds of ranking, and the rules that they leave.
+type Ranked = (Vec<Rank>, Vec<Rule>);
+
 const MAX_CASES: usize = 10;
 /// Steps by closed forms use no refinement, so they have a limit of their own.
 const MAX_CLOSED_FORM_STEPS: u32 = 40;
@@ -43,7 +46,7 @@ pub struct Loops<'a> {
     budget: &'a Budget<'a>,
     proved: FxHashMap<Vec<Rule>, Termination>,
     /// The rounds of ranking that make progress on a component, if any do.
-    ranked: FxHashMap<Vec<Rule>, Option<(Vec<Rank>, Vec<Rule>)>>,
+    ranked: FxHashMap<Vec<Rule>, Option<Ranked>>,
     /// The original locations of the components that have not been proved.
     pub suspects: Vec<Location>,
 }
@@ -115,7 +118,7 @@ impl<'a> Loops<'a> {
         Some(argument)
     }
 
-    fn rank(&mut self, graph: &Graph) -> Option<(Vec<Rank>, Vec<Rule>)> {
+    fn rank(&mut self, graph: &Graph) -> Option<Ranked> {
         if let Some(known) = self.ranked.get(&graph.rules) {
             return known.clone();
         }
@@ -135,7 +138,7 @@ impl<'a> Loops<'a> {
         found
     }
 
-    fn rank_by(&self, graph: &Graph, shape: Shape) -> Option<(Vec<Rank>, Vec<Rule>)> {
+    fn rank_by(&self, graph: &Graph, shape: Shape) -> Option<Ranked> {
         self.budget.check()?;
         let (mut ranks, mut rest) = (Vec::new(), graph.clone());
         let all = synthesize(graph, shape, self.budget)?;

@@ -133,7 +133,11 @@ impl<'a> Evaluator<'a> {
 
     fn assume_blocked(&mut self, process: usize) -> Flow {
         let proctype = self.program.locations[self.control.processes[process]].proctype;
-        if self.program.uses_priorities || self.program.proctypes[proctype].provided.is_some() {
+        let is_receive = |it| matches!(self.program.action(it), Action::Receive { .. });
+        // A rendezvous counts as the sender's step, so the sender must be allowed to move.
+        let may_meet = self.program.has_rendezvous() && self.edges(process).iter().any(is_receive);
+        let has_proviso = self.program.proctypes[proctype].provided.is_some();
+        if may_meet || has_proviso || self.program.uses_priorities {
             return Ok(());
         }
         self.process = process;
