@@ -48,6 +48,9 @@ const TLA: Grammar = &[
         '③',
         &[
             "x' = x + 1 /\\ UNCHANGED <<y, p, f, q>>",
+            "x' = ① /\\ y' = x /\\ UNCHANGED <<p, f, q>>",
+            "x' = 1 - ① /\\ UNCHANGED <<y, p, f, q>>",
+            "y' \\in ①..① /\\ UNCHANGED <<x, p, f, q>>",
             "x' = ① /\\ y' = y - 1 /\\ UNCHANGED <<p, f, q>>",
             "x' \\in (x + 1)..① /\\ p' \\in {\"a\", \"b\"} /\\ UNCHANGED <<y, f, q>>",
             "y' = ① /\\ p' = (IF ② THEN \"a\" ELSE \"b\") /\\ UNCHANGED <<x, f, q>>",
@@ -60,9 +63,9 @@ const TLA: Grammar = &[
 
 const TLA_SPEC: &str = "VARIABLES x, y, p, f, q
 Init == x \\in 0..1 /\\ y = 1 /\\ p = \"a\" /\\ f = [i \\in 1..2 |-> i] /\\ q = <<>>
-A == ② /\\ ③
+A == ③
 B == ② /\\ ③
-C == ② /\\ ② /\\ ③
+C == ② /\\ ③
 Next == (A \\/ B \\/ C) /\\ \\A v \\in {x', y', f'[1], f'[2], Len(q')} : v \\in -2..2
 Spec == Init /\\ [][Next]_<<x, y, p, f, q>>
 Rests == <>[][FALSE]_<<x, y, p, f, q>>";
@@ -165,7 +168,7 @@ fn tla_agrees_with_the_model_checker() {
     let folder = Folder::new();
     compare(TLA_SPEC, TLA, |text| {
         folder.module(text, "");
-        let flags = ["--terminates --timeout 1", "--no-deadlock --property Rests"];
+        let flags = ["--terminates", "--no-deadlock --property Rests"];
         flags.map(|it| folder.run(&format!("lasso-tla M {it}")).exit)
     });
 }
@@ -175,7 +178,7 @@ fn promela_agrees_with_the_model_checker() {
     let folder = Folder::new();
     compare(PROMELA_MODEL, PROMELA, |text| {
         folder.write("m.pml", text);
-        let flags = ["--terminates --timeout 1", "--non-progress"];
+        let flags = ["--terminates", "--non-progress"];
         flags.map(|it| folder.run(&format!("lasso-pml m.pml {it}")).exit)
     });
 }
