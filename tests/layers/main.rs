@@ -42,7 +42,7 @@ const MODULES: [(&str, &str); 24] = [
     (
         "termination/prover/src",
         "budget integer poly simplex solver graph elimination cover invariants ranking \
-         refinement closed_form loops termination divergence schedule",
+         refinement cases closed_form loops termination divergence schedule",
     ),
     (
         "frontends/its/src",

@@ -8,6 +8,7 @@
 #![forbid(unsafe_code)]
 
 mod budget;
+mod cases;
 mod closed_form;
 mod cover;
 mod divergence;

@@ -6,6 +6,7 @@ use lasso_its_checker::Location;
 use rustc_hash::FxHashMap;
 
 use crate::budget::Budget;
+use crate::cases;
 use crate::closed_form::{Advice, advise};
 use crate::graph::{Graph, Rule};
 use crate::invariants::{Directions, strengthen};
@@ -19,25 +20,21 @@ pub type Termination = lasso_its_checker::Termination<Poly>;
 type Ranked = (Vec<Rank>, Vec<Rule>);
 
 const MAX_CASES: usize = 10;
-/// Steps by closed forms use no refinement, so they have a limit of their own.
-const MAX_CLOSED_FORM_STEPS: u32 = 40;
+/// Steps by closed forms and on irreversible cases are no guesses, so they have their own limit.
+const MAX_SURE_STEPS: u32 = 40;
 
 /// How much more a proof may reshape a loop.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Allowance {
     refinements: u32,
-    closed_form_steps: u32,
+    sure_steps: u32,
 }
 
 impl Allowance {
     pub fn new(refinements: u32) -> Self {
         Self {
             refinements,
-            closed_form_steps: if refinements > 0 {
-                MAX_CLOSED_FORM_STEPS
-            } else {
-                0
-            },
+            sure_steps: if refinements > 0 { MAX_SURE_STEPS } else { 0 },
         }
     }
 }
@@ -155,13 +152,16 @@ impl<'a> Loops<'a> {
         if let Some(argument) = self.by_closed_form(graph, allowance) {
             return Some(argument);
         }
+        if let Some(argument) = self.by_irreversible_case(graph, allowance) {
+            return Some(argument);
+        }
         let less = Allowance {
             refinements: allowance.refinements.checked_sub(1)?,
             ..allowance
         };
         let (budget, all) = (self.budget, vec![true; graph.locations()]);
         let by_cases = |this: &mut Self| {
-            let cases = refinement::promising_cases(graph, budget);
+            let cases = cases::promising(graph, budget);
             let mut cases = cases.iter().take(MAX_CASES);
             cases.find_map(|it| this.refined(refinement::by_cases(graph, it, budget), less))
         };
@@ -197,10 +197,19 @@ impl<'a> Loops<'a> {
         Some(Termination::Rank(rank, Box::new(rest)))
     }
 
+    fn by_irreversible_case(&mut self, graph: &Graph, allowance: Allowance) -> Option<Termination> {
+        let less = Allowance {
+            refinements: allowance.refinements.saturating_sub(1),
+            sure_steps: allowance.sure_steps.checked_sub(MAX_SURE_STEPS / 4)?,
+        };
+        let condition = cases::irreversible(graph, self.budget)?;
+        self.refined(refinement::by_cases(graph, &[condition], self.budget), less)
+    }
+
     fn by_closed_form(&mut self, graph: &Graph, allowance: Allowance) -> Option<Termination> {
         let less = Allowance {
             refinements: 0,
-            closed_form_steps: allowance.closed_form_steps.checked_sub(1)?,
+            sure_steps: allowance.sure_steps.checked_sub(1)?,
         };
         let budget = self.budget;
         if graph.starts.len() > 1 && graph.loop_heads().iter().filter(|it| **it).count() == 1 {
@@ -209,7 +218,7 @@ impl<'a> Loops<'a> {
         match advise(graph, budget)? {
             Advice::Unroll(laps) => self.covered(refinement::unroll(graph, laps, budget), less),
             Advice::Split(layer) => self.covered(
-                refinement::by_cases(graph, &refinement::signs(&layer), budget),
+                refinement::by_cases(graph, &cases::signs(&layer), budget),
                 less,
             ),
             Advice::Dominates(step, rest) => {

@@ -5,12 +5,11 @@
 use std::collections::BTreeSet;
 
 use indexmap::IndexSet;
-use lasso_its_checker::Variable;
 
 use crate::budget::Budget;
 use crate::cover::{Choice, Cover, cover};
 use crate::elimination::{domain, image, normalized};
-use crate::graph::{Graph, after, assigned, is_over, members};
+use crate::graph::{Graph, is_over, members};
 use crate::poly::Poly;
 
 pub type Refined = Option<(Cover, Graph)>;
@@ -18,7 +17,6 @@ pub type Refined = Option<(Cover, Graph)>;
 const MAX_RULES: usize = 600;
 const MAX_UNFOLDED_RULES: usize = 20_000;
 const MAX_PREDICATES: usize = 16;
-const MAX_ORDERED: usize = 4;
 
 fn plain() -> Choice {
     Choice::Enter(Vec::new(), 0)
@@ -162,62 +160,4 @@ pub fn by_constants(graph: &Graph, max_copies: usize, budget: &Budget) -> Refine
         }
         Choice::Enter(known, 0)
     })
-}
-
-/// The conditions that tell negative, zero and positive apart.
-pub fn signs(poly: &Poly) -> Vec<Poly> {
-    vec![poly.plus(-1).tightened(), poly.tightened()]
-}
-
-/// Sets of conditions on which a loop may behave differently, the likeliest first.
-pub fn promising_cases(graph: &Graph, budget: &Budget) -> Vec<Vec<Poly>> {
-    let mut conditions = IndexSet::new();
-    for rule in &graph.rules {
-        conditions.extend(domain(rule, graph.arity, budget));
-    }
-    let is_of_state = |it: &Poly| !it.is_constant() && it.is_below(graph.arity);
-    let (mut cases, mut varying) = (IndexSet::new(), IndexSet::new());
-    for condition in &conditions {
-        for rule in &graph.rules {
-            budget.spend(3 * condition.size());
-            let Some(change) = after(rule, condition).map(|it| &it - condition) else {
-                continue;
-            };
-            if !change.is_zero() {
-                varying.insert(condition);
-            }
-            if is_of_state(&change) {
-                cases.insert(signs(&(-&change).max(change)));
-            }
-        }
-    }
-    cases.extend(orderings(graph));
-    for condition in varying {
-        cases.insert(vec![condition.clone().max(condition.complement())]);
-    }
-    let variables = conditions.iter().flat_map(Poly::variables);
-    cases.extend(variables.map(|it| signs(&Poly::variable(it))));
-    cases.into_iter().collect()
-}
-
-/// The order among variables that take each other's values. With a rank for each order, the search
-/// finds the minima and maxima on which arguments by size change rest.
-fn orderings(graph: &Graph) -> Option<Vec<Poly>> {
-    let mut moved = BTreeSet::<Variable>::new();
-    for rule in &graph.rules {
-        for variable in 0..graph.arity {
-            let sources = assigned(rule, variable)
-                .into_iter()
-                .flat_map(Poly::variables);
-            for source in sources.filter(|it| *it != variable && *it < graph.arity) {
-                moved.extend([variable, source]);
-            }
-        }
-    }
-    let moved = Vec::from_iter(moved.into_iter().map(Poly::variable));
-    let pairs = moved.iter().enumerate();
-    let pairs = pairs.flat_map(|(index, left)| moved[..index].iter().map(move |it| left - it));
-    (2..=MAX_ORDERED)
-        .contains(&moved.len())
-        .then(|| pairs.collect())
 }

@@ -4,7 +4,15 @@ use lasso_its_checker::{Argument, check};
 
 use crate::support::{ask_lean, program, verdict};
 
-const TERMINATING: [(&str, &str); 15] = [
+const TERMINATING: [(&str, &str); 17] = [
+    (
+        "irreversible case",
+        "s(x,n,t) -> s(x,n+1,u) :|: t = 0 && u > 0  s(x,n,t) -> s(x,n,t-1) :|: t > 0 && n < x",
+    ),
+    (
+        "descent by inequalities",
+        "s(x,y) -> s(u,v) :|: 0 <= u && u < y && 0 <= v && v <= x",
+    ),
     (
         "lexicographic",
         "s(x,y) -> s(x-1,z) :|: x > 0  s(x,y) -> s(x,y-1) :|: y > 0",
