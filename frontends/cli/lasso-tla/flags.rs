@@ -131,9 +131,9 @@ pub struct Flags {
     #[command(flatten)]
     pub proof: ProveFlags,
     #[command(flatten)]
-    pub observer: ObserveFlags,
-    #[command(flatten)]
     pub termination: TerminationFlags,
+    #[command(flatten)]
+    pub observer: ObserveFlags,
     #[command(flatten)]
     pub search: SearchFlags,
     #[command(flatten)]
