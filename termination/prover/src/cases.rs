@@ -26,7 +26,7 @@ fn guards(graph: &Graph, budget: &Budget) -> IndexSet<Poly> {
         .collect()
 }
 
-/// A guard that a run can leave, or enter, only once. The loop falls apart when it is split on that.
+/// A guard that a run can leave, or enter, only once. Split on that, the loop falls apart.
 ///
 /// Borralleras et al., "Proving Termination Through Conditional Termination", TACAS 2017.
 pub fn irreversible(graph: &Graph, budget: &Budget) -> Option<Poly> {
