@@ -3,10 +3,20 @@
 use std::path::PathBuf;
 
 use clap::Parser;
-use lasso_driver::{ResultFlags, SearchFlags, StrategyFlags};
+use lasso_driver::{ResultFlags, SearchFlags, StrategyFlags, TerminationFlags};
 use lasso_promela::{Fairness, Goal, Input, Question, Reduction};
 
 use crate::fairness::Fair;
+
+/// These ask for another check.
+const NOT_WITH_TERMINATES: [&str; 6] = [
+    "safety",
+    "ltl",
+    "formula",
+    "never",
+    "accept",
+    "non_progress",
+];
 
 /// Verifies a Promela model.
 ///
@@ -15,6 +25,7 @@ use crate::fairness::Fair;
 #[derive(Parser)]
 #[command(name = "lasso-pml", version)]
 #[command(group = clap::ArgGroup::new("random").args(["simulate", "hunt"]))]
+#[command(mut_arg("terminates", |flag| flag.conflicts_with_all(NOT_WITH_TERMINATES)))]
 pub struct Flags {
     pub model: PathBuf,
 
@@ -89,6 +100,9 @@ pub struct Flags {
 
     #[command(flatten)]
     pub results: ResultFlags,
+
+    #[command(flatten)]
+    pub termination: TerminationFlags,
 
     /// Show one random run, and verify nothing
     #[arg(

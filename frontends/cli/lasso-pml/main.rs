@@ -12,6 +12,7 @@ mod language;
 mod load;
 mod queries;
 mod simulate;
+mod termination;
 mod trace;
 mod unreached;
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::Parser;
-use lasso_driver::{ResultFlags, SearchFlags, StrategyFlags, parse_time};
+use lasso_driver::{ResultFlags, SearchFlags, StrategyFlags, TerminationFlags, parse_time};
 use lasso_engine::search::simulate::Simulation;
 use lasso_report::TraceStyle;
 use lasso_tla::JavaOverrides;
@@ -28,6 +28,21 @@ const NOT_IN_A_HUNT: [&str; 7] = [
     "user_file",
 ];
 
+/// These ask for another check.
+const NOT_WITH_TERMINATES: [&str; 11] = [
+    "validate",
+    "inductive",
+    "invariant",
+    "property",
+    "postcondition",
+    "tool",
+    "parse_only",
+    "translate",
+    "prove",
+    "observe",
+    "dump",
+];
+
 /// Checks a TLA+ specification or a PlusCal algorithm: deadlock, invariants, refinement, and
 /// temporal properties under weak and strong fairness.
 ///
@@ -35,6 +50,7 @@ const NOT_IN_A_HUNT: [&str; 7] = [
 #[derive(Parser, Debug)]
 #[command(name = "lasso-tla", version, args_override_self = true)]
 #[command(group = clap::ArgGroup::new("hunted").arg("hunt").conflicts_with_all(NOT_IN_A_HUNT))]
+#[command(mut_arg("terminates", |flag| flag.conflicts_with_all(NOT_WITH_TERMINATES)))]
 pub struct Flags {
     /// The root module
     #[arg(value_name = "SPEC.tla")]
@@ -132,6 +148,8 @@ pub struct Flags {
     pub pluscal: PlusCalFlags,
     #[command(flatten)]
     pub proof: ProveFlags,
+    #[command(flatten)]
+    pub termination: TerminationFlags,
     #[command(flatten)]
     pub observer: ObserveFlags,
     #[command(flatten)]

@@ -24,6 +24,7 @@ mod prove;
 mod prove_flags;
 mod speed_flags;
 mod symmetry;
+mod termination;
 mod tlc_flags;
 mod trace;
 mod translate;

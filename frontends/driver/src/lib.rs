@@ -12,7 +12,7 @@
 //!
 //! Each module uses only those before it: `restart`, `limits`, `checkpoints`, `hosts`, `certifier`,
 //! `strategy`, `flags`, `manual`, `command_line`, `process_group`, `process`, `monitor`, `jobs`,
-//! `run`, `frontend`.
+//! `run`, `termination`, `frontend`.
 //!
 //! Internal to `lasso-mc`: nothing here is a stable API.
 
@@ -31,6 +31,7 @@ mod process_group;
 mod restart;
 mod run;
 mod strategy;
+mod termination;
 
 pub use certifier::{CertificateFlags, Certifier, check_certificate, show_lean_failure};
 pub use command_line::parse_flags;
@@ -45,6 +46,7 @@ pub use monitor::{Notice, Protocol, SUCCESS};
 pub use process::run_main;
 pub use run::{Run, Setup};
 pub use strategy::StrategyFlags;
+pub use termination::{Confirmation, Constants, TERMINATION, TerminationFlags};
 
 #[global_allocator]
 static ALLOCATOR: lasso_engine::base::memory::HugePages = lasso_engine::base::memory::HugePages;

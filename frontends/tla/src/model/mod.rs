@@ -23,6 +23,7 @@ mod sampling;
 mod sequential;
 mod simulation;
 mod successors;
+mod termination;
 mod unpacked;
 mod worker;
 

@@ -41,9 +41,17 @@ pub struct Parametric {
     pub consequences: Vec<DefinitionId>,
     /// What the configuration gives to those constants that have a value, by name.
     pub configured: FxHashMap<String, Datum>,
+    assigned: Vec<Name>,
 }
 
 impl Parametric {
+    /// Whether the configuration may give one of the user's definitions another meaning.
+    pub fn is_replaced(&self, definition: &Definition) -> bool {
+        let is_named = |name: &Name| name.text.rsplit('!').next() == Some(&definition.name);
+        let is_users = definition.role == Role::Global && !definition.is_built_in;
+        is_users && self.assigned.iter().any(is_named)
+    }
+
     pub fn datum(&self, value: Permanent) -> Datum {
         datum(value.get(), &self.symbols)
     }
@@ -109,6 +117,7 @@ impl Model {
                 .map(|it| find(&it.text))
                 .collect::<Result<_, _>>()?,
             configured: self.configured_constants(),
+            assigned: names.assigned.clone(),
             program: resolved.program,
             assumptions: resolved.assumptions,
             sources: loader.sources,

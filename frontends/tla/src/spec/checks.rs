@@ -29,6 +29,8 @@ pub struct EntryPoints {
     pub init: Option<Name>,
     pub next: Option<Name>,
     pub invariants: Vec<Name>,
+    /// What it gives a value or another definition.
+    pub assigned: Vec<Name>,
 }
 
 #[derive(Clone, Default)]
@@ -108,6 +110,7 @@ impl Checks {
             init: config.init.clone(),
             next: config.next.clone(),
             invariants: config.invariants.clone(),
+            assigned: config.constants.iter().map(|it| it.name.clone()).collect(),
         };
         builder.checks.constraints =
             builder.all(&config.constraints, Level::State, "a constraint")?;
