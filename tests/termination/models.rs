@@ -80,7 +80,7 @@ fn a_sequence_is_abstracted_by_its_length() {
 }
 
 #[test]
-fn a_definition_that_the_configuration_replaces_is_not_trusted() {
+fn the_configuration_replaces_definitions() {
     let units = r"VARIABLE x
         Stride == 1
         Down == x > 0 /\ x' = x - Stride
@@ -91,8 +91,8 @@ fn a_definition_that_the_configuration_replaces_is_not_trusted() {
     for (setting, exit, phrase) in [
         ("", 0, HOLDS),
         ("CONSTANT Down <- Flip", 13, CONFIRMED),
-        ("CONSTANT Stride = -1", 152, "not decided"),
-        ("CONSTANT Next <- Flip", 150, "the configuration replaces"),
+        ("CONSTANT Stride = -1", 13, "termination violated"),
+        ("CONSTANT Next <- Flip", 13, CONFIRMED),
     ] {
         folder.module(units, "");
         folder.write("M.cfg", &format!("INIT Init NEXT Next {setting}"));

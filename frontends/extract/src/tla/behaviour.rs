@@ -18,19 +18,12 @@ pub struct Parts {
 }
 
 pub fn parts(spec: &Parametric) -> Result<Parts, Problem> {
-    let formula = |id| {
-        let definition = spec.program.definition(id);
-        if spec.is_replaced(definition) {
-            let what = "with `--terminates`, a behavior that the configuration replaces";
-            return Err(Problem::unsupported(what, definition.name_span));
-        }
-        Ok((&definition.body, Env::default()))
-    };
+    let formula = |id| (&spec.program.definition(id).body, Env::default());
     match spec.behaviour {
-        Behaviour::Specification(id) => of_formula(spec, formula(id)?),
+        Behaviour::Specification(id) => of_formula(spec, formula(id)),
         Behaviour::InitAndNext(init, next) => Ok(Parts {
-            init: vec![formula(init)?],
-            next: formula(next)?,
+            init: vec![formula(init)],
+            next: formula(next),
             admits_every_run: true,
         }),
     }

@@ -31,8 +31,7 @@ impl Env {
         &self.0[self.0.len() - 1 - index as usize]
     }
 
-    /// What a call, a `LET` or a name stands for. `None` for anything else, and for what the
-    /// configuration replaces: a proof must hold for both meanings.
+    /// What a call, a `LET` or a name stands for. `None` for anything else.
     pub fn unfold(&self, code: &'static Code, spec: &Parametric) -> Option<(&'static Code, Self)> {
         let arguments = code.args.iter().map(|it| Cell::Closure(it, self.clone()));
         let definition = |id| spec.program.definition(id);
@@ -42,7 +41,6 @@ impl Env {
                 let cell = Cell::Closure(&definition(id).body, self.clone());
                 (&code.args[0], self.extended(self.0.len(), [cell]))
             }
-            Op::Call { callee, .. } if spec.is_replaced(definition(callee)) => return None,
             Op::Call { callee, outer } if definition(callee).role != Role::Constant => {
                 let kept = outer.map_or(0, |dropped| self.0.len() - dropped as usize);
                 (&definition(callee).body, self.extended(kept, arguments))

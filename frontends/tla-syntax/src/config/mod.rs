@@ -42,7 +42,7 @@ pub struct Config {
 }
 
 /// `C = value`, `Op(a, b) = value` or `C <- [Module] Definition`.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Assignment {
     /// `I!C` has the text "I!C".
     pub name: Name,
@@ -61,7 +61,7 @@ pub enum Source {
     Default,
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Assigned {
     Literal(Literal),
     Definition(Name),

@@ -1,4 +1,4 @@
-//! The specification as its text has it, with no value for any constant and nothing replaced.
+//! The specification as its text has it, with no value for any constant.
 
 use std::path::PathBuf;
 
@@ -41,17 +41,9 @@ pub struct Parametric {
     pub consequences: Vec<DefinitionId>,
     /// What the configuration gives to those constants that have a value, by name.
     pub configured: FxHashMap<String, Datum>,
-    assigned: Vec<Name>,
 }
 
 impl Parametric {
-    /// Whether the configuration may give one of the user's definitions another meaning.
-    pub fn is_replaced(&self, definition: &Definition) -> bool {
-        let is_named = |name: &Name| name.text.rsplit('!').next() == Some(&definition.name);
-        let is_users = definition.role == Role::Global && !definition.is_built_in;
-        is_users && self.assigned.iter().any(is_named)
-    }
-
     pub fn datum(&self, value: Permanent) -> Datum {
         datum(value.get(), &self.symbols)
     }
@@ -75,6 +67,15 @@ impl Model {
 
     /// Reads the modules again, since this model's code has the configuration built into it.
     pub fn parametric(&self, modules: Modules, invariant: &str) -> Result<Parametric, Box<Report>> {
+        self.parametric_with(modules, invariant, Vec::new())
+    }
+
+    pub(super) fn parametric_with(
+        &self,
+        modules: Modules,
+        invariant: &str,
+        mut assignments: Vec<Assignment>,
+    ) -> Result<Parametric, Box<Report>> {
         let mut loader = Loader::default();
         let folder = modules.root.parent().map(PathBuf::from).unwrap_or_default();
         loader.folders = [folder].into_iter().chain(modules.libraries).collect();
@@ -93,8 +94,9 @@ impl Model {
             value: Assigned::Literal(Literal::Set(Vec::new())),
             source: Source::CommandLine,
         };
+        assignments.extend(self.constants().map(placeholder));
         let config = Config {
-            constants: self.constants().map(placeholder).collect(),
+            constants: assignments,
             ..Config::default()
         };
         let resolved = resolve(&mut loader, Pool::leaked(), root, &[], &config);
@@ -117,7 +119,6 @@ impl Model {
                 .map(|it| find(&it.text))
                 .collect::<Result<_, _>>()?,
             configured: self.configured_constants(),
-            assigned: names.assigned.clone(),
             program: resolved.program,
             assumptions: resolved.assumptions,
             sources: loader.sources,

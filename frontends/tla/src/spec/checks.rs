@@ -4,7 +4,7 @@ use itertools::Itertools;
 use lasso_diagnostics::{Problem, Span};
 use lasso_engine::ltl::Formula;
 use lasso_tla_syntax::ast::Name;
-use lasso_tla_syntax::config::Config;
+use lasso_tla_syntax::config::{Assignment, Config};
 
 use super::composition::composed;
 use super::conjuncts::{Conjunct, conjuncts};
@@ -29,8 +29,7 @@ pub struct EntryPoints {
     pub init: Option<Name>,
     pub next: Option<Name>,
     pub invariants: Vec<Name>,
-    /// What it gives a value or another definition.
-    pub assigned: Vec<Name>,
+    pub assignments: Vec<Assignment>,
 }
 
 #[derive(Clone, Default)]
@@ -110,7 +109,7 @@ impl Checks {
             init: config.init.clone(),
             next: config.next.clone(),
             invariants: config.invariants.clone(),
-            assigned: config.constants.iter().map(|it| it.name.clone()).collect(),
+            assignments: config.constants.clone(),
         };
         builder.checks.constraints =
             builder.all(&config.constraints, Level::State, "a constraint")?;
