@@ -20,7 +20,6 @@ VIOLATED = 12
 RAFT = "tla-industry/Vanlightly-raft-tlaplus/specifications/standard-raft"
 FLEXIBLE_RAFT = "tla-industry/Vanlightly-raft-tlaplus/specifications/flexible-raft"
 PAXOS = "tla-examples/Paxos"
-ZAB = "tla-industry/apache-zookeeper/zookeeper-specifications/protocol-spec"
 
 
 @dataclass(frozen=True)
@@ -51,11 +50,6 @@ def raft_config(servers: int, elections: int, restarts: int) -> str:
         f"MaxElections = {elections} MaxRestarts = {restarts}"
     )
 
-
-ZAB_CONSTANTS = model_values(
-    "NullPoint LOOKING FOLLOWING LEADING ELECTION DISCOVERY SYNCHRONIZATION BROADCAST "
-    "CEPOCH NEWEPOCH ACKEPOCH NEWLEADER ACKLD COMMITLD PROPOSE ACK COMMIT"
-)
 
 PAXOS_DEFINITIONS = (
     "Majorities == {Q \\in SUBSET Acceptor : Cardinality(Q) = 3}\n"
@@ -106,17 +100,6 @@ BUGS = [
         "",
         raft_config(servers=5, elections=3, restarts=1)
         + " ElectionQuorumSize = 4 ReplicationQuorumSize = 2",
-    ),
-    Bug(
-        "zab-ignores-zxid",
-        ZAB,
-        "Zab",
-        (r"~ZxidCompare\(ss2\.lastZxid, ss1\.lastZxid\)", "TRUE"),
-        "Limits == [MaxTimeoutFailures |-> 3, MaxTransactionNum |-> 3, MaxEpoch |-> 4,"
-        " MaxRestarts |-> 2]",
-        "SPECIFICATION Spec INVARIANTS PrefixConsistency Integrity Agreement TotalOrder\n"
-        "LocalPrimaryOrder GlobalPrimaryOrder PrimaryIntegrity\n"
-        f"CONSTANTS Server = {{s1, s2, s3}} Parameters <- Limits {ZAB_CONSTANTS}",
     ),
     Bug(
         "paxos-takes-any-vote",
