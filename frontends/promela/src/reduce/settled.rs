@@ -2,22 +2,21 @@
 
 use lasso_engine::ltl::GoodPrefixes;
 
-use crate::program::{Action, Continuation, Program};
+use crate::program::{Continuation, Program};
 use crate::question::{Goal, Question, Reduction};
 
 /// Each state of the automaton may multiply the states before the cut.
 const MAX_STATES: usize = 8;
 
-/// `None` if the rest of a run may matter, as it does to an assertion.
+/// `None` if the rest of a run may matter. With assertions it does even in a model that has none,
+/// since an index out of range counts as one.
 pub fn good_prefixes(program: &Program, question: &Question) -> Option<GoodPrefixes> {
     let Goal::Formula(index) = question.goal else {
         return None;
     };
-    let mut actions = program.statements.iter().map(|statement| &statement.action);
-    let checks_assertions =
-        question.checks_assertions && actions.any(|it| matches!(it, Action::Assert(_)));
-    let checks_more =
-        checks_assertions || question.checks_end_states || program.trace_assertion().is_some();
+    let checks_more = question.checks_assertions
+        || question.checks_end_states
+        || program.trace_assertion().is_some();
     if checks_more || question.reduction < Reduction::Local {
         return None;
     }

@@ -126,6 +126,15 @@ fn a_settled_formula_cuts_the_search_unless_an_assertion_is_checked() {
 }
 
 #[test]
+fn a_settled_formula_hides_no_error_from_a_search_with_assertions() {
+    let text =
+        "bit ready, a[3]; byte n; init { ready = 1; do :: a[n] = 1; n++ od } ltl { <> ready }";
+    let goal = Goal::Formula(0);
+    let question = reduced(Question { goal, ..ASSERTIONS });
+    assert_eq!(ask(&load(text).unwrap(), question).0, Answer::Error);
+}
+
+#[test]
 fn a_reduced_search_has_the_same_verdicts_depth_first() {
     let resources = Resources {
         order: Order::Depth,

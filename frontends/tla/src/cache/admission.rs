@@ -150,7 +150,8 @@ impl AdmissionPolicy {
         self.lookup_cost = cost;
     }
 
-    /// Ends a trial, if it is due. If lookups have cost more than they saved, backs off and says so.
+    /// Ends a trial, if it is due. If lookups have cost more than they saved, backs off and says
+    /// so.
     #[inline]
     pub fn review(&mut self) -> bool {
         self.hits.saturating_add(self.misses) >= TRIAL && self.end_trial()
