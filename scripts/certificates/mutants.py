@@ -228,6 +228,8 @@ def is_rejected(number: int, fault: Mutant) -> bool:
     (COPY / "M.tla").write_text(text)
     (COPY / "M.cfg").write_text("SPECIFICATION Spec PROPERTY Claim")
     command = ["target/debug/lasso-tla", "M.tla", "--no-deadlock", "--no-warnings"]
+    # The compiled tier would bypass a fault of the plain one, from a moment that varies.
+    command += ["--evaluator", "plain"]
     sound, _ = run(command)
     faulty, _ = run(command, str(number))
     certified, output = run([*command, "--certify"], str(number))
