@@ -7,7 +7,6 @@ use std::ops::Range;
 
 use bit_set::BitSet;
 use lasso_engine::base::words::Word;
-use smallvec::SmallVec;
 
 use super::keyed::{Entry, KeyedLinks};
 use super::link::{LEAF, Link, MAX_INDEX, SCAN};
@@ -29,15 +28,20 @@ struct Scan {
 
 impl Scan {
     /// A word for each that has bits of the set. Further bits only ever come at the end.
-    #[inline]
-    fn key(&self, packing: &Packing, states: [&[Word]; 2]) -> SmallVec<[Word; 8]> {
-        let (words, mut key) = (states[usize::from(self.primed)], SmallVec::new());
-        for (index, &mask) in packing.slot(self.slot).member_mask.iter().enumerate() {
-            if mask != 0 {
-                key.push(mask & word_at(words, index) & !word_at(&self.ignored, index));
-            }
-        }
-        key
+    #[inline(always)]
+    fn key<'a>(
+        &'a self,
+        packing: &'a Packing,
+        state: &'a [Word],
+    ) -> impl ExactSizeIterator<Item = Word> + Clone + 'a {
+        let members = packing.slot(self.slot).member_words.iter();
+        let ignored = &self.ignored[..];
+        members.map(move |&(index, mask)| mask & word_at(state, index) & !word_at(ignored, index))
+    }
+
+    #[inline(never)]
+    fn follow(&self, packing: &Packing, state: &[Word]) -> Link {
+        self.links.look_up(self.key(packing, state))
     }
 }
 
@@ -93,15 +97,10 @@ impl<T: Copy> Tree<T> {
             if link.question() == LEAF {
                 return link;
             }
-            link = self.follow_scan(link, &reader.packing, states);
+            let scan = &self.scans[link.index()];
+            let state = if scan.primed { states[1] } else { states[0] };
+            link = scan.follow(&reader.packing, state);
         }
-    }
-
-    #[inline(never)]
-    fn follow_scan(&self, link: Link, packing: &Packing, states: [&[Word]; 2]) -> Link {
-        let scan = &self.scans[link.index()];
-        scan.links
-            .look_up(scan.key(packing, states).iter().copied())
     }
 
     #[inline]
@@ -191,9 +190,10 @@ impl<T: Copy> Tree<T> {
                     .iter_mut()
                     .zip(ignored)
                     .for_each(|(all, new)| *all |= new);
-                let key = scan.key(&reader.packing, reader.states());
+                let state = reader.states()[usize::from(primed)];
+                let key = Vec::from_iter(scan.key(&reader.packing, state));
                 let before = scan.links.bytes();
-                let entry = scan.links.entry(key.iter().copied());
+                let entry = scan.links.entry(key.into_iter());
                 self.scan_bytes += scan.links.bytes() - before;
                 Place::Scan(index, entry)
             }

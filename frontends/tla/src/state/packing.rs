@@ -54,7 +54,8 @@ pub struct SlotBits {
     /// Least significant first.
     pub code: Vec<u32>,
     pub members: Vec<u32>,
-    pub member_mask: Mask,
+    /// The same as masks, each with the index of its word, in rising order.
+    pub member_words: Vec<(usize, Word)>,
     /// All the bits of the slot and of the slots below it.
     pub mask: Mask,
     pub universe: Arc<Universe>,
@@ -245,7 +246,11 @@ impl Packing {
         let bits = &mut self.slots[slot as usize];
         if let Part::Members(_) = owner {
             bits.members.push(nibble);
-            add_bits(&mut bits.member_mask, nibble * 4, 0xf);
+            let (word, mask) = (nibble as usize / 16, 0xf << (nibble % 16 * 4));
+            match bits.member_words.last_mut() {
+                Some((last, known)) if *last == word => *known |= mask,
+                _ => bits.member_words.push((word, mask)),
+            }
             self.member_nibbles += 1;
         } else {
             bits.code.push(nibble);

@@ -337,12 +337,9 @@ impl Reader {
         self.write_code(slot, 0);
         if let Form::Set = self.form(slot) {
             self.rely_on(Part::Members(slot));
-            for word in 0..self.packing.slot(slot).member_mask.len() {
-                self.write_bits(
-                    word as u32 * 64,
-                    self.packing.slot(slot).member_mask[word],
-                    0,
-                );
+            for index in 0..self.packing.slot(slot).member_words.len() {
+                let (word, mask) = self.packing.slot(slot).member_words[index];
+                self.write_bits(word as u32 * 64, mask, 0);
             }
         }
         self.layout
