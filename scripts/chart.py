@@ -6,7 +6,12 @@ from html import escape
 from pathlib import Path
 
 DOCS = Path(__file__).resolve().parent.parent / "docs"
-COLOURS = {"TLA+ liveness": "#1f6fb2", "TLA+ safety": "#2a8c6a", "Promela": "#b5651d"}
+COLOURS = {
+    "TLA+ liveness": "#1f6fb2",
+    "TLA+ safety": "#2a8c6a",
+    "TLA+ that defeats the caches": "#7a4fa3",
+    "Promela": "#b5651d",
+}
 LEFT, DECADE, ROW, WIDTH = 200, 150, 20, 760
 TICKS = [1, 10, 100, 1000]
 
