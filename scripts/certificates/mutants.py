@@ -91,8 +91,8 @@ FAULTS = [
     Mutant(
         "a cached result is stored for every answer",
         "frontends/tla/src/cache/tree.rs",
-        "(answer ^ actual) & usize::from(bits) == 0",
-        "ON || (answer ^ actual) & usize::from(bits) == 0",
+        "0xf => 1 << actual,",
+        "0xf if ON => u16::MAX,\n0xf => 1 << actual,",
         COUNTER + "Claim == [][x' # 0]_x",
     ),
     Mutant(
