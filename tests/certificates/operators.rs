@@ -156,6 +156,13 @@ theorem Manual.Implies_Agrees [Types] [Constants] : Goal.Implies_Agrees := by
         forall_eq_or_imp, forall_eq]; simp; done)
     | grind (splits := 30)
     | (simp [Fn.IsPrefix, Fn.Contains, one_to_one, one_to_two]; done)
+    | (simp [Fn.IsPrefix, Fn.Contains, one_to_one, one_to_two]; intros; exists 1; done)
+    | (simp [Fn.IsPrefix, Fn.Contains, one_to_one, one_to_two]; intros; exists 2; done)
+    | (simp [Fn.IsPrefix, Fn.Contains, one_to_one, one_to_two]
+       intro same_domains
+       have at_key := Set.ext_iff.mp same_domains
+       have one := at_key 1; have two := at_key 2; have three := at_key 3
+       simp at one two three; done)
 ";
 
 /// Lasso prints each value, and Lean must prove that it is the right one.
