@@ -7,8 +7,8 @@ use std::time::Duration;
 use clap::Parser;
 use lasso_driver::{ResultFlags, SearchFlags, StrategyFlags, TerminationFlags, parse_time};
 use lasso_engine::search::simulate::Simulation;
-use lasso_report::TraceStyle;
-use lasso_tla::JavaOverrides;
+use lasso_report::{Exit, TraceStyle};
+use lasso_tla::{JavaOverrides, Modules};
 
 use crate::observe_flags::ObserveFlags;
 use crate::pluscal_flags::PlusCalFlags;
@@ -177,6 +177,16 @@ impl Flags {
         (needs_all || self.strategy.hunt)
             .then_some(SymmetryFlag::Off)
             .or(self.symmetry)
+    }
+
+    /// For reading the specification again, with its constants left open.
+    pub fn modules(&self) -> Result<Modules, Exit> {
+        Ok(Modules {
+            root: self.specification(),
+            libraries: self.library.clone(),
+            java_overrides: self.java_overrides(),
+            pluscal: self.pluscal.settings()?,
+        })
     }
 
     pub fn seed(&self) -> u64 {

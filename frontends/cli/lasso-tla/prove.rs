@@ -10,7 +10,7 @@ use lasso_lean::{Failure, Lean};
 use lasso_proof::{Export, Goal, Prover, Status, export};
 use lasso_report::console::{print_line, show_report};
 use lasso_report::{Exit, Finding};
-use lasso_tla::{Loaded, Model, Modules};
+use lasso_tla::{Loaded, Model};
 
 use crate::flags::Flags;
 use crate::induction::Induction;
@@ -39,12 +39,7 @@ impl Proving<'_, '_> {
         };
         let model = induction.subject(model)?;
         induction.look_for_counterexample(model)?;
-        let modules = Modules {
-            root: self.flags.specification(),
-            libraries: self.flags.library.clone(),
-            java_overrides: self.flags.java_overrides(),
-            pluscal: self.flags.pluscal.settings()?,
-        };
+        let modules = self.flags.modules()?;
         let spec = model
             .parametric(modules, self.invariant)
             .map_err(|report| {

@@ -4,16 +4,10 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use clap::Args;
-use lasso_driver::parse_time;
+use lasso_driver::{OF_THE_USUAL_SEARCH, parse_time};
 
 /// These are about a search, or about expressions that the modules lack.
-const NOT_IN_A_PROOF: [&str; 20] = [
-    "simulate",
-    "replay",
-    "processes",
-    "hosts",
-    "checkpoint_dir",
-    "resume",
+const NOT_IN_A_PROOF: [&str; 11] = [
     "certify",
     "certificate",
     "invariant",
@@ -22,11 +16,8 @@ const NOT_IN_A_PROOF: [&str; 20] = [
     "tool",
     "parse_only",
     "translate",
-    "continues",
-    "suggest_fairness",
     "coverage",
     "dump",
-    "dump_dot",
     "dump_trace",
 ];
 
@@ -35,6 +26,7 @@ const NOT_IN_A_PROOF: [&str; 20] = [
 pub struct ProveFlags {
     /// Have Lean prove, for all constants, that this is inductive and implies the invariants
     #[arg(long, value_name = "INVARIANT", requires = "out", conflicts_with_all = NOT_IN_A_PROOF)]
+    #[arg(conflicts_with_all = OF_THE_USUAL_SEARCH)]
     pub prove: Option<String>,
     /// The folder for the proof
     #[arg(long, value_name = "DIR", requires = "prove")]
@@ -48,6 +40,7 @@ pub struct ProveFlags {
     pub no_search: bool,
     /// Check that this holds initially and is kept by every step, for the configuration's constants
     #[arg(long, value_name = "INVARIANT", conflicts_with_all = NOT_IN_A_PROOF)]
+    #[arg(conflicts_with_all = OF_THE_USUAL_SEARCH)]
     #[arg(conflicts_with_all = ["prove", "observe", "hunt", "search_order"])]
     pub inductive: Option<String>,
     /// Check only this many of its states; 0 lists them all [default: 20000, if they are too many]

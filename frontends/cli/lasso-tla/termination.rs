@@ -10,7 +10,7 @@ use lasso_engine::liveness::Route;
 use lasso_engine::verdict::Task;
 use lasso_report::console::show_report;
 use lasso_report::{Exit, Subject};
-use lasso_tla::{Loaded, Modules, Options, Parametric, Waived};
+use lasso_tla::{Loaded, Options, Parametric, Waived};
 
 use crate::algorithm::Algorithms;
 use crate::flags::Flags;
@@ -85,12 +85,7 @@ fn parametric(flags: &Flags, messages: &Messages, loaded: &Loaded) -> Result<Par
             let message = "the configuration names no behavior whose termination could be proved";
             refuse(Problem::new("lasso::tla::config", message), Exit::BadConfig)
         })?;
-    let modules = Modules {
-        root: flags.specification(),
-        libraries: flags.library.clone(),
-        java_overrides: flags.java_overrides(),
-        pluscal: flags.pluscal.settings()?,
-    };
+    let modules = flags.modules()?;
     model.parametric_behaviours(modules).map_err(|report| {
         show_report(*report);
         Exit::BadModel

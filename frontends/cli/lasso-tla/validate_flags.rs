@@ -3,18 +3,13 @@
 use std::path::PathBuf;
 
 use clap::Args;
+use lasso_driver::OF_THE_USUAL_SEARCH;
 
 /// These are about a search of all behaviours.
-const NOT_WITH_A_LOG: [&str; 25] = [
+const NOT_WITH_A_LOG: [&str; 16] = [
     "user_file",
     "search_order",
     "hunt",
-    "simulate",
-    "replay",
-    "processes",
-    "hosts",
-    "checkpoint_dir",
-    "resume",
     "certify",
     "certificate",
     "prove",
@@ -24,11 +19,8 @@ const NOT_WITH_A_LOG: [&str; 25] = [
     "tool",
     "parse_only",
     "translate",
-    "continues",
-    "suggest_fairness",
     "coverage",
     "dump",
-    "dump_dot",
     "dump_trace",
     "stop_after",
 ];
@@ -38,6 +30,7 @@ const NOT_WITH_A_LOG: [&str; 25] = [
 pub struct ValidateFlags {
     /// Check that this log, in NDJSON or ITF, or each log in this folder, is a behavior
     #[arg(long, value_name = "LOG", conflicts_with_all = NOT_WITH_A_LOG)]
+    #[arg(conflicts_with_all = OF_THE_USUAL_SEARCH)]
     pub validate: Option<PathBuf>,
     /// The most steps that a log may leave out before each line [default: 0]
     #[arg(long, value_name = "N", requires = "validate")]

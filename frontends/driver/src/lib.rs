@@ -45,7 +45,7 @@ pub use limits::parse_time;
 pub use monitor::{Notice, Protocol, SUCCESS};
 pub use process::run_main;
 pub use run::{Run, Setup};
-pub use strategy::StrategyFlags;
+pub use strategy::{OF_THE_USUAL_SEARCH, StrategyFlags};
 pub use termination::{Confirmation, Constants, TERMINATION, TerminationFlags};
 
 #[global_allocator]

@@ -8,21 +8,21 @@ use lasso_engine::check::Order;
 
 use crate::restart::carried;
 
-/// These need one search that ends.
-const NOT_IN_A_HUNT: [&str; 12] = [
-    "search_order",
+/// The flags about the usual search of the states, which no other kind of check allows.
+pub const OF_THE_USUAL_SEARCH: [&str; 9] = [
     "simulate",
     "replay",
     "processes",
     "hosts",
     "checkpoint_dir",
     "resume",
-    "certify",
-    "certificate",
     "continues",
     "suggest_fairness",
     "dump_dot",
 ];
+
+/// These need one search that ends.
+const NOT_IN_A_HUNT: [&str; 3] = ["search_order", "certify", "certificate"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 enum SearchOrder {
@@ -42,6 +42,7 @@ pub struct StrategyFlags {
     search_order: Option<SearchOrder>,
     /// Look for errors by many depth-first and random searches, until `--timeout`; proves nothing
     #[arg(long, conflicts_with_all = NOT_IN_A_HUNT)]
+    #[arg(conflicts_with_all = OF_THE_USUAL_SEARCH)]
     pub hunt: bool,
 }
 

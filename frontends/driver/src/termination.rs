@@ -13,24 +13,13 @@ use lasso_report::{Exit, Finding, Subject};
 
 use crate::certifier::CertificateFlags;
 use crate::run::Run;
+use crate::strategy::OF_THE_USUAL_SEARCH;
 
 /// The row in the table of verdicts.
 pub const TERMINATION: &str = "termination";
 
 /// These are about a search of the states.
-const NOT_WITH_TERMINATES: [&str; 11] = [
-    "hunt",
-    "search_order",
-    "simulate",
-    "replay",
-    "processes",
-    "hosts",
-    "checkpoint_dir",
-    "resume",
-    "continues",
-    "suggest_fairness",
-    "dump_dot",
-];
+const NOT_WITH_TERMINATES: [&str; 2] = ["hunt", "search_order"];
 
 const STOPS_EARLY: &str = "A behavior may still stop early, as in a deadlock or at an error.";
 const CHECKED: &str = "The checked certificate covers the extracted system, not the extraction.";
@@ -40,6 +29,7 @@ const CHECKED: &str = "The checked certificate covers the extracted system, not 
 pub struct TerminationFlags {
     /// Prove that no behavior takes infinitely many steps, whatever the integer constants are
     #[arg(long, conflicts_with_all = NOT_WITH_TERMINATES)]
+    #[arg(conflicts_with_all = OF_THE_USUAL_SEARCH)]
     pub terminates: bool,
     /// Let each method of that proof do this many times its usual work
     #[arg(long, value_name = "N", default_value_t = 1, requires = "terminates")]
