@@ -56,9 +56,6 @@ impl Default for Labels {
 impl Labels {
     #[inline]
     pub fn intern(&mut self, atoms: &AtomSet) -> LabelId {
-        if atoms.is_empty() {
-            return LabelId::EMPTY;
-        }
         let known = self.0.get_index_of(atoms);
         LabelId(known.unwrap_or_else(|| self.0.insert_full(atoms.clone()).0) as u32)
     }

@@ -2,9 +2,7 @@
 
 use std::hash::{Hash, Hasher};
 
-use smallvec::SmallVec;
-
-use crate::base::words::same_state;
+const LOW_WORDS: usize = 2;
 
 /// An atomic proposition. State atoms and edge atoms share one numbering, the front end's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -13,44 +11,50 @@ pub struct Atom(pub u32);
 /// The atoms that are true of a state, of a step, or of both.
 #[derive(Clone, Debug, Default, Eq)]
 pub struct AtomSet {
+    /// Most models have no further atoms, and their sets need no loops.
+    low: [u64; LOW_WORDS],
     /// The last word is never zero, so equal sets have equal words.
-    words: SmallVec<[u64; 2]>,
+    high: Vec<u64>,
 }
 
 impl AtomSet {
     pub const fn new() -> Self {
         Self {
-            words: SmallVec::new_const(),
+            low: [0; _],
+            high: Vec::new(),
         }
     }
 
     #[inline]
     pub fn is_empty(&self) -> bool {
-        self.words.is_empty()
+        self.low == [0; _] && self.high.is_empty()
     }
 
     #[inline]
     pub fn clear(&mut self) {
-        self.words.clear();
+        self.low = [0; _];
+        self.high.clear();
     }
 
     #[inline]
     pub fn contains(&self, atom: Atom) -> bool {
-        let word = self.words.get(atom.0 as usize / 64);
+        let index = atom.0 as usize / 64;
+        let word = (self.low.get(index)).or_else(|| self.high.get(index - LOW_WORDS));
         word.is_some_and(|word| word >> (atom.0 % 64) & 1 == 1)
     }
 
     #[inline]
     pub fn insert(&mut self, atom: Atom) {
-        let index = atom.0 as usize / 64;
-        while self.words.len() <= index {
-            self.words.push(0);
+        let (index, bit) = (atom.0 as usize / 64, 1 << (atom.0 % 64));
+        match index.checked_sub(LOW_WORDS) {
+            None => self.low[index] |= bit,
+            Some(index) => self.high_words(index + 1)[index] |= bit,
         }
-        self.words[index] |= 1 << (atom.0 % 64);
     }
 
     pub fn iter(&self) -> impl Iterator<Item = Atom> + '_ {
-        self.words.iter().zip(0..).flat_map(|(&word, index)| {
+        let words = self.low.iter().chain(&self.high);
+        words.zip(0..).flat_map(|(&word, index)| {
             let rests = std::iter::successors(Some(word), |rest| Some(rest & rest.wrapping_sub(1)));
             let rests = rests.take_while(|&rest| rest != 0);
             rests.map(move |rest| Atom(index * 64 + rest.trailing_zeros()))
@@ -65,11 +69,18 @@ impl AtomSet {
 
     #[inline]
     pub fn add_all(&mut self, other: &AtomSet) {
-        while self.words.len() < other.words.len() {
-            self.words.push(0);
+        self.low = [0, 1].map(|index| self.low[index] | other.low[index]);
+        if !other.high.is_empty() {
+            let pairs = self.high_words(other.high.len()).iter_mut();
+            pairs
+                .zip(&other.high)
+                .for_each(|(own, other)| *own |= other);
         }
-        let pairs = self.words.iter_mut().zip(&other.words);
-        pairs.for_each(|(own, other)| *own |= other);
+    }
+
+    fn high_words(&mut self, count: usize) -> &mut [u64] {
+        self.high.resize(self.high.len().max(count), 0);
+        &mut self.high
     }
 }
 
@@ -77,14 +88,15 @@ impl AtomSet {
 impl PartialEq for AtomSet {
     #[inline]
     fn eq(&self, other: &Self) -> bool {
-        same_state(&self.words, &other.words)
+        self.low == other.low && self.high.iter().eq(&other.high)
     }
 }
 
 impl Hash for AtomSet {
     #[inline]
     fn hash<H: Hasher>(&self, hasher: &mut H) {
-        self.words.iter().for_each(|&word| hasher.write_u64(word));
+        self.low.iter().for_each(|&word| hasher.write_u64(word));
+        self.high.iter().for_each(|&word| hasher.write_u64(word));
     }
 }
 

@@ -67,6 +67,35 @@ pub trait Sink {
     }
 }
 
+/// Receives what a model says about one state after another.
+pub trait BatchSink: Sink {
+    /// What follows is about the next state.
+    fn finish_state(&mut self);
+}
+
+/// States side by side, each padded with zeros.
+#[derive(Clone, Copy)]
+pub struct States<'a> {
+    pub words: &'a [Word],
+    /// Never zero.
+    pub width: usize,
+}
+
+impl<'a> States<'a> {
+    /// How many a search offers to [`Model::expand_batch`] at once.
+    pub const BATCH: usize = 64;
+
+    #[inline(always)]
+    pub fn get(&self, index: usize) -> &'a [Word] {
+        &self.words[index * self.width..][..self.width]
+    }
+
+    #[inline]
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = &'a [Word]> + use<'a> {
+        self.words.chunks_exact(self.width)
+    }
+}
+
 /// Where speed is not the point, this lets all sinks share one compiled copy of a model's steps.
 pub struct DynSink<'a>(pub &'a mut dyn Sink);
 
@@ -226,4 +255,15 @@ pub trait Model: Sync {
         state: &[Word],
         sink: &mut impl Sink,
     ) -> Result<(), Fault<Self::Reason>>;
+
+    /// Does what [`Model::inspect`] and [`Model::expand`] would do for each of some states of one
+    /// level, if that is faster and meets no fault. Otherwise it sends nothing, and returns false.
+    fn expand_batch(
+        &self,
+        _worker: &mut Self::Worker,
+        _states: States<'_>,
+        _sink: &mut impl BatchSink,
+    ) -> bool {
+        false
+    }
 }

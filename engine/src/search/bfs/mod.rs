@@ -35,7 +35,7 @@ use crate::checkpoint::contents::Position;
 use crate::graph::{Graph, StateId};
 use crate::liveness::Plan;
 use crate::liveness::quotient::Quotient;
-use crate::model::{Fault, Model};
+use crate::model::{BatchSink, Fault, Model, States};
 use crate::verdict::replay::{Replay, Site, Visited};
 use crate::verdict::space::Space;
 use crate::verdict::unfold::unfold;
@@ -349,14 +349,30 @@ fn expand<M: Model>(
     worker: &mut M::Worker,
     mut sink: StepSink<'_>,
 ) -> Result<(), SitedFault<M>> {
+    let Range { start, end } = sink.chunk.sources;
+    for first in (start..end).step_by(States::BATCH) {
+        let batch = first..end.min(first.saturating_add(States::BATCH as u32));
+        if !model.expand_batch(worker, sink.store.states(batch.clone()), &mut sink) {
+            expand_in_turn(model, worker, batch, &mut sink)?;
+        }
+    }
+    Ok(())
+}
+
+fn expand_in_turn<M: Model>(
+    model: &M,
+    worker: &mut M::Worker,
+    states: Range<u32>,
+    sink: &mut StepSink<'_>,
+) -> Result<(), SitedFault<M>> {
     let inspects = !model.watches_the_search();
-    for id in sink.chunk.sources.clone().map(StateId) {
+    for id in states.map(StateId) {
         let state = sink.store.state(id);
         if inspects {
             let inspection = model.inspect(worker, state, sink.level.number);
             inspection.map_err(|reason| (Site::Inspecting(id), reason.into()))?;
         }
-        let expansion = model.expand(worker, state, &mut sink);
+        let expansion = model.expand(worker, state, sink);
         sink.finish_state();
         expansion.map_err(|fault| (Site::Expanding(id), fault))?;
     }

@@ -8,7 +8,7 @@ use crate::base::budget::Stop;
 use crate::base::progress::{Counts, Progress};
 use crate::base::words::{Word, trimmed};
 use crate::model::atoms::AtomSet;
-use crate::model::{Sink, Step};
+use crate::model::{BatchSink, Sink, Step};
 
 /// Initial states are absorbed in batches of this size, since there may be millions.
 const INITIAL_BATCH: usize = 1 << 16;
@@ -44,9 +44,9 @@ pub struct StepSink<'a> {
     pub discoveries: Discoveries,
 }
 
-impl StepSink<'_> {
+impl BatchSink for StepSink<'_> {
     #[inline]
-    pub fn finish_state(&mut self) {
+    fn finish_state(&mut self) {
         let end = self.chunk.step_count() as u32;
         self.chunk.stutter_count += usize::from(self.expansion.stutters);
         self.chunk.expansions.push(Expansion {

@@ -2,6 +2,7 @@
 //!
 //! Invariant: states are numbered by least (parent, step ordinal), as one worker would find them.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::arrivals::{NO_PARENT, Places};
@@ -19,7 +20,7 @@ use crate::checkpoint::FileError;
 use crate::checkpoint::contents::StateBlock;
 use crate::graph::{Graph, StateId};
 use crate::model::atoms::AtomSet;
-use crate::model::{ActionId, Model, Step};
+use crate::model::{ActionId, Model, States, Step};
 use crate::verdict::replay::Visited;
 
 /// Below this many steps for each shard, sharing the work costs more than it saves.
@@ -107,6 +108,13 @@ impl Store {
 
     pub fn len(&self) -> u32 {
         self.keys.len() as u32
+    }
+
+    pub fn states(&self, numbers: Range<u32>) -> States<'_> {
+        let all = self.concrete.as_ref().unwrap_or(&self.keys);
+        let width = all.stride();
+        let words = &all.words()[numbers.start as usize * width..numbers.end as usize * width];
+        States { words, width }
     }
 
     pub fn shard_count(&self) -> usize {

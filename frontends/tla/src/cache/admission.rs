@@ -94,6 +94,11 @@ impl AdmissionPolicy {
         self.hits = self.hits.wrapping_add(1);
     }
 
+    #[inline]
+    pub fn add_hits(&mut self, count: u32) {
+        self.hits = self.hits.wrapping_add(count);
+    }
+
     /// A lookup that could not even be tried.
     pub fn fail(&mut self) {
         self.misses = self.misses.wrapping_add(1);

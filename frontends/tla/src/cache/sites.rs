@@ -63,7 +63,7 @@ impl<'a> Sites<'a> {
         site.drop_if_stale(reader);
         let root = match key {
             [] => site.tree.root,
-            _ => (site.tree.keyed_roots).look_up(key.iter().map(|part| part.bits())),
+            _ => (site.tree.keyed_roots).look_up(key.len(), |index| key[index].bits()),
         };
         match site.tree.look_up(root, reader, reader.states()) {
             Link::UNKNOWN => None,
@@ -94,7 +94,7 @@ impl<'a> Sites<'a> {
         let before = tree.bytes();
         let root = match key {
             [] => Place::Root,
-            _ => Place::Keyed(tree.keyed_roots.entry(key.iter().map(|part| part.bits()))),
+            _ => Place::Keyed(tree.keyed_roots.entry(key.len(), |index| key[index].bits())),
         };
         let (leaf, item) = match value {
             Value::FALSE => (Link::EMPTY, None),

@@ -10,7 +10,8 @@ use lasso_engine::base::words::Word;
 
 use super::keyed::{Entry, KeyedLinks};
 use super::link::{LEAF, Link, MAX_INDEX, SCAN};
-use crate::state::{Asked, Mask, Packing, Part, Question, Reader, Slot, ones, word_at};
+use crate::state::{Asked, Items, Mask, Packing, Part, Planes, Question, Reader, Slot, Topic};
+use crate::state::{ones, word_at};
 
 #[derive(Clone, Copy)]
 #[repr(align(64))]
@@ -26,22 +27,17 @@ struct Scan {
     links: KeyedLinks,
 }
 
-impl Scan {
-    /// A word for each that has bits of the set. Further bits only ever come at the end.
+/// A word for each that has bits of the set. Further bits only ever come at the end.
+#[inline(always)]
+fn key_of<'a>(
+    members: &'a [(usize, Word)],
+    ignored: &'a [Word],
+    state: &'a [Word],
+) -> impl Fn(usize) -> Word + 'a {
     #[inline(always)]
-    fn key<'a>(
-        &'a self,
-        packing: &'a Packing,
-        state: &'a [Word],
-    ) -> impl ExactSizeIterator<Item = Word> + Clone + 'a {
-        let members = packing.slot(self.slot).member_words.iter();
-        let ignored = &self.ignored[..];
-        members.map(move |&(index, mask)| mask & word_at(state, index) & !word_at(ignored, index))
-    }
-
-    #[inline(never)]
-    fn follow(&self, packing: &Packing, state: &[Word]) -> Link {
-        self.links.look_up(self.key(packing, state))
+    move |nth| {
+        let (index, mask) = members[nth];
+        mask & word_at(state, index) & !word_at(ignored, index)
     }
 }
 
@@ -97,10 +93,41 @@ impl<T: Copy> Tree<T> {
             if link.question() == LEAF {
                 return link;
             }
-            let scan = &self.scans[link.index()];
-            let state = if scan.primed { states[1] } else { states[0] };
-            link = scan.follow(&reader.packing, state);
+            link = self.follow_scan(link, &reader.packing, states[0], states[1]);
         }
+    }
+
+    /// Where the first item goes from a node, and the items that are sure to go with it.
+    #[inline(always)]
+    pub(super) fn split_at_node(&self, link: Link, items: Items, planes: &Planes) -> (Link, Items) {
+        let (question, bits) = (Question(link.question()), self.bits[link.index()]);
+        let (answer, alike) = planes.like_first(items, question, bits);
+        (self.nodes[link.index()].0[answer], alike)
+    }
+
+    /// The same at a scan, given the first item's states.
+    #[inline(never)]
+    pub(super) fn split_at_scan(
+        &self,
+        link: Link,
+        mut items: Items,
+        (planes, packing): (&Planes, &Packing),
+        states: [&[Word]; 2],
+    ) -> (Link, Items) {
+        let scan = &self.scans[link.index()];
+        for &(word, mask) in &packing.slot(scan.slot).member_words {
+            let mask = mask & !word_at(&scan.ignored, word);
+            items = planes.like_first_in(items, Topic::of(scan.primed), word, mask);
+        }
+        (self.follow_scan(link, packing, states[0], states[1]), items)
+    }
+
+    #[inline(never)]
+    fn follow_scan(&self, link: Link, packing: &Packing, state: &[Word], primed: &[Word]) -> Link {
+        let scan = &self.scans[link.index()];
+        let members = &packing.slot(scan.slot).member_words[..];
+        let state = if scan.primed { primed } else { state };
+        (scan.links).look_up(members.len(), key_of(members, &scan.ignored, state))
     }
 
     #[inline]
@@ -115,14 +142,10 @@ impl<T: Copy> Tree<T> {
             .any(|part| self.relied_on.contains(part.number()))
     }
 
-    /// What is asked first, and the answers that settle it as empty.
-    pub fn first_question(&self) -> Option<(Question, [bool; 16])> {
-        let empty = || {
-            self.nodes[self.root.index()]
-                .0
-                .map(|link| link == Link::EMPTY)
-        };
-        (self.root.question() < Question::END).then(|| (Question(self.root.question()), empty()))
+    /// What is asked first, and where each answer leads.
+    pub fn first_question(&self) -> Option<(Question, [Link; 16])> {
+        let question = Some(self.root.question()).filter(|&it| it < Question::END)?;
+        Some((Question(question), self.nodes[self.root.index()].0))
     }
 
     pub fn bytes(&self) -> usize {
@@ -191,9 +214,10 @@ impl<T: Copy> Tree<T> {
                     .zip(ignored)
                     .for_each(|(all, new)| *all |= new);
                 let state = reader.states()[usize::from(primed)];
-                let key = Vec::from_iter(scan.key(&reader.packing, state));
+                let members = &reader.packing.slot(slot).member_words[..];
                 let before = scan.links.bytes();
-                let entry = scan.links.entry(key.into_iter());
+                let key = key_of(members, &scan.ignored, state);
+                let entry = scan.links.entry(members.len(), key);
                 self.scan_bytes += scan.links.bytes() - before;
                 Place::Scan(index, entry)
             }

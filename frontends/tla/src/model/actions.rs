@@ -216,8 +216,8 @@ pub struct Tally {
 
 impl Tally {
     #[inline]
-    pub fn count(&mut self, action: ActionId) {
-        self.generated[action.0 as usize - 1] += 1;
+    pub fn count(&mut self, action: ActionId, steps: u32) {
+        self.generated[action.0 as usize - 1] += u64::from(steps);
     }
 }
 

@@ -7,7 +7,7 @@ use lasso_engine::model::atoms::{Atom, AtomSet};
 use lasso_engine::model::{ActionId, DynSink, Fault, Sink, Step};
 
 use super::plan::Tests;
-use super::successors::Successors;
+use super::successors::{Origin, Successors};
 use super::worker::{Checked, Checker, failed};
 use super::{Pass, Reason, Stage};
 use crate::code::{Effect, Level};
@@ -86,7 +86,7 @@ impl Checker {
         source: &[Word],
         successors: &mut Successors,
     ) -> Eval<()> {
-        successors.clear();
+        successors.start_from(source);
         if self.is_plain {
             return self.generate_whole(pass, source, successors, None);
         }
@@ -99,13 +99,8 @@ impl Checker {
         } = self;
         let mut has_abandoned = false;
         let result = steps.run(evaluator, [source, &[]], |output| {
-            successors.push(
-                source,
-                output.patches,
-                output.width,
-                output.task,
-                plan.purposes[output.task].action,
-            );
+            let origin = Origin::of(output.task, plan.purposes);
+            successors.push(output.patches, output.width, origin);
             let Some(failure) = output.failure else {
                 return Ok(());
             };
@@ -122,7 +117,7 @@ impl Checker {
         }
         result.map_err(|(task, failure)| {
             // A guard that pieces share has run before steps that TLC finds ahead of its error.
-            successors.clear();
+            successors.start_from(source);
             let was_muted = self.evaluator.effects_mut().replace_muted(true);
             let in_order = self.generate_whole(pass, source, successors, Some(task));
             self.evaluator.effects_mut().replace_muted(was_muted);
@@ -140,7 +135,8 @@ impl Checker {
     ) -> Eval<()> {
         let action = task.map(|task| self.plan.purposes[task].action);
         let mut push = |patches: &[Patch], width, action| {
-            successors.push(source, patches, width, task.unwrap_or(usize::MAX), action);
+            let task = task.map_or(u32::MAX, |task| task as u32);
+            successors.push(patches, width, Origin { task, action });
             Flow::Found
         };
         (pass.model.actions).steps(&mut self.evaluator, source, action, &mut push)
@@ -157,19 +153,21 @@ impl Checker {
     ) -> Result<bool, Fault<Reason>> {
         let mut has_successor = false;
         if pass.is_temporal {
-            let (packing, label) = (&self.evaluator.reader().packing, &mut self.state_label);
-            successors.label(source, &self.plan, packing, &self.abandoned, label);
+            successors.find_moves();
+            self.labels.clear_for(successors);
+            (self.labels).add_fair_atoms(successors, &self.evaluator.reader().packing);
+            self.state_label.add_all(&self.labels.atoms[0]);
         }
-        for index in 0..successors.list.len() {
-            let successor = successors.list[index];
-            if !self.is_plain && !self.plan.purposes[successor.task as usize].is_next {
+        for step in successors.steps() {
+            let Origin { task, action } = successors.origins[step];
+            if !self.is_plain && !self.plan.purposes[task as usize].is_next {
                 continue;
             }
             if pass.is_temporal {
-                std::mem::swap(&mut self.label, &mut successors.atoms[index]);
+                std::mem::swap(&mut self.label, &mut self.labels.atoms[step]);
             }
-            let target = successors.padded_words(successor);
-            has_successor |= self.offer(pass, [source, target], successor.action, sink)?;
+            let target = successors.states().get(step);
+            has_successor |= self.offer(pass, [source, target], action, sink)?;
         }
         Ok(has_successor)
     }
@@ -184,7 +182,7 @@ impl Checker {
         sink: &mut impl Sink,
     ) -> Result<bool, Fault<Reason>> {
         if let Some(tally) = &mut self.tally {
-            tally.count(action);
+            tally.count(action, 1);
         }
         self.check_step(pass, states, action, sink)
             .map_err(|reason| Fault {

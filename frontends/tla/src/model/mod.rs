@@ -2,6 +2,7 @@
 
 mod actions;
 mod audit;
+mod batch;
 mod certificate;
 mod codebook;
 mod describe;
@@ -10,6 +11,7 @@ mod explain;
 mod induction;
 mod introspection;
 mod keys;
+mod labels;
 mod logs;
 mod observation;
 mod parametric;
@@ -34,7 +36,7 @@ use lasso_diagnostics::Problem;
 use lasso_engine::base::words::{Word, trimmed};
 use lasso_engine::model::listing::{Node, list_states};
 use lasso_engine::model::symmetry::{Permutation, Symmetry as AtomSymmetry};
-use lasso_engine::model::{ActionId, DynSink, Fault, Sink};
+use lasso_engine::model::{ActionId, BatchSink, DynSink, Fault, Sink, States};
 
 use self::actions::Actions;
 pub use self::actions::{Action, Coverage};
@@ -380,5 +382,16 @@ impl lasso_engine::model::Model for Pass<'_> {
             )?;
         }
         answer
+    }
+
+    #[inline]
+    fn expand_batch(&self, worker: &mut Worker, states: States, sink: &mut impl BatchSink) -> bool {
+        worker.checker.can_take_batches(self) && {
+            let lists = (
+                &mut worker.successors,
+                &mut **worker.batches.get_or_insert_default(),
+            );
+            worker.checker.expand_batch(self, states, lists, sink)
+        }
     }
 }

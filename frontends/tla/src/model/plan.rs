@@ -64,6 +64,8 @@ pub struct Plan {
     pub steps: &'static [Task],
     pub purposes: &'static [Purpose],
     pub fair_actions: &'static [FairAction],
+    /// Whether some fair action has a piece that `Next` lacks.
+    pub has_steps_beside_next: bool,
     pub state_filters: Tests,
     pub step_filters: Tests,
     pub constraints: Tests,
@@ -126,6 +128,7 @@ impl Plan {
         let tasks = nest(pieces.iter().map(|(piece, _)| piece));
         let (steps, purposes): (Vec<_>, Vec<_>) = tasks.into_iter().map(with_purpose).unzip();
         Self {
+            has_steps_beside_next: purposes.iter().any(|purpose| !purpose.is_next),
             steps: steps.leak(),
             purposes: purposes.leak(),
             fair_actions: fair_actions.leak(),

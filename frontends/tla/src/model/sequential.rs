@@ -10,7 +10,7 @@ use lasso_engine::base::progress::Counts;
 use lasso_engine::base::words::Word;
 use lasso_engine::model::{DynSink, Fault, Sink};
 
-use super::successors::Successors;
+use super::successors::{Origin, Successors};
 use super::worker::{Checked, Checker};
 use super::{Model, Pass, Reason, Stage};
 use crate::eval::{Eval, Flow};
@@ -82,9 +82,9 @@ impl Checker {
         let action = self.plan.purposes.first().map(|purpose| purpose.action);
         let mut offered = Ok(false);
         let mut offer = |patches: &[Patch], width, action| {
-            successors.clear();
-            successors.push(source, patches, width, 0, action);
-            let target = successors.padded_words(successors.list[0]);
+            successors.start_from(source);
+            successors.push(patches, width, Origin { task: 0, action });
+            let target = successors.states().get(1);
             self.evaluator.reader_mut().catch_up();
             self.label.clear();
             let is_step = self.offer(pass, [source, target], action, sink);

@@ -4,7 +4,7 @@ use lasso_engine::base::words::Word;
 use lasso_engine::model::DynSink;
 
 use super::Pass;
-use super::successors::Successors;
+use super::successors::{Origin, Successors};
 use super::worker::Checker;
 use crate::tasks::TaskOutput;
 
@@ -37,26 +37,15 @@ impl Checker {
         let mut untried = self.units.clone();
         let mut has_successor = false;
         loop {
-            successors.clear();
+            successors.start_from(source);
             let mut units = std::iter::from_fn(|| {
                 let index = sink.0.pick(untried.len())?;
                 Some(untried.swap_remove(index))
             });
             let mut push = |output: TaskOutput| {
-                let TaskOutput {
-                    task,
-                    patches,
-                    width,
-                    failure,
-                } = output;
-                successors.push(
-                    source,
-                    patches,
-                    width,
-                    task,
-                    self.plan.purposes[task].action,
-                );
-                failure.map_or(Ok(()), Err)
+                let origin = Origin::of(output.task, self.plan.purposes);
+                successors.push(output.patches, output.width, origin);
+                output.failure.map_or(Ok(()), Err)
             };
             let found =
                 self.steps

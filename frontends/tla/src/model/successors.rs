@@ -1,164 +1,155 @@
-//! The steps out of one state, with the atoms of the fair actions that take them.
+//! Some states, and the steps out of them.
 
-use lasso_engine::base::words::{Word, copy_padded, same_state, trimmed};
-use lasso_engine::model::ActionId;
-use lasso_engine::model::atoms::AtomSet;
+use std::ops::Range;
 
-use super::plan::Plan;
-use crate::state::{Packing, Patch, differs};
+use lasso_engine::base::words::{Word, copy_padded, same_state, with_width};
+use lasso_engine::model::{ActionId, States};
 
-/// Up to this many steps with atoms, each is simply compared with all the others.
-const FEW_STEPS: usize = 48;
+use super::plan::Purpose;
+use crate::state::{Items, Patch, ones};
 
-#[derive(Clone, Copy)]
-pub struct Successor {
-    start: u32,
-    end: u32,
-    /// The piece that generated it.
+#[derive(Clone, Copy, Default)]
+pub struct Origin {
+    /// The piece that generated the step.
     pub task: u32,
     pub action: ActionId,
 }
 
+impl Origin {
+    #[inline]
+    pub fn of(task: usize, purposes: &[Purpose]) -> Self {
+        let (task, action) = (task as u32, purposes[task].action);
+        Self { task, action }
+    }
+}
+
+/// States are numbered: first the sources, and then the target of each step in turn.
 #[derive(Default)]
 pub struct Successors {
-    /// May go on past the last successor.
+    steps: Range<usize>,
+    width: usize,
+    /// These three have an entry for each state, and may go on past the last.
     words: Vec<Word>,
-    pub list: Vec<Successor>,
-    /// For each successor, once [`Successors::label`] has run.
-    pub atoms: Vec<AtomSet>,
-    /// The successors whose own pieces gave them atoms.
-    labelled: Vec<usize>,
-    order: Vec<usize>,
+    /// A source is its own.
+    pub sources: Vec<u32>,
+    pub origins: Vec<Origin>,
+    /// The steps that change something, once [`Successors::find_moves`] has run.
+    pub moves: Vec<u32>,
 }
 
 impl Successors {
     #[inline]
-    pub fn clear(&mut self) {
-        self.list.clear();
+    pub fn start_from(&mut self, source: &[Word]) {
+        let words = if source.is_empty() { &[0] } else { source };
+        let width = words.len();
+        self.start_from_all(States { words, width });
     }
 
     #[inline]
-    pub fn words(&self, successor: Successor) -> &[Word] {
-        trimmed(self.padded_words(successor))
+    pub fn start_from_all(&mut self, sources: States<'_>) {
+        self.steps = 0..0;
+        self.make_room(sources.iter().len(), sources.width);
+        let places = self.words.chunks_exact_mut(self.width);
+        for ((place, source), number) in places.zip(sources.iter()).zip(0..) {
+            copy_padded(place, source);
+            self.sources[number as usize] = number;
+        }
+        self.steps = sources.iter().len()..sources.iter().len();
     }
 
-    #[inline(always)]
-    pub fn padded_words(&self, successor: Successor) -> &[Word] {
-        &self.words[successor.start as usize..successor.end as usize]
+    #[inline]
+    pub fn steps(&self) -> Range<usize> {
+        self.steps.clone()
     }
 
-    /// Adds a successor of `source` for each step in `patches`.
+    #[inline]
+    pub fn states(&self) -> States<'_> {
+        States {
+            words: &self.words,
+            width: self.width,
+        }
+    }
+
+    /// Adds a successor of the only source for each step in `patches`, which reach `width` words.
+    #[inline]
+    pub fn push(&mut self, patches: &[Patch], width: usize, origin: Origin) {
+        self.push_all((&[0], 1), patches, width, origin);
+    }
+
+    /// The same for each of the `sources` that has a bit in `chosen`.
     #[inline(always)]
-    pub fn push(
+    pub fn push_all(
         &mut self,
-        source: &[Word],
+        (sources, chosen): (&[u32], Items),
         patches: &[Patch],
         width: usize,
-        task: usize,
-        action: ActionId,
+        origin: Origin,
     ) {
-        let width = width.max(1);
-        let mut start = self.list.last().map_or(0, |last| last.end as usize);
-        let mut patches = patches.iter();
-        while patches.len() > 0 {
-            let end = start + width;
-            if self.words.len() < end {
-                self.words.resize(2 * end, 0);
-            }
-            let target = &mut self.words[start..end];
-            copy_padded(target, source);
-            for patch in patches.by_ref() {
-                let word = &mut target[patch.word as usize];
-                *word = *word & patch.keep | patch.set;
-                if patch.ends_step {
-                    break;
+        self.make_room(patches.len() * chosen.count_ones() as usize, width);
+        let (words, mut end) = (&mut self.words[..], self.steps.end);
+        let (own_sources, origins) = (&mut self.sources[..], &mut self.origins[..]);
+        with_width(
+            self.width,
+            #[inline(always)]
+            |width| {
+                for step in patches.split_inclusive(|patch| patch.ends_step) {
+                    for source in ones(chosen).map(|index| sources[index]) {
+                        let start = source as usize * width;
+                        words.copy_within(start..start + width, end * width);
+                        for patch in step {
+                            let word = &mut words[end * width + patch.word as usize];
+                            *word = *word & patch.keep | patch.set;
+                        }
+                        (own_sources[end], origins[end]) = (source, origin);
+                        end += 1;
+                    }
                 }
-            }
-            self.list.push(Successor {
-                start: start as u32,
-                end: end as u32,
-                task: task as u32,
-                action,
-            });
-            start = end;
-        }
-    }
-
-    /// Gives each successor the `taken` atom of every fair action that can lead to it, and adds
-    /// their `enabled` atoms to `state_atoms`. Fair actions that are `abandoned` are left out.
-    pub fn label(
-        &mut self,
-        source: &[Word],
-        plan: &Plan,
-        packing: &Packing,
-        abandoned: &[bool],
-        state_atoms: &mut AtomSet,
-    ) {
-        if self.atoms.len() < self.list.len() {
-            self.atoms.resize(self.list.len(), AtomSet::new());
-        }
-        self.atoms[..self.list.len()]
-            .iter_mut()
-            .for_each(AtomSet::clear);
-        self.labelled.clear();
-        for (index, &successor) in self.list.iter().enumerate() {
-            let target = &self.words[successor.start as usize..successor.end as usize];
-            let fair = plan
-                .purposes
-                .get(successor.task as usize)
-                .map_or(&[][..], |purpose| &purpose.fair);
-            for action in fair
-                .iter()
-                .filter(|&&fair| !abandoned[fair])
-                .map(|&fair| &plan.fair_actions[fair])
-            {
-                let changes = match &action.subscript {
-                    None => !same_state(source, target),
-                    Some(slots) => slots
-                        .iter()
-                        .any(|&slot| differs(&packing.slot(slot).mask, source, target)),
-                };
-                if changes {
-                    state_atoms.insert(action.enabled);
-                    self.atoms[index].insert(action.taken);
-                }
-            }
-            if !self.atoms[index].is_empty() {
-                self.labelled.push(index);
-            }
-        }
-        self.share_atoms_among_equal_targets();
-    }
-
-    /// `<<A>>_v` is true of a pair of states, whichever piece produced it.
-    fn share_atoms_among_equal_targets(&mut self) {
-        let count = self.list.len();
-        if self.labelled.len() <= FEW_STEPS {
-            for nth in 0..self.labelled.len() {
-                let one = self.labelled[nth];
-                (0..count).for_each(|other| self.share_if_equal(one, other));
-            }
-            return;
-        }
-        let mut order = std::mem::take(&mut self.order);
-        order.clear();
-        order.extend(0..count);
-        order.sort_unstable_by_key(|&index| self.words(self.list[index]));
-        for pair in order.windows(2).chain(order.windows(2).rev()) {
-            self.share_if_equal(pair[0], pair[1]);
-        }
-        self.order = order;
+            },
+        );
+        self.steps.end = end;
     }
 
     #[inline(always)]
-    fn share_if_equal(&mut self, one: usize, other: usize) {
-        if same_state(
-            self.padded_words(self.list[one]),
-            self.padded_words(self.list[other]),
-        ) && let Ok([one, other]) = self.atoms.get_disjoint_mut([one, other])
-        {
-            one.add_all(other);
-            other.add_all(one);
+    fn make_room(&mut self, more: usize, width: usize) {
+        if self.steps.end + more > self.sources.len() || width > self.width {
+            self.grow(self.steps.end + more, width);
         }
+    }
+
+    #[cold]
+    fn grow(&mut self, count: usize, width: usize) {
+        let count = count.next_power_of_two().max(self.sources.len());
+        let width = width.max(self.width);
+        let mut words = vec![0; count * width];
+        for number in 0..self.steps.end {
+            copy_padded(
+                &mut words[number * width..][..width],
+                self.states().get(number),
+            );
+        }
+        (self.words, self.width) = (words, width);
+        self.sources.resize(count, 0);
+        self.origins.resize(count, Origin::default());
+    }
+
+    pub fn find_moves(&mut self) {
+        self.moves.resize(self.steps.len(), 0);
+        let (words, moves, mut count) = (&self.words[..], &mut self.moves[..], 0);
+        with_width(
+            self.width,
+            #[inline(always)]
+            |width| {
+                let states = States { words, width };
+                for (&source, step) in self.sources[self.steps.clone()]
+                    .iter()
+                    .zip(self.steps.clone())
+                {
+                    moves[count] = step as u32;
+                    count +=
+                        usize::from(!same_state(states.get(source as usize), states.get(step)));
+                }
+            },
+        );
+        self.moves.truncate(count);
     }
 }

@@ -7,7 +7,9 @@ use lasso_engine::model::atoms::{Atom, AtomSet};
 use lasso_engine::model::{ActionId, DynSink, Fault, Sink, Step};
 
 use super::actions::Tally;
+use super::batch::Batches;
 use super::keys::Keys;
+use super::labels::Labels;
 use super::plan::{Plan, Tests};
 use super::successors::Successors;
 use super::{Asymmetry, Pass, Reason, Stage};
@@ -22,6 +24,8 @@ pub type Checked<T> = Result<T, Reason>;
 pub struct Worker {
     pub(super) checker: Checker,
     pub(super) successors: Successors,
+    /// Made when it is first needed.
+    pub(super) batches: Option<Box<Batches>>,
     /// The auditor of a worker that is watched, or the probe of one that replays.
     pub(super) helper: Option<Box<Worker>>,
 }
@@ -47,6 +51,7 @@ impl Worker {
         Self {
             checker,
             successors: Successors::default(),
+            batches: None,
             helper: None,
         }
     }
@@ -96,6 +101,7 @@ pub struct Checker {
     /// open. Its atoms are then evaluated like any others.
     pub(super) abandoned: Vec<bool>,
     pub(super) keys: Keys,
+    pub(super) labels: Labels,
     pub(super) state_label: AtomSet,
     /// The atoms of the step at hand.
     pub(super) label: AtomSet,
@@ -145,6 +151,7 @@ impl Checker {
             possible: group(plan.possible, Mode::Pair),
             abandoned: vec![!generates_fair_steps; plan.fair_actions.len()],
             keys: Keys::default(),
+            labels: Labels::default(),
             state_label: AtomSet::new(),
             label: AtomSet::new(),
             tally: None,
@@ -186,6 +193,7 @@ impl Checker {
     /// Has each fair action's atoms come from its steps or from tests, but not from both.
     pub(super) fn assign_fair_actions(&mut self) {
         let plan = self.plan;
+        self.labels.assign(&plan, &self.abandoned);
         let is_generated = |atom: usize| {
             let mut generated = plan
                 .fair_actions

@@ -1,12 +1,31 @@
 //! A pair of states spread out, a byte for each question that a cache can ask of them.
+//!
+//! Each line is about one word of the state, of the primed state, and of the flags that say which
+//! slots differ between the two.
 
 use lasso_engine::base::words::{Word, with_width};
 
-use super::{Packing, Part, Shape, Slot, word_at};
+use super::{Packing, word_at};
 
-const PRIMED: u32 = 1 << 12;
-const CHANGED: u32 = 2 << 12;
+pub(super) const LINE: usize = 64;
+const BYTES: usize = 256 * LINE;
 const LOW_NIBBLES: Word = 0x0f0f_0f0f_0f0f_0f0f;
+
+/// Whose nibbles a question is about.
+#[derive(Clone, Copy)]
+pub enum Topic {
+    State,
+    Primed,
+    /// A bit for each slot.
+    Changes,
+}
+
+impl Topic {
+    #[inline]
+    pub fn of(primed: bool) -> Self {
+        if primed { Self::Primed } else { Self::State }
+    }
+}
 
 /// Its answer is a number below 16.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,73 +33,61 @@ pub struct Question(pub u32);
 
 impl Question {
     /// Every question's number is below this.
-    pub const END: u32 = 3 << 12;
+    pub const END: u32 = 255 * LINE as u32;
 
     /// A word's even nibbles come before its odd ones, since two masks can spread them so.
-    pub fn nibble(nibble: u32, primed: bool) -> Self {
+    #[inline]
+    pub fn nibble(nibble: u32, topic: Topic) -> Self {
         let within_word = nibble % 2 * 8 + nibble % 16 / 2;
-        Self(u32::from(primed) * PRIMED + nibble / 16 * 16 + within_word)
-    }
-
-    /// Whether the slot differs between the two states.
-    pub fn changed(slot: Slot) -> Self {
-        Self(CHANGED + slot)
+        Self(nibble / 16 * LINE as u32 + topic as u32 * 16 + within_word)
     }
 }
 
 pub struct Answers {
-    bytes: Box<[u8; Question::END as usize]>,
-    changed: Vec<Slot>,
+    bytes: Box<[u8; BYTES]>,
 }
 
 impl Default for Answers {
     fn default() -> Self {
-        Self {
-            bytes: Box::new([0; _]),
-            changed: Vec::new(),
-        }
+        let bytes = vec![0; BYTES].try_into().expect("the lengths agree");
+        Self { bytes }
     }
 }
 
 impl Answers {
-    #[inline]
+    #[inline(always)]
     pub fn to(&self, question: Question) -> usize {
-        usize::from(self.bytes[question.0 as usize] & 0xf)
+        usize::from(self.bytes[question.0 as usize % BYTES] & 0xf)
+    }
+
+    /// The second state counts only in a pair.
+    #[inline(always)]
+    pub fn load(&mut self, states: [&[Word]; 2], is_pair: bool, packing: &Packing) {
+        self.spread(Topic::State, states[0], packing.word_count());
+        if is_pair {
+            self.load_step(states, packing);
+        }
+    }
+
+    fn load_step(&mut self, states: [&[Word]; 2], packing: &Packing) {
+        self.spread(Topic::Primed, states[1], packing.word_count());
+        let flags = packing.changed_slots(states);
+        self.spread(Topic::Changes, &flags, packing.flag_words());
     }
 
     #[inline(always)]
-    pub fn load(&mut self, state: &[Word], primed: bool, packing: &Packing) {
-        let first = Question::nibble(0, primed).0 as usize;
-        let (words, _) = self.bytes[first..].as_chunks_mut::<16>();
+    fn spread(&mut self, topic: Topic, words: &[Word], width: usize) {
+        let (lines, _) = self.bytes.as_chunks_mut::<LINE>();
         with_width(
-            packing.word_count(),
+            width,
             #[inline(always)]
             |width| {
-                for (index, bytes) in words[..width].iter_mut().enumerate() {
-                    let word = word_at(state, index);
+                for (index, line) in lines[..width].iter_mut().enumerate() {
+                    let (word, bytes) = (word_at(words, index), &mut line[topic as usize * 16..]);
                     bytes[..8].copy_from_slice(&(word & LOW_NIBBLES).to_le_bytes());
-                    bytes[8..].copy_from_slice(&(word >> 4 & LOW_NIBBLES).to_le_bytes());
+                    bytes[8..16].copy_from_slice(&(word >> 4 & LOW_NIBBLES).to_le_bytes());
                 }
             },
         );
-    }
-
-    pub fn load_changes(&mut self, [from, to]: [&[Word]; 2], packing: &Packing, shape: &Shape) {
-        let changes = &mut self.bytes[CHANGED as usize..];
-        self.changed
-            .drain(..)
-            .for_each(|slot| changes[slot as usize] = 0);
-        for word in 0..packing.word_count() {
-            let mut bits = word_at(from, word) ^ word_at(to, word);
-            while bits != 0 {
-                let nibble = bits.trailing_zeros() as usize / 4;
-                bits &= !(0xf << (4 * nibble));
-                let (Part::Code(slot) | Part::Members(slot)) = packing.owners[word * 16 + nibble];
-                for whole in shape.lineage(slot) {
-                    changes[whole as usize] = 1;
-                    self.changed.push(whole);
-                }
-            }
-        }
     }
 }

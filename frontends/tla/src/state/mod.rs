@@ -11,16 +11,18 @@ mod answers;
 mod content;
 mod dictionary;
 mod packing;
+mod planes;
 mod reader;
 mod shape;
 mod transcode;
 
-pub use answers::{Answers, Question};
+pub use answers::{Answers, Question, Topic};
 pub use content::state_order;
 pub use dictionary::{Layout, Need};
 pub use packing::{
     Mask, Members, Packing, Part, Patch, add_bits, apply_patches, differs, ones, word_at,
 };
+pub use planes::{Items, MAX_ITEMS, Planes};
 pub use reader::{Asked, Reader};
 pub use shape::{Form, Shape, Slot};
 pub use transcode::Transcoder;

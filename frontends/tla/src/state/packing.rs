@@ -6,6 +6,7 @@ use hashbrown::HashTable;
 use lasso_engine::base::words::Word;
 use smallvec::SmallVec;
 
+use super::shape::MAX_SLOTS;
 use super::{Shape, Slot};
 use crate::value::{Permanent, Value, content_hash, is_identical, position_in};
 
@@ -13,6 +14,9 @@ use crate::value::{Permanent, Value, content_hash, is_identical, position_in};
 const MAX_MEMBER_NIBBLES: usize = 256;
 /// Beyond this many, numbers or names are usually spread too thinly to deserve a bit each.
 const MAX_SCALAR_MEMBERS: usize = 32;
+
+/// A bit for each slot that a cache can ask about.
+pub type Flags = [Word; MAX_SLOTS.div_ceil(64)];
 
 pub type Mask = SmallVec<[Word; 2]>;
 
@@ -66,6 +70,8 @@ pub struct Packing {
     pub slots: Vec<SlotBits>,
     /// Whose each nibble is.
     pub owners: Vec<Part>,
+    /// For each nibble, its slot and those that this is a part of.
+    lineages: Vec<Flags>,
     pub version: usize,
     member_nibbles: usize,
 }
@@ -96,6 +102,25 @@ impl Packing {
     #[inline]
     pub fn word_count(&self) -> usize {
         self.owners.len().div_ceil(16)
+    }
+
+    /// How many words of [`Flags`] are in use.
+    #[inline]
+    pub fn flag_words(&self) -> usize {
+        self.slots.len().min(MAX_SLOTS).div_ceil(64)
+    }
+
+    #[inline(always)]
+    pub fn changed_slots(&self, [from, to]: [&[Word]; 2]) -> Flags {
+        let mut flags = Flags::default();
+        for (word, lineages) in self.lineages.chunks(16).enumerate() {
+            let bits = word_at(from, word) ^ word_at(to, word);
+            let pairs = bits | bits >> 1;
+            for bit in ones((pairs | pairs >> 2) & 0x1111_1111_1111_1111) {
+                flags = std::array::from_fn(|index| flags[index] | lineages[bit / 4][index]);
+            }
+        }
+        flags
     }
 
     pub fn holds(&self, slot: Slot, code: u32) -> bool {
@@ -255,9 +280,14 @@ impl Packing {
         } else {
             bits.code.push(nibble);
         }
-        for whole in shape.lineage(slot) {
-            add_bits(&mut self.slots[whole as usize].mask, nibble * 4, 0xf);
+        let mut lineage = Flags::default();
+        for whole in shape.lineage(slot).map(|whole| whole as usize) {
+            add_bits(&mut self.slots[whole].mask, nibble * 4, 0xf);
+            if let Some(word) = lineage.get_mut(whole / 64) {
+                *word |= 1 << (whole % 64);
+            }
         }
+        self.lineages.push(lineage);
     }
 }
 

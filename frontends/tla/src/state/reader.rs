@@ -7,7 +7,8 @@ use lasso_engine::base::words::{Word, copy_padded};
 use rustc_hash::FxBuildHasher;
 
 use super::packing::{Admission, Members, add_bits, nibble_at};
-use super::{Answers, Form, Layout, Mask, Packing, Part, Patch, Question, Slot, differs};
+use super::{Answers, Form, Layout, Mask, Packing, Part, Patch, Question, Slot};
+use super::{Topic, differs};
 use crate::value::{Permanent, Pool, Value};
 
 /// A set of up to this many nibbles is read nibble by nibble, which a cache follows fastest.
@@ -52,7 +53,7 @@ pub struct Reader {
     changes: Vec<(Word, Word)>,
     evaluation: u64,
     /// For each nibble, and for the code of each slot.
-    known: Vec<[Known; 2]>,
+    known: Vec<[Known; 3]>,
     known_codes: Vec<[Known; 2]>,
     recent_codes: Vec<(Slot, Permanent, u32)>,
     /// Each with the version of the packing.
@@ -110,12 +111,7 @@ impl Reader {
     /// Makes `answers` those of these states. The second counts only in a pair.
     #[inline(always)]
     pub fn load_answers(&mut self, states: [&[Word]; 2], is_pair: bool) {
-        self.answers.load(states[0], false, &self.packing);
-        if is_pair {
-            self.answers.load(states[1], true, &self.packing);
-            self.answers
-                .load_changes(states, &self.packing, &self.layout.shape);
-        }
+        self.answers.load(states, is_pair, &self.packing);
     }
 
     #[inline]
@@ -140,11 +136,11 @@ impl Reader {
         }
     }
 
-    fn note(&mut self, nibble: u32, primed: bool, bits: u32) {
+    fn note(&mut self, nibble: u32, topic: Topic, bits: u32) {
         if self.known.len() <= nibble as usize {
             self.known.resize(nibble as usize + 1, Default::default());
         }
-        let known = &mut self.known[nibble as usize][usize::from(primed)];
+        let known = &mut self.known[nibble as usize][topic as usize];
         if known.evaluation != self.evaluation {
             *known = Known {
                 evaluation: self.evaluation,
@@ -157,7 +153,7 @@ impl Reader {
         } else {
             known.bits |= bits;
             known.depth = self.path.len() as u32 + 1;
-            let question = Question::nibble(nibble, primed);
+            let question = Question::nibble(nibble, topic);
             self.record(Asked::Bits {
                 question,
                 bits: bits as u8,
@@ -187,8 +183,9 @@ impl Reader {
     fn note_new_code(&mut self, slot: Slot, primed: bool) {
         let outer_depth = std::mem::take(&mut self.depth);
         self.rely_on(Part::Code(slot));
-        for index in 0..self.packing.slot(slot).code.len() {
-            self.note(self.packing.slot(slot).code[index], primed, 0xf);
+        // Codes that were handed out together are used together, and so share the last node.
+        for index in (0..self.packing.slot(slot).code.len()).rev() {
+            self.note(self.packing.slot(slot).code[index], Topic::of(primed), 0xf);
         }
         self.known_codes[slot as usize][usize::from(primed)] = Known {
             evaluation: self.evaluation,
@@ -200,10 +197,7 @@ impl Reader {
 
     pub fn is_changed(&mut self, slot: Slot) -> bool {
         if self.is_recording {
-            self.record(Asked::Bits {
-                question: Question::changed(slot),
-                bits: 1,
-            });
+            self.note(slot / 4, Topic::Changes, 0xf);
         }
         differs(
             &self.packing.slot(slot).mask,
@@ -235,7 +229,7 @@ impl Reader {
             _ => self.bit_for(slot, element, pool)?,
         };
         if self.is_recording {
-            self.note(bit / 4, primed, 1 << (bit % 4));
+            self.note(bit / 4, Topic::of(primed), 1 << (bit % 4));
         }
         Some(nibble_at(&self.words[usize::from(primed)], bit / 4) >> (bit % 4) & 1 == 1)
     }
@@ -264,7 +258,11 @@ impl Reader {
             return Some(self.depth - 1);
         }
         for index in 0..nibbles {
-            self.note(self.packing.slot(slot).members[index], primed, 0xf);
+            self.note(
+                self.packing.slot(slot).members[index],
+                Topic::of(primed),
+                0xf,
+            );
         }
         self.rely_on(Part::Members(slot));
         None

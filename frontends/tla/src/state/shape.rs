@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use crate::value::{Kind, Permanent};
 
-/// Keeps every nibble's number within the 12 bits that a cache has for it.
-const MAX_SLOTS: usize = 448;
+/// Keeps the number of every question within the bits that a cache has for it.
+pub(super) const MAX_SLOTS: usize = 448;
 
 pub type Slot = u32;
 

@@ -7,7 +7,7 @@ mod split;
 mod task;
 mod tier;
 
-pub use group::{Group, TaskOutput};
+pub use group::{Batch, BatchOutput, Group, TaskOutput, Wanted, Workspace};
 pub use predicate::split_predicate;
 pub use split::Splitter;
 pub use task::{Piece, Task, nest};

@@ -54,6 +54,15 @@ pub enum Task {
 }
 
 impl Task {
+    /// Of a guard, the task after the last that it is in front of.
+    #[inline]
+    pub fn guarded_end(&self) -> Option<usize> {
+        match *self {
+            Self::Guard { end, .. } => Some(end),
+            _ => None,
+        }
+    }
+
     /// Of its last conjunct, if it has several.
     pub fn span(&self) -> Span {
         let closure = match self {

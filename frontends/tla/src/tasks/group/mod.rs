@@ -1,5 +1,7 @@
 //! Runs a list of tasks on a state, through their trees, and reports those with an output.
 
+mod batch;
+mod block;
 mod choice;
 mod miss;
 mod race;
@@ -9,17 +11,17 @@ use std::ops::Range;
 
 use lasso_engine::base::words::Word;
 
+pub use self::batch::{Batch, BatchOutput, Wanted, Workspace};
+use self::block::{BLOCK, Block};
 use self::choice::Choice;
 use super::task::Task;
 use super::tier::TaskCode;
 use crate::cache::{AdmissionPolicy, Link, Place, Tree};
 use crate::eval::{Eval, Evaluator, Failure, Mode};
-use crate::state::{Answers, Asked, Part, Patch, Question, Reader};
+use crate::state::{Asked, Part, Patch, Reader};
 
 /// For all the trees of one group of one worker.
 const MAX_BYTES: usize = 24 << 20;
-
-const BLOCK: usize = u64::BITS as usize;
 
 /// The output of a task: its steps, and the error that came after them.
 pub struct TaskOutput<'a> {
@@ -42,24 +44,6 @@ struct TaskCache {
     code: TaskCode,
     /// Looked for at the first miss that is not admitted.
     choice: Option<Option<Box<Choice>>>,
-}
-
-/// Rules out, a word at a time, the tasks that their first question shows to be empty.
-#[derive(Default)]
-struct Block {
-    disabled: u64,
-    candidates: u64,
-    /// For each question that some task asks first: the tasks that each answer leaves.
-    filters: Vec<(Question, [u64; 16])>,
-}
-
-impl Block {
-    #[inline(always)]
-    fn remaining(&self, answers: &Answers) -> u64 {
-        let narrow =
-            |left, (question, leaves): &(Question, [u64; 16])| left & leaves[answers.to(*question)];
-        self.filters.iter().fold(self.candidates, narrow)
-    }
 }
 
 pub struct Group {
@@ -144,12 +128,27 @@ impl Group {
         &mut self,
         evaluator: &mut Evaluator,
         states: [&[Word]; 2],
+        report: impl FnMut(TaskOutput<'_>) -> Result<(), E>,
+    ) -> Result<(), E> {
+        self.run_among(|_| u64::MAX, evaluator, states, report)
+    }
+
+    /// The same for only some `tasks` of each block.
+    #[inline(always)]
+    fn run_among<E>(
+        &mut self,
+        tasks: impl Fn(usize) -> u64,
+        evaluator: &mut Evaluator,
+        states: [&[Word]; 2],
         mut report: impl FnMut(TaskOutput<'_>) -> Result<(), E>,
     ) -> Result<(), E> {
         self.prepare(evaluator, states);
         let mut resume_at = 0;
         for block in 0..self.blocks.len() {
-            let mut left = self.blocks[block].remaining(&evaluator.reader().answers);
+            let mut left = tasks(block);
+            if left != 0 {
+                left &= self.blocks[block].remaining(&evaluator.reader().answers);
+            }
             while left != 0 {
                 let task = block * BLOCK + left.trailing_zeros() as usize;
                 left &= left - 1;
@@ -163,11 +162,9 @@ impl Group {
 
     /// The tasks that no guard is in front of, each with those that it guards.
     pub fn units(&self) -> Vec<Range<usize>> {
-        let unit_from = |start| {
-            Some(match self.tasks.get(start)? {
-                Task::Guard { end, .. } => start..*end,
-                _ => start..start + 1,
-            })
+        let unit_from = |start: usize| {
+            let end = self.tasks.get(start)?.guarded_end();
+            Some(start..end.unwrap_or(start + 1))
         };
         std::iter::successors(unit_from(0), |unit| unit_from(unit.end)).collect()
     }
@@ -224,7 +221,7 @@ impl Group {
         } else {
             (leaf, failure) = self.evaluate(task, evaluator, states);
         }
-        if let Task::Guard { end, .. } = self.tasks[task] {
+        if let Some(end) = self.tasks[task].guarded_end() {
             if leaf == Link::EMPTY || failure.is_some() {
                 next = end;
             }
@@ -291,7 +288,7 @@ impl Group {
         let before = tree.bytes();
         tree.insert(Place::Root, reader, leaf, &self.patches);
         self.bytes += tree.bytes() - before;
-        if leaf == Link::EMPTY && matches!(path[..], [] | [Asked::Bits { .. }]) {
+        if self.patches.is_empty() && matches!(path[..], [] | [Asked::Bits { .. }]) {
             self.rebuild(task / BLOCK);
         }
         if self.bytes > MAX_BYTES {
@@ -304,11 +301,7 @@ impl Group {
         let cache = &mut self.caches[task];
         let old = std::mem::take(&mut cache.tree);
         self.bytes -= old.bytes() - cache.tree.bytes();
-        if old.root == Link::EMPTY
-            || old
-                .first_question()
-                .is_some_and(|(_, it)| it.contains(&true))
-        {
+        if Block::has_use_for(&old) {
             self.rebuild(task / BLOCK);
         }
     }
@@ -337,40 +330,9 @@ impl Group {
 
     fn rebuild(&mut self, index: usize) {
         let first = index * BLOCK;
-        let count = BLOCK.min(self.tasks.len() - first);
-        let below = |end: usize| u64::MAX.checked_shr((BLOCK - end) as u32).unwrap_or(0);
-        let block = &mut self.blocks[index];
-        block.candidates = below(count) & !block.disabled;
-        block.filters.clear();
-        for task in (0..count).filter(|task| block.disabled >> task & 1 == 0) {
-            let skipped = match self.tasks[first + task] {
-                // Such a guard has to run, to have the next block's tasks skipped.
-                Task::Guard { end, .. } if end > first + count => continue,
-                Task::Guard { end, .. } => below(end - first) & !below(task),
-                _ => 1 << task,
-            };
-            let tree = &self.caches[first + task].tree;
-            if tree.root == Link::EMPTY {
-                block.candidates &= !skipped;
-            }
-            let Some((question, empty)) = tree
-                .first_question()
-                .filter(|(_, empty)| empty.contains(&true))
-            else {
-                continue;
-            };
-            let filter = block
-                .filters
-                .iter()
-                .position(|filter| filter.0 == question)
-                .unwrap_or_else(|| {
-                    block.filters.push((question, [u64::MAX; 16]));
-                    block.filters.len() - 1
-                });
-            for answer in (0..16).filter(|&answer| empty[answer]) {
-                block.filters[filter].1[answer] &= !skipped;
-            }
-        }
+        let trees = self.caches[first..].iter().map(|cache| &cache.tree);
+        let tasks = self.tasks[first..].iter().zip(trees);
+        self.blocks[index].rebuild(first, tasks.take(BLOCK));
         self.is_always_empty = self.blocks.iter().all(|block| block.candidates == 0);
     }
 }

@@ -1,0 +1,391 @@
+//! Inspects and expands many states at once, one kind of formula after another.
+//!
+//! This is only for a specification without effects, where the order cannot matter unless there is
+//! a fault. At any sign of one nothing is sent, and the states are taken in turn instead.
+
+use std::ops::Range;
+
+use lasso_engine::base::words::Word;
+use lasso_engine::model::atoms::{Atom, AtomSet};
+use lasso_engine::model::{ActionId, BatchSink, States, Step};
+
+use super::Pass;
+use super::plan::Tests;
+use super::successors::{Origin, Successors};
+use super::worker::Checker;
+use crate::code::Effect;
+use crate::eval::Evaluator;
+use crate::tasks::{Batch, BatchOutput, Group, Wanted, Workspace};
+
+/// After each batch in a row that fails, twice as many are not tried, up to this many.
+const MAX_PAUSE: u32 = 256;
+
+/// The lists hold numbers of the states in a [`Successors`].
+#[derive(Default)]
+pub struct Batches {
+    workspace: Workspace,
+    sources: Vec<u32>,
+    /// For each source, how many steps `Next` has.
+    counts: Vec<u32>,
+    /// Some steps of one action: how many.
+    taken: Vec<(ActionId, u32)>,
+    /// Whether each source's steps are numbered in the order of their tasks.
+    is_in_order: bool,
+    /// The steps of `Next` that change something, and then those of them that are sent.
+    moves: Vec<u32>,
+    /// The sources with a step that changes nothing, which stand for that step.
+    loops: Vec<u32>,
+    /// The moves that leave the constraints, as a list and as a flag for each state.
+    cut: Vec<u32>,
+    is_cut: Vec<bool>,
+    /// The moves by their sources, and where those of each source end.
+    sorted: Vec<u32>,
+    ends: Vec<u32>,
+    keys: Vec<Word>,
+    key_ranges: Vec<Range<usize>>,
+    pause: u32,
+    last_pause: u32,
+}
+
+/// Runs tests on the states of a [`Successors`]. Each method gives `None` for a fault.
+struct Tester<'a> {
+    successors: &'a Successors,
+    evaluator: &'a mut Evaluator,
+    workspace: &'a mut Workspace,
+}
+
+impl Tester<'_> {
+    fn run(
+        &mut self,
+        (group, items): (&mut Group, &[u32]),
+        wanted: Wanted,
+        report: &mut dyn FnMut(BatchOutput<'_>),
+    ) -> Option<()> {
+        let batch = Batch {
+            states: self.successors.states(),
+            sources: &self.successors.sources,
+            items,
+        };
+        let tools = (&mut *self.evaluator, &mut *self.workspace);
+        group.run_batch(tools, batch, wanted, report).map(drop)
+    }
+
+    fn require(&mut self, group: &mut Group, items: &[u32]) -> Option<()> {
+        let mut holds = true;
+        self.run((group, items), Wanted::First, &mut |_| holds = false)?;
+        holds.then_some(())
+    }
+
+    /// Moves the items that fail a test to `cut`.
+    fn filter(
+        &mut self,
+        group: &mut Group,
+        items: &mut Vec<u32>,
+        (cut, is_cut): (&mut Vec<u32>, &mut [bool]),
+    ) -> Option<()> {
+        let before = cut.len();
+        self.run((group, items), Wanted::First, &mut |output| {
+            let is_new = |&item: &usize| !std::mem::replace(&mut is_cut[item], true);
+            cut.extend(output.numbers().filter(is_new).map(|item| item as u32));
+        })?;
+        if cut.len() > before {
+            retain(items, |item| !is_cut[item as usize]);
+        }
+        Some(())
+    }
+
+    fn label(
+        &mut self,
+        (group, tests): (&mut Group, Tests),
+        items: &[u32],
+        atoms: &mut [AtomSet],
+    ) -> Option<()> {
+        self.run((group, items), Wanted::All, &mut |output| {
+            let atom = Atom(tests.owners[output.task] as u32);
+            output.numbers().for_each(|item| atoms[item].insert(atom));
+        })
+    }
+}
+
+impl Batches {
+    /// Puts the moves into the order in which one state after another would have them.
+    fn sort_moves(&mut self, successors: &Successors) {
+        let sources = &successors.sources[..];
+        self.ends.clear();
+        self.ends.resize(self.sources.len(), 0);
+        for &step in &self.moves {
+            self.ends[sources[step as usize] as usize] += 1;
+        }
+        let mut total = 0;
+        for end in &mut self.ends {
+            total += std::mem::replace(end, total);
+        }
+        self.sorted.resize(self.moves.len(), 0);
+        for &step in &self.moves {
+            let end = &mut self.ends[sources[step as usize] as usize];
+            self.sorted[*end as usize] = step;
+            *end += 1;
+        }
+        if !self.is_in_order {
+            let mut start = 0;
+            for end in self.ends.iter().map(|&end| end as usize) {
+                let steps = &mut self.sorted[std::mem::replace(&mut start, end)..end];
+                steps.sort_by_key(|&step| successors.origins[step as usize].task);
+            }
+        }
+    }
+}
+
+/// As [`Vec::retain`], but without a branch for the processor to guess.
+#[inline(always)]
+fn retain(items: &mut Vec<u32>, mut is_kept: impl FnMut(u32) -> bool) {
+    let mut kept = 0;
+    for index in 0..items.len() {
+        items[kept] = items[index];
+        kept += usize::from(is_kept(items[index]));
+    }
+    items.truncate(kept);
+}
+
+impl Checker {
+    pub(super) fn can_take_batches(&self, pass: &Pass<'_>) -> bool {
+        let has_rare_tests = [&self.state_filters, &self.step_filters, &self.possible]
+            .iter()
+            .any(|group| !group.is_empty());
+        pass.model.settings.is_caching
+            && pass.model.checks.effect == Effect::None
+            && !(self.is_plain || pass.keeps_loops || has_rare_tests)
+    }
+
+    #[inline]
+    pub(super) fn expand_batch(
+        &mut self,
+        pass: &Pass<'_>,
+        sources: States<'_>,
+        (successors, batches): (&mut Successors, &mut Batches),
+        sink: &mut impl BatchSink,
+    ) -> bool {
+        if batches.pause > 0 {
+            batches.pause -= 1;
+            return false;
+        }
+        self.evaluator.reader_mut().catch_up();
+        self.evaluator.set_level(sink.level());
+        let is_faultless = self
+            .check_batch(pass, sources, successors, batches)
+            .is_some();
+        if self.evaluator.take_suspicion().is_some() || !is_faultless {
+            batches.last_pause = (2 * batches.last_pause).clamp(1, MAX_PAUSE);
+            batches.pause = batches.last_pause;
+            return false;
+        }
+        batches.last_pause = 0;
+        self.send_batch(pass, successors, batches, sink);
+        true
+    }
+
+    fn check_batch(
+        &mut self,
+        pass: &Pass<'_>,
+        sources: States<'_>,
+        successors: &mut Successors,
+        batches: &mut Batches,
+    ) -> Option<()> {
+        successors.start_from_all(sources);
+        batches.sources.clear();
+        batches.sources.extend(0..successors.steps().start as u32);
+        self.inspect_batch(successors, batches)?;
+        self.generate_batch(sources, successors, batches)?;
+        self.find_moves(successors, batches);
+        let may_deadlock = !pass.model.settings.check_deadlock || pass.waived.deadlock;
+        (may_deadlock || !batches.counts.contains(&0)).then_some(())?;
+        self.check_steps(pass, successors, batches)?;
+        batches.sort_moves(successors);
+        self.find_keys(pass, successors, batches)
+    }
+
+    fn inspect_batch(&mut self, successors: &Successors, batches: &mut Batches) -> Option<()> {
+        let mut require = |evaluator: &mut Evaluator, group| {
+            let mut tester = Tester {
+                successors,
+                evaluator,
+                workspace: &mut batches.workspace,
+            };
+            tester.require(group, &batches.sources)
+        };
+        require(&mut self.evaluator, &mut self.invariants)?;
+        if self.evaluator.level() == 1 {
+            (self.evaluator).unwatched(|it| require(it, &mut self.initial_properties))?;
+        }
+        Some(())
+    }
+
+    fn generate_batch(
+        &mut self,
+        states: States<'_>,
+        successors: &mut Successors,
+        batches: &mut Batches,
+    ) -> Option<()> {
+        let Batches {
+            workspace,
+            sources,
+            counts,
+            taken,
+            ..
+        } = batches;
+        let (items, purposes) = (&sources[..], self.plan.purposes);
+        counts.clear();
+        counts.resize(items.len(), 0);
+        taken.clear();
+        let mut push = |output: BatchOutput| {
+            let (first, origin) = (successors.steps().end, Origin::of(output.task, purposes));
+            let sources = (output.numbers, output.items);
+            successors.push_all(sources, output.patches, output.width, origin);
+            if purposes[output.task].is_next {
+                let sources = &successors.sources[first..successors.steps().end];
+                sources.iter().for_each(|&it| counts[it as usize] += 1);
+                taken.push((origin.action, sources.len() as u32));
+            }
+        };
+        let batch = Batch {
+            states,
+            sources: &[],
+            items,
+        };
+        let tools = (&mut self.evaluator, workspace);
+        batches.is_in_order = self.steps.run_batch(tools, batch, Wanted::All, &mut push)?;
+        Some(())
+    }
+
+    /// Fills `moves` and `loops`.
+    fn find_moves(&self, successors: &mut Successors, batches: &mut Batches) {
+        let Batches { moves, loops, .. } = batches;
+        successors.find_moves();
+        moves.clone_from(&successors.moves);
+        if self.plan.has_steps_beside_next {
+            let task_of = |step: u32| successors.origins[step as usize].task as usize;
+            retain(moves, |step| self.plan.purposes[task_of(step)].is_next);
+        }
+        loops.clear();
+        if self.checks_loops {
+            let mut left = batches.counts.clone();
+            for &step in &*moves {
+                left[successors.sources[step as usize] as usize] -= 1;
+            }
+            loops.extend(batches.sources.iter().filter(|&&it| left[it as usize] > 0));
+        }
+    }
+
+    fn check_steps(
+        &mut self,
+        pass: &Pass<'_>,
+        successors: &Successors,
+        batches: &mut Batches,
+    ) -> Option<()> {
+        let Batches {
+            moves, loops, cut, ..
+        } = batches;
+        let mut tester = Tester {
+            successors,
+            evaluator: &mut self.evaluator,
+            workspace: &mut batches.workspace,
+        };
+        cut.clear();
+        batches.is_cut.clear();
+        batches.is_cut.resize(successors.steps().end, false);
+        for constraints in [&mut self.constraints, &mut self.action_constraints] {
+            tester.filter(constraints, moves, (cut, &mut batches.is_cut))?;
+        }
+        tester.run(
+            (&mut self.action_constraints, loops),
+            Wanted::First,
+            &mut |_| (),
+        )?;
+        tester.require(&mut self.invariants, cut)?;
+        if !self.action_properties.is_empty() {
+            let steps = [&moves[..], cut, loops].concat();
+            tester.require(&mut self.action_properties, &steps)?;
+        }
+        if !pass.is_temporal {
+            return Some(());
+        }
+        let labels = &mut self.labels;
+        labels.clear_for(successors);
+        labels.add_fair_atoms(successors, &tester.evaluator.reader().packing);
+        let of_states = (&mut self.state_atoms, self.plan.state_atoms);
+        tester.label(of_states, &batches.sources, &mut labels.atoms)?;
+        let of_edges = (&mut self.edge_atoms, self.plan.edge_atoms);
+        tester.evaluator.set_lenient(true);
+        let labelled = tester.label(of_edges, moves, &mut labels.atoms);
+        tester.evaluator.set_lenient(false);
+        labelled
+    }
+
+    fn find_keys(
+        &mut self,
+        pass: &Pass<'_>,
+        successors: &Successors,
+        batches: &mut Batches,
+    ) -> Option<()> {
+        batches.keys.clear();
+        batches.key_ranges.clear();
+        if pass.view.is_none() && pass.symmetry.is_none() {
+            return Some(());
+        }
+        if !pass.is_temporal {
+            self.labels.clear_for(successors);
+        }
+        // On a quotient with cycles, the sources' labels need their permutations too.
+        let sources = batches.sources.iter().filter(|_| pass.atoms.is_some());
+        for number in batches.sorted.iter().chain(sources).map(|&it| it as usize) {
+            let (state, label) = (
+                successors.states().get(number),
+                &mut self.labels.atoms[number],
+            );
+            let key = (self.keys).key(pass, &mut self.evaluator, state, label);
+            let start = batches.keys.len();
+            batches.keys.extend_from_slice(key.ok()??);
+            batches.key_ranges.push(start..batches.keys.len());
+        }
+        Some(())
+    }
+
+    #[inline]
+    fn send_batch(
+        &mut self,
+        pass: &Pass<'_>,
+        successors: &Successors,
+        batches: &Batches,
+        sink: &mut impl BatchSink,
+    ) {
+        if !batches.cut.is_empty() {
+            pass.model.actions.note_cut();
+        }
+        if let Some(tally) = &mut self.tally {
+            (batches.taken.iter()).for_each(|&(action, count)| tally.count(action, count));
+        }
+        let (states, no_atoms, mut start) = (successors.states(), AtomSet::new(), 0);
+        for (source, (&end, &count)) in batches.ends.iter().zip(&batches.counts).enumerate() {
+            for place in start as usize..end as usize {
+                let (step, key) = (
+                    batches.sorted[place] as usize,
+                    batches.key_ranges.get(place),
+                );
+                let atoms = pass.is_temporal.then(|| &self.labels.atoms[step]);
+                sink.step(Step {
+                    target: states.get(step),
+                    key: key.map(|range| &batches.keys[range.clone()]),
+                    action: successors.origins[step].action,
+                    atoms: atoms.unwrap_or(&no_atoms),
+                });
+            }
+            sink.withheld((count - (end - start)).into());
+            start = end;
+            if pass.is_temporal {
+                sink.label(&self.labels.atoms[source]);
+                sink.stutter();
+            }
+            sink.finish_state();
+        }
+    }
+}
