@@ -30,7 +30,7 @@ impl Observed<'_> {
     }
 
     fn successors(self, state: StateId) -> impl Iterator<Item = StateId> {
-        self.graph.edges(state).iter().map(|edge| edge.target)
+        self.graph.edges(state).map(|edge| edge.target)
     }
 }
 

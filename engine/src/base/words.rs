@@ -87,9 +87,43 @@ pub fn check_bits(words: &[Word]) -> u32 {
     (fold(hash ^ 0x8ebc_6af0_9c88_c6e3, 0x5899_65cc_7537_4cc3) >> 32) as u32
 }
 
+/// Exchanges the number of the word and that of the bit, by swapping ever smaller squares across
+/// the diagonal (Warren, "Hacker's Delight", section 7-3).
+pub fn transpose(rows: &mut [Word; 64]) {
+    swap_squares::<32>(rows);
+    swap_squares::<16>(rows);
+    swap_squares::<8>(rows);
+    swap_squares::<4>(rows);
+    swap_squares::<2>(rows);
+    swap_squares::<1>(rows);
+}
+
+#[inline(always)]
+fn swap_squares<const SIDE: usize>(rows: &mut [Word; 64]) {
+    let low_halves = Word::MAX / ((1 << SIDE) + 1);
+    for band in rows.chunks_exact_mut(2 * SIDE) {
+        let (upper, lower) = band.split_at_mut(SIDE);
+        for (upper, lower) in upper.iter_mut().zip(lower) {
+            let difference = (*upper >> SIDE ^ *lower) & low_halves;
+            *upper ^= difference << SIDE;
+            *lower ^= difference;
+        }
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn transposing_exchanges_the_word_and_the_bit() {
+        let rows: [Word; 64] = std::array::from_fn(|row| hash_state(&[row as Word]));
+        let mut columns = rows;
+        transpose(&mut columns);
+        for (row, word) in rows.iter().enumerate() {
+            (0..64).for_each(|bit| assert_eq!(columns[bit] >> row & 1, word >> bit & 1));
+        }
+    }
 
     #[test]
     fn only_trailing_zeros_are_ignored() {

@@ -111,7 +111,7 @@ pub fn write_graph(writer: &mut Writer, graph: &Graph, owners: &[u8]) -> io::Res
                 .push((graph.label(state).0, edges.len() as u32));
             block
                 .edges
-                .extend(edges.iter().map(|edge| (edge.target.0, edge.label.0)));
+                .extend(edges.map(|edge| (edge.target.0, edge.label.0)));
             block
                 .owners
                 .extend(owners.get(graph.edge_range(state)).unwrap_or_default());

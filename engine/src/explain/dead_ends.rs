@@ -100,7 +100,7 @@ impl<'a> Demands<'a> {
     fn impossible(&self, state: StateId) -> Option<usize> {
         let enabled = self.enabled.get(self.graph.label(state).0);
         enabled.iter().enumerate().find_map(|(index, &word)| {
-            let mut edges = self.graph.edges(state).iter();
+            let mut edges = self.graph.edges(state);
             let mut missing = word;
             while missing != 0 {
                 let Some(edge) = edges.next() else {
@@ -115,14 +115,16 @@ impl<'a> Demands<'a> {
     fn are_all_possible(&self) -> bool {
         let states = (0..self.graph.state_count() as u32).into_par_iter();
         let states = states.with_min_len(STATES_PER_TASK).map(StateId);
-        states.all(|state| !self.graph.edges(state).is_empty() && self.impossible(state).is_none())
+        states.all(|state| {
+            !self.graph.edge_range(state).is_empty() && self.impossible(state).is_none()
+        })
     }
 
     /// Whether staying in the state for ever is possible, and fair because nothing is enabled.
     #[inline]
     fn allow_rest(&self, state: StateId) -> bool {
         let enabled = self.enabled.get(self.graph.label(state).0);
-        let mut edges = self.graph.edges(state).iter();
+        let mut edges = self.graph.edges(state);
         enabled.iter().all(|&word| word == 0) && edges.any(|edge| edge.target == state)
     }
 }
@@ -153,7 +155,7 @@ fn without_fair_cycle(
 /// Settles states that have a safe successor, and leaves the others in `open`, in order.
 fn sweep(graph: &Graph, open: &mut Vec<StateId>, is_safe: &mut [bool]) {
     let mut settle = |state: &StateId| {
-        let mut targets = graph.edges(*state).iter().map(|edge| edge.target);
+        let mut targets = graph.edges(*state).map(|edge| edge.target);
         let index = state.0 as usize;
         is_safe[index] = is_safe[index] || targets.any(|target| is_safe[target.0 as usize]);
         is_safe[index]
@@ -172,12 +174,7 @@ fn sweep(graph: &Graph, open: &mut Vec<StateId>, is_safe: &mut [bool]) {
 
 /// Makes safe each of the `open` states that can reach a safe one.
 fn spread_backwards(graph: &Graph, open: &[StateId], is_safe: &mut [bool]) {
-    let reversed = |&source: &StateId| {
-        graph
-            .edges(source)
-            .iter()
-            .map(move |it| (it.target, source))
-    };
+    let reversed = |&source: &StateId| graph.edges(source).map(move |it| (it.target, source));
     let mut edges: Vec<(StateId, StateId)> = open.iter().flat_map(reversed).collect();
     edges.par_sort_unstable();
     let targets = edges

@@ -5,6 +5,7 @@
 
 pub(crate) mod condition;
 pub(crate) mod fair_cycle;
+pub(crate) mod label_list;
 pub(crate) mod marks;
 pub(crate) mod ndfs;
 pub(crate) mod paths;
@@ -18,6 +19,7 @@ use bytemuck::{Pod, Zeroable};
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
+use self::label_list::{LabelList, LabelRun};
 use crate::base::budget::{Scratch, SpillVec};
 use crate::model::atoms::AtomSet;
 use crate::model::symmetry::Symmetry;
@@ -64,6 +66,10 @@ impl Labels {
         &self.0[label.0 as usize]
     }
 
+    fn last(&self) -> LabelId {
+        LabelId(self.0.len() as u32 - 1)
+    }
+
     /// Every label's atoms, in the order of their ids.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &AtomSet> {
         self.0.iter()
@@ -79,9 +85,11 @@ pub struct Graph {
     pub symmetry: Option<Arc<Symmetry>>,
     pub state_labels: Labels,
     pub edge_labels: Labels,
-    label_of_state: SpillVec<LabelId>,
-    first_edge: SpillVec<usize>,
-    edges: SpillVec<Edge>,
+    pub(crate) label_of_state: LabelList,
+    /// One entry for each state, and one more for the end.
+    pub(crate) first_edge: SpillVec<usize>,
+    pub(crate) targets: SpillVec<StateId>,
+    pub(crate) label_of_edge: LabelList,
 }
 
 impl Default for Graph {
@@ -92,9 +100,10 @@ impl Default for Graph {
             symmetry: None,
             state_labels: Labels::default(),
             edge_labels: Labels::default(),
-            label_of_state: SpillVec::default(),
+            label_of_state: LabelList::default(),
             first_edge: SpillVec::Memory(vec![0]),
-            edges: SpillVec::default(),
+            targets: SpillVec::default(),
+            label_of_edge: LabelList::default(),
         }
     }
 }
@@ -112,31 +121,36 @@ impl Graph {
     #[inline]
     pub fn push_state(&mut self, label: LabelId, edges: impl IntoIterator<Item = Edge>) -> StateId {
         self.label_of_state.push(label);
-        self.edges.extend(edges);
-        self.first_edge.push(self.edges.len());
-        StateId(self.label_of_state.len() as u32 - 1)
+        for edge in edges {
+            self.targets.push(edge.target);
+            self.label_of_edge.push(edge.label);
+        }
+        self.first_edge.push(self.targets.len());
+        StateId(self.state_count() as u32 - 1)
     }
 
     /// Adds runs with these numbers of states and edges, which can then be filled side by side.
+    /// Their labels must have been interned.
     pub(crate) fn extend(
         &mut self,
         sizes: impl Iterator<Item = (usize, usize)> + Clone,
     ) -> impl Iterator<Item = Extension<'_>> {
-        let (first_state, mut next_edge) = (self.state_count(), self.edges.len());
-        let state_count = first_state + sizes.clone().map(|size| size.0).sum::<usize>();
-        let edge_count = next_edge + sizes.clone().map(|size| size.1).sum::<usize>();
-        self.label_of_state.resize(state_count, LabelId::EMPTY);
-        self.first_edge.resize(state_count + 1, 0);
-        self.edges.resize(edge_count, Edge::zeroed());
-        let mut labels = &mut self.label_of_state[first_state..];
+        let (first_state, mut next_edge) = (self.state_count(), self.edge_count());
+        let states = sizes.clone().map(|size| size.0).sum::<usize>();
+        let edges = sizes.clone().map(|size| size.1).sum::<usize>();
+        self.first_edge.resize(first_state + states + 1, 0);
+        self.targets.resize(next_edge + edges, StateId(0));
+        let mut state_labels = self.label_of_state.grow(states, self.state_labels.last());
+        let mut edge_labels = self.label_of_edge.grow(edges, self.edge_labels.last());
         let mut ends = &mut self.first_edge[first_state + 1..];
-        let mut edges = &mut self.edges[next_edge..];
+        let mut targets = &mut self.targets[next_edge..];
         sizes.map_while(move |(state_count, edge_count)| {
             next_edge += edge_count;
             Some(Extension {
-                labels: labels.split_off_mut(..state_count)?,
+                state_labels: state_labels.split_off(state_count)?,
                 ends: ends.split_off_mut(..state_count)?,
-                edges: edges.split_off_mut(..edge_count)?,
+                targets: targets.split_off_mut(..edge_count)?,
+                edge_labels: edge_labels.split_off(edge_count)?,
                 first_edge: next_edge - edge_count,
                 state_count: 0,
                 edge_count: 0,
@@ -145,22 +159,30 @@ impl Graph {
     }
 
     pub(crate) fn move_to(&mut self, scratch: &Arc<Scratch>) {
-        self.edges.move_to(scratch);
+        self.targets.move_to(scratch);
+        self.label_of_edge.move_to(scratch);
         self.first_edge.move_to(scratch);
         self.label_of_state.move_to(scratch);
     }
 
     /// Says that the graph has just gained this many states, and will go on growing.
     pub(crate) fn prepare_growth(&self, gained: usize) {
-        let first_new_edge = self.first_edge[self.state_count() - gained];
-        self.edges.prepare_growth(self.edges.len() - first_new_edge);
+        let edges = self.edge_count() - self.first_edge[self.state_count() - gained];
+        self.targets.prepare_growth(edges);
+        self.label_of_edge.prepare_growth(edges);
         self.first_edge.prepare_growth(gained);
         self.label_of_state.prepare_growth(gained);
     }
 
     /// How many states have been added.
+    #[inline]
     pub fn state_count(&self) -> usize {
-        self.label_of_state.len()
+        self.first_edge.len() - 1
+    }
+
+    #[inline]
+    pub fn edge_count(&self) -> usize {
+        self.targets.len()
     }
 
     #[inline]
@@ -170,7 +192,7 @@ impl Graph {
 
     #[inline]
     pub fn label(&self, state: StateId) -> LabelId {
-        self.label_of_state[state.0 as usize]
+        self.label_of_state.all().get(state.0 as usize)
     }
 
     /// Where an added state's edges are in [`Graph::all_edges`].
@@ -180,17 +202,32 @@ impl Graph {
     }
 
     #[inline(always)]
-    pub fn edges(&self, state: StateId) -> &[Edge] {
-        &self.edges[self.edge_range(state)]
+    pub fn edges(&self, state: StateId) -> impl ExactSizeIterator<Item = Edge> + Clone {
+        self.edges_in(self.edge_range(state))
+    }
+
+    pub fn all_edges(&self) -> impl ExactSizeIterator<Item = Edge> + Clone {
+        self.edges_in(0..self.edge_count())
+    }
+
+    #[inline(always)]
+    fn edges_in(&self, range: Range<usize>) -> impl ExactSizeIterator<Item = Edge> + Clone {
+        let (targets, labels) = (&self.targets[range.clone()], self.label_of_edge.all());
+        range.zip(targets).map(move |(index, &target)| {
+            let label = labels.get(index);
+            Edge { target, label }
+        })
     }
 
     #[inline]
-    pub fn all_edges(&self) -> &[Edge] {
-        &self.edges
+    pub fn edge(&self, index: usize) -> Edge {
+        let (target, label) = (self.targets[index], self.label_of_edge.all().get(index));
+        Edge { target, label }
     }
 
     pub fn has_a_state_without_atoms(&self) -> bool {
-        self.label_of_state.contains(&LabelId::EMPTY)
+        let labels = self.label_of_state.all();
+        (0..self.state_count()).any(|state| labels.get(state) == LabelId::EMPTY)
     }
 
     /// The given states, which are in ascending order, renumbered from 0 with the edges among them.
@@ -208,7 +245,7 @@ impl Graph {
             ..Graph::default()
         };
         for &state in states {
-            let edges = self.edges(state).iter().filter_map(|&edge| {
+            let edges = self.edges(state).filter_map(|edge| {
                 let target = renumber(edge.target)?;
                 Some(Edge { target, ..edge })
             });
@@ -225,10 +262,11 @@ impl Graph {
 
 /// Consecutive states of a graph, to be filled in order.
 pub(crate) struct Extension<'a> {
-    labels: &'a mut [LabelId],
+    state_labels: LabelRun<&'a mut [u8]>,
     /// Where each state's edges end among those of the whole graph.
     ends: &'a mut [usize],
-    edges: &'a mut [Edge],
+    targets: &'a mut [StateId],
+    edge_labels: LabelRun<&'a mut [u8]>,
     first_edge: usize,
     state_count: usize,
     edge_count: usize,
@@ -237,13 +275,14 @@ pub(crate) struct Extension<'a> {
 impl Extension<'_> {
     #[inline]
     pub fn push_edge(&mut self, edge: Edge) {
-        self.edges[self.edge_count] = edge;
+        self.targets[self.edge_count] = edge.target;
+        self.edge_labels.set(self.edge_count, edge.label);
         self.edge_count += 1;
     }
 
     #[inline]
     pub fn finish_state(&mut self, label: LabelId) {
-        self.labels[self.state_count] = label;
+        self.state_labels.set(self.state_count, label);
         self.ends[self.state_count] = self.first_edge + self.edge_count;
         self.state_count += 1;
     }

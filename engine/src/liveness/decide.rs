@@ -247,8 +247,8 @@ impl<'a> Run<'a> {
 
     fn lasso(&self, mut stem: Vec<Hop>, mut cycle: Vec<Hop>) -> Lasso {
         shorten(&mut stem, &mut cycle);
-        let all_edges = self.model.graph.all_edges();
-        let edges = |hops: &[Hop]| hops.iter().map(|hop| all_edges[hop.edge]).collect();
+        let graph = self.model.graph;
+        let edges = |hops: &[Hop]| hops.iter().map(|hop| graph.edge(hop.edge)).collect();
         let start = StateId(stem.first().unwrap_or(&cycle[0]).source);
         Lasso {
             start,

@@ -6,24 +6,29 @@
 use std::ops::Range;
 
 use rayon::prelude::*;
-use rustc_hash::FxHashMap;
 
 use super::conditions::Predicates;
 use crate::base::memory::prefetch;
-use crate::graph::marks::{MarkedGraph, Rows, set_mark};
+use crate::base::words::transpose;
+use crate::graph::label_list::LabelRun;
+use crate::graph::marks::{MarkedGraph, Rows};
 use crate::graph::{Graph, LabelId, StateId};
 use crate::ltl::{Node, Term, Terms};
 use crate::model::atoms::Atom;
 
 /// With this many edges for each pair of labels, numbering all pairs beats seeing which occur.
 const EDGES_PER_PAIR: usize = 32;
-const EDGES_PER_LINE: usize = 8;
 
 const BLOCK: usize = u64::BITS as usize;
 const BLOCKS_PER_TASK: usize = 32;
 
 pub struct LetteredGraph<'a> {
     pub graph: &'a Graph,
+    /// The graph's lists, at hand.
+    first_edge: &'a [usize],
+    targets: &'a [StateId],
+    label_of_state: LabelRun<&'a [u8]>,
+    label_of_edge: LabelRun<&'a [u8]>,
     edge_label_count: u32,
     /// Absent if every pair of labels has a number, which can then be computed.
     letter_of_edge: Option<Vec<u32>>,
@@ -35,7 +40,7 @@ impl<'a> LetteredGraph<'a> {
     pub fn new(graph: &'a Graph, terms: &Terms, predicates: &Predicates) -> Self {
         let state_labels = graph.state_labels.iter().len();
         let edge_labels = graph.edge_labels.iter().len();
-        let few_pairs = state_labels * edge_labels <= graph.all_edges().len() / EDGES_PER_PAIR;
+        let few_pairs = state_labels * edge_labels <= graph.edge_count() / EDGES_PER_PAIR;
         let (letter_of_edge, pairs) = if few_pairs {
             let pair = |n| {
                 (
@@ -51,6 +56,10 @@ impl<'a> LetteredGraph<'a> {
         let rows = evaluate(graph, &pairs, terms, predicates);
         Self {
             graph,
+            first_edge: &graph.first_edge,
+            targets: &graph.targets,
+            label_of_state: graph.label_of_state.all(),
+            label_of_edge: graph.label_of_edge.all(),
             edge_label_count: edge_labels as u32,
             letter_of_edge,
             pairs,
@@ -67,8 +76,8 @@ impl<'a> LetteredGraph<'a> {
         match &self.letter_of_edge {
             Some(letters) => letters[edge],
             None => {
-                let state_label = self.graph.label(StateId(source));
-                state_label.0 * self.edge_label_count + self.graph.all_edges()[edge].label.0
+                let state_label = self.label_of_state.get(source as usize);
+                state_label.0 * self.edge_label_count + self.label_of_edge.get(edge).0
             }
         }
     }
@@ -93,7 +102,7 @@ impl<'a> LetteredGraph<'a> {
 impl MarkedGraph for LetteredGraph<'_> {
     #[inline]
     fn node_count(&self) -> usize {
-        self.graph.state_count()
+        self.first_edge.len() - 1
     }
 
     fn width(&self) -> usize {
@@ -102,12 +111,12 @@ impl MarkedGraph for LetteredGraph<'_> {
 
     #[inline]
     fn edges(&self, node: u32) -> Range<usize> {
-        self.graph.edge_range(StateId(node))
+        self.first_edge[node as usize]..self.first_edge[node as usize + 1]
     }
 
     #[inline]
     fn target(&self, edge: usize) -> u32 {
-        self.graph.all_edges()[edge].target.0
+        self.targets[edge].0
     }
 
     #[inline(always)]
@@ -117,9 +126,8 @@ impl MarkedGraph for LetteredGraph<'_> {
 
     #[inline(always)]
     fn prefetch(&self, node: u32) {
-        let edges = self.graph.edges(StateId(node));
-        prefetch(edges, 0);
-        prefetch(edges, EDGES_PER_LINE);
+        let edges = self.edges(node);
+        prefetch(self.targets, edges.start);
         if self.letter_of_edge.is_none() && !edges.is_empty() {
             let first = self.graph.label(StateId(node)).0 * self.edge_label_count;
             prefetch(self.rows.get(first), 0);
@@ -130,16 +138,20 @@ impl MarkedGraph for LetteredGraph<'_> {
 
 /// Each edge's letter, and each letter's pair of labels.
 fn occurring_pairs(graph: &Graph) -> (Vec<u32>, Vec<(LabelId, LabelId)>) {
-    let mut letter_of_edge = Vec::with_capacity(graph.all_edges().len());
-    let mut letters = FxHashMap::default();
-    let mut pairs = Vec::new();
-    for state in (0..graph.state_count() as u32).map(StateId) {
-        for edge in graph.edges(state) {
-            let pair = (graph.label(state), edge.label);
-            letter_of_edge.push(*letters.entry(pair).or_insert_with(|| {
-                pairs.push(pair);
-                pairs.len() as u32 - 1
-            }));
+    let mut states = Vec::from_iter((0..graph.state_count() as u32).map(StateId));
+    states.par_sort_by_key(|&state| graph.label(state).0);
+    let (mut letter_of_edge, mut pairs) = (vec![0; graph.edge_count()], Vec::new());
+    // For each edge label, its latest letter. Those of one state label are made together.
+    let mut latest = vec![(None, 0); graph.edge_labels.iter().len()];
+    for state in states {
+        let (state_label, letters) = (graph.label(state), graph.edge_range(state));
+        for (letter, edge) in letter_of_edge[letters].iter_mut().zip(graph.edges(state)) {
+            let latest = &mut latest[edge.label.0 as usize];
+            if latest.0 != Some(state_label) {
+                *latest = (Some(state_label), pairs.len() as u32);
+                pairs.push((state_label, edge.label));
+            }
+            *letter = latest.1;
         }
     }
     (letter_of_edge, pairs)
@@ -159,16 +171,22 @@ fn evaluate(
         .zip(pairs.par_chunks(BLOCK))
         .with_min_len(BLOCKS_PER_TASK);
     blocks.for_each(|(rows, pairs)| {
-        let atoms = |&(state_label, edge_label): &(LabelId, LabelId)| {
-            let of_state = graph.state_labels.get(state_label).iter();
-            of_state.chain(graph.edge_labels.get(edge_label).iter())
-        };
-        for (mark, mut letters) in circuit.outputs(pairs.iter().map(atoms)).enumerate() {
-            letters &= u64::MAX >> (BLOCK - pairs.len());
-            while letters != 0 {
-                set_mark(&mut rows[letters.trailing_zeros() as usize * width..], mark);
-                letters &= letters - 1;
+        let atoms = |index: usize| {
+            let mut words = [0; BLOCK];
+            for (word, &(state_label, edge_label)) in words.iter_mut().zip(pairs) {
+                let of_state = graph.state_labels.get(state_label).word(index);
+                *word = of_state | graph.edge_labels.get(edge_label).word(index);
             }
+            transpose(&mut words);
+            words
+        };
+        let inputs = Vec::from_iter((0..circuit.atom_count.div_ceil(BLOCK)).map(atoms));
+        let values = circuit.values(inputs.as_flattened());
+        for (index, outputs) in circuit.outputs.chunks(BLOCK).enumerate() {
+            let mut words = [0; BLOCK];
+            (words.iter_mut().zip(outputs)).for_each(|(word, &gate)| *word = values[gate]);
+            transpose(&mut words);
+            (rows.chunks_mut(width).zip(words)).for_each(|(row, word)| row[index] = word);
         }
     });
     rows
@@ -211,16 +229,8 @@ impl Circuit {
         }
     }
 
-    fn outputs(
-        &self,
-        letters: impl Iterator<Item: Iterator<Item = Atom>>,
-    ) -> impl Iterator<Item = u64> {
-        let mut inputs = vec![0_u64; self.atom_count];
-        for (bit, atoms) in letters.enumerate() {
-            for atom in atoms.filter(|atom| (atom.0 as usize) < self.atom_count) {
-                inputs[atom.0 as usize] |= 1 << bit;
-            }
-        }
+    /// Of each gate, given that of each atom.
+    fn values(&self, inputs: &[u64]) -> Vec<u64> {
         let mut values: Vec<u64> = Vec::with_capacity(self.gates.len());
         for gate in &self.gates {
             values.push(match gate {
@@ -230,6 +240,6 @@ impl Circuit {
                 Gate::Any(operands) => operands.iter().fold(0, |bits, &it| bits | values[it]),
             });
         }
-        self.outputs.iter().map(move |&gate| values[gate])
+        values
     }
 }

@@ -27,7 +27,7 @@ pub struct Pair {
 /// How many edges a product may follow before they count towards [`Limit::ProductEdges`].
 pub fn free_edges(model: &LetteredGraph<'_>) -> usize {
     // Each node but the initial ones is reached by an edge, and needs a 32-bit number.
-    (FREE_EDGES_PER_MODEL_EDGE * model.graph.all_edges().len()).min(1 << 31)
+    (FREE_EDGES_PER_MODEL_EDGE * model.graph.edge_count()).min(1 << 31)
 }
 
 pub struct Product<'a> {

@@ -4,6 +4,8 @@ use std::hash::{Hash, Hasher};
 
 const LOW_WORDS: usize = 2;
 
+pub(crate) type LowWords = [u64; LOW_WORDS];
+
 /// An atomic proposition. State atoms and edge atoms share one numbering, the front end's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Atom(pub u32);
@@ -12,7 +14,7 @@ pub struct Atom(pub u32);
 #[derive(Clone, Debug, Default, Eq)]
 pub struct AtomSet {
     /// Most models have no further atoms, and their sets need no loops.
-    low: [u64; LOW_WORDS],
+    low: LowWords,
     /// The last word is never zero, so equal sets have equal words.
     high: Vec<u64>,
 }
@@ -38,9 +40,7 @@ impl AtomSet {
 
     #[inline]
     pub fn contains(&self, atom: Atom) -> bool {
-        let index = atom.0 as usize / 64;
-        let word = (self.low.get(index)).or_else(|| self.high.get(index - LOW_WORDS));
-        word.is_some_and(|word| word >> (atom.0 % 64) & 1 == 1)
+        self.word(atom.0 as usize / 64) >> (atom.0 % 64) & 1 == 1
     }
 
     #[inline]
@@ -59,6 +59,19 @@ impl AtomSet {
             let rests = rests.take_while(|&rest| rest != 0);
             rests.map(move |rest| Atom(index * 64 + rest.trailing_zeros()))
         })
+    }
+
+    /// `None` if it has further atoms.
+    #[inline]
+    pub(crate) fn as_low_words(&self) -> Option<LowWords> {
+        self.high.is_empty().then_some(self.low)
+    }
+
+    /// The bits of 64 atoms.
+    #[inline]
+    pub(crate) fn word(&self, index: usize) -> u64 {
+        let word = (self.low.get(index)).or_else(|| self.high.get(index - LOW_WORDS));
+        word.copied().unwrap_or(0)
     }
 
     pub fn union(&self, other: &AtomSet) -> AtomSet {

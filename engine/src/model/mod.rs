@@ -1,6 +1,7 @@
 //! The one interface between a front end and the engine.
 
 pub mod atoms;
+pub mod batch;
 pub mod listing;
 pub mod portable;
 pub mod symmetry;
@@ -8,6 +9,7 @@ pub mod symmetry;
 use std::sync::Arc;
 
 use self::atoms::AtomSet;
+use self::batch::{Expanded, States};
 use self::symmetry::{Permutation, Symmetry};
 use crate::base::progress::Counts;
 use crate::base::words::Word;
@@ -64,35 +66,6 @@ pub trait Sink {
     /// is the first to reach its state. The model must then inspect that state itself.
     fn discovers(&mut self, _key: &[Word]) -> bool {
         false
-    }
-}
-
-/// Receives what a model says about one state after another.
-pub trait BatchSink: Sink {
-    /// What follows is about the next state.
-    fn finish_state(&mut self);
-}
-
-/// States side by side, each padded with zeros.
-#[derive(Clone, Copy)]
-pub struct States<'a> {
-    pub words: &'a [Word],
-    /// Never zero.
-    pub width: usize,
-}
-
-impl<'a> States<'a> {
-    /// How many a search offers to [`Model::expand_batch`] at once.
-    pub const BATCH: usize = 64;
-
-    #[inline(always)]
-    pub fn get(&self, index: usize) -> &'a [Word] {
-        &self.words[index * self.width..][..self.width]
-    }
-
-    #[inline]
-    pub fn iter(&self) -> impl ExactSizeIterator<Item = &'a [Word]> + use<'a> {
-        self.words.chunks_exact(self.width)
     }
 }
 
@@ -256,14 +229,14 @@ pub trait Model: Sync {
         sink: &mut impl Sink,
     ) -> Result<(), Fault<Self::Reason>>;
 
-    /// Does what [`Model::inspect`] and [`Model::expand`] would do for each of some states of one
-    /// level, if that is faster and meets no fault. Otherwise it sends nothing, and returns false.
-    fn expand_batch(
+    /// What [`Model::inspect`] and [`Model::expand`] would say of each of some states of one level.
+    /// `None` if they might meet a fault, or be as fast.
+    fn expand_batch<'w>(
         &self,
-        _worker: &mut Self::Worker,
+        _worker: &'w mut Self::Worker,
         _states: States<'_>,
-        _sink: &mut impl BatchSink,
-    ) -> bool {
-        false
+        _level: u32,
+    ) -> Option<Expanded<'w>> {
+        None
     }
 }

@@ -26,7 +26,7 @@ pub fn violates(graph: &Graph, lasso: &Lasso, assumption: &Formula, property: &F
         && lasso.cycle.last().is_some_and(|edge| edge.target == entry)
         && lasso
             .steps()
-            .all(|(from, edge)| graph.contains(from) && graph.edges(from).contains(&edge));
+            .all(|(from, edge)| graph.contains(from) && graph.edges(from).any(|it| it == edge));
     is_path && {
         let letters = lasso.letters(graph);
         let holds = |formula| holds_on(formula, &letters, lasso.stem.len());

@@ -81,7 +81,7 @@ impl Model for Walker {
             return Ok(());
         }
         sink.label(graph.state_labels.get(graph.label(state)));
-        for (index, edge) in graph.edges(state).iter().enumerate() {
+        for (index, edge) in graph.edges(state).enumerate() {
             if self.is_reduced && index == 1 && !sink.needs_all_steps() {
                 break;
             }

@@ -66,7 +66,7 @@ fn replay(graph: &Graph, lasso: &Lasso) -> Vec<AtomSet> {
     let mut letters = Vec::new();
     for &edge in lasso.stem.iter().chain(&lasso.cycle) {
         let state = states[letters.len()];
-        assert!(graph.edges(state).contains(&edge));
+        assert!(graph.edges(state).any(|it| it == edge));
         letters.push(graph.letter(state, edge));
         states.push(edge.target);
     }

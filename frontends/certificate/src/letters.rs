@@ -17,7 +17,7 @@ pub struct LetteredGraph<'a> {
 impl<'a> LetteredGraph<'a> {
     pub fn new(graph: &'a Graph) -> Self {
         let mut labels = IndexSet::<_, FxBuildHasher>::default();
-        let mut letter_of_edge = Vec::with_capacity(graph.all_edges().len());
+        let mut letter_of_edge = Vec::with_capacity(graph.edge_count());
         for state in states(graph) {
             for edge in graph.edges(state) {
                 let (letter, _) = labels.insert_full((graph.label(state), edge.label));
@@ -42,7 +42,7 @@ impl<'a> LetteredGraph<'a> {
         out.list(states(graph), |out, state| {
             out.number(graph.edges(state).len());
         });
-        let edges = graph.all_edges().iter().zip(&self.letter_of_edge);
+        let edges = graph.all_edges().zip(&self.letter_of_edge);
         out.list(edges, |out, (edge, &letter)| {
             out.wide(edge.target.0.into());
             out.wide(letter.into());

@@ -267,7 +267,7 @@ impl<'a> Ranker<'a> {
     /// Follows the last node's edges as far as one that leads to a new node, or else leaves it.
     fn advance(&mut self, region: &Region) -> Result<(), Unwritten> {
         let mut frame = self.path.pop().expect("the path is not empty");
-        let (edges, state_count) = (self.graph.graph.all_edges(), self.ranks.state_count as u32);
+        let (graph, state_count) = (self.graph.graph, self.ranks.state_count as u32);
         while frame.edges.start < frame.edges.end {
             let edge = frame.edges.start;
             let letter = self.graph.letter_of_edge[edge];
@@ -277,7 +277,7 @@ impl<'a> Ranker<'a> {
             };
             while let Some(taken) = moves.get(frame.next_move) {
                 frame.next_move += 1;
-                let target = taken.target * state_count + edges[edge].target.0;
+                let target = taken.target * state_count + graph.edge(edge).target.0;
                 match self.marks[target as usize] {
                     UNSEEN => {
                         self.path.push(frame);

@@ -68,7 +68,9 @@ fn levels(graph: &Graph) -> Vec<u32> {
     (graph.initial.iter()).for_each(|&state| lower(&mut levels, state, 1));
     for state in states(graph) {
         let next = levels[state.0 as usize].saturating_add(1);
-        (graph.edges(state).iter()).for_each(|edge| lower(&mut levels, edge.target, next));
+        graph
+            .edges(state)
+            .for_each(|edge| lower(&mut levels, edge.target, next));
     }
     levels
 }

@@ -84,7 +84,7 @@ impl Part {
         let numbers = |atoms: &AtomSet| atoms.iter().map(|atom| atom.0).collect();
         let state = |state: StateId| {
             let owners = &partition.owners[graph.edge_range(state)];
-            let edges = graph.edges(state).iter().zip(owners).map(|(edge, &owner)| {
+            let edges = graph.edges(state).zip(owners).map(|(edge, &owner)| {
                 let index = edge.target.0;
                 (GlobalId { owner, index }, edge.label.0)
             });

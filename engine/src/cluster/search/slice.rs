@@ -140,7 +140,7 @@ pub struct SliceSink<'a> {
 impl Sink for SliceSink<'_> {
     #[inline]
     fn label(&mut self, atoms: &AtomSet) {
-        self.source.label = self.slice.state_labels.local.intern(atoms);
+        self.source.label = self.slice.state_labels.intern(atoms);
     }
 
     #[inline(always)]
@@ -149,7 +149,7 @@ impl Sink for SliceSink<'_> {
         self.slice.actions.push(step.action);
         self.source.steps.end += 1;
         if self.keeps_edges {
-            let label = self.slice.edge_labels.local.intern(step.atoms);
+            let label = self.slice.edge_labels.intern(step.atoms);
             self.slice.labels.push(label);
         }
     }

@@ -72,7 +72,9 @@ impl<M: Portable> DistributedSearch<'_, M> {
             |link| link.source,
             |link| {
                 let state = StateId(link.source.index);
-                let label = graph.edges(state)[link.nth as usize].label;
+                let label = graph
+                    .edge(graph.edge_range(state).start + link.nth as usize)
+                    .label;
                 let atoms = [
                     graph.state_labels.get(graph.label(state)),
                     graph.edge_labels.get(label),

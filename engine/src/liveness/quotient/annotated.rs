@@ -18,7 +18,7 @@ impl<'a> Annotated<'a> {
     pub fn new(graph: &'a Graph, symmetry: &'a Symmetry) -> Self {
         let mut permutations = IndexSet::from_iter([symmetry.identity()]);
         let mut known = FxHashMap::default();
-        let number = |edge: &Edge| {
+        let number = |edge: Edge| {
             if !graph.contains(edge.target) {
                 return 0;
             }
@@ -29,7 +29,7 @@ impl<'a> Annotated<'a> {
                 permutations.insert_full(across).0 as u32
             })
         };
-        let number_of_edge = graph.all_edges().iter().map(number).collect();
+        let number_of_edge = graph.all_edges().map(number).collect();
         Self {
             graph,
             symmetry,

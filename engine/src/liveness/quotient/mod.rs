@@ -96,7 +96,7 @@ impl<'a> Quotient<'a> {
         let graph = self.0.graph;
         let states = Vec::from_iter((0..graph.state_count() as u32).map(StateId));
         let ends = states.iter().map(|&state| graph.edge_range(state).end);
-        let edges = graph.all_edges().iter().map(|edge| MarkedEdge {
+        let edges = graph.all_edges().map(|edge| MarkedEdge {
             target: edge.target.0,
             row: 0,
         });

@@ -111,7 +111,7 @@ impl<'a> Threads<'a> {
     /// Whether a cycle through the edge meets the condition, whatever else it does.
     #[inline]
     pub fn meets(&self, hop: Hop, condition: usize) -> bool {
-        let edge = self.fairness.annotated.graph.all_edges()[self.origins[hop.edge]];
+        let edge = self.fairness.annotated.graph.edge(self.origins[hop.edge]);
         has_mark(self.fairness.taken.get(edge.label.0), condition)
             || !self.is_strong(condition) && !self.is_enabled(hop.source, condition)
     }

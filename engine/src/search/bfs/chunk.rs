@@ -2,10 +2,12 @@
 
 use std::ops::Range;
 
+use super::labels::LocalLabels;
 use super::records::Records;
 use super::table::tag_of;
-use crate::base::words::{Word, hash_state};
-use crate::graph::{LabelId, Labels};
+use crate::base::words::{Word, hash_state, trimmed, with_width};
+use crate::graph::LabelId;
+use crate::model::batch::States;
 use crate::model::{ActionId, Step};
 
 /// A key's shard, of a number that is a power of two, and its tag there.
@@ -24,26 +26,53 @@ pub struct Candidate<'a> {
     pub key: &'a [Word],
 }
 
+impl<'a> Candidate<'a> {
+    #[inline(always)]
+    pub fn of(record: &'a [Word]) -> Self {
+        Self {
+            tag: record[0] as u32,
+            ordinal: (record[0] >> 32) as u32,
+            key: &record[1..],
+        }
+    }
+}
+
 #[derive(Default)]
 pub struct ShardBatch {
-    /// Each candidate's tag and ordinal.
-    pub heads: Vec<(u32, u32)>,
-    pub keys: Records,
+    /// A record for each candidate: a word with its ordinal above its tag, and then its key.
+    pub words: Vec<Word>,
+    pub key_width: usize,
 }
 
 impl ShardBatch {
     #[inline]
-    pub fn len(&self) -> usize {
-        self.heads.len()
+    pub fn iter(&self) -> impl DoubleEndedIterator<Item = Candidate<'_>> + ExactSizeIterator {
+        self.words
+            .chunks_exact(1 + self.key_width)
+            .map(Candidate::of)
     }
 
-    #[inline]
-    pub fn get(&self, index: usize) -> Candidate<'_> {
-        let (tag, ordinal) = self.heads[index];
-        Candidate {
-            tag,
-            ordinal,
-            key: self.keys.get(index),
+    /// The key must have the batch's width.
+    #[inline(always)]
+    fn push(&mut self, Candidate { tag, ordinal, key }: Candidate<'_>) {
+        let head = Word::from(ordinal) << 32 | Word::from(tag);
+        self.words
+            .extend(std::iter::once(head).chain(key.iter().copied()));
+    }
+
+    fn push_padded(&mut self, candidate: Candidate<'_>) {
+        let key = trimmed(candidate.key);
+        self.fit(key.len());
+        self.push(Candidate { key, ..candidate });
+        self.words
+            .extend(std::iter::repeat_n(0, self.key_width - key.len()));
+    }
+
+    pub fn fit(&mut self, key_width: usize) {
+        if key_width > self.key_width {
+            let words = Vec::new();
+            let narrow = std::mem::replace(self, Self { words, key_width });
+            narrow.iter().for_each(|it| self.push_padded(it));
         }
     }
 }
@@ -55,22 +84,6 @@ pub struct Expansion {
     pub end: u32,
     pub label: LabelId,
     pub stutters: bool,
-}
-
-/// Labels under numbers of the chunk's own, so that workers share nothing while they generate.
-#[derive(Default)]
-pub struct LocalLabels {
-    pub local: Labels,
-    pub global: Vec<LabelId>,
-}
-
-impl LocalLabels {
-    pub fn publish(&mut self, shared: &mut Labels) {
-        for index in self.global.len()..self.local.iter().len() {
-            self.global
-                .push(shared.intern(self.local.get(LabelId(index as u32))));
-        }
-    }
 }
 
 /// Aligned so that neighbouring chunks, which other threads fill, share no cache line.
@@ -96,10 +109,7 @@ impl Chunk {
         self.sources = sources;
         self.expansions.clear();
         self.batches.resize_with(shards, ShardBatch::default);
-        for batch in &mut self.batches {
-            batch.heads.clear();
-            batch.keys.clear();
-        }
+        self.batches.iter_mut().for_each(|it| it.words.clear());
         self.shard_of_step.clear();
         self.targets.clear();
         self.label_of_step.clear();
@@ -116,15 +126,35 @@ impl Chunk {
     #[inline(always)]
     pub fn push(&mut self, step: Step<'_>) {
         let key = step.key.unwrap_or(step.target);
-        let (shard, tag) = route(key, self.batches.len());
-        let head = (tag, self.step_count() as u32);
-        let batch = &mut self.batches[shard];
-        batch.heads.push(head);
-        batch.keys.push(key);
-        self.shard_of_step.push(shard as u8);
+        with_width(
+            key.len(),
+            #[inline(always)]
+            |width| {
+                let ordinal = self.step_count() as u32;
+                let shard = place(&mut self.batches, &key[..width], ordinal);
+                self.shard_of_step.push(shard);
+            },
+        );
         if step.key.is_some() {
             self.targets.push(step.target);
         }
+    }
+
+    /// Pushes a step without a key to each of the `chosen` states.
+    pub fn push_all(&mut self, states: States<'_>, chosen: &[u32]) {
+        let first = self.step_count();
+        self.shard_of_step.resize(first + chosen.len(), 0);
+        let (shards, batches) = (&mut self.shard_of_step[first..], &mut self.batches[..]);
+        with_width(
+            states.width,
+            #[inline(always)]
+            |width| {
+                let states = States { width, ..states };
+                for (nth, (shard, &state)) in shards.iter_mut().zip(chosen).enumerate() {
+                    *shard = place(batches, states.get(state as usize), (first + nth) as u32);
+                }
+            },
+        );
     }
 
     /// The candidates from `first` on, each with its shard, in no particular order.
@@ -132,11 +162,22 @@ impl Chunk {
         self.shard_of_step[first as usize..]
             .iter()
             .flat_map(move |&shard| {
-                let batch = &self.batches[shard as usize];
-                let newest_first = (0..batch.len()).rev().map(|index| batch.get(index));
+                let newest_first = self.batches[shard as usize].iter().rev();
                 newest_first
                     .take_while(move |candidate| candidate.ordinal >= first)
                     .map(move |candidate| (shard as usize, candidate))
             })
     }
+}
+
+/// Returns the shard in whose batch it has put the key.
+#[inline(always)]
+fn place(batches: &mut [ShardBatch], key: &[Word], ordinal: u32) -> u8 {
+    let (shard, tag) = route(key, batches.len());
+    let (batch, candidate) = (&mut batches[shard], Candidate { tag, ordinal, key });
+    match key.len() == batch.key_width {
+        true => batch.push(candidate),
+        false => batch.push_padded(candidate),
+    }
+    shard as u8
 }

@@ -7,6 +7,7 @@
 mod arrivals;
 mod chunk;
 mod edges;
+mod labels;
 mod numbering;
 mod records;
 mod saving;
@@ -21,8 +22,9 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
+pub(crate) use self::chunk::Chunk;
 use self::chunk::Expansion;
-pub(crate) use self::chunk::{Chunk, LocalLabels};
+pub(crate) use self::labels::LocalLabels;
 pub(crate) use self::records::Records;
 use self::sinks::{Discoveries, InitialSink, Level, StepSink};
 pub(crate) use self::store::Store;
@@ -35,7 +37,8 @@ use crate::checkpoint::contents::Position;
 use crate::graph::{Graph, StateId};
 use crate::liveness::Plan;
 use crate::liveness::quotient::Quotient;
-use crate::model::{BatchSink, Fault, Model, States};
+use crate::model::batch::BATCH_STATES;
+use crate::model::{Fault, Model};
 use crate::verdict::replay::{Replay, Site, Visited};
 use crate::verdict::space::Space;
 use crate::verdict::unfold::unfold;
@@ -350,10 +353,11 @@ fn expand<M: Model>(
     mut sink: StepSink<'_>,
 ) -> Result<(), SitedFault<M>> {
     let Range { start, end } = sink.chunk.sources;
-    for first in (start..end).step_by(States::BATCH) {
-        let batch = first..end.min(first.saturating_add(States::BATCH as u32));
-        if !model.expand_batch(worker, sink.store.states(batch.clone()), &mut sink) {
-            expand_in_turn(model, worker, batch, &mut sink)?;
+    for first in (start..end).step_by(BATCH_STATES) {
+        let batch = first..end.min(first.saturating_add(BATCH_STATES as u32));
+        match model.expand_batch(worker, sink.store.states(batch.clone()), sink.level.number) {
+            Some(expanded) => sink.take_batch(&expanded),
+            None => expand_in_turn(model, worker, batch, &mut sink)?,
         }
     }
     Ok(())

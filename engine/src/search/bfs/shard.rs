@@ -1,13 +1,16 @@
 //! Deduplicates the share of a batch whose hashes fall to one owner, so it needs no lock.
 
+use std::hint::select_unpredictable;
+
 use super::chunk::{Candidate, ShardBatch};
 use super::records::Records;
 use super::table::{Position, Probe, Table};
 use crate::base::memory::prefetch;
 use crate::base::words::{Word, check_bits, same_state, with_width};
 
-/// A candidate's bucket is fetched twice this far ahead, and the state that it may equal this far.
-const LOOKAHEAD: usize = 12;
+/// Candidates are taken this many at a time. Their buckets are fetched two runs ahead, and the
+/// states that they may equal one run ahead.
+const RUN: usize = 16;
 
 /// What tells apart the states that have one tag.
 #[derive(Clone, Copy)]
@@ -55,7 +58,7 @@ impl Shard {
             Discriminator::Checks(checks) => checks[number as usize] == check_bits(candidate.key),
             Discriminator::ChecksInTable => number == check_bits(candidate.key),
         };
-        match self.table.probe(candidate.tag, is_match) {
+        match self.table.view().probe(candidate.tag, is_match) {
             Probe::Found(number) => Some(number),
             Probe::Vacant(_) => None,
         }
@@ -103,42 +106,54 @@ impl Shard {
     }
 
     #[inline(always)]
-    fn take_in(
+    fn take_in<'a>(
         &mut self,
-        (chunk, batch): (u32, &ShardBatch),
+        (chunk, batch): (u32, &'a ShardBatch),
         (keys, width): (&Records, usize),
         keeps_numbers: bool,
     ) {
-        let (known, stored, heads) = (keys.len(), keys.words(), &batch.heads[..]);
-        let first_heads = heads.iter().take(2 * LOOKAHEAD);
-        first_heads.for_each(|&(tag, _)| self.table.prefetch(tag));
-        let candidates = heads.iter().zip(batch.keys.words().chunks_exact(width));
-        for (index, (&(tag, ordinal), key)) in candidates.enumerate() {
-            if let Some(&(later, _)) = heads.get(index + 2 * LOOKAHEAD) {
-                self.table.prefetch(later);
+        let (known, stored) = (keys.len(), keys.words());
+        let runs = batch.words.chunks(RUN * (1 + width));
+        let candidates = |run: &'a [Word]| run.chunks_exact(1 + width).map(Candidate::of);
+        let (mut fetched, mut guessed): (&[Word], &[Word]) = (&[], &[]);
+        let mut guesses = [0; RUN];
+        for run in runs.chain([&[][..]; 2]) {
+            let (table, mut numbers) = (self.table.view(), guesses);
+            for (guess, candidate) in guesses.iter_mut().zip(candidates(fetched)) {
+                *guess = table.guess(candidate.tag);
+                prefetch(stored, *guess as usize * width);
             }
-            if let Some(&(later, _)) = heads.get(index + LOOKAHEAD) {
-                prefetch(stored, self.table.guess(later) as usize * width);
-            }
-            let is_match = |number: u32| {
+            candidates(run).for_each(|candidate| table.prefetch(candidate.tag));
+            let has_key = |fresh_keys: &[Word], number: u32, key: &[Word]| {
                 let number = number as usize;
-                let among_fresh = (&self.fresh_keys[..], number.wrapping_sub(known));
+                let among_fresh = (fresh_keys, number.wrapping_sub(known));
                 let (words, nth) =
-                    std::hint::select_unpredictable(number < known, (stored, number), among_fresh);
-                same_state(&words[nth * width..][..width], key)
+                    select_unpredictable(number < known, (stored, number), among_fresh);
+                let own = words.get(nth * width..(nth + 1) * width);
+                own.is_some_and(|own| same_state(&own[..width], &key[..width]))
             };
-            let number = match self.table.probe(tag, is_match) {
-                Probe::Found(number) => number,
-                Probe::Vacant(position) => {
-                    let number = (known + self.fresh.len()) as u32;
-                    self.table.insert(position, tag, number);
-                    self.add_fresh(chunk, ordinal, position, key);
-                    number
-                }
-            };
-            if keeps_numbers {
-                self.numbers.push(number);
+            // Most guesses are right, but the processor cannot foresee which.
+            let mut wrong = 0_u32;
+            for (nth, (&number, candidate)) in numbers.iter().zip(candidates(guessed)).enumerate() {
+                wrong |= u32::from(!has_key(&self.fresh_keys, number, candidate.key)) << nth;
             }
+            while wrong != 0 {
+                let nth = wrong.trailing_zeros() as usize;
+                wrong &= wrong - 1;
+                let candidate = Candidate::of(&guessed[nth * (1 + width)..][..1 + width]);
+                let is_match = |number| has_key(&self.fresh_keys, number, candidate.key);
+                numbers[nth] = match self.table.view().probe(candidate.tag, is_match) {
+                    Probe::Found(number) => number,
+                    Probe::Vacant(position) => {
+                        let number = (known + self.fresh.len()) as u32;
+                        self.add_fresh(chunk, candidate, position, number)
+                    }
+                };
+            }
+            if keeps_numbers {
+                (self.numbers).extend_from_slice(&numbers[..candidates(guessed).len()]);
+            }
+            (fetched, guessed) = (run, fetched);
         }
     }
 
@@ -148,12 +163,11 @@ impl Shard {
         checks: Option<&[u32]>,
         keeps_numbers: bool,
     ) {
-        let width = batch.keys.stride();
-        for index in 0..batch.len() {
-            if let Some(&(later, _)) = batch.heads.get(index + 2 * LOOKAHEAD) {
-                self.table.prefetch(later);
+        let (width, mut later) = (batch.key_width, batch.iter().skip(2 * RUN));
+        for candidate @ Candidate { tag, key, .. } in batch.iter() {
+            if let Some(later) = later.next() {
+                self.table.view().prefetch(later.tag);
             }
-            let Candidate { tag, ordinal, key } = batch.get(index);
             let check = check_bits(key);
             let check_of = |lane: u32| {
                 let Some(checks) = checks else {
@@ -163,28 +177,35 @@ impl Shard {
                 let nth_fresh = (lane as usize).checked_sub(checks.len());
                 nth_fresh.map_or_else(|| checks[lane as usize], of_fresh)
             };
-            let lane = match self.table.probe(tag, |lane| check_of(lane) == check) {
+            let lane = match self.table.view().probe(tag, |lane| check_of(lane) == check) {
                 Probe::Found(lane) => lane,
                 Probe::Vacant(position) => {
                     let lane =
                         checks.map_or(check, |known| (known.len() + self.fresh.len()) as u32);
-                    self.table.insert(position, tag, lane);
-                    self.add_fresh(chunk, ordinal, position, key);
-                    lane
+                    self.add_fresh(chunk, candidate, position, lane)
                 }
             };
             self.numbers.extend(keeps_numbers.then_some(lane));
         }
     }
 
-    #[inline]
-    fn add_fresh(&mut self, chunk: u32, ordinal: u32, position: Position, key: &[Word]) {
+    /// Returns `lane`, which is what the table now holds for the state.
+    #[inline(always)]
+    fn add_fresh(
+        &mut self,
+        chunk: u32,
+        candidate: Candidate,
+        position: Position,
+        lane: u32,
+    ) -> u32 {
+        self.table.insert(position, candidate.tag, lane);
         self.fresh.push(Fresh {
             chunk,
-            ordinal,
+            ordinal: candidate.ordinal,
             position,
         });
-        self.fresh_keys.extend_from_slice(key);
+        self.fresh_keys.extend_from_slice(candidate.key);
+        lane
     }
 
     /// Replaces the provisional numbers, which start at `known`.

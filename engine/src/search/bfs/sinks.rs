@@ -8,7 +8,8 @@ use crate::base::budget::Stop;
 use crate::base::progress::{Counts, Progress};
 use crate::base::words::{Word, trimmed};
 use crate::model::atoms::AtomSet;
-use crate::model::{BatchSink, Sink, Step};
+use crate::model::batch::Expanded;
+use crate::model::{Sink, Step};
 
 /// Initial states are absorbed in batches of this size, since there may be millions.
 const INITIAL_BATCH: usize = 1 << 16;
@@ -44,9 +45,40 @@ pub struct StepSink<'a> {
     pub discoveries: Discoveries,
 }
 
-impl BatchSink for StepSink<'_> {
+impl StepSink<'_> {
+    pub fn take_batch(&mut self, batch: &Expanded<'_>) {
+        if !batch.keys.is_empty() || self.keep_actions || self.keep_edges == batch.atoms.is_empty()
+        {
+            for state in 0..batch.ends.len() {
+                batch.send(state, self);
+                self.finish_state();
+            }
+            return;
+        }
+        let (first, chunk) = (self.chunk.step_count() as u32, &mut *self.chunk);
+        chunk.push_all(batch.targets, batch.steps);
+        chunk.withheld += batch.withheld.iter().map(|&it| u64::from(it)).sum::<u64>();
+        if self.keep_edges {
+            let label = |&place: &u32| chunk.edge_labels.intern(&batch.atoms[place as usize]);
+            chunk.label_of_step.extend(batch.steps.iter().map(label));
+            chunk.stutter_count += batch.ends.len();
+        }
+        let expansion = |(state, &end): (usize, &u32)| {
+            let label = batch
+                .atoms
+                .get(state)
+                .map(|it| chunk.state_labels.intern(it));
+            Expansion {
+                end: first + end,
+                label: label.unwrap_or_default(),
+                stutters: self.keep_edges,
+            }
+        };
+        (chunk.expansions).extend(batch.ends.iter().enumerate().map(expansion));
+    }
+
     #[inline]
-    fn finish_state(&mut self) {
+    pub fn finish_state(&mut self) {
         let end = self.chunk.step_count() as u32;
         self.chunk.stutter_count += usize::from(self.expansion.stutters);
         self.chunk.expansions.push(Expansion {
@@ -59,7 +91,7 @@ impl BatchSink for StepSink<'_> {
 impl Sink for StepSink<'_> {
     #[inline]
     fn label(&mut self, atoms: &AtomSet) {
-        self.expansion.label = self.chunk.state_labels.local.intern(atoms);
+        self.expansion.label = self.chunk.state_labels.intern(atoms);
     }
 
     #[inline(always)]
@@ -69,7 +101,7 @@ impl Sink for StepSink<'_> {
             self.chunk.action_of_step.push(step.action);
         }
         if self.keep_edges {
-            let label = self.chunk.edge_labels.local.intern(step.atoms);
+            let label = self.chunk.edge_labels.intern(step.atoms);
             self.chunk.label_of_step.push(label);
         }
     }

@@ -20,7 +20,8 @@ use crate::checkpoint::FileError;
 use crate::checkpoint::contents::StateBlock;
 use crate::graph::{Graph, StateId};
 use crate::model::atoms::AtomSet;
-use crate::model::{ActionId, Model, States, Step};
+use crate::model::batch::States;
+use crate::model::{ActionId, Model, Step};
 use crate::verdict::replay::Visited;
 
 /// Below this many steps for each shard, sharing the work costs more than it saves.
@@ -211,7 +212,7 @@ impl Store {
         let is_frugal = self.budget.is_tight() || self.budget.allowance.uses_fingerprints;
         let load = if is_frugal { Load::FRUGAL } else { Load::FAST };
         let needed = |(index, shard): (usize, &Shard)| {
-            let arriving = chunks.iter().map(|chunk| chunk.batches[index].len());
+            let arriving = chunks.iter().map(|chunk| chunk.batches[index].iter().len());
             shard.table.len() + arriving.sum::<usize>()
         };
         // All follow the fullest, so that they grow in the same batch, side by side.
@@ -252,10 +253,10 @@ impl Store {
 
     fn agree_on_width(&mut self, chunks: &mut [Chunk]) {
         for batch in chunks.iter().flat_map(|chunk| &chunk.batches) {
-            self.keys.fit(batch.keys.stride());
+            self.keys.fit(batch.key_width);
         }
         for batch in chunks.iter_mut().flat_map(|chunk| &mut chunk.batches) {
-            batch.keys.fit(self.keys.stride());
+            batch.fit(self.keys.stride());
         }
         if let Some(concrete) = &mut self.concrete {
             chunks

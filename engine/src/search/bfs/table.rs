@@ -75,7 +75,13 @@ impl Default for Table {
     }
 }
 
-impl Table {
+/// A table that is only read, with its buckets at hand.
+#[derive(Clone, Copy)]
+pub struct View<'a> {
+    buckets: &'a [Bucket],
+}
+
+impl View<'_> {
     #[inline(always)]
     fn home(&self, tag: u32) -> usize {
         ((u64::from(tag) * self.buckets.len() as u64) >> 32) as usize
@@ -83,7 +89,7 @@ impl Table {
 
     #[inline(always)]
     pub fn prefetch(&self, tag: u32) {
-        prefetch(&self.buckets, self.home(tag));
+        prefetch(self.buckets, self.home(tag));
     }
 
     /// The number that a probe will most likely find, or zero.
@@ -118,6 +124,14 @@ impl Table {
             }
         }
     }
+}
+
+impl Table {
+    #[inline(always)]
+    pub fn view(&self) -> View<'_> {
+        let buckets = &self.buckets[..];
+        View { buckets }
+    }
 
     /// Fills a vacant position. Room must have been made by [`Table::reserve`].
     #[inline(always)]
@@ -151,7 +165,6 @@ impl Table {
         };
         let larger = Pages::zeroed(bytes / size_of::<Bucket>());
         let smaller = std::mem::replace(&mut self.buckets, larger);
-        self.len = 0;
         // Both tables are roughly in the order of the tags, so one fills as the other is freed.
         let (total, mut moved, mut populated) = (smaller.len(), 0, 0);
         smaller.drain(|piece| {
@@ -159,16 +172,19 @@ impl Table {
             let reached = moved * self.buckets.len() / total;
             self.buckets.populate(populated..reached);
             populated = reached;
-            piece.iter().for_each(|bucket| self.take_over(bucket));
+            take_over(&mut self.buckets, piece);
         });
     }
+}
 
-    #[inline(always)]
-    fn take_over(&mut self, bucket: &Bucket) {
-        let entries = bucket.tags.into_iter().zip(bucket.numbers);
-        for (tag, number) in entries.take_while(|&(tag, _)| tag != EMPTY) {
-            if let Probe::Vacant(position) = self.probe(tag, |_| false) {
-                self.insert(position, tag, number);
+fn take_over(buckets: &mut [Bucket], others: &[Bucket]) {
+    for other in others {
+        let entries = other.tags.into_iter().zip(other.numbers);
+        for (tag, number) in entries.take(other.lanes_with(EMPTY).trailing_zeros() as usize) {
+            if let Probe::Vacant(position) = (View { buckets }).probe(tag, |_| false) {
+                let bucket = &mut buckets[position / LANES];
+                bucket.tags[position % LANES] = tag;
+                bucket.numbers[position % LANES] = number;
             }
         }
     }
@@ -185,13 +201,13 @@ mod tests {
         let mut table = Table::default();
         for number in 0..1_500_000 {
             table.reserve(table.len() + 1, Load::FAST);
-            if let Probe::Vacant(position) = table.probe(tag(number), |_| false) {
+            if let Probe::Vacant(position) = table.view().probe(tag(number), |_| false) {
                 table.insert(position, tag(number), number);
             }
         }
         assert_eq!(table.len(), 1_500_000);
         for number in 0..1_500_000 {
-            let probe = table.probe(tag(number), |found| found == number);
+            let probe = table.view().probe(tag(number), |found| found == number);
             assert!(matches!(probe, Probe::Found(_)), "{number} is lost");
         }
     }

@@ -6,8 +6,9 @@
 use std::ops::Range;
 
 use lasso_engine::base::words::Word;
+use lasso_engine::model::ActionId;
 use lasso_engine::model::atoms::{Atom, AtomSet};
-use lasso_engine::model::{ActionId, BatchSink, States, Step};
+use lasso_engine::model::batch::{Expanded, States};
 
 use super::Pass;
 use super::plan::Tests;
@@ -25,7 +26,7 @@ const MAX_PAUSE: u32 = 256;
 pub struct Batches {
     workspace: Workspace,
     sources: Vec<u32>,
-    /// For each source, how many steps `Next` has.
+    /// For each source, how many steps `Next` has, and in the end how many of those are withheld.
     counts: Vec<u32>,
     /// Some steps of one action: how many.
     taken: Vec<(ActionId, u32)>,
@@ -130,7 +131,7 @@ impl Batches {
             let mut start = 0;
             for end in self.ends.iter().map(|&end| end as usize) {
                 let steps = &mut self.sorted[std::mem::replace(&mut start, end)..end];
-                steps.sort_by_key(|&step| successors.origins[step as usize].task);
+                steps.sort_by_key(|&step| successors.tasks[step as usize]);
             }
         }
     }
@@ -157,31 +158,41 @@ impl Checker {
             && !(self.is_plain || pass.keeps_loops || has_rare_tests)
     }
 
-    #[inline]
-    pub(super) fn expand_batch(
-        &mut self,
+    pub(super) fn expand_batch<'w>(
+        &'w mut self,
         pass: &Pass<'_>,
-        sources: States<'_>,
-        (successors, batches): (&mut Successors, &mut Batches),
-        sink: &mut impl BatchSink,
-    ) -> bool {
+        (sources, level): (States<'_>, u32),
+        successors: &'w mut Successors,
+        batches: &'w mut Batches,
+    ) -> Option<Expanded<'w>> {
         if batches.pause > 0 {
             batches.pause -= 1;
-            return false;
+            return None;
         }
         self.evaluator.reader_mut().catch_up();
-        self.evaluator.set_level(sink.level());
-        let is_faultless = self
-            .check_batch(pass, sources, successors, batches)
-            .is_some();
-        if self.evaluator.take_suspicion().is_some() || !is_faultless {
+        self.evaluator.set_level(level);
+        let checked = self.check_batch(pass, sources, successors, batches);
+        if self.evaluator.take_suspicion().is_some() || checked.is_none() {
             batches.last_pause = (2 * batches.last_pause).clamp(1, MAX_PAUSE);
             batches.pause = batches.last_pause;
-            return false;
+            return None;
         }
         batches.last_pause = 0;
-        self.send_batch(pass, successors, batches, sink);
-        true
+        self.count_batch(pass, batches);
+        Some(Expanded {
+            ends: &batches.ends,
+            withheld: &batches.counts,
+            steps: &batches.sorted,
+            targets: successors.states(),
+            actions: &successors.actions,
+            atoms: if pass.is_temporal {
+                &self.labels.atoms
+            } else {
+                &[]
+            },
+            keys: &batches.key_ranges,
+            key_words: &batches.keys,
+        })
     }
 
     fn check_batch(
@@ -263,7 +274,7 @@ impl Checker {
         successors.find_moves();
         moves.clone_from(&successors.moves);
         if self.plan.has_steps_beside_next {
-            let task_of = |step: u32| successors.origins[step as usize].task as usize;
+            let task_of = |step: u32| successors.tasks[step as usize] as usize;
             retain(moves, |step| self.plan.purposes[task_of(step)].is_next);
         }
         loops.clear();
@@ -350,42 +361,16 @@ impl Checker {
         Some(())
     }
 
-    #[inline]
-    fn send_batch(
-        &mut self,
-        pass: &Pass<'_>,
-        successors: &Successors,
-        batches: &Batches,
-        sink: &mut impl BatchSink,
-    ) {
+    fn count_batch(&mut self, pass: &Pass<'_>, batches: &mut Batches) {
         if !batches.cut.is_empty() {
             pass.model.actions.note_cut();
         }
         if let Some(tally) = &mut self.tally {
             (batches.taken.iter()).for_each(|&(action, count)| tally.count(action, count));
         }
-        let (states, no_atoms, mut start) = (successors.states(), AtomSet::new(), 0);
-        for (source, (&end, &count)) in batches.ends.iter().zip(&batches.counts).enumerate() {
-            for place in start as usize..end as usize {
-                let (step, key) = (
-                    batches.sorted[place] as usize,
-                    batches.key_ranges.get(place),
-                );
-                let atoms = pass.is_temporal.then(|| &self.labels.atoms[step]);
-                sink.step(Step {
-                    target: states.get(step),
-                    key: key.map(|range| &batches.keys[range.clone()]),
-                    action: successors.origins[step].action,
-                    atoms: atoms.unwrap_or(&no_atoms),
-                });
-            }
-            sink.withheld((count - (end - start)).into());
-            start = end;
-            if pass.is_temporal {
-                sink.label(&self.labels.atoms[source]);
-                sink.stutter();
-            }
-            sink.finish_state();
+        let mut start = 0;
+        for (count, &end) in batches.counts.iter_mut().zip(&batches.ends) {
+            *count -= end - std::mem::replace(&mut start, end);
         }
     }
 }

@@ -159,7 +159,7 @@ impl Checker {
             self.state_label.add_all(&self.labels.atoms[0]);
         }
         for step in successors.steps() {
-            let Origin { task, action } = successors.origins[step];
+            let (task, action) = (successors.tasks[step], successors.actions[step]);
             if !self.is_plain && !self.plan.purposes[task as usize].is_next {
                 continue;
             }

@@ -1,7 +1,8 @@
 //! The atoms of the fair actions whose steps are generated.
 
-use lasso_engine::base::words::{hash_state, same_state};
+use lasso_engine::base::words::{hash_state, same_state, with_width};
 use lasso_engine::model::atoms::AtomSet;
+use lasso_engine::model::batch::States;
 
 use super::plan::{FairAction, Plan};
 use super::successors::Successors;
@@ -63,10 +64,7 @@ impl Labels {
     pub fn add_fair_atoms(&mut self, successors: &Successors, packing: &Packing) {
         let states = successors.states();
         for step in successors.moves.iter().map(|&step| step as usize) {
-            let (source, task) = (
-                successors.sources[step] as usize,
-                successors.origins[step].task,
-            );
+            let (source, task) = (successors.sources[step] as usize, successors.tasks[step]);
             let Some(membership) = self.memberships.get(task as usize) else {
                 continue;
             };
@@ -85,7 +83,11 @@ impl Labels {
             }
         }
         // `<<A>>_v` is true of a pair of states, whichever piece produced it.
-        self.find_repeats(successors);
+        with_width(
+            states.width,
+            #[inline(always)]
+            |width| self.find_repeats(successors, States { width, ..states }),
+        );
         let gathering = self.repeats.iter().copied();
         for pair in gathering.chain(self.repeats.iter().map(|&[step, first]| [first, step])) {
             if let Ok([from, to]) = self.atoms.get_disjoint_mut(pair) {
@@ -94,8 +96,9 @@ impl Labels {
         }
     }
 
-    fn find_repeats(&mut self, successors: &Successors) {
-        let (states, sources) = (successors.states(), &successors.sources[..]);
+    #[inline(always)]
+    fn find_repeats(&mut self, successors: &Successors, states: States<'_>) {
+        let sources = &successors.sources[..];
         let size = (BUCKETS_PER_STEP * successors.moves.len()).next_power_of_two();
         self.buckets.clear();
         self.buckets.resize(size, NO_STEP);

@@ -34,9 +34,10 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use lasso_diagnostics::Problem;
 use lasso_engine::base::words::{Word, trimmed};
+use lasso_engine::model::batch::{Expanded, States};
 use lasso_engine::model::listing::{Node, list_states};
 use lasso_engine::model::symmetry::{Permutation, Symmetry as AtomSymmetry};
-use lasso_engine::model::{ActionId, BatchSink, DynSink, Fault, Sink, States};
+use lasso_engine::model::{ActionId, DynSink, Fault, Sink};
 
 use self::actions::Actions;
 pub use self::actions::{Action, Coverage};
@@ -384,14 +385,14 @@ impl lasso_engine::model::Model for Pass<'_> {
         answer
     }
 
-    #[inline]
-    fn expand_batch(&self, worker: &mut Worker, states: States, sink: &mut impl BatchSink) -> bool {
-        worker.checker.can_take_batches(self) && {
-            let lists = (
-                &mut worker.successors,
-                &mut **worker.batches.get_or_insert_default(),
-            );
-            worker.checker.expand_batch(self, states, lists, sink)
-        }
+    fn expand_batch<'w>(
+        &self,
+        worker: &'w mut Worker,
+        states: States<'_>,
+        level: u32,
+    ) -> Option<Expanded<'w>> {
+        worker.checker.can_take_batches(self).then_some(())?;
+        let batches = worker.batches.get_or_insert_default();
+        (worker.checker).expand_batch(self, (states, level), &mut worker.successors, batches)
     }
 }

@@ -3,12 +3,13 @@
 use std::ops::Range;
 
 use lasso_engine::base::words::{Word, copy_padded, same_state, with_width};
-use lasso_engine::model::{ActionId, States};
+use lasso_engine::model::ActionId;
+use lasso_engine::model::batch::States;
 
 use super::plan::Purpose;
 use crate::state::{Items, Patch, ones};
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct Origin {
     /// The piece that generated the step.
     pub task: u32,
@@ -28,11 +29,12 @@ impl Origin {
 pub struct Successors {
     steps: Range<usize>,
     width: usize,
-    /// These three have an entry for each state, and may go on past the last.
+    /// These four have an entry for each state, and may go on past the last.
     words: Vec<Word>,
     /// A source is its own.
     pub sources: Vec<u32>,
-    pub origins: Vec<Origin>,
+    pub tasks: Vec<u32>,
+    pub actions: Vec<ActionId>,
     /// The steps that change something, once [`Successors::find_moves`] has run.
     pub moves: Vec<u32>,
 }
@@ -87,7 +89,8 @@ impl Successors {
     ) {
         self.make_room(patches.len() * chosen.count_ones() as usize, width);
         let (words, mut end) = (&mut self.words[..], self.steps.end);
-        let (own_sources, origins) = (&mut self.sources[..], &mut self.origins[..]);
+        let (own_sources, tasks) = (&mut self.sources[..], &mut self.tasks[..]);
+        let actions = &mut self.actions[..];
         with_width(
             self.width,
             #[inline(always)]
@@ -100,7 +103,8 @@ impl Successors {
                             let word = &mut words[end * width + patch.word as usize];
                             *word = *word & patch.keep | patch.set;
                         }
-                        (own_sources[end], origins[end]) = (source, origin);
+                        own_sources[end] = source;
+                        (tasks[end], actions[end]) = (origin.task, origin.action);
                         end += 1;
                     }
                 }
@@ -129,7 +133,8 @@ impl Successors {
         }
         (self.words, self.width) = (words, width);
         self.sources.resize(count, 0);
-        self.origins.resize(count, Origin::default());
+        self.tasks.resize(count, 0);
+        self.actions.resize(count, ActionId::default());
     }
 
     pub fn find_moves(&mut self) {

@@ -1,6 +1,6 @@
 //! Up to 64 states, or pairs of states, with a word for each bit: the items in which it is on.
 
-use lasso_engine::base::words::Word;
+use lasso_engine::base::words::{Word, transpose};
 
 use super::answers::LINE;
 use super::{Packing, Part, Question, Shape, Topic, word_at};
@@ -96,44 +96,5 @@ impl Planes {
             bits &= bits - 1;
         }
         items
-    }
-}
-
-/// Swaps ever smaller squares across the diagonal (Warren, "Hacker's Delight", section 7-3).
-fn transpose(rows: &mut [Word; MAX_ITEMS]) {
-    swap_squares::<32>(rows);
-    swap_squares::<16>(rows);
-    swap_squares::<8>(rows);
-    swap_squares::<4>(rows);
-    swap_squares::<2>(rows);
-    swap_squares::<1>(rows);
-}
-
-#[inline(always)]
-fn swap_squares<const SIDE: usize>(rows: &mut [Word; MAX_ITEMS]) {
-    let low_halves = Word::MAX / ((1 << SIDE) + 1);
-    for band in rows.chunks_exact_mut(2 * SIDE) {
-        let (upper, lower) = band.split_at_mut(SIDE);
-        for (upper, lower) in upper.iter_mut().zip(lower) {
-            let difference = (*upper >> SIDE ^ *lower) & low_halves;
-            *upper ^= difference << SIDE;
-            *lower ^= difference;
-        }
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::value::scramble;
-
-    #[test]
-    fn transposing_exchanges_the_word_and_the_bit() {
-        let rows: [Word; MAX_ITEMS] = std::array::from_fn(|row| scramble(row as Word + 1));
-        let mut planes = rows;
-        transpose(&mut planes);
-        for (row, bit) in itertools::iproduct!(0..MAX_ITEMS, 0..MAX_ITEMS) {
-            assert_eq!(planes[bit] >> row & 1, rows[row] >> bit & 1);
-        }
     }
 }

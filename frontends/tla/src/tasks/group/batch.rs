@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use lasso_engine::base::words::Word;
-use lasso_engine::model::States;
+use lasso_engine::model::batch::States;
 
 use super::block::{BLOCK, mask_of};
 use super::{Group, TaskOutput};
