@@ -15,7 +15,7 @@ use super::site_cache::SiteCache;
 use super::variables::Variables;
 use super::{Evaluation, Failure, Mode, Profiler, Runtime};
 use crate::state::{Layout, Reader};
-use crate::value::Arena;
+use crate::value::{Arena, RecentValues};
 
 /// What an evaluation has to do with the caches.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -132,6 +132,7 @@ impl Evaluator {
             memos: Memos::new(runtime.program.definitions.len(), layout.shape.len()),
             effects: Effects::default(),
             site_cache: SiteCache::new(results),
+            recent_values: RecentValues::default(),
             frame: Frame::default(),
             graph: Graph::default(),
             watcher: None,

@@ -72,6 +72,7 @@ use self::variables::Variables;
 pub use self::visit::Visit;
 use crate::code::{DefinitionId, Env};
 use crate::state::Reader;
+use crate::value::RecentValues;
 
 /// An evaluation in progress. Its temporary values have the lifetime `'a`, and end with it.
 pub struct Evaluation<'a> {
@@ -82,6 +83,7 @@ pub struct Evaluation<'a> {
     memos: Memos<'a>,
     pub effects: Effects,
     site_cache: SiteCache<'a>,
+    recent_values: RecentValues,
     frame: Frame<'a>,
     graph: Graph,
     /// Present in a search under symmetry.

@@ -1,9 +1,12 @@
 //! Evaluates formulas to TRUE or FALSE.
 
+use std::ops::Range;
+
 use super::environment::memoised_callee;
 use super::site_cache::Usage;
 use super::{Eval, Evaluation, Mode, Visit, exact_size};
 use crate::code::{Closure, Code, Env, Op};
+use crate::state::{Form, Slot};
 use crate::value::{Kind, Value, compare};
 
 /// How deep a set's expression is looked into, to tell how TLC would hold it.
@@ -214,6 +217,14 @@ impl<'a> Evaluation<'a> {
                 return Ok(!is_changed);
             }
         }
+        if let Some((slot, primed)) = left.as_view()
+            && let Form::Entries { domain, slots } = self.reader.form(slot)
+            && right.is(Kind::Draft)
+            && (right.item(0), right.entries().len()) == (domain.get(), slots.len())
+            && self.reader.whole(slot, primed).is_none()
+        {
+            return self.equal_by_slots((slots.clone(), primed), right.entries(), is_strict);
+        }
         let (left, right) = (self.open_view(left), self.open_view(right));
         if (left.is(Kind::Draft) || right.is(Kind::Draft)) && have_one_domain(left, right) {
             for (&left, &right) in left.entries().iter().zip(right.entries()) {
@@ -232,6 +243,35 @@ impl<'a> Evaluation<'a> {
             Err(pair) if pair.0.is_lazy() || pair.1.is_lazy() => Err(self.incomparable(pair)),
             order => Ok(order.is_ok_and(|order| order.is_eq())),
         }
+    }
+
+    /// As in `f' = [f EXCEPT ...]`, where most entries only have to be unchanged.
+    #[inline]
+    fn equal_by_slots(
+        &mut self,
+        (slots, primed): (Range<Slot>, bool),
+        entries: &[Value<'a>],
+        is_strict: bool,
+    ) -> Eval<bool> {
+        for (slot, &entry) in slots.zip(entries) {
+            if entry == Value::view(slot, !primed) && !self.reader.is_changed(slot) {
+                continue;
+            }
+            let is_equal = match self.reader.form(slot) {
+                Form::Plain(_) if is_strict || !entry.is_deferred() => {
+                    let (own, entry) = (self.read(slot, primed)?, self.force(entry)?);
+                    match own.is_scalar_like(entry) {
+                        true => own == entry,
+                        false => self.equal_deferred(own, entry, is_strict)?,
+                    }
+                }
+                _ => self.equal_deferred(Value::view(slot, primed), entry, is_strict)?,
+            };
+            if !is_equal {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 }
 

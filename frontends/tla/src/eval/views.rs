@@ -4,7 +4,7 @@ use super::memos::{Dependence, Subject};
 use super::{Eval, Evaluation};
 use crate::code::{Closure, Code, Env, Op};
 use crate::state::{Form, Slot};
-use crate::value::{Kind, Value};
+use crate::value::{Kind, Permanent, Value, position_in};
 
 impl<'a> Evaluation<'a> {
     /// Reads all that a deferred value stands for.
@@ -48,8 +48,8 @@ impl<'a> Evaluation<'a> {
         Ok(self.heap.pop_object(Kind::Function, start))
     }
 
-    #[inline]
-    fn read(&mut self, slot: Slot, primed: bool) -> Eval<Value<'a>> {
+    #[inline(always)]
+    pub(super) fn read(&mut self, slot: Slot, primed: bool) -> Eval<Value<'a>> {
         match (self.reader.whole(slot, primed), self.reader.form(slot)) {
             (Some(value), _) | (None, &Form::Plain(value)) => Ok(value.get()),
             (None, form) => self.assemble(slot, primed, form),
@@ -70,9 +70,10 @@ impl<'a> Evaluation<'a> {
                 return ev.force_entries(domain.get(), entries);
             }
             let start = ev.heap.height();
-            let (elements, _) = ev.reader.scan(slot, primed);
-            ev.heap
-                .extend(elements.iter().map(|&(element, _)| element.get()));
+            ev.reader.note_members(slot, primed, &[]);
+            let words = &ev.reader.words[usize::from(primed)];
+            let push = |element: Permanent, _| ev.heap.push(element.get());
+            ev.reader.packing.for_each_member(slot, words, push);
             Ok(ev.heap.pop_object(Kind::Set, start))
         })
     }
@@ -145,6 +146,26 @@ impl<'a> Evaluation<'a> {
         } else {
             self.difference(left, right)
         }
+    }
+
+    /// If a quantifier's set is one that is stored as bits, less some elements: the slot, and the
+    /// set of those. `None` too if anything but its body fails.
+    pub fn range_in_slot(
+        &mut self,
+        Closure { code, env }: Closure<'a>,
+    ) -> Option<(Slot, Permanent)> {
+        let set = self.eval_deferred(&code.args[0], env).ok()?;
+        self.check_inner_sets(code, env).ok()?;
+        let (view, removed) = match set.is(Kind::Removed) {
+            true => (set.item(0), set.item(1)),
+            false => (set, self.heap.object(Kind::Set, &[])),
+        };
+        let (slot, _) = view.as_view().filter(|_| self.is_editable(view))?;
+        // Taking out a value of another kind is an error, which only a whole evaluation meets.
+        let universe = Permanent::get_all(&self.reader.packing.slot(slot).universe.sorted);
+        let has_bit = |&element| matches!(position_in(universe, element), Ok(Ok(_)));
+        let are_known = removed.items().iter().all(has_bit);
+        are_known.then(|| (slot, self.runtime.pool.intern(removed)))
     }
 
     /// Membership of the entry at `slot`, where `whole` evaluates to the view of `top`. `None` if

@@ -11,10 +11,10 @@ impl<'a> Evaluation<'a> {
     pub fn write_assignment(&mut self, patches: &mut Vec<Patch>) -> Eval<()> {
         for slot in 0..self.runtime.program.root_variables {
             let value = self.assigned(slot)?;
-            let span = self.runtime.program.variables[slot].span;
-            let branch = self.trail.map_or(span, |trail| trail.branch);
-            self.write(slot as Slot, value)
-                .map_err(|failure| failure.at(branch))?;
+            self.write(slot as Slot, value).map_err(|failure| {
+                let span = self.runtime.program.variables[slot].span;
+                failure.at(self.trail.map_or(span, |trail| trail.branch))
+            })?;
         }
         self.reader.finish_step(patches);
         Ok(())
@@ -38,10 +38,15 @@ impl<'a> Evaluation<'a> {
         Err(unassigned(program, next, self.variables.mode(), branch))
     }
 
+    #[inline(always)]
     pub fn write(&mut self, slot: Slot, value: Value<'a>) -> Eval<()> {
-        if value == Value::view(slot, false) {
-            return Ok(());
+        match value == Value::view(slot, false) {
+            true => Ok(()),
+            false => self.write_change(slot, value),
         }
+    }
+
+    fn write_change(&mut self, slot: Slot, value: Value<'a>) -> Eval<()> {
         match self.reader.form(slot) {
             Form::Plain(_) => self.write_whole(slot, value),
             Form::Entries { domain, slots } => {
@@ -92,7 +97,9 @@ impl<'a> Evaluation<'a> {
     /// False if some element has no bit.
     fn write_members(&mut self, slot: Slot, set: Value<'a>, are_members: bool) -> Eval<bool> {
         for &element in set.items() {
-            self.check_storable(element)?;
+            if !element.is_listed() {
+                return Err(self.not_storable(element));
+            }
             match self.reader.bit_for(slot, element, self.runtime.pool) {
                 Some(bit) => self.reader.write_member(bit, are_members),
                 None => return Ok(false),
@@ -110,16 +117,14 @@ impl<'a> Evaluation<'a> {
     pub fn storable(&mut self, value: Value<'a>) -> Eval<Permanent> {
         let value = self.force(value)?;
         let value = self.settle(value)?;
-        self.check_storable(value)?;
-        Ok(self.runtime.pool.intern(value))
+        let stored = self.recent_values.intern(value, self.runtime.pool);
+        stored.ok_or_else(|| self.not_storable(value))
     }
 
-    fn check_storable(&self, value: Value<'a>) -> Eval<()> {
-        if !value.is_listed() {
-            let message = format!("{} cannot be part of a state", self.show(value).briefly());
-            let help = "a variable can only hold sets and functions that can be listed";
-            return Err(Failure::new(message, "too large, or infinite", help));
-        }
-        Ok(())
+    #[cold]
+    fn not_storable(&self, value: Value<'a>) -> Box<Failure> {
+        let message = format!("{} cannot be part of a state", self.show(value).briefly());
+        let help = "a variable can only hold sets and functions that can be listed";
+        Failure::new(message, "too large, or infinite", help)
     }
 }

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use lasso_engine::base::words::Word;
 use smallvec::SmallVec;
 
-use super::{Form, Layout, Packing, Slot, differs};
+use super::{Form, Layout, Packing, Slot, differs, word_at};
 use crate::value::{Kind, Permanent, content_order};
 
 /// Of one slot, without those below it.
@@ -22,8 +22,9 @@ impl Content {
         let whole = (code != 0).then(|| layout.value(slot, code));
         match (layout.shape.form(slot), whole) {
             (Form::Set, None) => {
-                let members = packing.members(slot, state).into_iter();
-                Self::Elements(members.map(|(element, _)| element).collect())
+                let mut elements = SmallVec::new();
+                packing.for_each_member(slot, state, |element, _| elements.push(element));
+                Self::Elements(elements)
             }
             (Form::Set, Some(set)) if set.get().is(Kind::Set) => Self::Elements(set.items().into()),
             (_, whole) => whole.map_or(Self::Usual, Self::Whole),
@@ -49,9 +50,31 @@ impl Content {
 pub fn state_order(layout: &Layout, packing: &Packing, left: &[Word], right: &[Word]) -> Ordering {
     let slots = 0..layout.shape.len() as Slot;
     let changed = slots.filter(|&slot| differs(&packing.slot(slot).mask, left, right));
-    let content = |slot, state| Content::of(layout, packing, slot, state);
-    let mut orders = changed.map(|slot| content(slot, left).order(&content(slot, right)));
-    orders
-        .find(|order| order.is_ne())
-        .unwrap_or(Ordering::Equal)
+    let order = |slot| {
+        let are_bits = [left, right].iter().all(|it| packing.code(slot, it) == 0);
+        if let (Form::Set, true) = (layout.shape.form(slot), are_bits) {
+            return order_of_members(packing, slot, left, right);
+        }
+        let content = |state| Content::of(layout, packing, slot, state);
+        content(left).order(&content(right))
+    };
+    (changed.map(order).find(|order| order.is_ne())).unwrap_or(Ordering::Equal)
+}
+
+/// As [`Content::order`] for two sets that differ and are stored as bits, without listing them.
+fn order_of_members(packing: &Packing, slot: Slot, left: &[Word], right: &[Word]) -> Ordering {
+    let universe = &packing.slot(slot).universe;
+    let has = |state, rank: usize| {
+        let bit = packing.member_bit(slot, universe.index_of_rank[rank]) as usize;
+        word_at(state, bit / 64) >> (bit % 64) & 1 == 1
+    };
+    let ranks = 0..universe.sorted.len();
+    let parting = ranks
+        .clone()
+        .find(|&rank| has(left, rank) != has(right, rank));
+    let next = |state| {
+        let rank = (parting?..ranks.end).find(|&rank| has(state, rank))?;
+        Some(universe.sorted[rank].get())
+    };
+    content_order(next(left).as_slice(), next(right).as_slice())
 }

@@ -20,7 +20,8 @@ pub use answers::{Answers, Question, Topic};
 pub use content::state_order;
 pub use dictionary::{Layout, Need};
 pub use packing::{
-    Mask, Members, Packing, Part, Patch, add_bits, apply_patches, differs, ones, word_at,
+    Mask, Members, Packing, Part, Patch, add_bits, apply_patches, changed_nibbles, differs,
+    nibble_at, ones, word_at,
 };
 pub use planes::{Items, MAX_ITEMS, Planes};
 pub use reader::{Asked, Reader};

@@ -21,7 +21,7 @@ pub type Flags = [Word; MAX_SLOTS.div_ceil(64)];
 pub type Mask = SmallVec<[Word; 2]>;
 
 /// Elements, each with its bit.
-pub type Members = SmallVec<[(Permanent, u32); 32]>;
+pub type Members = SmallVec<[(Permanent, u32); 16]>;
 
 /// One of the two runs of nibbles that a slot can have.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -114,9 +114,7 @@ impl Packing {
     pub fn changed_slots(&self, [from, to]: [&[Word]; 2]) -> Flags {
         let mut flags = Flags::default();
         for (word, lineages) in self.lineages.chunks(16).enumerate() {
-            let bits = word_at(from, word) ^ word_at(to, word);
-            let pairs = bits | bits >> 1;
-            for bit in ones((pairs | pairs >> 2) & 0x1111_1111_1111_1111) {
+            for bit in ones(changed_nibbles(word_at(from, word), word_at(to, word))) {
                 flags = std::array::from_fn(|index| flags[index] | lineages[bit / 4][index]);
             }
         }
@@ -148,40 +146,33 @@ impl Packing {
         }
     }
 
-    /// `to` is at least as long as `from`.
+    /// Shows the elements whose bits are on, in order, each with its bit.
     #[inline]
-    pub fn copy_code(&self, slot: Slot, from: &[Word], to: &mut [Word]) {
-        for &nibble in &self.slot(slot).code {
-            let (index, mask) = (nibble as usize / 16, 0xf << (nibble % 16 * 4));
-            if let Some(word) = to.get_mut(index) {
-                *word = *word & !mask | word_at(from, index) & mask;
-            }
-        }
-    }
-
-    /// The elements whose bits are on, in order.
-    #[inline]
-    pub fn members(&self, slot: Slot, words: &[Word]) -> Members {
+    pub fn for_each_member(
+        &self,
+        slot: Slot,
+        words: &[Word],
+        mut show: impl FnMut(Permanent, u32),
+    ) {
         let SlotBits {
             members: nibbles,
             universe,
             ..
         } = self.slot(slot);
         let mut ranks = [0_u64; MAX_MEMBER_NIBBLES / 16];
-        for (first, &nibble) in (0..).step_by(4).zip(nibbles) {
-            for offset in ones(nibble_at(words, nibble).into()) {
+        for (first, nibbles) in (0..).step_by(64).zip(nibbles.chunks(16)) {
+            let gather = |bits, &nibble: &u32| bits << 4 | u64::from(nibble_at(words, nibble));
+            for offset in ones(nibbles.iter().rfold(0, gather)) {
                 let rank = universe.rank_of_index[first + offset] as usize;
                 ranks[rank / 64] |= 1 << (rank % 64);
             }
         }
-        let mut members = Members::new();
         for (word, &bits) in ranks[..nibbles.len().div_ceil(16)].iter().enumerate() {
             for rank in ones(bits).map(|offset| word * 64 + offset) {
                 let bit = self.member_bit(slot, universe.index_of_rank[rank]);
-                members.push((universe.sorted[rank], bit));
+                show(universe.sorted[rank], bit);
             }
         }
-        members
     }
 
     /// The element that a bit of a set slot stands for.
@@ -315,6 +306,13 @@ pub fn word_at(words: &[Word], index: usize) -> Word {
 #[inline]
 pub fn nibble_at(words: &[Word], nibble: u32) -> u32 {
     (word_at(words, nibble as usize / 16) >> (nibble % 16 * 4)) as u32 & 0xf
+}
+
+/// The lowest bit of each nibble that differs.
+#[inline]
+pub fn changed_nibbles(old: Word, new: Word) -> Word {
+    let pairs = (old ^ new) | (old ^ new) >> 1;
+    (pairs | pairs >> 2) & 0x1111_1111_1111_1111
 }
 
 /// Whether two states differ in any bit of the mask.

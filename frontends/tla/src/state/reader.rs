@@ -237,7 +237,8 @@ impl Reader {
     /// For a set in its usual form: its elements in order, each with its bit, and the place in
     /// `path` where some of them may be marked as ignored.
     pub fn scan(&mut self, slot: Slot, primed: bool) -> (Members, Option<u32>) {
-        let elements = self.packing.members(slot, &self.words[usize::from(primed)]);
+        let (mut elements, words) = (Members::new(), &self.words[usize::from(primed)]);
+        (self.packing).for_each_member(slot, words, |element, bit| elements.push((element, bit)));
         (elements, self.note_members(slot, primed, &[]))
     }
 

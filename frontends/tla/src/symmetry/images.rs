@@ -9,7 +9,7 @@ use lasso_engine::base::words::{Word, trimmed};
 
 use super::group::PermutationGroup;
 use super::listing::Listing;
-use super::permute::packed;
+use super::permute::{KnownImages, Mapping, packed};
 use super::signature;
 use super::sums::{Fact, Row, Sums};
 use crate::eval::{Eval, Evaluator, Mode};
@@ -28,6 +28,7 @@ pub struct Images {
     /// The first permutation of each run that may still give the least image.
     candidates: Vec<usize>,
     survivors: Vec<usize>,
+    known: KnownImages,
     bytes: usize,
 }
 
@@ -49,8 +50,16 @@ impl Images {
         self.narrow(group, listing, evaluator, state)?;
         let mut least = 0;
         for (index, &permutation) in self.candidates.iter().enumerate() {
-            let row = |evaluator: &mut Evaluator, fact| {
-                image_of(group, listing, permutation, evaluator, fact)
+            let row = &mut |evaluator: &mut Evaluator, fact| {
+                image_of(
+                    (
+                        self.known.under(group, &listing.permutations, permutation),
+                        permutation,
+                    ),
+                    listing,
+                    evaluator,
+                    fact,
+                )
             };
             let sum = match permutation {
                 0 => Some(state),
@@ -84,7 +93,7 @@ impl Images {
         state: &[Word],
     ) -> Eval<()> {
         let shape = &evaluator.reader().layout.shape;
-        let row = |_: &mut Evaluator, fact| Ok(Some(signature::of(group, shape, fact)));
+        let row = &mut |_: &mut Evaluator, fact| Ok(Some(signature::of(group, shape, fact)));
         let signatures = self.signatures.of(state, evaluator, &mut self.bytes, row)?;
         let signatures = signatures.expect("every fact has a signature");
         self.candidates.clear();
@@ -115,9 +124,8 @@ impl Images {
 
 /// `None` for a member whose image has no bit.
 fn image_of(
-    group: &PermutationGroup,
+    (mut mapping, permutation): (Mapping<'_>, usize),
     listing: &Listing,
-    permutation: usize,
     evaluator: &mut Evaluator,
     fact: Fact,
 ) -> Eval<Row> {
@@ -127,7 +135,7 @@ fn image_of(
         .as_ref()
         .map_or(slot, |all| all[permutation].of(slot));
     evaluator.run(Mode::State, [&[], &[]], |ev| {
-        let mut image = group.permute(&listing.permutations[permutation], ev, value.get())?;
+        let mut image = mapping.image(ev, value.get())?;
         if let Fact::Member(..) = fact {
             if ev.reader.bit_for(target, image, ev.runtime.pool).is_none() {
                 return Ok(None);

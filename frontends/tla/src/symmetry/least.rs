@@ -9,7 +9,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::Symmetry;
 use super::listing::Listing;
-use super::permute::variables;
+use super::permute::{KnownImages, variables};
 use crate::eval::{Eval, Evaluation};
 use crate::state::Slot;
 use crate::value::{Value, compare};
@@ -25,6 +25,7 @@ pub struct LeastImages {
     /// From a set of candidates, a variable and the variable's bits, to the set that is left.
     narrowed: FxHashMap<Vec<Word>, usize>,
     question: Vec<Word>,
+    known: KnownImages,
     bytes: usize,
 }
 
@@ -55,8 +56,11 @@ impl LeastImages {
                 None => self.narrow(symmetry, listing, ev, value, left)?,
             };
         }
-        let permutation = &listing.permutations[self.candidates[left][0] as usize];
-        Ok(symmetry.group.permute(permutation, ev, values)?.entries())
+        let least = self.candidates[left][0] as usize;
+        let mut mapping = self
+            .known
+            .under(&symmetry.group, &listing.permutations, least);
+        Ok(mapping.image(ev, values)?.entries())
     }
 
     fn narrow<'a>(
@@ -69,8 +73,11 @@ impl LeastImages {
     ) -> Eval<usize> {
         let (mut least, mut survivors) = (None, Vec::new());
         for &candidate in &self.candidates[left] {
-            let permutation = &listing.permutations[candidate as usize];
-            let image = symmetry.group.permute(permutation, ev, value)?;
+            let (group, all) = (&symmetry.group, &listing.permutations);
+            let image = self
+                .known
+                .under(group, all, candidate as usize)
+                .image(ev, value)?;
             let order = compare(image, *least.get_or_insert(image));
             let order = order.map_err(|pair| ev.incomparable(pair))?;
             if order.is_lt() {

@@ -7,7 +7,12 @@ use smallvec::SmallVec;
 use super::group::PermutationGroup;
 use crate::eval::{Eval, Evaluation, Evaluator, Mode};
 use crate::state::{Slot, apply_patches};
-use crate::value::{Kind, Value, is_identical};
+use crate::value::{Kind, Permanent, Value, is_identical, scramble};
+
+const KNOWN_IMAGES: usize = 1 << 12;
+/// The pool is never freed, so only this many images are put there, of up to this size.
+const MAX_KEPT: usize = 1 << 17;
+const MAX_KEPT_ITEMS: usize = 12;
 
 type Items<'a> = SmallVec<[Value<'a>; 16]>;
 
@@ -38,40 +43,97 @@ pub fn state_of<'a>(ev: &mut Evaluation<'a>, variables: Value<'a>) -> Eval<Vec<W
     packed(ev, (0..).zip(variables.entries().iter().copied()))
 }
 
-impl PermutationGroup {
+/// The images of small permanent values, such as messages, which turn up again and again.
+#[derive(Default)]
+pub struct KnownImages {
+    /// Each is in the place that it hashes to, with the number of its permutation.
+    places: Vec<((usize, Permanent), Permanent)>,
+    kept: usize,
+}
+
+impl KnownImages {
+    /// `all` must always be the same list, and begin with the identity.
+    pub fn under<'m>(
+        &'m mut self,
+        group: &'m PermutationGroup,
+        all: &'m [Permutation],
+        number: usize,
+    ) -> Mapping<'m> {
+        self.places
+            .resize(KNOWN_IMAGES, ((0, Permanent::NONE), Permanent::NONE));
+        Mapping {
+            group,
+            permutation: &all[number],
+            known: Some((self, number)),
+        }
+    }
+}
+
+/// A permutation, as it acts on values.
+pub struct Mapping<'m> {
+    group: &'m PermutationGroup,
+    permutation: &'m Permutation,
+    known: Option<(&'m mut KnownImages, usize)>,
+}
+
+impl Mapping<'_> {
     /// The value must hold no code, as a filter that is not listed does. What the permutation
     /// does not touch keeps its handle.
     #[inline]
-    pub fn permute<'a>(
-        &self,
-        permutation: &Permutation,
-        ev: &mut Evaluation<'a>,
-        value: Value<'a>,
-    ) -> Eval<Value<'a>> {
+    pub fn image<'a>(&mut self, ev: &mut Evaluation<'a>, value: Value<'a>) -> Eval<Value<'a>> {
         if value.is_object() {
-            return self.permute_object(permutation, ev, value);
+            return self.recalled_image(ev, value);
         }
-        let image = |point| self.points[permutation.of(point) as usize].get();
-        Ok(self.point(value).map_or(value, image))
+        let image = |point| self.group.points[self.permutation.of(point) as usize].get();
+        Ok(self.group.point(value).map_or(value, image))
     }
 
-    fn permute_object<'a>(
-        &self,
-        permutation: &Permutation,
+    fn recalled_image<'a>(
+        &mut self,
+        ev: &mut Evaluation<'a>,
+        object: Value<'a>,
+    ) -> Eval<Value<'a>> {
+        let (key, known) = match (&self.known, Permanent::of(object)) {
+            (Some((_, 0)), _) => return Ok(object),
+            (Some((known, number)), Some(permanent)) => ((*number, permanent), known),
+            _ => return self.image_of_object(ev, object),
+        };
+        let place =
+            scramble(object.bits() ^ (key.0 as u64).rotate_right(16)) as usize % KNOWN_IMAGES;
+        if known.places[place].0 == key {
+            return Ok(known.places[place].1.get());
+        }
+        let image = self.image_of_object(ev, object)?;
+        let is_small = image.items().len() <= MAX_KEPT_ITEMS
+            && image.items().iter().all(|item| item.is_permanent());
+        let Some((known, _)) = self
+            .known
+            .as_mut()
+            .filter(|it| is_small && it.0.kept < MAX_KEPT)
+        else {
+            return Ok(image);
+        };
+        known.kept += usize::from(!image.is_permanent());
+        known.places[place] = (key, ev.runtime.pool.intern(image));
+        Ok(known.places[place].1.get())
+    }
+
+    fn image_of_object<'a>(
+        &mut self,
         ev: &mut Evaluation<'a>,
         object: Value<'a>,
     ) -> Eval<Value<'a>> {
         let kind = object.kind();
         if kind != Kind::Function {
-            return match self.permute_all(permutation, ev, object.items())? {
+            return match self.images(ev, object.items())? {
                 None => Ok(object),
                 Some(elements) if kind == Kind::Set => ev.listed_set(elements),
                 Some(items) => Ok(ev.heap.object(kind, &items)),
             };
         }
         let (domain, old_keys) = (object.item(0), object.item(0).as_set().unwrap_or_default());
-        let keys = self.permute_all(permutation, ev, old_keys)?;
-        let entries = self.permute_all(permutation, ev, object.entries())?;
+        let keys = self.images(ev, old_keys)?;
+        let entries = self.images(ev, object.entries())?;
         let Some(keys) = keys else {
             return Ok(entries.map_or(object, |it| ev.heap.joined(kind, [domain], &it)));
         };
@@ -92,20 +154,36 @@ impl PermutationGroup {
 
     /// `None` if each is its own image.
     #[inline]
-    fn permute_all<'a>(
-        &self,
-        permutation: &Permutation,
+    fn images<'a>(
+        &mut self,
         ev: &mut Evaluation<'a>,
         values: &[Value<'a>],
     ) -> Eval<Option<Items<'a>>> {
         let mut images = None;
         for (index, &value) in values.iter().enumerate() {
-            let image = self.permute(permutation, ev, value)?;
+            let image = self.image(ev, value)?;
             if image != value {
                 images.get_or_insert_with(|| Items::from_slice(values))[index] = image;
             }
         }
         Ok(images)
+    }
+}
+
+impl PermutationGroup {
+    /// See [`Mapping::image`].
+    pub fn permute<'a>(
+        &self,
+        permutation: &Permutation,
+        ev: &mut Evaluation<'a>,
+        value: Value<'a>,
+    ) -> Eval<Value<'a>> {
+        let mut mapping = Mapping {
+            group: self,
+            permutation,
+            known: None,
+        };
+        mapping.image(ev, value)
     }
 
     pub fn fixes<'a>(&self, it: &Permutation, ev: &mut Evaluation<'a>, value: Value<'a>) -> bool {

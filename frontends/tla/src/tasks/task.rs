@@ -17,6 +17,8 @@ pub enum Guard<C = SharedClosure> {
     Conjunct(C),
     /// The condition of an `IF`, and how it must come out.
     Condition(C, bool),
+    /// A set in its usual form has the element, which this instance of a formula is about.
+    Member(Slot, Permanent, C),
 }
 
 impl Guard<Closure<'_>> {
@@ -24,6 +26,7 @@ impl Guard<Closure<'_>> {
         match self {
             Self::Conjunct(test) => Guard::Conjunct(test.share(pool)),
             Self::Condition(test, wanted) => Guard::Condition(test.share(pool), wanted),
+            Self::Member(slot, element, about) => Guard::Member(slot, element, about.share(pool)),
         }
     }
 }
@@ -51,6 +54,12 @@ pub enum Task {
         slots: [Slot; 2],
         set: Permanent,
     },
+    /// Non-empty unless a quantifier ranges over the bits of a slot, without a set of elements.
+    Range {
+        quantifier: SharedClosure,
+        slot: Slot,
+        removed: Permanent,
+    },
 }
 
 impl Task {
@@ -69,8 +78,10 @@ impl Task {
             Self::Steps(conjuncts) => conjuncts.last().expect("a piece has a conjunct"),
             Self::Guard { guard, .. } => match guard {
                 Guard::Conjunct(test) | Guard::Condition(test, _) => test,
+                Guard::Member(.., instance) => instance,
             },
             Self::Test { test, .. } | Self::Covered(test) | Self::Entry { test, .. } => test,
+            Self::Range { quantifier, .. } => quantifier,
         };
         closure.code.span
     }
@@ -135,6 +146,10 @@ fn evaluate(task: &Task, ev: &mut Evaluation, patches: &mut Vec<Patch>) -> Eval<
                 Ok(ev.enumerate(&[test], &mut |_| Ok(Flow::Found))? != Flow::Nothing)
             }
             Guard::Condition(test, wanted) => Ok(ev.truth(test.code, test.env())? == wanted),
+            Guard::Member(slot, element, _) => {
+                let has = ev.reader.has(slot, false, element.get(), ev.runtime.pool);
+                Ok(has.expect("the element has a bit"))
+            }
         },
         Task::Test { test, usual } => Ok(ev.truth(test.code, test.env())? != usual),
         Task::Covered(case) => {
@@ -142,6 +157,11 @@ fn evaluate(task: &Task, ev: &mut Evaluation, patches: &mut Vec<Patch>) -> Eval<
             arm.map(|_| false)
                 .map_err(|failure| failure.at(case.code.span))
         }
+        Task::Range {
+            quantifier,
+            slot,
+            removed,
+        } => Ok(ev.range_in_slot(quantifier.get()) != Some((slot, removed))),
         Task::Entry { test, slots, set } => {
             match ev.entry_is_member(test.arg(0).get(), slots, set.get())? {
                 Some(is_member) => Ok(!is_member),

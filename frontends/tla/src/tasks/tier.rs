@@ -85,9 +85,10 @@ impl TaskCode {
             Task::Guard { guard, .. } => match guard {
                 Guard::Conjunct(test) => (ev.compile_steps(&[test], false), false),
                 Guard::Condition(test, wanted) => (ev.compile_test(test), !wanted),
+                Guard::Member(..) => (None, false),
             },
             Task::Test { test, usual } => (ev.compile_test(test), usual),
-            Task::Covered(_) | Task::Entry { .. } => (None, false),
+            Task::Covered(_) | Task::Entry { .. } | Task::Range { .. } => (None, false),
         };
         code.map_or(Self::Refused, |code| Self::Compiled {
             code,

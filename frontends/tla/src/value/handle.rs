@@ -353,6 +353,15 @@ impl<'a> Value<'a> {
         (self.is(Kind::Function) && self.item(0) == Value::TUPLE).then(|| self.entries())
     }
 
+    /// The domain and the values of a function or a draft.
+    #[inline(always)]
+    pub fn as_listed_function(self) -> Option<(Self, &'a [Self])> {
+        let kind = self.header()? as u8;
+        let is_function = kind == Kind::Function as u8 || kind == Kind::Draft as u8;
+        let (&domain, entries) = self.items().split_first().filter(|_| is_function)?;
+        Some((domain, entries))
+    }
+
     /// The element of a function's domain that goes with an entry.
     #[inline]
     pub fn key(self, index: usize) -> Self {

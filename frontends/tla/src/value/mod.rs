@@ -15,6 +15,7 @@ mod order;
 mod permanent;
 #[allow(unsafe_code)]
 mod pool;
+mod recent;
 mod symbols;
 mod table;
 #[cfg(test)]
@@ -28,5 +29,6 @@ pub use handle::{Brand, Kind, Value};
 pub use order::{Mismatch, compare, position_in, sort_set};
 pub use permanent::Permanent;
 pub use pool::Pool;
+pub use recent::RecentValues;
 pub use symbols::Symbols;
 pub use table::{TableBuilder, ValueTable};

@@ -31,7 +31,8 @@ pub fn infer(operation: Operation, children: &[NodeRef]) -> Facts {
     }
     if let Operation::Memo | Operation::Once = operation {
         facts.size = 1;
-        facts.may_loop &= operation == Operation::Memo;
+        // One that reads no register runs once for all who use it, and has a cache of its own.
+        facts.may_loop &= !facts.registers.is_empty();
     }
     facts
 }
@@ -39,12 +40,12 @@ pub fn infer(operation: Operation, children: &[NodeRef]) -> Facts {
 fn may_defer(operation: Operation, children: &[NodeRef]) -> bool {
     let defers = |&child: &NodeRef| child.facts.may_defer;
     match operation {
-        Operation::Variable { .. } | Operation::Register(_, Some(_)) => true,
+        Operation::View(..) | Operation::Assigned(_) | Operation::Register(_, Some(_)) => true,
         Operation::Plain { usage, .. } => usage == Usage::Deferred,
         Operation::Index { forces } | Operation::Field { forces, .. } => {
             !forces && defers(&children[0])
         }
-        Operation::Timed(_) => defers(&children[0]),
+        Operation::Timed(_) | Operation::Open => defers(&children[0]),
         Operation::Function(_) => children[1..].iter().any(defers),
         Operation::Memo | Operation::Site | Operation::Case | Operation::Entries(_) => {
             children.iter().any(defers)
@@ -66,9 +67,10 @@ fn own_reads(operation: Operation) -> (Registers, Dependence) {
             );
         }
         Operation::Call(function) => return (function.0.outer, function.0.dependence),
-        Operation::Variable { primed, .. } => Dependence::of(primed),
+        Operation::View(_, primed) => Dependence::of(primed),
         Operation::Plain { dependence, .. } => dependence,
-        Operation::IsAssigned(_) | Operation::AreAllAssigned => Dependence::Next,
+        Operation::Assigned(_) | Operation::IsAssigned(_) => Dependence::Next,
+        Operation::AreAllAssigned => Dependence::Next,
         _ if operation.takes_steps() => Dependence::Next,
         _ => Dependence::Nothing,
     };

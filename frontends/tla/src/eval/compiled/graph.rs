@@ -87,9 +87,9 @@ impl Graph {
     pub(super) fn memo(&mut self, ev: &mut Evaluation, node: NodeRef) -> NodeRef {
         match node.operation {
             _ if node.facts.takes_steps => node,
-            Operation::Constant(_) | Operation::Register(..) | Operation::Variable { .. } => node,
+            Operation::Constant(_) | Operation::Register(..) | Operation::View(..) => node,
             Operation::Folded(_) | Operation::Once | Operation::Memo | Operation::GiveUp => node,
-            Operation::IsAssigned(_) | Operation::AreAllAssigned => node,
+            Operation::Assigned(_) | Operation::IsAssigned(_) | Operation::AreAllAssigned => node,
             Operation::Thunk(_) | Operation::Lambda(_) => self.intern(ev, Operation::Memo, &[node]),
             _ if node.facts.is_constant() => self.intern(ev, Operation::Once, &[node]),
             _ => self.intern(ev, Operation::Memo, &[node]),
@@ -190,7 +190,7 @@ fn fits_table(facts: Facts) -> bool {
 fn is_read(node: &Node) -> bool {
     match node.operation {
         Operation::Force | Operation::Index { .. } | Operation::Field { .. } => {
-            matches!(node.children[0].operation, Operation::Variable { .. })
+            matches!(node.children[0].operation, Operation::View(..))
         }
         _ => false,
     }

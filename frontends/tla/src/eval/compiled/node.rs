@@ -11,6 +11,7 @@ use super::frame::{CellId, Register, Registers};
 use crate::code::{Code, DefinitionId, VariableId};
 use crate::eval::memos::Dependence;
 use crate::eval::site_cache::Usage;
+use crate::state::Slot;
 use crate::value::Permanent;
 
 /// A reference that is compared by its address.
@@ -95,16 +96,18 @@ pub enum Operation {
     Constant(Permanent),
     /// One that may hold a view, as `@` may, says what that is a view of.
     Register(Register, Option<Dependence>),
-    Variable {
-        id: VariableId,
-        primed: bool,
-    },
+    /// The value that an action has given a variable.
+    Assigned(VariableId),
+    /// An unprimed variable, or a primed one in a pair of states.
+    View(Slot, bool),
     /// A constant with an effect, which only the plain evaluator may compute.
     Folded(ByAddress<OnceLock<Permanent>>),
     GiveUp,
 
-    /// These six have the value of their child.
+    /// These seven have the value of their child.
     Force,
+    /// A view, looked into one level.
+    Open,
     Memo,
     Once,
     Site,
@@ -125,6 +128,8 @@ pub enum Operation {
     /// True, unless a quantifier could not go through this set.
     IsEnumerable,
     In,
+    /// A key, and a function.
+    InDomain,
     Subset,
     /// Whether the order of two integers is this one, or is not.
     Compare(cmp::Ordering, bool),

@@ -5,45 +5,14 @@
 
 use std::ops::Range;
 
-use lasso_engine::base::words::Word;
-use lasso_engine::model::batch::States;
-
 use super::block::{BLOCK, mask_of};
+use super::lookups::{Batch, Finding, Lookups, Wanted};
 use super::{Group, TaskOutput};
-use crate::cache::{Classes, Link};
 use crate::eval::{Evaluator, Mode};
-use crate::state::{Items, MAX_ITEMS, Patch, Planes, Reader, Topic, ones};
+use crate::state::{Items, MAX_ITEMS, Patch, ones};
 
 /// Fewer items are done faster one by one.
 const MIN_ITEMS: usize = if cfg!(debug_assertions) { 2 } else { 8 };
-
-#[derive(Clone, Copy)]
-pub struct Batch<'a> {
-    pub states: States<'a>,
-    /// For each state, the one that a step leads to it from. Only a group of pairs needs these.
-    pub sources: &'a [u32],
-    /// The numbers of the states, or of the pairs' second states, to run the group on.
-    pub items: &'a [u32],
-}
-
-impl<'a> Batch<'a> {
-    #[inline(always)]
-    fn get(&self, item: usize, mode: Mode) -> [&'a [Word]; 2] {
-        let number = self.items[item] as usize;
-        let state = self.states.get(number);
-        match mode {
-            Mode::Pair => [self.states.get(self.sources[number] as usize), state],
-            _ => [state, &[]],
-        }
-    }
-}
-
-/// Which of an item's outputs are needed. No task after those is evaluated.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Wanted {
-    First,
-    All,
-}
 
 /// What a task gives for some of a batch's items.
 pub struct BatchOutput<'a> {
@@ -66,10 +35,7 @@ impl BatchOutput<'_> {
 /// Scratch space that groups can share.
 #[derive(Default)]
 pub struct Workspace {
-    planes: Planes,
-    classes: Classes,
-    /// The guards around the task at hand: where each ends, and the items that it has held back.
-    guards: Vec<(usize, Items)>,
+    lookups: Lookups,
     unknown: Unknown,
 }
 
@@ -108,8 +74,7 @@ impl Group {
         if self.is_idle(evaluator.reader()) {
             return Some(true);
         }
-        self.drop_stale_trees(evaluator.reader());
-        let unknown = &mut workspace.unknown;
+        let Workspace { lookups, unknown } = workspace;
         let size = unknown
             .masks
             .len()
@@ -118,81 +83,30 @@ impl Group {
         unknown.items.clear();
         unknown.blocks = self.blocks.len();
         for (first, items) in (0..).step_by(MAX_ITEMS).zip(batch.items.chunks(MAX_ITEMS)) {
-            let mut left = mask_of(0..items.len());
+            let (all, mut left, reader) = (mask_of(0..items.len()), 0, evaluator.reader());
+            let mut note = |finding: Finding| match finding {
+                Finding::Output(task, found, patches) => report(BatchOutput {
+                    task,
+                    items: found,
+                    numbers: items,
+                    patches,
+                    width: reader.packing.word_count(),
+                }),
+                Finding::Unknown(tasks, missed) => {
+                    unknown.add(first, missed, tasks);
+                    left |= missed;
+                }
+            };
             if items.len() < MIN_ITEMS {
-                workspace.unknown.add(first, left, 0..self.tasks.len());
+                note(Finding::Unknown(0..self.tasks.len(), all));
             } else {
-                let part = (first, Batch { items, ..batch });
-                left = self.look_up_all(evaluator.reader(), part, workspace, wanted, report);
+                let part = Batch { items, ..batch };
+                lookups.load(part, self.mode, reader);
+                self.look_up_all((reader, part, lookups), all, wanted, &mut note);
             }
-            (workspace.unknown.items).extend(ones(left).map(|item| first + item));
+            unknown.items.extend(ones(left).map(|item| first + item));
         }
-        self.finish_in_turn(evaluator, batch, &mut workspace.unknown, wanted, report)
-    }
-
-    /// Returns the items for which something is unknown. `first` is the place of these in the batch.
-    fn look_up_all(
-        &mut self,
-        reader: &Reader,
-        (first, batch): (usize, Batch<'_>),
-        workspace: &mut Workspace,
-        wanted: Wanted,
-        report: &mut dyn FnMut(BatchOutput<'_>),
-    ) -> Items {
-        let Workspace {
-            planes,
-            classes,
-            guards,
-            unknown,
-        } = workspace;
-        let (mode, packing) = (self.mode, &*reader.packing);
-        load(planes, batch, mode, reader);
-        let (mut open, mut left, mut task) = (mask_of(0..batch.items.len()), 0, 0);
-        guards.clear();
-        while task < self.tasks.len() {
-            while let Some((_, held_back)) = guards.pop_if(|guard| guard.0 <= task) {
-                open |= held_back;
-            }
-            let guarded_end = self.tasks[task].guarded_end();
-            let end = guarded_end.unwrap_or(task + 1);
-            if open == 0 || self.blocks[task / BLOCK].disabled >> (task % BLOCK) & 1 == 1 {
-                task = end;
-                continue;
-            }
-            let cache = &mut self.caches[task];
-            let states = |item| batch.get(item, mode);
-            let (found, at_once) = classes.of(&cache.tree, open, (planes, packing), states);
-            let (mut missed, mut non_empty) = (0, 0);
-            for &(leaf, items) in found {
-                if leaf == Link::UNKNOWN {
-                    missed |= items;
-                    continue;
-                }
-                non_empty |= items;
-                if guarded_end.is_none() {
-                    report(BatchOutput {
-                        task,
-                        items,
-                        numbers: batch.items,
-                        patches: cache.tree.items(leaf),
-                        width: packing.word_count(),
-                    });
-                }
-            }
-            (cache.admission).add_hits((open & !missed & !at_once).count_ones());
-            if missed != 0 {
-                unknown.add(first, missed, task..end);
-                left |= missed;
-            }
-            if guarded_end.is_some() {
-                guards.push((end, open & !non_empty));
-                open = non_empty;
-            } else if wanted == Wanted::First {
-                open &= !non_empty;
-            }
-            task += 1;
-        }
-        left
+        self.finish_in_turn(evaluator, batch, unknown, wanted, report)
     }
 
     fn finish_in_turn(
@@ -245,16 +159,4 @@ impl Group {
 enum Ending {
     Output,
     Failure,
-}
-
-fn load(planes: &mut Planes, batch: Batch<'_>, mode: Mode, reader: &Reader) {
-    let state = |number: u32| batch.states.get(number as usize);
-    let (numbers, packing) = (batch.items.iter().copied(), &*reader.packing);
-    if mode != Mode::Pair {
-        return planes.load(Topic::State, numbers.map(state), packing);
-    }
-    let sources = numbers.clone().map(|it| batch.sources[it as usize]);
-    planes.load(Topic::State, sources.map(state), packing);
-    planes.load(Topic::Primed, numbers.map(state), packing);
-    planes.load_changes(packing, &reader.layout.shape);
 }

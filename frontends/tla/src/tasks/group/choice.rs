@@ -6,7 +6,6 @@ use lasso_engine::base::words::Word;
 use rustc_hash::FxHashMap;
 
 use super::Group;
-use super::race::Race;
 use crate::code::{Closure, Effect, Level, Op, SharedClosure};
 use crate::eval::{Caching, Eval, Evaluation, Evaluator, Mode, Visit};
 use crate::state::Patch;
@@ -29,11 +28,12 @@ pub struct Choice {
     /// Those of its elements that have no group yet.
     unseen: Vec<Permanent>,
     pub bytes: usize,
-    pub race: Race,
+    /// Of the groups.
+    depth: u32,
 }
 
 impl Choice {
-    pub fn within(task: &Task, ev: &mut Evaluation) -> Option<Self> {
+    pub fn within(task: &Task, depth: u32, ev: &mut Evaluation) -> Option<Self> {
         let Task::Steps(conjuncts) = task else {
             return None;
         };
@@ -58,7 +58,7 @@ impl Choice {
             chosen: Vec::new(),
             unseen: Vec::new(),
             bytes: 0,
-            race: Race::default(),
+            depth,
         })
     }
 
@@ -93,12 +93,11 @@ impl Choice {
     }
 
     /// Appends the task's steps, and says whether there are any. `None` if it has to be evaluated
-    /// whole. `depth` is that of the elements' groups.
+    /// whole.
     pub fn steps(
         &mut self,
         evaluator: &mut Evaluator,
         state: &[Word],
-        depth: u32,
         patches: &mut Vec<Patch>,
     ) -> Option<Eval<bool>> {
         let choose = |ev: &mut Evaluation| self.choose(ev);
@@ -107,7 +106,7 @@ impl Choice {
         for element in std::mem::take(&mut self.unseen) {
             let group = evaluator.trial(|ev| self.group_for(element, ev));
             self.bytes += group.bytes();
-            self.groups.push(group.at_depth(depth));
+            self.groups.push(group.at_depth(self.depth));
         }
         is_chosen.then(|| self.steps_of_chosen(evaluator, state, patches))
     }

@@ -4,13 +4,13 @@ use std::time::Instant;
 
 use lasso_engine::base::words::Word;
 
-use super::choice::Choice;
+use super::split::Split;
 use super::{Group, MAX_BYTES, TaskCache};
 use crate::cache::{AdmissionPolicy, Link, Miss, Nanoseconds};
 use crate::eval::{Caching, Eval, Evaluation, Evaluator, Failure, Mode};
 use crate::tasks::task::has_output;
 
-/// How many choices may lie within each other.
+/// How many splits may lie within each other.
 const MAX_DEPTH: u32 = 3;
 /// Trees up to this size stay in the processor's cache.
 const NEAR_BYTES: usize = 1 << 20;
@@ -125,36 +125,36 @@ impl Group {
         evaluator: &mut Evaluator,
         states: States,
     ) -> Eval<bool> {
-        if self.caches[task].choice.is_none() || self.choice_bytes > MAX_BYTES {
-            self.look_for_choice(task, evaluator, states[0]);
+        if self.caches[task].split.is_none() || self.split_bytes > MAX_BYTES {
+            self.look_for_split(task, evaluator, states[0]);
         }
-        let Some(Some(choice)) = &mut self.caches[task].choice else {
+        let Some(Some(split)) = &mut self.caches[task].split else {
             return self.evaluate_whole(task, evaluator, states, &mut false);
         };
-        let turn = choice.race.next_turn();
+        let turn = split.race.next_turn();
         let mut result = None;
         if turn.is_split {
-            self.choice_bytes -= choice.bytes;
-            result = choice.steps(evaluator, states[0], self.depth + 1, &mut self.patches);
-            self.choice_bytes += choice.bytes;
+            let before = split.bytes();
+            result = split.has_output(evaluator, states[0], &mut self.patches);
+            self.split_bytes = (self.split_bytes + split.bytes()).saturating_sub(before);
         }
         let result =
             result.unwrap_or_else(|| self.evaluate_whole(task, evaluator, states, &mut false));
-        if let Some(Some(choice)) = &mut self.caches[task].choice {
-            choice.race.finish(turn);
+        if let Some(Some(split)) = &mut self.caches[task].split {
+            split.race.finish(turn);
         }
         result
     }
 
     #[cold]
-    fn look_for_choice(&mut self, task: usize, evaluator: &mut Evaluator, state: &[Word]) {
-        if self.choice_bytes > MAX_BYTES {
-            self.caches.iter_mut().for_each(|cache| cache.choice = None);
-            self.choice_bytes = 0;
+    fn look_for_split(&mut self, task: usize, evaluator: &mut Evaluator, state: &[Word]) {
+        if self.split_bytes > MAX_BYTES {
+            self.caches.iter_mut().for_each(|cache| cache.split = None);
+            self.split_bytes = 0;
         }
-        let find = |ev: &mut Evaluation| Choice::within(&self.tasks[task], ev).map(Box::new);
+        let find = |ev: &mut Evaluation| Split::of(&self.tasks[task], self.depth + 1, ev);
         let may_split = self.depth < MAX_DEPTH && self.mode == Mode::State;
-        let choice = may_split.then(|| evaluator.run(Mode::State, [state, &[]], find));
-        self.caches[task].choice = Some(choice.flatten());
+        let split = may_split.then(|| evaluator.run(Mode::State, [state, &[]], find));
+        self.caches[task].split = Some(split.flatten());
     }
 }

@@ -3,17 +3,21 @@
 mod batch;
 mod block;
 mod choice;
+mod instances;
+mod lookups;
 mod miss;
 mod race;
+mod split;
 
 use std::borrow::Cow;
 use std::ops::Range;
 
 use lasso_engine::base::words::Word;
 
-pub use self::batch::{Batch, BatchOutput, Wanted, Workspace};
+pub use self::batch::{BatchOutput, Workspace};
 use self::block::{BLOCK, Block};
-use self::choice::Choice;
+pub use self::lookups::{Batch, Wanted};
+use self::split::Split;
 use super::task::Task;
 use super::tier::TaskCode;
 use crate::cache::{AdmissionPolicy, Link, Place, Tree};
@@ -43,12 +47,12 @@ struct TaskCache {
     admission: AdmissionPolicy,
     code: TaskCode,
     /// Looked for at the first miss that is not admitted.
-    choice: Option<Option<Box<Choice>>>,
+    split: Option<Option<Box<Split>>>,
 }
 
 pub struct Group {
     tasks: Cow<'static, [Task]>,
-    /// How many choices it lies within.
+    /// How many splits it lies within.
     depth: u32,
     mode: Mode,
     is_caching: bool,
@@ -58,7 +62,7 @@ pub struct Group {
     is_always_empty: bool,
     nibbles_seen: usize,
     bytes: usize,
-    choice_bytes: usize,
+    split_bytes: usize,
     patches: Vec<Patch>,
     /// What each task's time counts as, if there is a profile.
     pub profiled_as: Vec<usize>,
@@ -66,23 +70,35 @@ pub struct Group {
 
 impl Group {
     pub fn new(tasks: impl Into<Cow<'static, [Task]>>, mode: Mode, is_caching: bool) -> Self {
-        let tasks = tasks.into();
         let mut group = Self {
+            tasks: tasks.into(),
             depth: 0,
             mode,
             is_caching,
-            caches: tasks.iter().map(|_| TaskCache::default()).collect(),
-            blocks: tasks.chunks(BLOCK).map(|_| Block::default()).collect(),
+            caches: Vec::new(),
+            blocks: Vec::new(),
             is_always_empty: true,
             nibbles_seen: 0,
             bytes: 0,
-            choice_bytes: 0,
+            split_bytes: 0,
             patches: Vec::new(),
             profiled_as: Vec::new(),
-            tasks,
         };
-        (0..group.blocks.len()).for_each(|block| group.rebuild(block));
+        group.add_caches();
         group
+    }
+
+    fn extend(&mut self, tasks: Vec<Task>) {
+        self.tasks.to_mut().extend(tasks);
+        self.add_caches();
+    }
+
+    fn add_caches(&mut self) {
+        let first = self.caches.len() / BLOCK;
+        self.caches
+            .resize_with(self.tasks.len(), TaskCache::default);
+        (self.blocks).resize_with(self.tasks.len().div_ceil(BLOCK), Block::default);
+        (first..self.blocks.len()).for_each(|block| self.rebuild(block));
     }
 
     fn at_depth(self, depth: u32) -> Self {
@@ -90,7 +106,7 @@ impl Group {
     }
 
     fn bytes(&self) -> usize {
-        size_of_val(&self.caches[..]) + self.bytes + self.choice_bytes
+        size_of_val(&self.caches[..]) + self.bytes + self.split_bytes
     }
 
     #[inline]

@@ -27,6 +27,10 @@ pub struct Turn {
 }
 
 impl Race {
+    pub fn has_whole_won(&self) -> bool {
+        self.pause > 0 && !self.has_split_won
+    }
+
     #[inline]
     pub fn next_turn(&mut self) -> Turn {
         if self.pause > 0 {

@@ -212,7 +212,8 @@ impl Lowering<'_, '_> {
             return self.plain(text, how);
         };
         let last = text.code.args.len() - 1;
-        let mut children = vec![self.opened(&text.arg(0), how)];
+        let function = self.opened(&text.arg(0), how);
+        let mut children = vec![self.looked_into(function)];
         children.extend((1..last).map(|key| self.lower(&text.arg(key), how.value())));
         let old = children[0].facts;
         let scope = self.bound(

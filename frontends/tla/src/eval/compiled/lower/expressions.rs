@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use super::{Lowering, Use};
-use crate::code::{Effect, NativeCall, Op};
+use crate::code::{Effect, NativeCall, Op, VariableId};
 use crate::eval::Run;
 use crate::eval::compiled::node::{ByAddress, NodeRef, OnMismatch, Operation};
 use crate::eval::compiled::scope::{Meaning, Scoped};
@@ -47,10 +47,10 @@ impl Lowering<'_, '_> {
                     self.graph.memo(self.ev, constant)
                 }
             },
-            &Op::Variable(id) => {
-                let primed = how.primed;
-                self.add(Operation::Variable { id, primed }, &[])
+            &Op::Variable(id) if how.primed && !self.is_pair => {
+                self.add(Operation::Assigned(id), &[])
             }
+            Op::Variable(id) => self.add(Operation::View(id.0, how.primed), &[]),
             Op::Mapped(_) => {
                 let mapping = self.lower(&text.arg(0), if is_guard { how.value() } else { how });
                 self.graph.memo(self.ev, mapping)
@@ -121,10 +121,17 @@ impl Lowering<'_, '_> {
             Op::Subset => return self.on_sets(Operation::Subset, text, how),
             Op::Union => return self.on_sets(Operation::Union, text, how),
             Op::Difference => return self.on_sets(Operation::Difference, text, how),
-            Op::Domain => return self.on_sets(Operation::Domain, text, how),
-            Op::Index => {
+            Op::Domain => {
                 let function = self.opened(&text.arg(0), how);
+                let function = self.looked_into(function);
+                return self.add(Operation::Domain, &[function]);
+            }
+            Op::Index => {
+                let mut function = self.opened(&text.arg(0), how);
                 let key = self.lower(&text.arg(1), how.value());
+                if key.as_constant().is_none() {
+                    function = self.looked_into(function);
+                }
                 let forces = how.usage != Usage::Deferred;
                 return match key.as_constant().filter(|it| is_name(it.get())) {
                     Some(key) => self.add(Operation::Field { key, forces }, &[function]),
@@ -170,13 +177,22 @@ impl Lowering<'_, '_> {
     pub(super) fn opened(&mut self, text: &Scoped, how: Use) -> NodeRef {
         let node = self.lower(text, how.deferred());
         match node.operation {
-            Operation::Variable { id, .. }
-                if matches!(self.ev.reader.form(id.0), Form::Plain(_)) =>
+            Operation::View(slot, _) | Operation::Assigned(VariableId(slot))
+                if matches!(self.ev.reader.form(slot), Form::Plain(_)) =>
             {
                 self.forced(node)
             }
             _ => node,
         }
+    }
+
+    /// A function that is about to be applied. A variable is opened once for all such uses.
+    pub(super) fn looked_into(&mut self, function: NodeRef) -> NodeRef {
+        let Operation::View(..) = function.operation else {
+            return function;
+        };
+        let open = self.add(Operation::Open, &[function]);
+        self.graph.memo(self.ev, open)
     }
 
     pub(super) fn forced(&mut self, node: NodeRef) -> NodeRef {
@@ -250,6 +266,10 @@ impl Lowering<'_, '_> {
                 let element = self.forced(element);
                 self.add(Operation::IsAmong(set), &[element])
             }
+            None if set.operation == Operation::Domain => {
+                let element = self.forced(element);
+                self.add(Operation::InDomain, &[element, set.children[0]])
+            }
             None => self.add(Operation::In, &[element, set]),
         }
     }
@@ -260,7 +280,31 @@ impl Lowering<'_, '_> {
         }
         let usage = Usage::Deferred;
         let sides = [false, true].map(|primed| self.lower(text, Use { usage, primed }));
-        self.add(Operation::Equal(OnMismatch::False), &sides)
+        let operation = Operation::Equal(OnMismatch::False);
+        let [Some(before), Some(after)] = sides.map(parts_of_tuple) else {
+            return self.add(operation, &sides);
+        };
+        // A variable cannot fail, so it is compared by itself, and only if the rest is unchanged.
+        let pairs = before
+            .children
+            .iter()
+            .copied()
+            .zip(after.children.iter().copied());
+        let is_variable =
+            |pair: &(NodeRef, NodeRef)| matches!(pair.1.operation, Operation::View(..));
+        let (variables, others): (Vec<_>, Vec<_>) = pairs.partition(is_variable);
+        let (old, new): (Vec<_>, Vec<_>) = others.into_iter().unzip();
+        let rest = [old, new].map(|parts| self.add(Operation::Entries(Permanent::TUPLE), &parts));
+        let mut tests = Vec::new();
+        if variables.len() < before.children.len() {
+            tests.push(self.add(operation, &rest));
+        }
+        tests.extend(
+            variables
+                .into_iter()
+                .map(|(old, new)| self.add(operation, &[old, new])),
+        );
+        self.junction(false, false, tests)
     }
 
     /// An `IF` or a `CASE`. No arm is compiled that its guard is known to rule out.
@@ -293,6 +337,14 @@ impl Lowering<'_, '_> {
             (Some(Permanent::FALSE), &[_, _, only]) => only,
             _ => self.add(Operation::Case, &parts),
         }
+    }
+}
+
+fn parts_of_tuple(node: NodeRef) -> Option<NodeRef> {
+    match node.operation {
+        Operation::Memo | Operation::Site => parts_of_tuple(node.children[0]),
+        Operation::Entries(Permanent::TUPLE) => Some(node),
+        _ => None,
     }
 }
 

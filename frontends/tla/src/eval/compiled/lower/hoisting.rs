@@ -120,7 +120,8 @@ pub fn is_seldom_symbolic(set: NodeRef) -> bool {
         | Operation::Force
         | Operation::Filter(_) => is_seldom_symbolic(set.children[0]),
         Operation::Constant(value) => value.get().is(Kind::Set) || value.get().is(Kind::Interval),
-        Operation::Variable { .. } | Operation::Index { .. } | Operation::Field { .. } => true,
+        Operation::View(..) | Operation::Assigned(_) => true,
+        Operation::Index { .. } | Operation::Field { .. } => true,
         Operation::Domain | Operation::Range | Operation::Selection(_) => true,
         Operation::Map { unites, .. } => !unites,
         _ => false,

@@ -93,7 +93,8 @@ fn is_boolean(node: NodeRef) -> bool {
         Operation::Constant(value) => value.get().as_boolean().is_some(),
         Operation::Junction(_) | Operation::Quantifier { .. } | Operation::Not => true,
         Operation::Equal(_) | Operation::FieldIs(..) | Operation::Compare(..) => true,
-        Operation::In | Operation::IsAmong(_) | Operation::IsEnumerable => true,
+        Operation::In | Operation::InDomain | Operation::IsAmong(_) => true,
+        Operation::IsEnumerable => true,
         _ => node.facts.takes_steps,
     }
 }

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use super::Outcome;
-use super::values::field_of;
+use super::values::{field_of, place_of_handle};
 use crate::eval::Evaluation;
 use crate::eval::compiled::node::{Junction, Node, OnMismatch};
 use crate::value::{Permanent, Value};
@@ -133,6 +133,21 @@ pub fn is_among<'a>(node: &Node, ev: &mut Evaluation<'a>, set: Permanent) -> Out
 pub fn membership<'a>(node: &Node, ev: &mut Evaluation<'a>) -> Outcome<'a> {
     let [element, set] = node.both(ev)?;
     is_member(ev, element, set)
+}
+
+#[inline(never)]
+pub fn is_in_domain<'a>(node: &Node, ev: &mut Evaluation<'a>) -> Outcome<'a> {
+    let [key, function] = node.both(ev)?;
+    match (function.as_listed_function(), key.as_small()) {
+        (Some((Value::TUPLE, entries)), Some(number)) => {
+            Some(Value::boolean((1..=entries.len() as i64).contains(&number)))
+        }
+        (Some((domain, _)), _) if place_of_handle(domain, key).is_some() => Some(Value::TRUE),
+        _ => {
+            let domain = ev.domain(function).ok()?;
+            ev.is_member(key, domain).ok().map(Value::boolean)
+        }
+    }
 }
 
 #[inline(never)]

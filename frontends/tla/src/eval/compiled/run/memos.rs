@@ -79,6 +79,10 @@ fn consult<'a>(
     site: SiteId,
     reads_state: bool,
 ) -> Outcome<'a> {
+    let evaluate = &mut |ev: &mut _| node.children[0].run(ev);
+    if node.facts.registers.is_empty() {
+        return ev.cached_by_key(site, Some(&[]), reads_state, evaluate);
+    }
     let mut key = Key::new();
     let mut values = node
         .facts
@@ -88,7 +92,7 @@ fn consult<'a>(
     let key = values
         .all(|value| push(&mut key, value))
         .then_some(&key[..]);
-    ev.cached_by_key(site, key, reads_state, &mut |ev| node.children[0].run(ev))
+    ev.cached_by_key(site, key, reads_state, evaluate)
 }
 
 /// False if the value cannot be encoded, or not briefly.

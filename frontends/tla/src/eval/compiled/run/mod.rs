@@ -54,11 +54,12 @@ impl Node {
         match &self.operation {
             Operation::Constant(value) => Some(value.get()),
             Operation::Register(register, _) => Some(ev.frame.binding(*register).value),
-            Operation::Variable { id, primed: false } => Some(Value::view(id.0, false)),
-            Operation::Variable { id, primed: true } => actions::assigned(ev, *id),
+            Operation::View(slot, primed) => Some(Value::view(*slot, *primed)),
+            Operation::Assigned(variable) => actions::assigned(ev, *variable),
             Operation::Folded(cell) => Some(cell.get()?.get()),
             Operation::GiveUp => None,
             Operation::Force => values::force(self, ev),
+            Operation::Open => values::open(self, ev),
             Operation::Memo => memos::recall(self, ev),
             Operation::Once => memos::once(self, ev),
             Operation::Site => memos::site(self, ev),
@@ -77,6 +78,7 @@ impl Node {
             Operation::IsAmong(set) => logic::is_among(self, ev, *set),
             Operation::IsEnumerable => loops::is_enumerable(self, ev),
             Operation::In => logic::membership(self, ev),
+            Operation::InDomain => logic::is_in_domain(self, ev),
             Operation::Compare(order, wanted) => logic::comparison(self, ev, *order, *wanted),
 
             Operation::Add | Operation::Subtract => values::sum(self, ev),
@@ -91,10 +93,10 @@ impl Node {
             | Operation::Difference
             | Operation::Intersection
             | Operation::FunctionSet => values::binary(self, ev),
-            Operation::Powerset
-            | Operation::BigUnion
-            | Operation::Component { .. }
-            | Operation::Domain => values::unary(self, ev),
+            Operation::Powerset | Operation::BigUnion | Operation::Component { .. } => {
+                values::unary(self, ev)
+            }
+            Operation::Domain => values::domain(self, ev),
             Operation::Product(domain) => values::product(self, ev, *domain),
 
             Operation::Quantifier {

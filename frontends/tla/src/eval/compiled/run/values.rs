@@ -1,5 +1,6 @@
 //! Numbers, sets and functions.
 
+use std::hint::select_unpredictable;
 use std::sync::atomic::Ordering;
 
 use super::{Outcome, bind, with_register};
@@ -8,7 +9,10 @@ use crate::eval::compiled::frame::Register;
 use crate::eval::compiled::node::{Node, NodeRef, Operation};
 use crate::eval::functions::position_of;
 use crate::eval::{Evaluation, lookup};
+use crate::state::Form;
 use crate::value::{Kind, Permanent, Value};
+
+const MAX_SCANNED: usize = 8;
 
 #[inline(never)]
 pub fn settle<'a>(ev: &mut Evaluation<'a>, value: Value<'a>) -> Outcome<'a> {
@@ -21,7 +25,38 @@ pub fn settle<'a>(ev: &mut Evaluation<'a>, value: Value<'a>) -> Outcome<'a> {
 #[inline(never)]
 pub fn force<'a>(node: &Node, ev: &mut Evaluation<'a>) -> Outcome<'a> {
     let value = node.children[0].get(ev)?;
-    ev.force(value).ok()
+    forced(ev, value, true)
+}
+
+#[inline(always)]
+fn forced<'a>(ev: &mut Evaluation<'a>, value: Value<'a>, forces: bool) -> Outcome<'a> {
+    match value.is_lazy() && forces {
+        true => force_lazy(ev, value),
+        false => Some(value),
+    }
+}
+
+#[inline(never)]
+fn force_lazy<'a>(ev: &mut Evaluation<'a>, value: Value<'a>) -> Outcome<'a> {
+    match value.as_view() {
+        Some((slot, primed)) => ev.read(slot, primed).ok(),
+        None => ev.force(value).ok(),
+    }
+}
+
+#[inline(never)]
+pub fn open<'a>(node: &Node, ev: &mut Evaluation<'a>) -> Outcome<'a> {
+    let value = node.children[0].get(ev)?;
+    Some(ev.open_view(value))
+}
+
+#[inline(never)]
+pub fn domain<'a>(node: &Node, ev: &mut Evaluation<'a>) -> Outcome<'a> {
+    let function = node.children[0].get(ev)?;
+    match function.as_listed_function() {
+        Some((domain, entries)) => Some(ev.heap.keys(domain, entries.len())),
+        None => ev.domain(function).ok(),
+    }
 }
 
 #[inline(never)]
@@ -39,7 +74,6 @@ pub fn sum<'a>(node: &Node, ev: &mut Evaluation<'a>) -> Outcome<'a> {
 pub fn unary<'a>(node: &Node, ev: &mut Evaluation<'a>) -> Outcome<'a> {
     let value = node.children[0].get(ev)?;
     match node.operation {
-        Operation::Domain => ev.domain(value).ok(),
         Operation::BigUnion => ev.union_of_all(value).ok(),
         Operation::Component { index, of } => {
             let parts = value.as_tuple().filter(|it| it.len() == of as usize)?;
@@ -128,10 +162,25 @@ pub fn entries<'a>(node: &Node, ev: &mut Evaluation<'a>, domain: Permanent) -> O
 #[inline(never)]
 pub fn index<'a>(node: &Node, ev: &mut Evaluation<'a>, forces: bool) -> Outcome<'a> {
     let [function, key] = node.both(ev)?;
-    match (function.as_tuple(), key.as_small()) {
-        (Some(entries), Some(number)) => entries.get((number as usize).wrapping_sub(1)).copied(),
-        _ => apply(ev, function, key, forces),
-    }
+    let entry = match (function.as_listed_function(), key.as_small()) {
+        (Some((Value::TUPLE, entries)), Some(number)) => {
+            entries.get((number as usize).wrapping_sub(1))
+        }
+        (Some((domain, entries)), _) if let Some(index) = place_of_handle(domain, key) => {
+            entries.get(index)
+        }
+        _ => return apply(ev, function, key, forces),
+    };
+    forced(ev, *entry?, forces)
+}
+
+/// Where this very handle is in a small set.
+#[inline(always)]
+pub fn place_of_handle<'a>(set: Value<'a>, element: Value<'a>) -> Option<usize> {
+    let elements = set.as_set().filter(|it| it.len() <= MAX_SCANNED)?;
+    // Where it is cannot be foreseen, so all are compared.
+    let note = |found, (place, &other)| select_unpredictable(other == element, place, found);
+    Some(elements.iter().enumerate().fold(usize::MAX, note)).filter(|&place| place != usize::MAX)
 }
 
 #[inline(never)]
@@ -153,16 +202,44 @@ pub fn field_of<'a>(
     forces: bool,
 ) -> Outcome<'a> {
     let record = node.children[0].get(ev)?;
-    if !record.is(Kind::Function) {
-        return apply(ev, record, key, forces);
-    }
-    let (domain, entries) = record.items().split_first()?;
+    let Some((domain, entries)) = record.as_listed_function() else {
+        return field_of_other(node, ev, [record, key], forces);
+    };
+    forced(
+        ev,
+        *entries.get(place_of_field(node, domain, key)?)?,
+        forces,
+    )
+}
+
+#[inline(always)]
+fn place_of_field<'a>(node: &Node, domain: Value<'a>, key: Value<'a>) -> Option<usize> {
     let (keys, mut position) = (domain.as_set()?, node.slot() as usize);
     if keys.get(position) != Some(&key) {
         position = keys.iter().position(|&it| it == key)?;
         node.slot.store(position as u32, Ordering::Relaxed);
     }
-    entries.get(position).copied()
+    Some(position)
+}
+
+#[inline(never)]
+fn field_of_other<'a>(
+    node: &Node,
+    ev: &mut Evaluation<'a>,
+    [record, key]: [Value<'a>; 2],
+    forces: bool,
+) -> Outcome<'a> {
+    if let Some((slot, primed)) = record.as_view()
+        && let Form::Entries { domain, slots } = ev.reader.form(slot)
+        && ev.reader.whole(slot, primed).is_none()
+    {
+        let slot = slots.start + place_of_field(node, domain.get(), key)? as u32;
+        return match forces {
+            true => ev.read(slot, primed).ok(),
+            false => Some(Value::view(slot, primed)),
+        };
+    }
+    apply(ev, record, key, forces)
 }
 
 #[inline(never)]
@@ -177,11 +254,7 @@ fn apply<'a>(
         return lookup(function, key);
     }
     let value = ev.apply_deferred(function, key).ok()?;
-    if forces {
-        ev.force(value).ok()
-    } else {
-        Some(value)
-    }
+    forced(ev, value, forces)
 }
 
 #[inline(never)]
@@ -214,10 +287,9 @@ fn update<'a>(
         });
     }
     let function = ev.open_view(old);
-    let function = if function.is_lazy() {
-        settle(ev, function)?
-    } else {
-        function
+    let function = match function.as_listed_function() {
+        Some(_) => function,
+        None => settle(ev, function)?,
     };
     let key = path[0].settled(ev)?;
     if !function.is(Kind::Function) && !function.is(Kind::Draft) {
