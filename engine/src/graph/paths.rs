@@ -11,12 +11,8 @@ pub struct Hop {
     pub edge: usize,
 }
 
-/// For each node, whether it can be reached from `starts` along usable edges.
-pub fn reachable(
-    graph: &impl MarkedGraph,
-    starts: &[u32],
-    usable: impl Fn(Hop) -> bool,
-) -> Vec<bool> {
+/// For each node, whether it can be reached from `starts`.
+pub fn reachable(graph: &impl MarkedGraph, starts: &[u32]) -> Vec<bool> {
     let mut reached = vec![false; graph.node_count()];
     starts
         .iter()
@@ -28,7 +24,7 @@ pub fn reachable(
         while let Some(source) = pending.pop() {
             for edge in graph.edges(source) {
                 let target = graph.target(edge);
-                if reached.get(target as usize) == Some(&false) && usable(Hop { source, edge }) {
+                if reached.get(target as usize) == Some(&false) {
                     reached[target as usize] = true;
                     pending.extend((target < cursor).then_some(target));
                 }

@@ -1,20 +1,19 @@
 //! Runs a plan's checks on a graph.
 
-use std::sync::atomic::{AtomicBool, Ordering};
-
 use rayon::prelude::*;
 
 use super::conditions::Conjunction;
 use super::letters::LetteredGraph;
 use super::plan::{Check, Stretch};
 use super::product::Product;
+use super::stretch::within_stretch;
 use super::{Plan, Route};
 use crate::automata::OnDemand;
 use crate::base::budget::Budget;
 use crate::base::limits::TooLarge;
 use crate::graph::condition::Condition;
 use crate::graph::fair_cycle::{fair_cores, find_accepting};
-use crate::graph::marks::{MarkedGraph, has_mark};
+use crate::graph::marks::MarkedGraph;
 use crate::graph::ndfs::nested_search;
 use crate::graph::paths::{Hop, accepted_cycle, reachable, stem_to};
 use crate::graph::shorten::shorten;
@@ -29,8 +28,6 @@ const FEW_CORES_SHARE: usize = 4;
 
 /// About what the working arrays of one check take for each state.
 const CHECK_BYTES: usize = 32;
-
-const STATES_PER_TASK: usize = 1 << 14;
 
 /// How much was built, summed over the checks up to the first that found a violation.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -124,7 +121,7 @@ impl<'a> Run<'a> {
         let model = LetteredGraph::new(graph, &plan.terms, &plan.predicates);
         let mut cores = Vec::from_iter(0..model.node_count() as u32);
         if !graph.is_all_reachable {
-            let reached = reachable(&model, &model.starts(), |_| true);
+            let reached = reachable(&model, &model.starts());
             cores.retain(|&state| reached[state as usize]);
         }
         if plan.route.narrows() && plan.checks.len() >= MIN_CHECKS_TO_SHARE_CORES {
@@ -176,35 +173,8 @@ impl<'a> Run<'a> {
 
     /// For each state, whether a path can be there while the stretch lasts.
     fn within(&self, stretch: Stretch) -> Vec<bool> {
-        let model = &self.model;
         let [start, stop] = [stretch.start, stretch.stop].map(|p| self.plan.predicates.mark(p));
-        let sources = match stretch.is_initial {
-            true => model.starts(),
-            false => (0..model.node_count() as u32).collect(),
-        };
-        reachable(model, &self.entered_by(start, sources), |hop| {
-            !has_mark(model.marks(hop.source, hop.edge), stop)
-        })
-    }
-
-    /// The targets of the edges with this mark out of the `sources`.
-    fn entered_by(&self, mark: usize, sources: Vec<u32>) -> Vec<u32> {
-        let model = &self.model;
-        let states = 0..model.node_count() as u32;
-        let is_entered = Vec::from_iter(states.clone().map(|_| AtomicBool::new(false)));
-        let sources = sources.into_par_iter().with_min_len(STATES_PER_TASK);
-        sources.for_each(|source| {
-            for edge in model.edges(source) {
-                if has_mark(model.marks(source, edge), mark)
-                    && let Some(flag) = is_entered.get(model.target(edge) as usize)
-                {
-                    flag.store(true, Ordering::Relaxed);
-                }
-            }
-        });
-        states
-            .filter(|&state| is_entered[state as usize].load(Ordering::Relaxed))
-            .collect()
+        within_stretch(&self.model, [start, stop], stretch.is_initial)
     }
 
     fn search_graph(&self, check: &Check) -> Result<Option<Lasso>, TooLarge> {

@@ -11,7 +11,7 @@ use super::conditions::Predicates;
 use crate::base::memory::prefetch;
 use crate::base::words::transpose;
 use crate::graph::label_list::LabelRun;
-use crate::graph::marks::{MarkedGraph, Rows};
+use crate::graph::marks::{MarkedGraph, Rows, has_mark};
 use crate::graph::{Graph, LabelId, StateId};
 use crate::ltl::{Node, Term, Terms};
 use crate::model::atoms::Atom;
@@ -21,6 +21,14 @@ const EDGES_PER_PAIR: usize = 32;
 
 const BLOCK: usize = u64::BITS as usize;
 const BLOCKS_PER_TASK: usize = 32;
+
+/// Whether the edges out of some states have a mark.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Presence {
+    Always,
+    Never,
+    Sometimes,
+}
 
 pub struct LetteredGraph<'a> {
     pub graph: &'a Graph,
@@ -75,11 +83,27 @@ impl<'a> LetteredGraph<'a> {
     pub fn letter(&self, source: u32, edge: usize) -> u32 {
         match &self.letter_of_edge {
             Some(letters) => letters[edge],
-            None => {
-                let state_label = self.label_of_state.get(source as usize);
-                state_label.0 * self.edge_label_count + self.label_of_edge.get(edge).0
-            }
+            None => self.label(source).0 * self.edge_label_count + self.label_of_edge.get(edge).0,
         }
+    }
+
+    #[inline(always)]
+    pub fn label(&self, state: u32) -> LabelId {
+        self.label_of_state.get(state as usize)
+    }
+
+    /// For each state label.
+    pub fn presence(&self, mark: usize) -> Vec<Presence> {
+        let mut seen = vec![[false; 2]; self.graph.state_labels.iter().len()];
+        for (&(label, _), letter) in self.pairs.iter().zip(0..) {
+            seen[label.0 as usize][usize::from(has_mark(self.rows.get(letter), mark))] = true;
+        }
+        let presence = |seen: [bool; 2]| match seen {
+            [_, false] => Presence::Never,
+            [false, true] => Presence::Always,
+            [true, true] => Presence::Sometimes,
+        };
+        seen.into_iter().map(presence).collect()
     }
 
     pub fn has_atom(&self, letter: u32, atom: Atom) -> bool {

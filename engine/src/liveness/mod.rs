@@ -14,6 +14,7 @@ pub(crate) mod quotient;
 mod route;
 pub(crate) mod schedule;
 pub(crate) mod steps;
+mod stretch;
 pub(crate) mod table;
 
 pub(crate) use behaviours::{has_behaviour, on_fair_cycles};

@@ -131,7 +131,10 @@ fn cases(
     route: Route,
 ) -> Result<Vec<Hoisted>, TooLarge> {
     let disjuncts = if route.hoists() {
-        terms.disjuncts(negation)
+        let disjuncts = terms.disjuncts(negation).into_iter();
+        disjuncts
+            .flat_map(|it| arms(terms, it).map_or(vec![it], Vec::from))
+            .collect()
     } else {
         vec![negation]
     };
@@ -144,4 +147,20 @@ fn cases(
         }
     }
     Ok(cases)
+}
+
+/// `p ∧ x` and `¬p ∧ y`, if the term is `(¬p ∨ x) ∧ (p ∨ y)`, as a negated conditional is.
+fn arms(terms: &mut Terms, term: Term) -> Option<[Term; 2]> {
+    let [first, second] = terms.conjuncts(term)[..] else {
+        return None;
+    };
+    let (first, second) = (terms.disjuncts(first), terms.disjuncts(second));
+    let is_condition = |&&it: &&Term| terms.is_propositional(it) && first.contains(&!it);
+    let condition = *second.iter().find(is_condition)?;
+    Some(
+        [(condition, first), (!condition, second)].map(|(guard, disjuncts)| {
+            let arm = terms.or(disjuncts.into_iter().filter(|&it| it != !guard));
+            terms.and([guard, arm])
+        }),
+    )
 }

@@ -9,9 +9,11 @@
 //! And once the search has strayed through many nodes on no cycle, such nodes are trimmed.
 
 mod forward_backward;
+mod interior;
 mod trim;
 
 use self::forward_backward::round_trips;
+use self::interior::Interior;
 use self::trim::trim;
 use super::marks::{MarkedGraph, add_marks, share_a_mark};
 
@@ -101,7 +103,7 @@ impl<'g, G: MarkedGraph> SccFinder<'g, G> {
         let mut has_peeled = false;
         // Most edges lead to higher numbers, so from the back the search stays shallow and local.
         for &node in nodes.iter().rev() {
-            if self.places[node as usize] != UNSEEN {
+            if self.places[node as usize] != UNSEEN || self.close_alone(node, avoided, &mut visit) {
                 continue;
             }
             self.enter(node, &[]);
@@ -124,6 +126,37 @@ impl<'g, G: MarkedGraph> SccFinder<'g, G> {
         }
     }
 
+    /// Closes a node whose edges, loops aside, all lead to closed ones. No node may be live.
+    #[inline(always)]
+    fn close_alone(
+        &mut self,
+        node: u32,
+        avoided: &[u64],
+        visit: &mut impl FnMut(Component<'_>),
+    ) -> bool {
+        let (mut open, mut loops, mut last_loop) = (0, 0, 0);
+        self.places[node as usize] = CLOSED;
+        for edge in self.graph.edges(node) {
+            let is_loop = self.graph.target(edge) == node;
+            open |= self.place_of_target(edge);
+            loops += u32::from(is_loop);
+            last_loop = std::hint::select_unpredictable(is_loop, edge, last_loop);
+        }
+        if open != CLOSED || loops > 1 {
+            self.places[node as usize] = UNSEEN;
+            return false;
+        }
+        let marks = (loops == 1).then(|| self.graph.marks(node, last_loop));
+        if let Some(marks) = marks.filter(|marks| !share_a_mark(marks, avoided)) {
+            visit(Component {
+                nodes: &[node],
+                marks,
+                is_single_loop: true,
+            });
+        }
+        true
+    }
+
     /// Closes the unseen nodes that no cycle leads to. No node may be live.
     #[cold]
     fn trim(&mut self, nodes: &[u32], avoided: &[u64], visit: impl FnMut(Component<'_>)) {
@@ -136,7 +169,7 @@ impl<'g, G: MarkedGraph> SccFinder<'g, G> {
     }
 
     /// Adds unseen nodes that are known to belong to the topmost partial component, whose root
-    /// is at `place`, and returns how many. Their edges are still to be followed.
+    /// is at `place`, and returns how many. Only the edges that lead out of it are left to follow.
     #[cold]
     fn absorb(&mut self, place: u32, nodes: &[u32], avoided: &[u64]) -> usize {
         let unseen = nodes
@@ -145,7 +178,22 @@ impl<'g, G: MarkedGraph> SccFinder<'g, G> {
             .filter(|&node| self.places[node as usize] == UNSEEN);
         let members = &self.live[place as usize - 1..];
         let absorbed = round_trips(self.graph, members, unseen.collect(), avoided);
-        absorbed.iter().rev().for_each(|&node| self.make_live(node));
+        for &node in absorbed.iter().rev() {
+            self.live.push(node);
+            self.places[node as usize] = self.live.len() as u32;
+        }
+        for interior in Interior::of(self.graph, &absorbed, (&self.places, place), avoided)
+            .iter()
+            .rev()
+        {
+            // An absorbed node lies on a cycle with another, so there are two edges at least.
+            (0..2).for_each(|_| self.close_cycle(place, &interior.marks));
+            interior
+                .exits
+                .iter()
+                .rev()
+                .for_each(|&node| self.push_frame(node));
+        }
         absorbed.len()
     }
 
@@ -184,6 +232,11 @@ impl<'g, G: MarkedGraph> SccFinder<'g, G> {
     fn make_live(&mut self, node: u32) {
         self.live.push(node);
         self.places[node as usize] = self.live.len() as u32;
+        self.push_frame(node);
+    }
+
+    #[inline]
+    fn push_frame(&mut self, node: u32) {
         let edges = self.graph.edges(node);
         self.path.push(Frame {
             next_edge: edges.start,

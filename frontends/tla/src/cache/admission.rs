@@ -37,7 +37,7 @@ pub fn time_since(start: Instant) -> Nanoseconds {
 /// What to do about a miss, and when that was decided.
 #[derive(Clone, Copy)]
 pub enum Miss {
-    Record(Instant),
+    Record(Option<Instant>),
     Sample(Instant),
     Skip,
 }
@@ -59,6 +59,8 @@ pub struct AdmissionPolicy {
     turn: u32,
     /// Of an evaluation that records nothing, which lets the caches inside it help.
     usual_cost: Option<Nanoseconds>,
+    /// What recording adds to that.
+    insertion_cost: Nanoseconds,
     lookup_cost: Nanoseconds,
     backoff: u32,
     next_backoff: u32,
@@ -73,6 +75,7 @@ impl Default for AdmissionPolicy {
             credit: FIRST_CREDIT,
             turn: 0,
             usual_cost: None,
+            insertion_cost: LEAST_INSERTION,
             lookup_cost: 0,
             backoff: 0,
             next_backoff: TRIAL,
@@ -111,7 +114,9 @@ impl AdmissionPolicy {
         self.credit_hits();
         self.turn = (self.turn + 1) % ROUND;
         if self.credit > 0 && self.turn < ROUND / 4 * 3 {
-            Miss::Record(Instant::now())
+            let is_timed = self.turn % SAMPLING_PERIOD == 1 || self.turn < SAMPLING_PERIOD;
+            self.credit -= self.insertion_cost;
+            Miss::Record(is_timed.then(Instant::now))
         } else if self.turn.is_multiple_of(SAMPLING_PERIOD) {
             Miss::Sample(Instant::now())
         } else {
@@ -122,7 +127,7 @@ impl AdmissionPolicy {
 
     #[inline]
     pub fn settle(&mut self, miss: Miss) {
-        let (Miss::Record(start) | Miss::Sample(start)) = miss else {
+        let (Miss::Record(Some(start)) | Miss::Sample(start)) = miss else {
             return;
         };
         let time = time_since(start);
@@ -130,7 +135,10 @@ impl AdmissionPolicy {
         // The thread may have been interrupted, so one measurement has only so much weight.
         let at_most = |factor| time.min(factor * usual + 2_000);
         match miss.is_admitted() {
-            true => self.credit -= (at_most(16) - usual).max(LEAST_INSERTION),
+            true => {
+                let cost = (at_most(16) - usual).max(LEAST_INSERTION);
+                self.insertion_cost = self.insertion_cost.midpoint(cost);
+            }
             false => self.usual_cost = Some((7 * usual + at_most(4)) / 8),
         }
     }

@@ -1,11 +1,13 @@
 //! One worker's caches for the expressions inside its tasks.
 
+use lasso_engine::base::words::Word;
+
 use super::admission::AdmissionPolicy;
 use super::link::Link;
 use super::tree::{Place, Tree};
 use crate::code::SiteId;
 use crate::state::Reader;
-use crate::value::{Arena, Permanent, Value};
+use crate::value::{Arena, Value};
 
 const MAX_BYTES: usize = 32 << 20;
 
@@ -58,12 +60,12 @@ impl<'a> Sites<'a> {
     }
 
     #[inline]
-    pub fn look_up(&mut self, id: SiteId, key: &[Permanent], reader: &Reader) -> Option<Value<'a>> {
+    pub fn look_up(&mut self, id: SiteId, key: &[Word], reader: &Reader) -> Option<Value<'a>> {
         let site = &mut self.sites[id.index()];
         site.drop_if_stale(reader);
         let root = match key {
             [] => site.tree.root,
-            _ => (site.tree.keyed_roots).look_up(key.len(), |index| key[index].bits()),
+            _ => (site.tree.keyed_roots).look_up(key.len(), |index| key[index]),
         };
         match site.tree.look_up(root, reader, reader.states()) {
             Link::UNKNOWN => None,
@@ -75,13 +77,7 @@ impl<'a> Sites<'a> {
 
     /// Stores a settled result, which depends on the key and on what a `reader` has recorded since
     /// that was looked up.
-    pub fn insert(
-        &mut self,
-        id: SiteId,
-        key: &[Permanent],
-        reader: Option<&Reader>,
-        value: Value<'a>,
-    ) {
+    pub fn insert(&mut self, id: SiteId, key: &[Word], reader: Option<&Reader>, value: Value<'a>) {
         let site = &mut self.sites[id.index()];
         // What was recorded before the packing grew leaves out the new nibbles.
         if reader.is_some_and(|it| site.drop_if_stale(it)) || self.bytes > MAX_BYTES {
@@ -94,7 +90,7 @@ impl<'a> Sites<'a> {
         let before = tree.bytes();
         let root = match key {
             [] => Place::Root,
-            _ => Place::Keyed(tree.keyed_roots.entry(key.len(), |index| key[index].bits())),
+            _ => Place::Keyed(tree.keyed_roots.entry(key.len(), |index| key[index])),
         };
         let (leaf, item) = match value {
             Value::FALSE => (Link::EMPTY, None),

@@ -6,7 +6,7 @@
 //! Once every variable has a value, what is left is evaluated like any other formula.
 
 use super::guards::Treatment;
-use super::{Eval, Evaluation, Visit, check_length};
+use super::{Eval, Evaluation, Mode, Visit, check_length};
 use crate::code::{Closure, Code, Env, Op, SharedClosure, VariableId};
 use crate::value::{Kind, Permanent, Value};
 
@@ -384,6 +384,16 @@ impl<'a> Evaluation<'a> {
                 value = self.heap.object(Kind::Powerset, &[self.check_set(base)?]);
             }
             _ => {}
+        }
+        // As in TLC, a large filter at the head of `Init` is applied as its elements are needed.
+        let is_first = || self.variables.next().iter().all(|&it| it == Value::NONE);
+        if value.is(Kind::Filter) && self.variables.mode() == Mode::Initial && is_first() {
+            return self.for_each(value.item(0), |ev, element| {
+                match ev.passes(element, value)? {
+                    true => ev.assign(variable, element, rest, emit),
+                    false => Ok(Flow::Nothing),
+                }
+            });
         }
         self.for_each(value, |ev, element| {
             ev.assign(variable, element, rest, emit)

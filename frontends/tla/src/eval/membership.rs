@@ -24,8 +24,24 @@ impl<'a> Evaluation<'a> {
                 return Ok(answer);
             }
         }
+        if set.is(Kind::Added)
+            && element.is_listed()
+            && let Some(answer) = self.is_in_extended(element, set)
+        {
+            return Ok(answer);
+        }
         let set = self.force(set)?;
         self.is_member(element, set)
+    }
+
+    /// For a set of bits with elements added. `None` unless one bit can tell.
+    fn is_in_extended(&mut self, element: Value<'a>, set: Value<'a>) -> Option<bool> {
+        let Some((slot, primed)) = set.as_view() else {
+            let added = set.is(Kind::Added).then(|| set.item(1).items())?;
+            let is_added = position_in(added, element).ok()?.is_ok();
+            return Some(is_added | self.is_in_extended(element, set.item(0))?);
+        };
+        self.reader.has(slot, primed, element, self.runtime.pool)
     }
 
     #[inline]

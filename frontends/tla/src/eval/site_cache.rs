@@ -5,13 +5,15 @@
 //! always that of a plain evaluation. A cache that misses too often stops recording, and so hands
 //! over to the caches inside it.
 
+use lasso_engine::base::words::Word;
+
 use super::memos::{Dependence, Stamps};
 use super::site_key::Key;
 use super::variables::Variables;
 use super::{Eval, Evaluation, Mode};
 use crate::cache::Sites;
 use crate::code::{Closure, Code, Env, Level, SiteId};
-use crate::value::{Arena, Permanent, Value};
+use crate::value::{Arena, Value};
 
 type Evaluate<'a> = fn(&mut Evaluation<'a>, &'static Code, Env<'a>) -> Eval<Value<'a>>;
 
@@ -122,7 +124,8 @@ impl<'a> Evaluation<'a> {
         let dependence = cache.dependence_if_unmodified(expression, variables, self.memos.stamps());
         let dependence = dependence.filter(|_| key.push_locals(expression, &self.memos));
         let mut failure = None;
-        let value = self.cached_by_key(site, dependence.map(|_| key.words()), true, &mut |ev| {
+        let words = key.words();
+        let value = self.cached_by_key(site, dependence.map(|_| &words[..]), true, &mut |ev| {
             // A recording starts from the key alone, so that no memo of a thunk hides a read.
             let env = match ev.reader.is_recording {
                 true => key.locals(code, &mut ev.heap),
@@ -142,7 +145,7 @@ impl<'a> Evaluation<'a> {
     pub(super) fn cached_by_key(
         &mut self,
         site: SiteId,
-        key: Option<&[Permanent]>,
+        key: Option<&[Word]>,
         reads_state: bool,
         evaluate: &mut dyn FnMut(&mut Self) -> Option<Value<'a>>,
     ) -> Option<Value<'a>> {
@@ -165,8 +168,8 @@ impl<'a> Evaluation<'a> {
             false => evaluate(self),
         };
         let sites = &mut self.site_cache.sites;
-        if let Some(value) = value.filter(|it| miss.is_admitted() && !reads_state && it.is_listed())
-        {
+        let is_kept = miss.is_admitted() && !reads_state && !self.effects.had_effect();
+        if let Some(value) = value.filter(|it| is_kept && it.is_listed()) {
             sites.insert(site, key, None, value);
         }
         sites.admission(site).settle(miss);
@@ -177,7 +180,7 @@ impl<'a> Evaluation<'a> {
     fn record_and_insert(
         &mut self,
         site: SiteId,
-        key: &[Permanent],
+        key: &[Word],
         evaluate: &mut dyn FnMut(&mut Self) -> Option<Value<'a>>,
     ) -> Option<Value<'a>> {
         let (stamps, had_effect) = (self.memos.stamps(), self.effects.had_effect());

@@ -1,5 +1,6 @@
 //! The locals that an expression sees, as words that mean the same in every evaluation.
 
+use lasso_engine::base::words::Word;
 use smallvec::SmallVec;
 
 use super::Heap;
@@ -27,8 +28,8 @@ pub struct Key {
 
 impl Key {
     #[inline]
-    pub fn words(&self) -> &[Permanent] {
-        &self.words
+    pub fn words(&self) -> SmallVec<[Word; MAX_WORDS]> {
+        self.words.iter().map(|word| word.bits()).collect()
     }
 
     /// The first word: whatever else the result depends on.

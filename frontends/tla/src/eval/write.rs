@@ -48,7 +48,14 @@ impl<'a> Evaluation<'a> {
 
     fn write_change(&mut self, slot: Slot, value: Value<'a>) -> Eval<()> {
         match self.reader.form(slot) {
-            Form::Plain(_) => self.write_whole(slot, value),
+            Form::Plain(_) => {
+                let inline =
+                    Permanent::of(value).filter(|_| !value.is_object() && !value.is_lazy());
+                let value = inline.map_or_else(|| self.storable(value), Ok)?;
+                let code = self.reader.code_for(slot, value);
+                self.reader.write_code(slot, code);
+                Ok(())
+            }
             Form::Entries { domain, slots } => {
                 let value = self.open_view(value);
                 let value = self.settle(value)?;
@@ -77,9 +84,7 @@ impl<'a> Evaluation<'a> {
     fn write_whole(&mut self, slot: Slot, value: Value<'a>) -> Eval<()> {
         let value = self.storable(value)?;
         let code = self.reader.code_for(slot, value);
-        if !matches!(self.reader.form(slot), Form::Plain(_)) {
-            self.reader.erase(slot);
-        }
+        self.reader.erase(slot);
         self.reader.write_code(slot, code);
         Ok(())
     }

@@ -8,6 +8,7 @@
 //! Invariant: equal states have equal words.
 
 mod answers;
+mod changes;
 mod content;
 mod dictionary;
 mod packing;

@@ -6,6 +6,7 @@ use std::sync::Arc;
 use lasso_engine::base::words::{Word, copy_padded};
 use rustc_hash::FxBuildHasher;
 
+use super::changes::Changes;
 use super::packing::{Admission, Members, add_bits, nibble_at};
 use super::{Answers, Form, Layout, Mask, Packing, Part, Patch, Question, Slot};
 use super::{Topic, differs};
@@ -49,8 +50,7 @@ pub struct Reader {
     pub depth: u32,
     /// The runs of nibbles that were taken to be complete.
     pub relied_on: Vec<Part>,
-    /// The step that is being written: for each word, the bits to replace and their new values.
-    changes: Vec<(Word, Word)>,
+    changes: Changes,
     evaluation: u64,
     /// For each nibble, and for the code of each slot.
     known: Vec<[Known; 3]>,
@@ -71,7 +71,7 @@ impl Reader {
             path: Vec::new(),
             depth: 0,
             relied_on: Vec::new(),
-            changes: Vec::new(),
+            changes: Changes::default(),
             evaluation: 0,
             known: Vec::new(),
             known_codes: vec![Default::default(); layout.shape.len()],
@@ -91,7 +91,9 @@ impl Reader {
     #[inline]
     pub fn begin(&mut self, states: [&[Word]; 2], is_recording: bool) {
         for (own, given) in self.words.iter_mut().zip(states) {
-            own.resize(given.len(), 0);
+            if own.len() != given.len() {
+                own.resize(given.len(), 0);
+            }
             copy_padded(own, given);
         }
         self.changes.clear();
@@ -269,6 +271,21 @@ impl Reader {
         None
     }
 
+    /// Says that a slot has been read, with all that is below it.
+    #[inline]
+    pub fn note_all_of(&mut self, slot: Slot, primed: bool) {
+        if !self.is_recording || self.whole(slot, primed).is_some() {
+            return;
+        }
+        match self.form(slot) {
+            Form::Plain(_) => {}
+            Form::Set => drop(self.note_members(slot, primed, &[])),
+            Form::Entries { slots, .. } => {
+                slots.clone().for_each(|it| self.note_all_of(it, primed))
+            }
+        }
+    }
+
     pub fn ignore(&mut self, scan: u32, bit: u32) {
         if let Asked::Scan { ignored, .. } = &mut self.path[scan as usize] {
             add_bits(ignored, bit, 1);
@@ -292,13 +309,18 @@ impl Reader {
     }
 
     /// The code of a value that is stored whole, with room made for it.
+    #[inline(always)]
     pub fn code_for(&mut self, slot: Slot, value: Permanent) -> u32 {
         let index = FxBuildHasher.hash_one((slot, value)) as usize % RECENT_CODES;
-        let recent = &mut self.recent_codes[index];
-        if (recent.0, recent.1) != (slot, value) {
-            *recent = (slot, value, self.layout.code(slot, value));
+        if (self.recent_codes[index].0, self.recent_codes[index].1) != (slot, value) {
+            self.recent_codes[index] = (slot, value, self.find_code(slot, value));
         }
-        let code = recent.2;
+        self.recent_codes[index].2
+    }
+
+    #[inline(never)]
+    fn find_code(&mut self, slot: Slot, value: Permanent) -> u32 {
+        let code = self.layout.code(slot, value);
         if !self.packing.holds(slot, code) {
             let shape = &self.layout.shape;
             self.packing = self
@@ -308,26 +330,16 @@ impl Reader {
         code
     }
 
-    #[inline]
-    fn write_bits(&mut self, first_bit: u32, mask: Word, bits: Word) {
-        let (word, shift) = (first_bit as usize / 64, first_bit % 64);
-        if self.changes.len() <= word {
-            self.changes.resize(word + 1, (0, 0));
-        }
-        let (replaced, set) = &mut self.changes[word];
-        *replaced |= mask << shift;
-        *set = *set & !(mask << shift) | bits << shift;
-    }
-
     pub fn write_member(&mut self, bit: u32, is_member: bool) {
-        self.write_bits(bit, 1, is_member.into());
+        self.changes.write(bit, 1, is_member.into());
     }
 
-    pub fn write_code(&mut self, slot: Slot, code: u32) {
+    #[inline(always)]
+    pub fn write_code(&mut self, slot: Slot, mut code: u32) {
         self.rely_on(Part::Code(slot));
-        for index in 0..self.packing.slot(slot).code.len() {
-            let nibble = self.packing.slot(slot).code[index];
-            self.write_bits(nibble * 4, 0xf, Word::from(code >> (4 * index) & 0xf));
+        for &nibble in &self.packing.slot(slot).code {
+            self.changes.write(nibble * 4, 0xf, Word::from(code & 0xf));
+            code >>= 4;
         }
     }
 
@@ -336,9 +348,8 @@ impl Reader {
         self.write_code(slot, 0);
         if let Form::Set = self.form(slot) {
             self.rely_on(Part::Members(slot));
-            for index in 0..self.packing.slot(slot).member_words.len() {
-                let (word, mask) = self.packing.slot(slot).member_words[index];
-                self.write_bits(word as u32 * 64, mask, 0);
+            for &(word, mask) in &self.packing.slot(slot).member_words {
+                self.changes.write(word as u32 * 64, mask, 0);
             }
         }
         self.layout
@@ -354,25 +365,6 @@ impl Reader {
 
     /// Ends the step that is being written. It gets at least one patch.
     pub fn finish_step(&mut self, patches: &mut Vec<Patch>) {
-        let first = patches.len();
-        for (word, (replaced, set)) in (0..).zip(self.changes.drain(..)) {
-            if replaced != 0 {
-                patches.push(Patch {
-                    keep: !replaced,
-                    set,
-                    word,
-                    ends_step: false,
-                });
-            }
-        }
-        match patches[first..].last_mut() {
-            Some(last) => last.ends_step = true,
-            None => patches.push(Patch {
-                keep: !0,
-                set: 0,
-                word: 0,
-                ends_step: true,
-            }),
-        }
+        self.changes.finish(patches);
     }
 }

@@ -29,6 +29,9 @@ pub fn infer(operation: Operation, children: &[NodeRef]) -> Facts {
         facts.size = facts.size.saturating_add(part.size);
         facts.height = facts.height.max(part.height + 1);
     }
+    if let Operation::Keyed { .. } = operation {
+        facts.size = children[0].facts.size;
+    }
     if let Operation::Memo | Operation::Once = operation {
         facts.size = 1;
         // One that reads no register runs once for all who use it, and has a cache of its own.
@@ -45,7 +48,7 @@ fn may_defer(operation: Operation, children: &[NodeRef]) -> bool {
         Operation::Index { forces } | Operation::Field { forces, .. } => {
             !forces && defers(&children[0])
         }
-        Operation::Timed(_) | Operation::Open => defers(&children[0]),
+        Operation::Timed(_) | Operation::Open | Operation::Keyed { .. } => defers(&children[0]),
         Operation::Function(_) => children[1..].iter().any(defers),
         Operation::Memo | Operation::Site | Operation::Case | Operation::Entries(_) => {
             children.iter().any(defers)

@@ -33,7 +33,7 @@ impl Register {
     }
 }
 
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub struct Registers(u64);
 
 impl Registers {
@@ -59,6 +59,10 @@ impl Registers {
 
     pub fn with(self, others: Self) -> Self {
         Self(self.0 | others.0)
+    }
+
+    pub fn among(self, others: Self) -> Self {
+        Self(self.0 & others.0)
     }
 
     pub fn without(self, register: Register) -> Self {

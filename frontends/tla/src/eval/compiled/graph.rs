@@ -7,11 +7,13 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::facts::infer;
 use super::frame::{CellId, Register};
+use super::inputs::inputs_of;
 use super::node::{ByAddress, Facts, Function, Node, NodeRef, Operation};
 use crate::code::DefinitionId;
 use crate::eval::Evaluation;
 use crate::eval::memos::Dependence;
 use crate::eval::site_cache::Usage;
+use crate::state::Form;
 
 /// A node up to this size is evaluated about as fast as it is looked up.
 const MAX_UNTABLED: u32 = 5;
@@ -118,14 +120,35 @@ impl Graph {
     pub(super) fn site(&mut self, ev: &mut Evaluation, node: NodeRef, is_pair: bool) -> NodeRef {
         let is_cached = matches!(
             node.operation,
-            Operation::Site | Operation::Memo | Operation::Plain { .. } | Operation::Selection(_)
+            Operation::Site
+                | Operation::Memo
+                | Operation::Plain { .. }
+                | Operation::Selection(_)
+                | Operation::Keyed { .. }
         );
         let can_be_keyed = is_pair || node.facts.dependence < Dependence::Next;
         let is_worthwhile = node.facts.may_loop && !node.facts.is_constant() && !is_cached;
-        match is_worthwhile && can_be_keyed && ev.site_cache.is_enabled() {
-            true => self.intern(ev, Operation::Site, &[node]),
-            false => node,
+        if !(is_worthwhile && can_be_keyed && ev.site_cache.is_enabled()) {
+            return node;
         }
+        let site = self.intern(ev, Operation::Site, &[node]);
+        let reads_state = node.facts.dependence != Dependence::Nothing;
+        let Some(inputs) = reads_state.then(|| inputs_of(node)).flatten() else {
+            return site;
+        };
+        let is_read_whole = |input: &NodeRef| match (input.operation, node.operation) {
+            (Operation::View(slot, _), _) if matches!(ev.reader.form(slot), Form::Plain(_)) => true,
+            (_, Operation::Map { .. }) if inputs.len() == 1 => {
+                node.children[1].facts.dependence == Dependence::Nothing
+            }
+            (operation, _) => matches!(operation, Operation::Register(_, None)),
+        };
+        let reads_all = inputs.iter().all(is_read_whole);
+        self.intern(
+            ev,
+            Operation::Keyed { reads_all },
+            &[&[site], &inputs[..]].concat(),
+        )
     }
 
     /// Evaluates now what is constant and sure to be quick.
@@ -163,7 +186,9 @@ impl Graph {
                 let facts = infer(operation, children);
                 let slot = match operation {
                     Operation::Memo => ev.frame.add_cell().0,
-                    Operation::Site => ev.site_cache.add_site().index() as u32,
+                    Operation::Site | Operation::Keyed { .. } => {
+                        ev.site_cache.add_site().index() as u32
+                    }
                     Operation::Selection(_) => {
                         ev.frame.selections.push(Vec::new());
                         ev.frame.selections.len() as u32 - 1

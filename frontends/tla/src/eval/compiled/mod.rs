@@ -10,6 +10,7 @@
 mod facts;
 mod frame;
 mod graph;
+mod inputs;
 mod lower;
 mod node;
 mod run;

@@ -114,6 +114,11 @@ pub enum Operation {
     /// Of one or two registers, and no variable.
     Table([Register; 2]),
     Timed(DefinitionId),
+    /// The value of the first child, looked up by those of the others. If it `reads_all` of them in
+    /// any case, a recording loses nothing by that.
+    Keyed {
+        reads_all: bool,
+    },
 
     Junction(Junction),
     Not,

@@ -7,7 +7,8 @@ use std::ops::Range;
 
 use super::block::{BLOCK, mask_of};
 use super::lookups::{Batch, Finding, Lookups, Wanted};
-use super::{Group, TaskOutput};
+use super::{Group, TaskCache, TaskOutput};
+use crate::cache::Link;
 use crate::eval::{Evaluator, Mode};
 use crate::state::{Items, MAX_ITEMS, Patch, ones};
 
@@ -42,7 +43,8 @@ pub struct Workspace {
 /// What is left to do for one item after another.
 #[derive(Default)]
 struct Unknown {
-    items: Vec<usize>,
+    /// The upper half of each is room for a key to sort it by.
+    items: Vec<u64>,
     /// For each item of the batch and each block, the tasks. All zero between batches.
     masks: Vec<u64>,
     blocks: usize,
@@ -82,6 +84,9 @@ impl Group {
         unknown.masks.resize(size, 0);
         unknown.items.clear();
         unknown.blocks = self.blocks.len();
+        let is_blank =
+            |it: &TaskCache| it.tree.root == Link::UNKNOWN && !matches!(it.split, Some(Some(_)));
+        let knows_nothing = self.caches.iter().all(is_blank);
         for (first, items) in (0..).step_by(MAX_ITEMS).zip(batch.items.chunks(MAX_ITEMS)) {
             let (all, mut left, reader) = (mask_of(0..items.len()), 0, evaluator.reader());
             let mut note = |finding: Finding| match finding {
@@ -97,14 +102,16 @@ impl Group {
                     left |= missed;
                 }
             };
-            if items.len() < MIN_ITEMS {
+            if items.len() < MIN_ITEMS || knows_nothing {
                 note(Finding::Unknown(0..self.tasks.len(), all));
             } else {
                 let part = Batch { items, ..batch };
                 lookups.load(part, self.mode, reader);
                 self.look_up_all((reader, part, lookups), all, wanted, &mut note);
             }
-            unknown.items.extend(ones(left).map(|item| first + item));
+            unknown
+                .items
+                .extend(ones(left).map(|item| (first + item) as u64));
         }
         self.finish_in_turn(evaluator, batch, unknown, wanted, report)
     }
@@ -119,13 +126,15 @@ impl Group {
     ) -> Option<bool> {
         if self.mode == Mode::Pair {
             // The steps out of one state share what they find of it.
-            (unknown.items).sort_by_key(|&item| batch.sources[batch.items[item] as usize]);
+            let source = |item: u64| u64::from(batch.sources[batch.items[item as usize] as usize]);
+            (unknown.items.iter_mut()).for_each(|item| *item |= source(*item) << 32);
+            unknown.items.sort_unstable();
         }
         let mut is_in_order = true;
         for index in 0..unknown.items.len() {
-            let item = unknown.items[index];
+            let item = unknown.items[index] as u32 as usize;
             let (states, tasks) = (batch.get(item, self.mode), unknown.of(item));
-            let take_tasks = |block: usize| tasks[block];
+            let take_tasks = |block: usize| std::mem::take(&mut tasks[block]);
             let ending = self.run_among(take_tasks, evaluator, states, |output| {
                 let TaskOutput {
                     task,
@@ -146,10 +155,13 @@ impl Group {
                 });
                 (wanted == Wanted::All).then_some(()).ok_or(Ending::Output)
             });
-            tasks.fill(0);
-            if let Err(Ending::Failure) = ending {
-                unknown.masks.clear();
-                return None;
+            match ending {
+                Ok(()) => {}
+                Err(Ending::Output) => tasks.fill(0),
+                Err(Ending::Failure) => {
+                    unknown.masks.clear();
+                    return None;
+                }
             }
         }
         Some(is_in_order)

@@ -153,7 +153,7 @@ impl Group {
     #[inline(always)]
     fn run_among<E>(
         &mut self,
-        tasks: impl Fn(usize) -> u64,
+        mut tasks: impl FnMut(usize) -> u64,
         evaluator: &mut Evaluator,
         states: [&[Word]; 2],
         mut report: impl FnMut(TaskOutput<'_>) -> Result<(), E>,

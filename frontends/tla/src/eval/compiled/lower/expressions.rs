@@ -220,6 +220,11 @@ impl Lowering<'_, '_> {
         let is_strict = matches!(self.ev.runtime.natives[call.index()].run, Run::Strict(_));
         if call.effect != Effect::None || text.code.facts.effect != Effect::None {
             self.give_up()
+        } else if self.ev.runtime.natives[call.index()].name == "Assert" {
+            // The plain evaluator reports one that fails.
+            let condition = self.lower(&text.arg(0), how.value());
+            let parts = vec![condition, self.boolean(true), self.give_up()];
+            self.case(parts)
         } else if !is_strict || self.ev.watch_distrusting(call.index()).is_some() {
             self.plain(text, how.value())
         } else if text.args().any(|arg| self.is_operator(&arg)) {
@@ -342,7 +347,9 @@ impl Lowering<'_, '_> {
 
 fn parts_of_tuple(node: NodeRef) -> Option<NodeRef> {
     match node.operation {
-        Operation::Memo | Operation::Site => parts_of_tuple(node.children[0]),
+        Operation::Memo | Operation::Site | Operation::Keyed { .. } => {
+            parts_of_tuple(node.children[0])
+        }
         Operation::Entries(Permanent::TUPLE) => Some(node),
         _ => None,
     }

@@ -116,6 +116,7 @@ pub fn is_seldom_symbolic(set: NodeRef) -> bool {
     match set.operation {
         Operation::Memo
         | Operation::Site
+        | Operation::Keyed { .. }
         | Operation::Table(_)
         | Operation::Force
         | Operation::Filter(_) => is_seldom_symbolic(set.children[0]),

@@ -62,10 +62,12 @@ impl Lowering<'_, '_> {
                 self.parts(node, it)
             }
             // Its parts may have better caches of their own, or need none.
-            Operation::Site => match self.parts_until(node.children[0], decisive) {
-                parts if parts.len() > 1 => parts,
-                _ => vec![node],
-            },
+            Operation::Site | Operation::Keyed { .. } => {
+                match self.parts_until(node.children[0], decisive) {
+                    parts if parts.len() > 1 => parts,
+                    _ => vec![node],
+                }
+            }
             _ => vec![node],
         }
     }
@@ -89,7 +91,9 @@ impl Lowering<'_, '_> {
 
 fn is_boolean(node: NodeRef) -> bool {
     match node.operation {
-        Operation::Memo | Operation::Site | Operation::Table(_) => is_boolean(node.children[0]),
+        Operation::Memo | Operation::Site | Operation::Table(_) | Operation::Keyed { .. } => {
+            is_boolean(node.children[0])
+        }
         Operation::Constant(value) => value.get().as_boolean().is_some(),
         Operation::Junction(_) | Operation::Quantifier { .. } | Operation::Not => true,
         Operation::Equal(_) | Operation::FieldIs(..) | Operation::Compare(..) => true,

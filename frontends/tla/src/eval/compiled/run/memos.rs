@@ -1,5 +1,6 @@
 //! The nodes that keep their child's value: for a binding, for the run, or in a cache.
 
+use lasso_engine::base::words::Word;
 use smallvec::SmallVec;
 
 use super::Outcome;
@@ -8,12 +9,13 @@ use crate::eval::Evaluation;
 use crate::eval::compiled::frame::{Cell, CellId};
 use crate::eval::compiled::node::Node;
 use crate::eval::memos::{Dependence, Stamp};
-use crate::value::{Kind, Permanent, Value};
+use crate::state::{Reader, word_at};
+use crate::value::{Kind, Value};
 
 const MAX_KEY_WORDS: usize = 256;
 
-/// What the registers of a node hold, as words that mean the same in every evaluation.
-type Key = SmallVec<[Permanent; 32]>;
+/// Values, as words that mean the same in every evaluation.
+type Key = SmallVec<[Word; 32]>;
 
 #[inline(always)]
 pub fn memo<'a>(node: &Node, ev: &mut Evaluation<'a>) -> Outcome<'a> {
@@ -79,39 +81,89 @@ fn consult<'a>(
     site: SiteId,
     reads_state: bool,
 ) -> Outcome<'a> {
-    let evaluate = &mut |ev: &mut _| node.children[0].run(ev);
-    if node.facts.registers.is_empty() {
-        return ev.cached_by_key(site, Some(&[]), reads_state, evaluate);
-    }
     let mut key = Key::new();
-    let mut values = node
-        .facts
-        .registers
-        .iter()
-        .map(|it| ev.frame.binding(it).value);
-    let key = values
-        .all(|value| push(&mut key, value))
-        .then_some(&key[..]);
-    ev.cached_by_key(site, key, reads_state, evaluate)
+    start_key(&mut key, node, ev);
+    let mut registers = node.facts.registers.iter();
+    let is_keyed = registers.all(|it| push(&mut key, ev.frame.binding(it).value, &mut push_handle));
+    let key = is_keyed.then_some(&key[..]);
+    ev.cached_by_key(site, key, reads_state, &mut |ev| node.children[0].run(ev))
+}
+
+#[inline(never)]
+pub fn keyed<'a>(node: &Node, ev: &mut Evaluation<'a>, reads_all: bool) -> Outcome<'a> {
+    let site = SiteId::new(node.slot() as usize);
+    match ev.site_cache.is_worth_consulting(site, !reads_all) {
+        true => consult_by_inputs(node, ev, site),
+        false => node.children[0].run(ev),
+    }
+}
+
+#[inline(never)]
+fn consult_by_inputs<'a>(node: &Node, ev: &mut Evaluation<'a>, site: SiteId) -> Outcome<'a> {
+    let (mut key, height) = (Key::new(), ev.heap.height());
+    start_key(&mut key, node, ev);
+    let is_keyed = node.children[1..].iter().all(|input| {
+        let Some(value) = input.get(ev) else {
+            ev.recover(height);
+            return false;
+        };
+        push(&mut key, value, &mut |key, view| {
+            push_bits(key, view, &mut ev.reader)
+        })
+    });
+    let key = is_keyed.then_some(&key[..]);
+    ev.cached_by_key(site, key, false, &mut |ev| node.children[0].run(ev))
+}
+
+#[inline(always)]
+fn start_key(key: &mut Key, node: &Node, ev: &Evaluation) {
+    // What is an error elsewhere may be false here.
+    if ev.is_lenient && node.facts.dependence == Dependence::Next {
+        key.push(Value::TUPLE.bits());
+    }
 }
 
 /// False if the value cannot be encoded, or not briefly.
-#[inline]
-fn push(key: &mut Key, value: Value) -> bool {
-    match Permanent::of(value) {
-        Some(permanent) => {
-            key.push(permanent);
-            true
-        }
-        None => push_object(key, value),
+#[inline(always)]
+fn push(key: &mut Key, value: Value, push_view: &mut impl FnMut(&mut Key, Value)) -> bool {
+    if value.as_view().is_some() {
+        push_view(key, value);
+    } else if value.is_permanent() {
+        key.push(value.bits());
+    } else {
+        return push_object(key, value, push_view);
     }
+    true
 }
 
-fn push_object(key: &mut Key, object: Value) -> bool {
+fn push_object(key: &mut Key, object: Value, push_view: &mut impl FnMut(&mut Key, Value)) -> bool {
     let (kind, items) = (object.kind(), object.items());
     let is_encoded =
         (kind <= Kind::Interval || kind == Kind::Draft) && key.len() + items.len() < MAX_KEY_WORDS;
-    key.push(Permanent::NONE);
-    key.push(Permanent::count(items.len() << 8 | kind as usize));
-    is_encoded && items.iter().all(|&item| push(key, item))
+    key.push(Value::NONE.bits());
+    key.push((items.len() << 8 | kind as usize) as Word);
+    is_encoded && items.iter().all(|&item| push(key, item, push_view))
+}
+
+/// For a cache that asks the state what the view stands for.
+#[inline(always)]
+fn push_handle(key: &mut Key, view: Value) {
+    key.push(view.bits());
+}
+
+/// The slot, how many words follow, and its bits in those.
+#[inline(always)]
+fn push_bits(key: &mut Key, view: Value, reader: &mut Reader) {
+    let Some((slot, primed)) = view.as_view() else {
+        return;
+    };
+    reader.note_all_of(slot, primed);
+    let (mask, state) = (
+        &reader.packing.slot(slot).mask,
+        reader.states()[usize::from(primed)],
+    );
+    key.push(view.bits() | (mask.len() as Word) << 32);
+    for (index, mask) in mask.iter().enumerate() {
+        key.push(word_at(state, index) & mask);
+    }
 }

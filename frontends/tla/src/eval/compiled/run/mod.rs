@@ -63,6 +63,7 @@ impl Node {
             Operation::Memo => memos::recall(self, ev),
             Operation::Once => memos::once(self, ev),
             Operation::Site => memos::site(self, ev),
+            Operation::Keyed { reads_all } => memos::keyed(self, ev, *reads_all),
             Operation::Table(registers) => table::look_up(self, ev, *registers),
             Operation::Timed(definition) => calls::timed(self, ev, *definition),
 
