@@ -40,6 +40,15 @@ pub fn copy_padded(to: &mut [Word], from: &[Word]) {
     }
 }
 
+/// Makes `to` a copy of `from`, quickly if it has that length already.
+#[inline(always)]
+pub fn assign(to: &mut Vec<Word>, from: &[Word]) {
+    if to.len() != from.len() {
+        to.resize(from.len(), 0);
+    }
+    copy_padded(to, from);
+}
+
 /// Whether two slices are the same state, which they can be at different lengths.
 #[inline(always)]
 pub fn same_state(left: &[Word], right: &[Word]) -> bool {

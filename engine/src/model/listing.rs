@@ -1,8 +1,6 @@
 //! Steps and whole state graphs as plain lists, for uses where speed is not the point.
 
 use indexmap::IndexMap;
-use rand::Rng;
-use rand::rngs::SmallRng;
 
 use super::atoms::AtomSet;
 use super::{ActionId, DynSink, Model, Sink, Step};
@@ -31,8 +29,6 @@ pub(crate) struct Listing {
     pub atoms: AtomSet,
     pub steps: Vec<Listed>,
     pub stutters: bool,
-    /// Given if any one step will do.
-    pub random: Option<SmallRng>,
 }
 
 impl Sink for Listing {
@@ -60,14 +56,6 @@ impl Sink for Listing {
 
     fn stutter(&mut self) {
         self.stutters = true;
-    }
-
-    fn pick(&mut self, count: usize) -> Option<usize> {
-        let random = self
-            .random
-            .as_mut()
-            .filter(|_| self.steps.is_empty() && count > 0)?;
-        Some(random.random_range(0..count))
     }
 
     fn level(&self) -> u32 {

@@ -53,6 +53,9 @@ pub trait Codec: Send {
 
     fn import(&mut self, state: &[Word]) -> &[Word];
 
+    /// Has the next exports start from a state that was imported, given in both encodings.
+    fn rebase(&mut self, own: &[Word], shared: &[Word]);
+
     /// What the failed exports need, or a part of it.
     fn take_delta(&mut self) -> Vec<u8>;
 }

@@ -2,6 +2,9 @@
 
 use std::ops::Range;
 
+use rand::Rng;
+use rand::rngs::SmallRng;
+
 use super::tree::Keyed;
 use crate::base::progress::Counts;
 use crate::base::words::Word;
@@ -106,6 +109,8 @@ pub(super) struct Successors {
     pub list: Vec<Successor>,
     pub atoms: AtomSet,
     pub stutters: bool,
+    /// Given if any one step will do.
+    pub random: Option<SmallRng>,
 }
 
 impl Successors {
@@ -115,11 +120,16 @@ impl Successors {
         state: &[Word],
         level: u32,
     ) -> Result<(), Stage> {
+        self.start(level);
+        explorer.expand(state, self)
+    }
+
+    #[inline]
+    pub fn start(&mut self, level: u32) {
         (self.level, self.stutters) = (level, false);
         self.words.clear();
         self.list.clear();
         self.atoms.clear();
-        explorer.expand(state, self)
     }
 
     pub fn target(&self, index: usize) -> Keyed<'_> {
@@ -157,6 +167,12 @@ impl Sink for Successors {
 
     fn needs_all_steps(&mut self) -> bool {
         !self.accepts_ample_steps
+    }
+
+    fn pick(&mut self, count: usize) -> Option<usize> {
+        let is_open = self.list.is_empty() && count > 0;
+        let random = self.random.as_mut().filter(|_| is_open)?;
+        Some(random.random_range(0..count))
     }
 
     fn level(&self) -> u32 {

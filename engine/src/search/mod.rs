@@ -11,3 +11,4 @@ pub(crate) mod run;
 mod shorten;
 pub mod simulate;
 mod tree;
+mod walk;

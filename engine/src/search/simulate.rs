@@ -11,11 +11,15 @@ use rand::{Rng, SeedableRng};
 use rayon::prelude::*;
 use rustc_hash::FxBuildHasher;
 
+use super::explorer::Successors;
+use super::tree::Keyed;
+use super::walk::Walk;
 use crate::base::budget::Stop;
 use crate::base::progress::{Counts, Phase, Progress};
 use crate::base::words::{Word, trimmed};
 use crate::graph::{Edge, Graph, LabelId, StateId};
 use crate::liveness::Plan;
+use crate::model::atoms::AtomSet;
 use crate::model::listing::{Listed, Listing};
 use crate::model::{DynSink, Fault, Model};
 use crate::verdict::replay::{Replay, Site, Trace, Visited};
@@ -81,22 +85,12 @@ struct Simulator<'a, M> {
     recorder: Option<Recorder<'a>>,
 }
 
-/// The states of a walk, in order. Each follows the one before.
-#[derive(Default)]
-struct Walk(Vec<Listed>);
-
-impl Visited for Walk {
-    fn state(&self, state: StateId) -> &[Word] {
-        &self.0[state.0 as usize].words
-    }
-
-    fn key(&self, state: StateId) -> &[Word] {
-        self.0[state.0 as usize].key()
-    }
-
-    fn parent(&self, state: StateId) -> Option<StateId> {
-        state.0.checked_sub(1).map(StateId)
-    }
+/// What a walk has seen of one of its states.
+struct Labels {
+    of_state: AtomSet,
+    stutters: bool,
+    /// Of the step that it took from there.
+    of_step: AtomSet,
 }
 
 /// How a walk failed, if it did.
@@ -153,7 +147,7 @@ impl<M: Model> Simulator<'_, M> {
                 ),
             };
             for (failure, walk) in results {
-                let length = walk.0.len();
+                let length = walk.len();
                 counts.distinct += 1;
                 counts.generated += length as u64;
                 counts.depth = counts.depth.max(length as u32);
@@ -173,8 +167,7 @@ impl<M: Model> Simulator<'_, M> {
         let Some(recorder) = self.recorder else {
             return Ok(true);
         };
-        let last = StateId(walk.0.len() as u32 - 1);
-        let states = Replay::new(self.model, walk).path_to(last)?;
+        let states = Replay::new(self.model, walk).path_to(walk.last())?;
         Ok(recorder(&Trace::finite(states)))
     }
 
@@ -191,40 +184,50 @@ impl<M: Model> Simulator<'_, M> {
             .wrapping_mul(0x9e37_79b9_7f4a_7c15)
             .wrapping_add(number);
         let mut random = SmallRng::seed_from_u64(seed);
-        let mut walk = Walk(vec![initial[random.random_range(0..initial.len())].clone()]);
-        let (mut expansions, has_no_property) = (Vec::new(), self.task.properties.is_empty());
+        let (mut walk, first) = (
+            Walk::default(),
+            &initial[random.random_range(0..initial.len())],
+        );
+        walk.push(Keyed {
+            state: &first.words,
+            key: Some(first.key()),
+        });
+        let (mut labels, has_no_property) = (Vec::new(), self.task.properties.is_empty());
+        let mut steps = Successors::default();
+        steps.random = has_no_property.then(|| SmallRng::from_rng(&mut random));
         loop {
-            let (last, level) = (StateId(walk.0.len() as u32 - 1), walk.0.len() as u32);
-            let counts = Counts {
+            let (last, level) = (walk.last(), walk.len() as u32);
+            steps.start(level);
+            steps.counts = Counts {
                 distinct: number + 1,
                 generated: before.generated + u64::from(level),
                 ..before
-            };
-            let mut listing = Listing {
-                level,
-                counts,
-                random: has_no_property.then(|| SmallRng::from_rng(&mut random)),
-                ..Listing::default()
             };
             let state = walk.state(last);
             let result = match self.model.inspect(worker, state, level) {
                 Ok(()) => self
                     .model
-                    .expand(worker, state, &mut DynSink(&mut listing))
+                    .expand(worker, state, &mut DynSink(&mut steps))
                     .map_err(|fault| (Site::Expanding(last), fault)),
                 Err(reason) => Err((Site::Inspecting(last), reason.into())),
             };
             if let Err((site, fault)) = result {
                 return (Some(self.fault(&walk, site, fault)), walk);
             }
-            let mut steps = std::mem::take(&mut listing.steps);
-            expansions.extend((!has_no_property).then_some(listing));
             let is_stopped = self.progress.budget.cause_to_stop().is_some();
-            if steps.is_empty() || level >= self.simulation.depth || is_stopped {
-                return (self.lasso(&walk, &expansions).transpose(), walk);
+            let goes_on = !steps.list.is_empty() && level < self.simulation.depth && !is_stopped;
+            let taken = goes_on.then(|| random.random_range(0..steps.list.len()));
+            if !has_no_property {
+                labels.push(Labels {
+                    of_state: steps.atoms.clone(),
+                    stutters: steps.stutters,
+                    of_step: taken.map_or_else(AtomSet::new, |it| steps.list[it].atoms.clone()),
+                });
             }
-            walk.0
-                .push(steps.swap_remove(random.random_range(0..steps.len())));
+            let Some(taken) = taken else {
+                return (self.lasso(&walk, &labels).transpose(), walk);
+            };
+            walk.push(steps.target(taken));
         }
     }
 
@@ -242,7 +245,7 @@ impl<M: Model> Simulator<'_, M> {
     fn lasso(
         &self,
         walk: &Walk,
-        expansions: &[Listing],
+        labels: &[Labels],
     ) -> Result<Option<Verdict<M::Reason>>, Undecided> {
         if self.task.properties.is_empty() {
             return Ok(None);
@@ -252,38 +255,33 @@ impl<M: Model> Simulator<'_, M> {
         // For each distinct state: where it first comes in the walk, and its edges.
         let mut nodes = IndexMap::<&[Word], (usize, Vec<Edge>), FxBuildHasher>::default();
         let mut previous: Option<usize> = None;
-        for (position, step) in walk.0.iter().enumerate() {
-            let entry = nodes.entry(trimmed(&step.words));
+        for position in 0..walk.len() {
+            let entry = nodes.entry(trimmed(walk.state(StateId(position as u32))));
             let node = entry.index();
             entry.or_insert((position, Vec::new()));
             if let Some(source) = previous.replace(node) {
                 let edge = Edge {
                     target: StateId(node as u32),
-                    label: graph.edge_labels.intern(&step.atoms),
+                    label: graph.edge_labels.intern(&labels[position - 1].of_step),
                 };
                 nodes[source].1.push(edge);
             }
         }
         for ((position, edges), node) in nodes.values().zip(0..) {
-            let Listing {
-                atoms, stutters, ..
-            } = &expansions[*position];
+            let Labels {
+                of_state, stutters, ..
+            } = &labels[*position];
             let stutter = stutters.then_some(Edge {
                 target: StateId(node),
                 label: LabelId::EMPTY,
             });
-            let label = graph.state_labels.intern(atoms);
+            let label = graph.state_labels.intern(of_state);
             graph.push_state(label, edges.iter().copied().chain(stutter));
         }
         let Some((property, lasso)) = self.plan.find_violation(&graph).map_err(limit)? else {
             return Ok(None);
         };
-        let distinct = Walk(
-            nodes
-                .values()
-                .map(|(position, _)| walk.0[*position].clone())
-                .collect(),
-        );
+        let distinct = walk.only(nodes.values().map(|(position, _)| *position));
         let trace = Replay::new(self.model, &distinct).lasso(
             &graph,
             &lasso,

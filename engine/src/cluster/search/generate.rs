@@ -15,8 +15,9 @@ use crate::base::words::Word;
 use crate::cluster::net::GlobalId;
 use crate::graph::StateId;
 use crate::model::Model;
-use crate::model::portable::Portable;
-use crate::search::bfs::Store;
+use crate::model::batch::BATCH_STATES;
+use crate::model::portable::{Portable, imported};
+use crate::search::bfs::{Records, Store};
 use crate::verdict::ClusterError;
 use crate::verdict::replay::{Site, Visited};
 
@@ -97,40 +98,79 @@ struct Expander<'a, M> {
 impl<M: Model> Expander<'_, M> {
     fn run(&self, worker: &mut M::Worker, slice: &mut Slice) -> Option<RankedFault> {
         let mut sources = std::mem::take(&mut slice.sources);
-        let mut words = Vec::new();
-        let is_chosen =
-            |it: &&mut Source| self.again.is_none_or(|all| all.contains(&it.own_offset));
-        let mut chosen = sources.iter_mut().filter(is_chosen);
-        let fault = chosen.find_map(|source| {
-            *source = Source::at(source.offset, source.own_offset, slice.step_count());
-            let index = self.first.index + source.own_offset;
-            let mut state = self.store.state(StateId(index));
-            if let Some(codec) = &mut slice.codec {
-                words.clear();
-                words.extend_from_slice(codec.import(state));
-                state = &words;
+        let mut own = Records::default();
+        let fault = sources.chunks_mut(BATCH_STATES).find_map(|batch| {
+            own.clear();
+            for source in &*batch {
+                own.push(imported(&mut slice.codec, self.state_of(source)));
             }
-            let (place, offset) = (
-                GlobalId {
-                    index,
-                    ..self.first
-                },
-                source.offset,
-            );
-            if self.again.is_none() && self.model.inspect(worker, state, self.level).is_err() {
-                return Some(RankedFault::new(offset, Site::Inspecting(place)));
-            }
-            let mut sink = SliceSink {
-                slice,
-                source,
-                level: self.level,
-                keeps_edges: self.keeps_edges,
-                needs_all_steps: self.again.is_some(),
+            let expanded = (self.again.is_none())
+                .then(|| {
+                    self.model
+                        .expand_batch(worker, own.states(0..batch.len()), self.level)
+                })
+                .flatten();
+            let Some(expanded) = expanded else {
+                let mut pairs = batch.iter_mut().enumerate();
+                return pairs.find_map(|(nth, it)| self.expand(worker, own.get(nth), slice, it));
             };
-            self.model.expand(worker, state, &mut sink).err()?;
-            Some(RankedFault::new(offset + 1, Site::Expanding(place)))
+            for (nth, source) in batch.iter_mut().enumerate() {
+                expanded.send(nth, &mut self.sink(own.get(nth), slice, source));
+            }
+            None
         });
         slice.sources = sources;
         fault
+    }
+
+    fn state_of(&self, source: &Source) -> &[Word] {
+        self.store
+            .state(StateId(self.first.index + source.own_offset))
+    }
+
+    /// `state` is the source's, in the model's own words.
+    fn sink<'s>(
+        &self,
+        state: &[Word],
+        slice: &'s mut Slice,
+        source: &'s mut Source,
+    ) -> SliceSink<'s> {
+        *source = Source::at(source.offset, source.own_offset, slice.step_count());
+        if let Some(codec) = &mut slice.codec {
+            codec.rebase(state, self.state_of(source));
+        }
+        SliceSink {
+            slice,
+            source,
+            level: self.level,
+            keeps_edges: self.keeps_edges,
+            needs_all_steps: self.again.is_some(),
+        }
+    }
+
+    fn expand(
+        &self,
+        worker: &mut M::Worker,
+        state: &[Word],
+        slice: &mut Slice,
+        source: &mut Source,
+    ) -> Option<RankedFault> {
+        if self
+            .again
+            .is_some_and(|all| !all.contains(&source.own_offset))
+        {
+            return None;
+        }
+        let (index, offset) = (self.first.index + source.own_offset, source.offset);
+        let place = GlobalId {
+            index,
+            ..self.first
+        };
+        let mut sink = self.sink(state, slice, source);
+        if self.again.is_none() && self.model.inspect(worker, state, self.level).is_err() {
+            return Some(RankedFault::new(offset, Site::Inspecting(place)));
+        }
+        self.model.expand(worker, state, &mut sink).err()?;
+        Some(RankedFault::new(offset + 1, Site::Expanding(place)))
     }
 }

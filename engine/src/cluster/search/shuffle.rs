@@ -1,5 +1,7 @@
 //! Steps on their way between processes, and their merging into the order of one worker.
 
+use std::hint::select_unpredictable;
+
 use super::source::Source;
 use crate::base::words::{Word, hash_state};
 use crate::model::atoms::AtomSet;
@@ -23,6 +25,9 @@ pub fn owner_of(key: &[Word], processes: usize) -> usize {
 pub struct Header(pub Word);
 
 impl Header {
+    /// Comes after all others.
+    const NONE: Self = Self(Word::MAX);
+
     #[inline(always)]
     pub fn new(source: &Source, ordinal: u32) -> Self {
         let step = Word::from(source.offset) << ORDINAL_BITS | Word::from(ordinal);
@@ -67,8 +72,8 @@ impl<'a> Packet<'a> {
     }
 
     #[inline(always)]
-    fn next_offset(&self) -> Option<u32> {
-        self.rest.first().map(|&word| Header(word).offset())
+    fn next_header(&self) -> Header {
+        self.rest.first().map_or(Header::NONE, |&word| Header(word))
     }
 }
 
@@ -99,27 +104,30 @@ impl StepOrigins {
         self.headers.clear();
         self.senders.clear();
         let atoms = AtomSet::new();
+        // Whose step is next cannot be foreseen, so it is chosen without a branch.
+        let mut heads = Vec::from_iter(packets.iter().map(Packet::next_header));
         loop {
-            let offsets = packets
+            let earlier = |best: (Header, usize), other: (Header, usize)| {
+                select_unpredictable(other.0 < best.0, other, best)
+            };
+            let (header, sender) = heads
                 .iter()
-                .map(|packet| packet.next_offset().unwrap_or(end));
-            let earliest = offsets.zip(0..).min().filter(|&(offset, _)| offset < end);
-            let Some((offset, sender)) = earliest else {
+                .copied()
+                .zip(0..)
+                .fold((Header::NONE, 0), earlier);
+            let packet = &mut packets[sender];
+            let Some((_, key, target)) = packet.next().filter(|_| header.offset() < end) else {
                 return;
             };
-            let packet: &mut Packet<'_> = &mut packets[sender];
-            while packet.next_offset() == Some(offset)
-                && let Some((header, key, target)) = packet.next()
-            {
-                self.headers.push(header);
-                self.senders.push(sender as u8);
-                chunk.push(Step {
-                    target: if target.is_empty() { key } else { target },
-                    key: (!target.is_empty()).then_some(key),
-                    action: ActionId::default(),
-                    atoms: &atoms,
-                });
-            }
+            heads[sender] = packet.next_header();
+            self.headers.push(header);
+            self.senders.push(sender as u8);
+            chunk.push(Step {
+                target: if target.is_empty() { key } else { target },
+                key: (!target.is_empty()).then_some(key),
+                action: ActionId::default(),
+                atoms: &atoms,
+            });
         }
     }
 }

@@ -2,9 +2,10 @@
 
 use super::shuffle::{Header, Packet, owner_of};
 use super::source::Source;
-use crate::base::words::Word;
+use crate::base::words::{Word, with_width};
 use crate::graph::LabelId;
 use crate::model::atoms::AtomSet;
+use crate::model::batch::States;
 use crate::model::portable::{Codebook, Codec};
 use crate::model::{ActionId, Sink, Step};
 use crate::search::bfs::{LocalLabels, Records};
@@ -111,19 +112,26 @@ impl Slice {
         let expected = keys.len() / processes * 5 / 4;
         let mut packets = Vec::from_iter((0..processes).map(|_| Packet::start(widths, expected)));
         self.owners.clear();
-        for source in self.sources.iter().filter(|source| is_chosen(source)) {
-            for (step, ordinal) in source.steps.clone().zip(0..) {
-                let key = keys.get(step as usize);
-                let owner = owner_of(key, processes);
-                let packet = &mut packets[owner];
-                packet.push(Header::new(source, ordinal).0);
-                packet.extend(key.iter().copied());
-                if let Some(targets) = targets {
-                    packet.extend_from_slice(targets.get(step as usize));
+        let (owners, keys) = (&mut self.owners, keys.states(0..keys.len()));
+        with_width(
+            keys.width,
+            #[inline(always)]
+            |width| {
+                for source in self.sources.iter().filter(|source| is_chosen(source)) {
+                    for (step, ordinal) in source.steps.clone().zip(0..) {
+                        let key = States { width, ..keys }.get(step as usize);
+                        let (owner, header) =
+                            (owner_of(key, processes), Header::new(source, ordinal));
+                        let packet = &mut packets[owner];
+                        packet.extend(std::iter::once(header.0).chain(key.iter().copied()));
+                        if let Some(targets) = targets {
+                            packet.extend_from_slice(targets.get(step as usize));
+                        }
+                        owners.push(owner as u8);
+                    }
                 }
-                self.owners.push(owner as u8);
-            }
-        }
+            },
+        );
         packets
     }
 }

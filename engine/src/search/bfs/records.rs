@@ -1,9 +1,11 @@
 //! Word slices stored side by side, each padded with zeros to the length of the longest.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use crate::base::budget::{Scratch, SpillVec};
 use crate::base::words::{Word, copy_padded, trimmed};
+use crate::model::batch::States;
 
 const SPARE_RECORDS: usize = 32;
 
@@ -39,6 +41,13 @@ impl Records {
     #[inline]
     pub fn words(&self) -> &[Word] {
         &self.words[..self.len * self.stride]
+    }
+
+    #[inline]
+    pub fn states(&self, range: Range<usize>) -> States<'_> {
+        let width = self.stride;
+        let words = &self.words[range.start * width..range.end * width];
+        States { words, width }
     }
 
     pub fn move_to(&mut self, scratch: &Arc<Scratch>) {

@@ -113,9 +113,7 @@ impl Store {
 
     pub fn states(&self, numbers: Range<u32>) -> States<'_> {
         let all = self.concrete.as_ref().unwrap_or(&self.keys);
-        let width = all.stride();
-        let words = &all.words()[numbers.start as usize * width..numbers.end as usize * width];
-        States { words, width }
+        all.states(numbers.start as usize..numbers.end as usize)
     }
 
     pub fn shard_count(&self) -> usize {

@@ -71,7 +71,7 @@ impl<'a> Sites<'a> {
             Link::UNKNOWN => None,
             Link::EMPTY => Some(Value::FALSE),
             Link::NON_EMPTY => Some(Value::TRUE),
-            leaf => Some(site.tree.items(leaf)[0]),
+            leaf => Some(site.tree.only_item(leaf)),
         }
     }
 

@@ -136,6 +136,12 @@ impl<T: Copy> Tree<T> {
         &self.items[range.start as usize..range.end as usize]
     }
 
+    /// In a tree whose leaves have one item each, but for the two that have none.
+    #[inline]
+    pub fn only_item(&self, leaf: Link) -> T {
+        self.items[leaf.index() - 2]
+    }
+
     pub fn relies_on_any(&self, parts: &[Part]) -> bool {
         parts
             .iter()

@@ -206,7 +206,7 @@ impl Evaluator {
         if !std::mem::take(&mut ev.has_fresh_variables) || ev.variables.mode() != mode {
             ev.variables.reset(mode);
         }
-        ev.memos.reset(keeps_memos);
+        let stamps = ev.memos.reset(keeps_memos);
         ev.effects.reset();
         (ev.trail, ev.nesting) = (None, 0);
         ev.heap.truncate(0);
@@ -221,7 +221,7 @@ impl Evaluator {
             // and by the invariant there are none elsewhere. The site cache keeps its own copies.
             unsafe { ev.heap.arena().clear() };
         }
-        if let Some(results) = ev.site_cache.reset(is_consulted, ev.memos.stamps()) {
+        if let Some(results) = ev.site_cache.reset(is_consulted, stamps) {
             // SAFETY: the site cache has forgotten them, and no memo is kept when it is full.
             unsafe { results.clear() };
         }

@@ -99,9 +99,10 @@ impl<'a> Memos<'a> {
         }
     }
 
-    /// With `keeps_current`, only what depends on the next state goes out of force.
+    /// With `keeps_current`, only what depends on the next state goes out of force. Returns the
+    /// numbers of the stamps of the two states.
     #[inline]
-    pub fn reset(&mut self, keeps_current: bool) {
+    pub fn reset(&mut self, keeps_current: bool) -> [usize; 2] {
         if !self.objects.is_empty() {
             self.objects.clear();
         }
@@ -109,6 +110,7 @@ impl<'a> Memos<'a> {
             true => drop(self.renew_next()),
             false => self.renew_all(),
         }
+        [self.stamps.current.0, self.last_stamp]
     }
 
     #[inline]

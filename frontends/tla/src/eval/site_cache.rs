@@ -69,9 +69,9 @@ impl<'a> SiteCache<'a> {
 
     /// If the caches were full, returns the arena of their results, which they no longer need.
     #[inline]
-    pub fn reset(&mut self, is_consulted: bool, stamps: Stamps<'a>) -> Option<&mut Arena<'a>> {
+    pub fn reset(&mut self, is_consulted: bool, stamps: [usize; 2]) -> Option<&mut Arena<'a>> {
         self.is_consulted = is_consulted && !self.sites.is_empty();
-        self.first_stamps = [stamps.current.number(), stamps.next.number()];
+        self.first_stamps = stamps;
         self.sites.forget_if_full()
     }
 

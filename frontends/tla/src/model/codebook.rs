@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use indexmap::IndexSet;
 use lasso_engine::base::encoding::{DecodeError, from_bytes, to_bytes};
-use lasso_engine::base::words::Word;
+use lasso_engine::base::words::{Word, assign};
 use lasso_engine::model::portable::{Codebook, Codec};
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use serde::{Deserialize, Serialize};
@@ -168,9 +168,14 @@ impl Codec for LayoutTranscoder {
             let needs = self.inward.needs.drain(..);
             needs.for_each(|need| self.codebook.own.provide_for(need));
         }
-        state.clone_into(&mut self.shared_base);
+        assign(&mut self.shared_base, state);
         std::mem::swap(&mut self.own_base, &mut self.inward.image);
         &self.own_base
+    }
+
+    fn rebase(&mut self, own: &[Word], shared: &[Word]) {
+        assign(&mut self.own_base, own);
+        assign(&mut self.shared_base, shared);
     }
 
     fn take_delta(&mut self) -> Vec<u8> {

@@ -54,6 +54,11 @@ impl Layout {
         self.values[slot as usize][code as usize - 1]
     }
 
+    /// `None` if another thread is still adding it.
+    pub fn try_value(&self, slot: Slot, code: u32) -> Option<Permanent> {
+        self.values[slot as usize].get(code as usize - 1).copied()
+    }
+
     /// The code of a value that is stored whole.
     pub fn code(&self, slot: Slot, value: Permanent) -> u32 {
         if matches!(self.shape.form(slot), Form::Plain(first) if *first == value) {

@@ -3,7 +3,7 @@
 use std::hash::BuildHasher;
 use std::sync::Arc;
 
-use lasso_engine::base::words::{Word, copy_padded};
+use lasso_engine::base::words::{Word, assign};
 use rustc_hash::FxBuildHasher;
 
 use super::changes::Changes;
@@ -14,6 +14,7 @@ use crate::value::{Permanent, Pool, Value};
 
 /// A set of up to this many nibbles is read nibble by nibble, which a cache follows fastest.
 const SMALL_SET_NIBBLES: usize = 2;
+const FIRST_VALUES: u32 = 1 << 12;
 const RECENT_ELEMENTS: usize = 1 << 10;
 const RECENT_CODES: usize = 1 << 12;
 
@@ -55,6 +56,8 @@ pub struct Reader {
     /// For each nibble, and for the code of each slot.
     known: Vec<[Known; 3]>,
     known_codes: Vec<[Known; 2]>,
+    /// For each slot, a copy of the start of its dictionary, which is quicker to read.
+    first_values: Vec<Vec<Permanent>>,
     recent_codes: Vec<(Slot, Permanent, u32)>,
     /// Each with the version of the packing.
     recent_elements: Vec<((Slot, Permanent, usize), Admission)>,
@@ -75,6 +78,7 @@ impl Reader {
             evaluation: 0,
             known: Vec::new(),
             known_codes: vec![Default::default(); layout.shape.len()],
+            first_values: vec![Vec::new(); layout.shape.len()],
             recent_elements: vec![((0, Permanent::NONE, 0), Admission::Refused); RECENT_ELEMENTS],
             recent_codes: vec![(0, Permanent::NONE, 0); RECENT_CODES],
         }
@@ -91,10 +95,7 @@ impl Reader {
     #[inline]
     pub fn begin(&mut self, states: [&[Word]; 2], is_recording: bool) {
         for (own, given) in self.words.iter_mut().zip(states) {
-            if own.len() != given.len() {
-                own.resize(given.len(), 0);
-            }
-            copy_padded(own, given);
+            assign(own, given);
         }
         self.changes.clear();
         self.restart_path(is_recording);
@@ -170,7 +171,19 @@ impl Reader {
             self.note_code(slot, primed);
         }
         let code = self.packing.code(slot, &self.words[usize::from(primed)]);
-        (code != 0).then(|| self.layout.value(slot, code))
+        let index = code.checked_sub(1)? as usize;
+        let known = self.first_values[slot as usize].get(index).copied();
+        Some(known.unwrap_or_else(|| self.later_value(slot, code)))
+    }
+
+    #[inline(never)]
+    fn later_value(&mut self, slot: Slot, code: u32) -> Permanent {
+        let values = &mut self.first_values[slot as usize];
+        if code <= FIRST_VALUES {
+            let next = (values.len() as u32 + 1..).map_while(|it| self.layout.try_value(slot, it));
+            values.extend(next.take(code as usize - values.len()));
+        }
+        self.layout.value(slot, code)
     }
 
     #[inline]

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use indexmap::IndexSet;
-use lasso_engine::base::words::Word;
+use lasso_engine::base::words::{Word, copy_padded};
 use rustc_hash::FxBuildHasher;
 
 use super::content::Content;
@@ -92,9 +92,8 @@ impl Transcoder {
         if self.from.catch_up() | self.to.catch_up() {
             self.digits.clear();
         }
-        self.image.clear();
-        self.image.extend(base_image.iter().copied());
         self.image.resize(self.to.packing.word_count().max(1), 0);
+        copy_padded(&mut self.image, base_image);
         let mut is_done = true;
         for word in 0..state.len().max(base.len()) {
             let mut difference = word_at(state, word) ^ word_at(base, word);

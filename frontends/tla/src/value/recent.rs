@@ -16,6 +16,11 @@ pub struct RecentValues {
 }
 
 impl RecentValues {
+    /// At least as many as the values that it has added to the pool.
+    pub fn misses(&self) -> usize {
+        self.misses
+    }
+
     /// `None` unless the value is settled all the way down.
     #[inline]
     pub fn intern(&mut self, value: Value, pool: &Pool) -> Option<Permanent> {

@@ -130,6 +130,8 @@ pub struct Frame<'a> {
     cells: Vec<Cell<'a>>,
     /// For each node that selects elements, and each slot that it has been used on.
     pub(super) selections: Vec<Vec<Selection>>,
+    /// For each node that is evaluated only once.
+    pub(super) constants: Vec<Option<Permanent>>,
     /// Empty until it is needed.
     pub(super) table: Vec<TableEntry>,
     /// How many more of its results may be made permanent.
@@ -152,6 +154,7 @@ impl Default for Frame<'_> {
             registers: [unbound; _],
             cells: Vec::new(),
             selections: Vec::new(),
+            constants: Vec::new(),
             table: Vec::new(),
             values_left: MAX_KEPT_VALUES,
             calls_left: 0,

@@ -1,14 +1,16 @@
 //! One evaluator's nodes. Equal ones are made once, so its tasks share their memos and caches.
 
-use std::sync::OnceLock;
+use std::hash::BuildHasher;
 use std::sync::atomic::AtomicU32;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use hashbrown::HashTable;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::facts::infer;
 use super::frame::{CellId, Register};
 use super::inputs::inputs_of;
-use super::node::{ByAddress, Facts, Function, Node, NodeRef, Operation};
+use super::node::{Facts, Function, Node, NodeRef, Operation};
+use super::storage::Storage;
 use crate::code::DefinitionId;
 use crate::eval::Evaluation;
 use crate::eval::memos::Dependence;
@@ -33,7 +35,8 @@ pub struct Signature {
 
 #[derive(Default)]
 pub struct Graph {
-    nodes: FxHashMap<(Operation, Box<[NodeRef]>), NodeRef>,
+    nodes: HashTable<NodeRef>,
+    storage: Storage,
     pub(super) definitions: FxHashMap<GlobalUse, NodeRef>,
     pub(super) functions: FxHashMap<Signature, &'static Function>,
     pub(super) recursions: FxHashMap<DefinitionId, Recursion>,
@@ -109,7 +112,7 @@ impl Graph {
         };
         let is_costly = is_built || node.facts.may_loop || node.facts.size > MAX_UNTABLED;
         match node.facts.registers.iter().last() {
-            Some(first) if is_costly && fits_table(node.facts) => {
+            Some(first) if is_costly && fits_table(*node.facts) => {
                 self.intern(ev, Operation::Table([first, node.register]), &[node])
             }
             _ => node,
@@ -179,32 +182,39 @@ impl Graph {
         operation: Operation,
         children: &[NodeRef],
     ) -> NodeRef {
-        *self
-            .nodes
-            .entry((operation, children.into()))
-            .or_insert_with(|| {
-                let facts = infer(operation, children);
-                let slot = match operation {
-                    Operation::Memo => ev.frame.add_cell().0,
-                    Operation::Site | Operation::Keyed { .. } => {
-                        ev.site_cache.add_site().index() as u32
-                    }
-                    Operation::Selection(_) => {
-                        ev.frame.selections.push(Vec::new());
-                        ev.frame.selections.len() as u32 - 1
-                    }
-                    _ => 0,
-                };
-                ByAddress(Box::leak(Box::new(Node {
-                    operation,
-                    children: children.into(),
-                    facts,
-                    register: facts.registers.last(),
-                    slot: AtomicU32::new(slot),
-                    value: OnceLock::new(),
-                })))
-            })
+        let hash_of =
+            |operation, children: &[NodeRef]| FxBuildHasher.hash_one((operation, children));
+        let hash = hash_of(operation, children);
+        let is_it = |known: &NodeRef| known.operation == operation && known.children == children;
+        if let Some(&known) = self.nodes.find(hash, is_it) {
+            return known;
+        }
+        let facts = infer(operation, children);
+        let slot = match operation {
+            Operation::Memo => ev.frame.add_cell().0 as usize,
+            Operation::Site | Operation::Keyed { .. } => ev.site_cache.add_site().index(),
+            Operation::Selection(_) => add_default(&mut ev.frame.selections),
+            Operation::Once => add_default(&mut ev.frame.constants),
+            _ => 0,
+        };
+        let children = self.storage.children(children);
+        let node = self.storage.node(Node {
+            operation,
+            children,
+            facts: Box::leak(Box::new(facts)),
+            register: facts.registers.last(),
+            dependence: facts.dependence,
+            slot: AtomicU32::new(slot as u32),
+        });
+        (self.nodes).insert_unique(hash, node, |it| hash_of(it.operation, it.children));
+        node
     }
+}
+
+/// Returns its index.
+fn add_default(list: &mut Vec<impl Default>) -> usize {
+    list.push(Default::default());
+    list.len() - 1
 }
 
 fn fits_table(facts: Facts) -> bool {
@@ -226,7 +236,7 @@ pub fn cells_from(root: NodeRef, first: Register) -> Vec<CellId> {
     let (mut pending, mut seen, mut cells) = (vec![root], FxHashSet::default(), Vec::new());
     while let Some(node) = pending.pop() {
         if seen.insert(node) && node.register >= first {
-            pending.extend(&node.children);
+            pending.extend(node.children);
             if node.operation == Operation::Memo {
                 cells.push(CellId(node.slot()));
             }

@@ -15,6 +15,7 @@ mod lower;
 mod node;
 mod run;
 mod scope;
+mod storage;
 
 pub(super) use self::frame::Frame;
 pub(super) use self::graph::Graph;

@@ -264,17 +264,18 @@ impl Facts {
     }
 }
 
+/// Small, so that a task's nodes fit the processor's nearest cache.
 pub struct Node {
     pub operation: Operation,
-    pub children: Box<[NodeRef]>,
-    pub facts: Facts,
+    pub children: &'static [NodeRef],
+    pub facts: &'static Facts,
     /// The last of the registers that it reads.
     pub register: Register,
-    /// The number of its cell, its cache or its selection, where it last found its field, or the
-    /// credit of its table.
+    /// That of its facts.
+    pub dependence: Dependence,
+    /// The number of its cell, its cache, its selection or its constant, where it last found its
+    /// field, or the credit of its table.
     pub slot: AtomicU32,
-    /// Of `Once`.
-    pub value: OnceLock<Permanent>,
 }
 
 impl Node {

@@ -78,6 +78,7 @@ impl Group {
         note: &mut dyn FnMut(Finding<'_>),
     ) {
         self.drop_stale_trees(reader);
+        self.has_batches = true;
         let (outer_guards, mode, mut task) = (lookups.guards.len(), self.mode, 0);
         while task < self.tasks.len() {
             while lookups.guards.len() > outer_guards

@@ -17,6 +17,7 @@ const NEAR_BYTES: usize = 1 << 20;
 /// Of each question on the way through a tree.
 const NEAR_QUESTION_COST: Nanoseconds = 2;
 const FAR_QUESTION_COST: Nanoseconds = 15;
+const BATCH_QUESTION_COST: Nanoseconds = 3;
 
 type States<'s> = [&'s [Word]; 2];
 
@@ -77,6 +78,7 @@ impl Group {
             return Miss::Skip;
         }
         let cost = match self.bytes {
+            _ if self.has_batches => BATCH_QUESTION_COST,
             ..NEAR_BYTES => NEAR_QUESTION_COST,
             _ => FAR_QUESTION_COST,
         };

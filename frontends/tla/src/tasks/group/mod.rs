@@ -13,6 +13,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use lasso_engine::base::words::Word;
+use smallvec::SmallVec;
 
 pub use self::batch::{BatchOutput, Workspace};
 use self::block::{BLOCK, Block};
@@ -56,6 +57,8 @@ pub struct Group {
     depth: u32,
     mode: Mode,
     is_caching: bool,
+    /// Whether its trees are asked about many states at once.
+    has_batches: bool,
     caches: Vec<TaskCache>,
     blocks: Vec<Block>,
     /// Holds only until the packing grows.
@@ -75,6 +78,7 @@ impl Group {
             depth: 0,
             mode,
             is_caching,
+            has_batches: false,
             caches: Vec::new(),
             blocks: Vec::new(),
             is_always_empty: true,
@@ -186,14 +190,18 @@ impl Group {
     }
 
     /// Like [`Group::run`] for the `units` in turn, until one has had an output.
+    #[inline]
     pub fn run_some<E>(
         &mut self,
         evaluator: &mut Evaluator,
         states: [&[Word]; 2],
-        units: &mut dyn Iterator<Item = Range<usize>>,
-        report: &mut dyn FnMut(TaskOutput<'_>) -> Result<(), E>,
+        units: impl Iterator<Item = Range<usize>>,
+        mut report: impl FnMut(TaskOutput<'_>) -> Result<(), E>,
     ) -> Result<bool, E> {
         self.prepare(evaluator, states);
+        let answers = &evaluator.reader().answers;
+        let left = self.blocks.iter().map(|block| block.remaining(answers));
+        let left = SmallVec::<[u64; 4]>::from_iter(left);
         for Range {
             start: mut task,
             end,
@@ -205,9 +213,9 @@ impl Group {
                     has_output = true;
                     report(output)
                 };
-                task = match self.blocks[task / BLOCK].candidates >> (task % BLOCK) & 1 {
-                    1 => self.run_task(task, evaluator, states, &mut report)?,
-                    _ => task + 1,
+                task = match (left[task / BLOCK] >> (task % BLOCK)).trailing_zeros() as usize {
+                    0 => self.run_task(task, evaluator, states, &mut report)?,
+                    gap => task + gap.min(BLOCK - task % BLOCK),
                 };
             }
             if has_output {

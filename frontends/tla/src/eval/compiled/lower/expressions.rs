@@ -199,9 +199,9 @@ impl Lowering<'_, '_> {
         let forces = true;
         match node.operation {
             _ if !node.facts.may_defer => node,
-            Operation::Index { .. } => self.add(Operation::Index { forces }, &node.children),
+            Operation::Index { .. } => self.add(Operation::Index { forces }, node.children),
             Operation::Field { key, .. } => {
-                self.add(Operation::Field { key, forces }, &node.children)
+                self.add(Operation::Field { key, forces }, node.children)
             }
             _ => self.add(Operation::Force, &[node]),
         }
@@ -258,7 +258,7 @@ impl Lowering<'_, '_> {
             (Operation::Field { key, .. }, Some(value))
                 if !value.get().is_object() && !would_assign =>
             {
-                self.add(Operation::FieldIs(key, value), &sides[0].children)
+                self.add(Operation::FieldIs(key, value), sides[0].children)
             }
             _ => self.add(operation, &sides),
         }

@@ -103,7 +103,7 @@ impl Lowering<'_, '_> {
 
 /// The register, the set and the condition of a selection from a state's set.
 fn as_selection(node: NodeRef) -> Option<(Register, [NodeRef; 2])> {
-    match (node.operation, &*node.children) {
+    match (node.operation, node.children) {
         (Operation::Memo | Operation::Timed(_), &[inner]) => as_selection(inner),
         (Operation::Selection(register), &[set, condition]) if set.facts.may_defer => {
             Some((register, [set, condition]))

@@ -52,7 +52,7 @@ impl Lowering<'_, '_> {
             1 => self.add(Operation::Not, &[child]),
             _ => child,
         };
-        (0..).zip(&node.children).map(part).collect()
+        (0..).zip(node.children).map(part).collect()
     }
 
     /// The parts that are evaluated in turn until one has the `decisive` value.

@@ -79,7 +79,12 @@ impl<'l, 'a> Lowering<'l, 'a> {
 
     pub fn test(&mut self, test: SharedClosure) -> NodeRef {
         let test = self.scoped(test.get());
-        self.lower(&test, Use::VALUE)
+        let mut root = self.lower(&test, Use::VALUE);
+        // The task has a cache of its own.
+        while let Operation::Keyed { .. } | Operation::Site = root.operation {
+            root = root.children[0];
+        }
+        root
     }
 
     /// The closure must be a shared one, whose values are all permanent.

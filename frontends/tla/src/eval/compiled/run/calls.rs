@@ -15,7 +15,7 @@ const MAX_NESTING: usize = 1000;
 #[inline(always)]
 fn arguments<'a>(node: &Node, ev: &mut Evaluation<'a>) -> Option<SmallVec<[Value<'a>; 4]>> {
     let mut values = SmallVec::new();
-    for argument in &node.children {
+    for argument in node.children {
         values.push(argument.get(ev)?);
     }
     Some(values)
@@ -82,7 +82,7 @@ pub fn plain<'a>(
     usage: Usage,
     primed: bool,
 ) -> Outcome<'a> {
-    let env = environment(ev, code.facts.free, &node.children)?;
+    let env = environment(ev, code.facts.free, node.children)?;
     ev.variables.replace_primed(primed);
     let result = ev.nested(|ev| match usage {
         Usage::Guard => ev.evaluate_branches(code, env).map(Value::boolean),
@@ -95,7 +95,7 @@ pub fn plain<'a>(
 
 #[inline(never)]
 pub fn capture<'a>(node: &Node, ev: &mut Evaluation<'a>, code: &'static Code) -> Outcome<'a> {
-    let env = environment(ev, code.facts.free, &node.children)?;
+    let env = environment(ev, code.facts.free, node.children)?;
     Some(match node.operation {
         Operation::Thunk(_) => ev.heap.thunk(code, env),
         _ => ev.heap.operator(code, env),

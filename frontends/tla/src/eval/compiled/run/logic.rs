@@ -11,7 +11,7 @@ use crate::value::{Permanent, Value};
 #[inline(never)]
 pub fn junction<'a>(node: &Node, ev: &mut Evaluation<'a>, junction: &Junction) -> Outcome<'a> {
     let mut negated = junction.negated;
-    for part in &node.children {
+    for part in node.children {
         if part.truth(ev)? ^ (negated & 1 == 1) == junction.decisive {
             return Some(Value::boolean(junction.decisive));
         }
@@ -27,7 +27,7 @@ pub fn exhaustive_junction<'a>(
     junction: &Junction,
 ) -> Outcome<'a> {
     let (mut negated, mut is_decided) = (junction.negated, false);
-    for part in &node.children {
+    for part in node.children {
         is_decided |= part.truth(ev)? ^ (negated & 1 == 1) == junction.decisive;
         negated >>= 1;
     }

@@ -19,7 +19,7 @@ type Key = SmallVec<[Word; 32]>;
 
 #[inline(always)]
 pub fn memo<'a>(node: &Node, ev: &mut Evaluation<'a>) -> Outcome<'a> {
-    let of_variables = ev.memos.stamp_for(node.facts.dependence);
+    let of_variables = ev.memos.stamp_for(node.dependence);
     let stamp = ev.frame.binding(node.register).stamp.max(of_variables);
     let cell = *ev.frame.cell(CellId(node.slot()));
     if cell.stamp != stamp {
@@ -53,21 +53,19 @@ fn fill<'a>(node: &Node, ev: &mut Evaluation<'a>, stamp: Stamp<'a>) -> Outcome<'
 
 #[inline(never)]
 pub fn once<'a>(node: &Node, ev: &mut Evaluation<'a>) -> Outcome<'a> {
-    if let Some(value) = node.value.get() {
+    if let Some(value) = ev.frame.constants[node.slot() as usize] {
         return Some(value.get());
     }
     let value = node.children[0].run(ev)?;
-    Some(
-        node.value
-            .get_or_init(|| ev.runtime.pool.intern(value))
-            .get(),
-    )
+    let value = ev.runtime.pool.intern(value);
+    ev.frame.constants[node.slot() as usize] = Some(value);
+    Some(value.get())
 }
 
 #[inline(never)]
 pub fn site<'a>(node: &Node, ev: &mut Evaluation<'a>) -> Outcome<'a> {
     let site = SiteId::new(node.slot() as usize);
-    let reads_state = node.facts.dependence != Dependence::Nothing;
+    let reads_state = node.dependence != Dependence::Nothing;
     match ev.site_cache.is_worth_consulting(site, reads_state) {
         true => consult(node, ev, site, reads_state),
         false => node.children[0].run(ev),
@@ -118,7 +116,7 @@ fn consult_by_inputs<'a>(node: &Node, ev: &mut Evaluation<'a>, site: SiteId) -> 
 #[inline(always)]
 fn start_key(key: &mut Key, node: &Node, ev: &Evaluation) {
     // What is an error elsewhere may be false here.
-    if ev.is_lenient && node.facts.dependence == Dependence::Next {
+    if ev.is_lenient && node.dependence == Dependence::Next {
         key.push(Value::TUPLE.bits());
     }
 }

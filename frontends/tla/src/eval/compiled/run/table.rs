@@ -23,7 +23,7 @@ pub fn look_up<'a>(node: &Node, ev: &mut Evaluation<'a>, registers: [Register; 2
     if debt >= MAX_DEBT {
         return node.children[0].run(ev);
     }
-    let [first, second] = registers.map(|it| ev.frame.binding(it).value.bits());
+    let [first, second] = registers.map(|it| handle_of(ev, it));
     // A temporary handle is never stored, so it is never found.
     let key = [std::ptr::from_ref(node).addr() as u64, first, second];
     let index =
@@ -35,6 +35,24 @@ pub fn look_up<'a>(node: &Node, ev: &mut Evaluation<'a>, registers: [Register; 2
         }
         _ => fill(node, ev, registers, (index, key)),
     }
+}
+
+#[inline(always)]
+fn handle_of(ev: &mut Evaluation, register: Register) -> u64 {
+    let value = ev.frame.binding(register).value;
+    match value.is_permanent() {
+        true => value.bits(),
+        false => make_permanent(ev, register),
+    }
+}
+
+/// As for the subsets of a small set, which are made anew each time. Returns the handle.
+#[inline(never)]
+fn make_permanent(ev: &mut Evaluation, register: Register) -> u64 {
+    let value = ev.frame.binding(register).value;
+    let value = keep(ev, value).map_or(value, Permanent::get);
+    ev.frame.binding(register).value = value;
+    value.bits()
 }
 
 #[inline(never)]
@@ -63,8 +81,12 @@ fn fill<'a>(
 fn keep<'a>(ev: &mut Evaluation<'a>, value: Value<'a>) -> Option<Permanent> {
     Permanent::of(value).or_else(|| {
         let is_small = |it: &Value| it.is_permanent() || it.items().len() <= MAX_ITEMS;
-        let is_kept = value.is_listed() && is_small(&value) && value.items().iter().all(is_small);
-        ev.frame.values_left = ev.frame.values_left.checked_sub(1).filter(|_| is_kept)?;
-        Some(ev.runtime.pool.intern(value))
+        let is_kept = !value.is_lazy() && is_small(&value) && value.items().iter().all(is_small);
+        (is_kept && ev.frame.values_left > 0).then_some(())?;
+        let before = ev.recent_values.misses();
+        let kept = ev.recent_values.intern(value, ev.runtime.pool);
+        let added = (ev.recent_values.misses() - before) as u32;
+        ev.frame.values_left = ev.frame.values_left.saturating_sub(added);
+        kept
     })
 }

@@ -107,7 +107,7 @@ pub fn binary<'a>(node: &Node, ev: &mut Evaluation<'a>) -> Outcome<'a> {
 pub fn product<'a>(node: &Node, ev: &mut Evaluation<'a>, domain: Permanent) -> Outcome<'a> {
     let start = ev.heap.height();
     ev.heap.push(domain.get());
-    for factor in &node.children {
+    for factor in node.children {
         let set = factor.get(ev)?;
         ev.heap.push(set);
     }
@@ -136,7 +136,7 @@ pub fn pop_set<'a>(ev: &mut Evaluation<'a>, start: usize, unites: bool) -> Outco
 #[inline(never)]
 pub fn set<'a>(node: &Node, ev: &mut Evaluation<'a>, unites: bool) -> Outcome<'a> {
     let start = ev.heap.height();
-    for part in &node.children {
+    for part in node.children {
         let part = part_of_set(part, ev, unites)?;
         ev.heap.push(part);
     }
@@ -145,13 +145,25 @@ pub fn set<'a>(node: &Node, ev: &mut Evaluation<'a>, unites: bool) -> Outcome<'a
 
 #[inline(never)]
 pub fn entries<'a>(node: &Node, ev: &mut Evaluation<'a>, domain: Permanent) -> Outcome<'a> {
-    if let ([first, second], false) = (&*node.children, node.facts.may_defer) {
-        let items = [domain.get(), first.settled(ev)?, second.settled(ev)?];
-        return Some(ev.heap.joined(Kind::Function, items, &[]));
+    let kind = |entries: &[Value]| match entries.iter().any(|it| it.is_deferred()) {
+        true => Kind::Draft,
+        false => Kind::Function,
+    };
+    match node.children {
+        [first, second] => {
+            let items = [domain.get(), first.settled(ev)?, second.settled(ev)?];
+            return Some(ev.heap.joined(kind(&items[1..]), items, &[]));
+        }
+        [first, second, third] => {
+            let (first, second) = (first.settled(ev)?, second.settled(ev)?);
+            let items = [domain.get(), first, second, third.settled(ev)?];
+            return Some(ev.heap.joined(kind(&items[1..]), items, &[]));
+        }
+        _ => {}
     }
     let (start, mut is_draft) = (ev.heap.height(), false);
     ev.heap.push(domain.get());
-    for entry in &node.children {
+    for entry in node.children {
         let entry = entry.settled(ev)?;
         is_draft |= entry.is_deferred();
         ev.heap.push(entry);
