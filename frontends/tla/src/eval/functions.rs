@@ -1,6 +1,7 @@
 //! Functions, records and tuples.
 
 use lasso_diagnostics::Span;
+use smallvec::SmallVec;
 
 use super::elements::stays_symbolic;
 use super::heap::as_domain;
@@ -40,9 +41,8 @@ pub fn lookup<'a>(function: Value<'a>, key: Value<'a>) -> Option<Value<'a>> {
 impl<'a> Evaluation<'a> {
     /// A function from settled pairs. Of several with one key, the first counts.
     pub fn function_from(&mut self, pairs: &[(Value<'a>, Value<'a>)]) -> Eval<Value<'a>> {
-        let keys: Vec<Value> = pairs.iter().map(|&(key, _)| key).collect();
-        let domain = self.listed_set(keys)?;
-        let mut values = vec![Value::NONE; domain.items().len()];
+        let domain = self.listed_set(pairs.iter().map(|&(key, _)| key))?;
+        let mut values = SmallVec::<[_; 16]>::from_elem(Value::NONE, domain.items().len());
         for &(key, value) in pairs.iter().rev() {
             if let Some(index) = position_of(domain, values.len(), key) {
                 values[index] = value;

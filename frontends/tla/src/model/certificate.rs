@@ -20,7 +20,7 @@ impl Model {
 
     /// The same model without `SYMMETRY` and `VIEW`. Its steps must depend on nothing but a state.
     pub fn for_certificate(self) -> Result<Self, Box<Problem>> {
-        if self.is_sequential() {
+        if self.is_stateful() {
             let what = "a certificate for a model with registers or random values";
             let unplaced =
                 || Problem::new("lasso::unsupported", format!("{what} is not supported"));

@@ -256,8 +256,14 @@ impl Model {
         }
     }
 
+    /// Whether a search has to run on one worker, in TLC's order.
     pub fn is_sequential(&self) -> bool {
-        self.checks.is_sequential()
+        self.checks.needs_order
+    }
+
+    /// Whether a formula may have a value that the states alone do not decide.
+    pub fn is_stateful(&self) -> bool {
+        self.checks.is_stateful()
     }
 
     /// The `_POSSIBLE` predicates that held nowhere.

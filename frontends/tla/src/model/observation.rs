@@ -22,7 +22,7 @@ impl Model {
         if let Some(reduction) = own.symmetry.or(own.view) {
             return Err(refuse("`SYMMETRY` or `VIEW` beside `--observe`", reduction).into());
         }
-        if let Some(next) = own.next.filter(|_| self.is_sequential()) {
+        if let Some(next) = own.next.filter(|_| self.is_stateful()) {
             return Err(refuse("`--observe` with registers or random values", next).into());
         }
         if let Some(&fairness) = own.assumption_texts.first().filter(|_| must_match) {

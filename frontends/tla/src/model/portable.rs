@@ -194,7 +194,7 @@ impl Portable for Pass<'_> {
             has_cut: model.actions.has_cut(),
             witnessed: model.witnessed.iter().map(take).collect(),
             inputs: model.runtime.host.inputs.all(),
-            memory: model.is_sequential().then(|| model.memory()),
+            memory: model.is_stateful().then(|| model.memory()),
         };
         to_bytes(&(notes, model.appendix()))
     }

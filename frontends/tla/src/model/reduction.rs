@@ -116,8 +116,8 @@ impl Model {
         let Some(safety) = into.safety.filter(|_| !checks.properties.is_empty()) else {
             return;
         };
-        if self.is_sequential() || checks.view.is_some() {
-            let reason = match self.is_sequential() {
+        if self.is_stateful() || checks.view.is_some() {
+            let reason = match self.is_stateful() {
                 true => "the specification has effects",
                 false => "there is a VIEW",
             };

@@ -155,7 +155,7 @@ impl Checker {
             state_label: AtomSet::new(),
             label: AtomSet::new(),
             tally: None,
-            _rewind: (is_plain && model.is_sequential()).then(|| model.runtime.host.rewind()),
+            _rewind: (is_plain && model.is_stateful()).then(|| model.runtime.host.rewind()),
         };
         if is_caching {
             worker.evaluator.enable_site_cache();

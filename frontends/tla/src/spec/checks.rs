@@ -9,7 +9,8 @@ use lasso_tla_syntax::config::{Assignment, Config};
 use super::composition::composed;
 use super::conjuncts::{Conjunct, conjuncts};
 use super::formula::{Atoms, LtlBuilder};
-use crate::code::{Effect, Level, SharedClosure, Variable, VariableId};
+use super::order::needs_order;
+use crate::code::{Code, Effect, Level, SharedClosure, Variable, VariableId};
 use crate::eval::{Eval, Evaluation};
 use crate::resolve::{Specification, at_most, config_problem};
 
@@ -61,6 +62,8 @@ pub struct Checks {
     pub possible: Vec<Named>,
     /// The strongest effect of anything that the search evaluates.
     pub effect: Effect,
+    /// Whether the search must evaluate everything in the order of TLC with one worker.
+    pub needs_order: bool,
     pub warnings: Vec<Problem>,
 }
 
@@ -68,18 +71,20 @@ struct Builder<'e, 'a> {
     specification: &'e Specification,
     ev: &'e mut Evaluation<'a>,
     checks: Checks,
+    /// The bodies of the definitions that the configuration has named so far.
+    named: Vec<&'static Code>,
 }
 
 impl Checks {
     /// Whether the order of evaluation can change results, so that one worker must do it all.
-    pub fn is_sequential(&self) -> bool {
+    pub fn is_stateful(&self) -> bool {
         self.effect >= Effect::Random
     }
 
     /// Whether the specification could tell if a step is found once or once for each branch.
     pub fn counts_steps(&self) -> bool {
         let is_stateful = |named: &Named| named.formula.code.facts.effect >= Effect::Stateful;
-        self.is_sequential() || self.postconditions.iter().any(is_stateful)
+        self.needs_order || self.postconditions.iter().any(is_stateful)
     }
 
     /// A step that changes nothing leads to a state that has passed its checks. What else is
@@ -101,6 +106,7 @@ impl Checks {
             specification,
             ev,
             checks: Checks::default(),
+            named: Vec::new(),
         };
         let names = config.invariants.iter().chain(&config.properties);
         builder.checks.names = names.map(|name| name.text.clone()).collect();
@@ -135,7 +141,7 @@ impl Checks {
             builder.checks.effect = builder.checks.effect.max(Effect::Stateful);
         }
         // What follows is evaluated outside the search.
-        let effect = builder.checks.effect;
+        let (effect, searched) = (builder.checks.effect, std::mem::take(&mut builder.named));
         builder.checks.symmetry =
             builder.optional(&config.symmetry, Level::Constant, "a symmetry set")?;
         builder.checks.alias = builder.optional(&config.alias, Level::Action, "an alias")?;
@@ -144,10 +150,9 @@ impl Checks {
         if builder.checks.properties.is_empty() {
             builder.checks.atoms = Atoms::default();
         }
-        Ok(Checks {
-            effect,
-            ..builder.checks
-        })
+        builder.checks.effect = effect;
+        builder.checks.needs_order = needs_order(&builder.checks, &searched, builder.ev);
+        Ok(builder.checks)
     }
 }
 
@@ -156,6 +161,7 @@ impl Builder<'_, '_> {
         let body = &self.specification.definition(name)?.body;
         at_most(highest, body, what).map_err(|problem| problem.at(name.span, "named here"))?;
         self.checks.effect = self.checks.effect.max(body.facts.effect);
+        self.named.push(body);
         Ok(Named {
             name: name.text.clone(),
             formula: SharedClosure::global(body),

@@ -5,6 +5,7 @@ mod checks;
 mod composition;
 mod conjuncts;
 mod formula;
+mod order;
 
 pub use checks::{Checks, Named};
 pub use formula::{Fairness, Proposition};

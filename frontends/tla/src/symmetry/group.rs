@@ -15,6 +15,9 @@ pub const MAX_COSETS: usize = 100_000;
 /// A subgroup is found exactly in a group of up to this order, and otherwise from transpositions.
 const MAX_FILTERED: u64 = 5_040;
 
+/// Up to this many points, looking at each is quicker than hashing.
+const MAX_SCANNED: usize = 8;
+
 pub type PointSet = IndexSet<Permanent, FxBuildHasher>;
 
 #[derive(Clone, Debug)]
@@ -191,7 +194,11 @@ impl PermutationGroup {
     #[inline]
     pub fn point(&self, value: Value) -> Option<Point> {
         let model = Permanent::of(value).filter(|_| value.is_model())?;
-        Some(self.points.get_index_of(&model)? as Point)
+        let index = match self.points.len() {
+            ..=MAX_SCANNED => self.points.iter().position(|&point| point == model),
+            _ => self.points.get_index_of(&model),
+        };
+        index.map(|index| index as Point)
     }
 
     /// Adds the points that a value holds, from left to right.

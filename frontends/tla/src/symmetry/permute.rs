@@ -14,7 +14,7 @@ const KNOWN_IMAGES: usize = 1 << 12;
 const MAX_KEPT: usize = 1 << 17;
 const MAX_KEPT_ITEMS: usize = 12;
 
-type Items<'a> = SmallVec<[Value<'a>; 16]>;
+type Items<'a> = SmallVec<[Value<'a>; 24]>;
 
 /// The words of a state that is zero but for these slots.
 pub fn packed<'a>(
@@ -123,21 +123,23 @@ impl Mapping<'_> {
         ev: &mut Evaluation<'a>,
         object: Value<'a>,
     ) -> Eval<Value<'a>> {
-        let kind = object.kind();
+        let (kind, mut items) = (object.kind(), Items::new());
         if kind != Kind::Function {
-            return match self.images(ev, object.items())? {
-                None => Ok(object),
-                Some(elements) if kind == Kind::Set => ev.listed_set(elements),
-                Some(items) => Ok(ev.heap.object(kind, &items)),
+            return match self.add_images(ev, object.items(), &mut items)? {
+                false => Ok(object),
+                true if kind == Kind::Set => ev.listed_set(items.iter().copied()),
+                true => Ok(ev.heap.object(kind, &items)),
             };
         }
         let (domain, old_keys) = (object.item(0), object.item(0).as_set().unwrap_or_default());
-        let keys = self.images(ev, old_keys)?;
-        let entries = self.images(ev, object.entries())?;
-        let Some(keys) = keys else {
-            return Ok(entries.map_or(object, |it| ev.heap.joined(kind, [domain], &it)));
-        };
-        let entries = entries.as_deref().unwrap_or(object.entries());
+        let moves_keys = self.add_images(ev, old_keys, &mut items)?;
+        let moves_entries = self.add_images(ev, object.entries(), &mut items)?;
+        let (keys, entries) = items.split_at(old_keys.len());
+        match (moves_keys, moves_entries) {
+            (false, false) => return Ok(object),
+            (false, true) => return Ok(ev.heap.joined(kind, [domain], entries)),
+            (true, _) => {}
+        }
         // Most such functions are on a whole set of points, so their domain stays.
         let mut placed = Items::from_slice(entries);
         for (key, &entry) in keys.iter().zip(entries) {
@@ -152,21 +154,21 @@ impl Mapping<'_> {
         Ok(ev.heap.joined(kind, [domain], &placed))
     }
 
-    /// `None` if each is its own image.
-    #[inline]
-    fn images<'a>(
+    /// Returns whether some value is not its own image.
+    #[inline(always)]
+    fn add_images<'a>(
         &mut self,
         ev: &mut Evaluation<'a>,
         values: &[Value<'a>],
-    ) -> Eval<Option<Items<'a>>> {
-        let mut images = None;
-        for (index, &value) in values.iter().enumerate() {
+        images: &mut Items<'a>,
+    ) -> Eval<bool> {
+        let mut moves = false;
+        for &value in values {
             let image = self.image(ev, value)?;
-            if image != value {
-                images.get_or_insert_with(|| Items::from_slice(values))[index] = image;
-            }
+            moves |= image != value;
+            images.push(image);
         }
-        Ok(images)
+        Ok(moves)
     }
 }
 

@@ -12,6 +12,7 @@ pub fn infer(operation: Operation, children: &[NodeRef]) -> Facts {
         dependence,
         may_defer: may_defer(operation, children),
         may_loop: operation.may_loop(),
+        has_loop: operation.may_loop(),
         takes_steps: operation.takes_steps(),
         size: 1,
         height: 1,
@@ -25,6 +26,7 @@ pub fn infer(operation: Operation, children: &[NodeRef]) -> Facts {
         facts.registers = facts.registers.with(seen);
         facts.dependence = facts.dependence.max(part.dependence);
         facts.may_loop |= part.may_loop;
+        facts.has_loop |= part.has_loop;
         facts.takes_steps |= part.takes_steps;
         facts.size = facts.size.saturating_add(part.size);
         facts.height = facts.height.max(part.height + 1);

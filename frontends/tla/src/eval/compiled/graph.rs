@@ -130,7 +130,9 @@ impl Graph {
                 | Operation::Keyed { .. }
         );
         let can_be_keyed = is_pair || node.facts.dependence < Dependence::Next;
-        let is_worthwhile = node.facts.may_loop && !node.facts.is_constant() && !is_cached;
+        // A test of shared values is quicker than its lookup, but a value may save several.
+        let is_costly = node.facts.may_loop || node.facts.has_loop && !node.is_boolean();
+        let is_worthwhile = is_costly && !node.facts.is_constant() && !is_cached;
         if !(is_worthwhile && can_be_keyed && ev.site_cache.is_enabled()) {
             return node;
         }

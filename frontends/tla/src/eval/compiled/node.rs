@@ -251,6 +251,8 @@ pub struct Facts {
     pub dependence: Dependence,
     pub may_defer: bool,
     pub may_loop: bool,
+    /// The same, or behind a memo that many share.
+    pub has_loop: bool,
     /// Such a node is run for the steps that it writes, so no memo can stand in for it.
     pub takes_steps: bool,
     /// Its nodes, with each memo counted as one.
@@ -282,6 +284,20 @@ impl Node {
     #[inline(always)]
     pub fn slot(&self) -> u32 {
         self.slot.load(Ordering::Relaxed)
+    }
+
+    pub fn is_boolean(&self) -> bool {
+        match self.operation {
+            Operation::Memo | Operation::Site | Operation::Table(_) | Operation::Keyed { .. } => {
+                self.children[0].is_boolean()
+            }
+            Operation::Constant(value) => value.get().as_boolean().is_some(),
+            Operation::Junction(_) | Operation::Quantifier { .. } | Operation::Not => true,
+            Operation::Equal(_) | Operation::FieldIs(..) | Operation::Compare(..) => true,
+            Operation::In | Operation::InDomain | Operation::IsAmong(_) => true,
+            Operation::IsEnumerable => true,
+            _ => self.facts.takes_steps,
+        }
     }
 
     pub fn as_constant(&self) -> Option<Permanent> {

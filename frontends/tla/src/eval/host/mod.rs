@@ -38,7 +38,7 @@ pub struct Host {
     mutable: Mutex<MutableState>,
 }
 
-/// A specification that changes any of this runs on one worker, so the order is its own.
+/// A search that could see its own changes to this runs on one worker, so the order is its own.
 pub struct MutableState {
     pub registers: IndexMap<Permanent, Permanent>,
     pub random: Xoshiro256PlusPlus,

@@ -27,7 +27,7 @@ impl Explainer<'_> {
         progress: &Progress,
     ) -> Result<Suggestion, Undecided> {
         let model = self.model;
-        if model.is_sequential() {
+        if model.is_stateful() {
             let reason = "the specification has effects, so a second search would differ";
             return Err(Undecided::Limit(reason.to_owned()));
         }

@@ -87,7 +87,7 @@ impl Explainer<'_> {
     /// Each action that is enabled, with whether it allows the step to `target`.
     pub fn chances(&self, source: &[Word], target: Option<&[Word]>) -> Vec<(String, bool)> {
         // Evaluating an action once more would repeat its effects.
-        if self.model.is_sequential() {
+        if self.model.is_stateful() {
             return Vec::new();
         }
         let (catalog, mut chances) = (self.catalog(), Vec::new());

@@ -41,7 +41,12 @@ impl Lowering<'_, '_> {
             whole = self.narrowed_by(whole, Dependence::Nothing);
         }
         let outer = whole.body.facts.registers.without(whole.register);
-        let is_repeated = whole.set.register < outer.last();
+        // The steps out of one state share what depends on that state alone.
+        let is_shared = self.is_pair
+            && whole.set.facts.dependence < Dependence::Next
+            && whole.body.facts.dependence == Dependence::Next;
+        let is_repeated =
+            whole.set.register < outer.last() || is_shared && whole.set.facts.registers.is_empty();
         if is_repeated && is_seldom_symbolic(whole.set) {
             whole = self.narrowed_by(whole, Dependence::Current);
         }
@@ -90,10 +95,11 @@ impl Lowering<'_, '_> {
             Dependence::Nothing => self.selection(register, whole.set, condition),
             _ => {
                 let if_large = self.give_up();
-                self.add(
+                let filter = self.add(
                     Operation::Filter(register),
                     &[whole.set, condition, if_large],
-                )
+                );
+                self.graph.site(self.ev, filter, self.is_pair)
             }
         };
         let body = self.junction(neutral, false, rest);

@@ -30,7 +30,7 @@ impl Lowering<'_, '_> {
         }
         match kept[..] {
             [] => return self.boolean(!decisive),
-            [only] if is_boolean(only) => return only,
+            [only] if only.is_boolean() => return only,
             _ => {}
         }
         let mut negated = 0;
@@ -74,7 +74,7 @@ impl Lowering<'_, '_> {
 
     pub(super) fn negation(&mut self, node: NodeRef) -> NodeRef {
         match node.operation {
-            Operation::Not if is_boolean(node.children[0]) => node.children[0],
+            Operation::Not if node.children[0].is_boolean() => node.children[0],
             Operation::Junction(junction) => {
                 let parts = self.parts(node, junction).into_iter();
                 let negate = |part: NodeRef| match part.operation {
@@ -86,19 +86,5 @@ impl Lowering<'_, '_> {
             }
             _ => self.add(Operation::Not, &[node]),
         }
-    }
-}
-
-fn is_boolean(node: NodeRef) -> bool {
-    match node.operation {
-        Operation::Memo | Operation::Site | Operation::Table(_) | Operation::Keyed { .. } => {
-            is_boolean(node.children[0])
-        }
-        Operation::Constant(value) => value.get().as_boolean().is_some(),
-        Operation::Junction(_) | Operation::Quantifier { .. } | Operation::Not => true,
-        Operation::Equal(_) | Operation::FieldIs(..) | Operation::Compare(..) => true,
-        Operation::In | Operation::InDomain | Operation::IsAmong(_) => true,
-        Operation::IsEnumerable => true,
-        _ => node.facts.takes_steps,
     }
 }

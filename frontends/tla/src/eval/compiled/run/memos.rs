@@ -4,13 +4,14 @@ use lasso_engine::base::words::Word;
 use smallvec::SmallVec;
 
 use super::Outcome;
+use super::table::keep;
 use crate::code::SiteId;
 use crate::eval::Evaluation;
 use crate::eval::compiled::frame::{Cell, CellId};
 use crate::eval::compiled::node::Node;
 use crate::eval::memos::{Dependence, Stamp};
 use crate::state::{Reader, word_at};
-use crate::value::{Kind, Value};
+use crate::value::{Kind, Permanent, Value};
 
 const MAX_KEY_WORDS: usize = 256;
 
@@ -110,7 +111,10 @@ fn consult_by_inputs<'a>(node: &Node, ev: &mut Evaluation<'a>, site: SiteId) -> 
         })
     });
     let key = is_keyed.then_some(&key[..]);
-    ev.cached_by_key(site, key, false, &mut |ev| node.children[0].run(ev))
+    ev.cached_by_key(site, key, false, &mut |ev| {
+        let value = node.children[0].run(ev)?;
+        Some(keep(ev, value).map_or(value, Permanent::get))
+    })
 }
 
 #[inline(always)]

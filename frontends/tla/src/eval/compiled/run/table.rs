@@ -78,7 +78,8 @@ fn fill<'a>(
     Some(value.get())
 }
 
-fn keep<'a>(ev: &mut Evaluation<'a>, value: Value<'a>) -> Option<Permanent> {
+/// Makes a small value permanent, so that its handle stands for it.
+pub fn keep<'a>(ev: &mut Evaluation<'a>, value: Value<'a>) -> Option<Permanent> {
     Permanent::of(value).or_else(|| {
         let is_small = |it: &Value| it.is_permanent() || it.items().len() <= MAX_ITEMS;
         let is_kept = !value.is_lazy() && is_small(&value) && value.items().iter().all(is_small);
