@@ -47,7 +47,7 @@ fn the_first_unmatched_path_is_a_shortest_one() {
                 break;
             }
             let longer = |path: &Vec<StateId>| {
-                let edges = sides[0].graph.edges(path[path.len() - 1]).iter();
+                let edges = sides[0].graph.edges(path[path.len() - 1]);
                 Vec::from_iter(edges.map(|edge| [path, &[edge.target][..]].concat()))
             };
             paths = paths.iter().flat_map(longer).collect();

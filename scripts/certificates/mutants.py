@@ -47,23 +47,29 @@ FAULTS = [
     Mutant(
         "the search inspects no state of level 4",
         "engine/src/search/bfs/mod.rs",
-        "if inspects {",
-        "if inspects && !(ON && sink.level.number == 4) {",
+        "BATCH_STATES as u32));",
+        "BATCH_STATES as u32));\n"
+        "if ON && sink.level.number == 4 { for id in batch.map(StateId) {\n"
+        "    model.expand(worker, sink.store.state(id), &mut sink).ok(); sink.finish_state(); }\n"
+        "    continue; }",
         COUNTER + "Claim == [](x # 3)",
     ),
     Mutant(
         "the search loses the steps out of level 3",
-        "engine/src/search/bfs/sinks.rs",
-        "self.chunk.push(step);\n        if self.keep_actions {",
-        "if ON && self.level.number == 3 { return; }\n"
-        "self.chunk.push(step);\n        if self.keep_actions {",
+        "engine/src/search/bfs/mod.rs",
+        "        match model.expand_batch(",
+        "if ON && sink.level.number == 3 { batch.for_each(|_| sink.finish_state()); continue; }\n"
+        "        match model.expand_batch(",
         COUNTER + "Claim == [](x # 4)",
     ),
     Mutant(
         "the graph has no stuttering",
         "engine/src/search/bfs/sinks.rs",
-        "self.expansion.stutters = true;",
-        "self.expansion.stutters = !ON;",
+        "    pub fn take_batch(&mut self, batch: &Expanded<'_>) {",
+        "    pub fn take_batch(&mut self, batch: &Expanded<'_>) {\n"
+        "if ON { for state in 0..batch.ends.len() {\n"
+        "    batch.send(state, self); self.expansion.stutters = false; self.finish_state(); }\n"
+        "    return; }",
         COUNTER + "Claim == <>(x = 3)",
     ),
     Mutant(
@@ -97,9 +103,12 @@ FAULTS = [
     ),
     Mutant(
         "a fair action counts as enabled where it changes nothing",
-        "frontends/tla/src/model/successors.rs",
-        "if changes {\n",
-        "if ON { state_atoms.insert(action.enabled); }\nif changes {\n",
+        "frontends/tla/src/model/labels.rs",
+        "let states = successors.states();\n",
+        "if ON { for step in successors.steps() {\n"
+        "    if let Some(it) = self.memberships.get(successors.tasks[step] as usize) {\n"
+        "        self.atoms[successors.sources[step] as usize].add_all(&it.enabled); } } }\n"
+        "let states = successors.states();\n",
         r"""VARIABLE x
 Next == x' = IF x < 2 THEN x + 1 ELSE x
 Spec == x = 0 /\ [][Next]_x /\ WF_x(Next)

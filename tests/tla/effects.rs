@@ -120,3 +120,27 @@ fn simulated_behaviors_are_written_as_modules() {
     assert!(second.contains("STATE_3 == \n/\\ x = 3\n"), "{second}");
     assert!(!folder.path().join("walk_0_2").exists());
 }
+
+#[test]
+fn only_effects_that_show_the_order_of_states_need_one_process() {
+    let count = "TLCSet(1, TLCGet(1) + 1)";
+    for (effect, config, is_sequential) in [
+        (r#"TLCGet("level") < 3"#, "", false),
+        (r#"TLCGet("distinct") < 9"#, "", true),
+        ("TLCGet(1) = 0", "", false),
+        ("TLCSet(1, x)", "", false),
+        ("TLCSet(1, x)", "POSTCONDITION Counted", true),
+        (count, "", true),
+    ] {
+        let units = format!(
+            "ASSUME TLCSet(1, 0)\nNext == x > 0 /\\ {effect} /\\ Branch
+Counted == TLCGet(1) = 7"
+        );
+        let config = format!("INIT Init NEXT Next {config}");
+        let run = tree(&units, &config, &["--processes", "2"]);
+        assert_eq!(run.exit, 0, "{run:?}");
+        assert!(run.stdout.contains("7 distinct states"), "{run:?}");
+        let remark = format!("{}{}", run.stdout, run.stderr).contains("so one process searches");
+        assert_eq!(remark, is_sequential, "{effect} {config}");
+    }
+}

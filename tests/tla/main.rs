@@ -1,5 +1,6 @@
 //! `lasso-tla`, as a user runs it.
 
+mod batches;
 mod branches;
 mod budget;
 mod cases;

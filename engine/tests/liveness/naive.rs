@@ -109,9 +109,8 @@ fn steps(graph: &Graph, formula: &Formula, temporal: &[&Formula]) -> Vec<Step> {
     let bit_of: HashMap<usize, usize> = temporal.iter().map(|f| f.identity()).zip(0..).collect();
     let mut steps = Vec::new();
     for state in (0..graph.state_count() as u32).map(StateId) {
-        for &edge in graph
+        for edge in graph
             .edges(state)
-            .iter()
             .filter(|edge| graph.contains(edge.target))
         {
             let letter = graph.letter(state, edge);

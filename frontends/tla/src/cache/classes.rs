@@ -39,8 +39,7 @@ impl Default for Classes {
 }
 
 impl Classes {
-    /// The sets of items that end anywhere but at [`Link::EMPTY`], each with its link, and the
-    /// items that the first question showed to be empty.
+    /// The sets of items that end anywhere but at [`Link::EMPTY`], each with its link.
     #[inline(always)]
     pub fn of<'s, T: Copy>(
         &mut self,
@@ -48,8 +47,8 @@ impl Classes {
         items: Items,
         (planes, packing): (&Planes, &Packing),
         states: impl Fn(usize) -> [&'s [Word]; 2],
-    ) -> (&[(Link, Items)], Items) {
-        let (root, mut start, mut at_once) = (tree.root, 0, 0);
+    ) -> &[(Link, Items)] {
+        let (root, mut start) = (tree.root, 0);
         let mut end = self
             .under_way
             .put(0, (root, items), root.question() != LEAF);
@@ -71,8 +70,7 @@ impl Classes {
                 .put(end, (link, items & !alike), items != alike);
             end = self.under_way.put(end, (next, alike), !is_leaf);
             count = self.arrived.put(count, (next, alike), is_leaf & !is_empty);
-            at_once |= std::hint::select_unpredictable(is_empty & (link == root), alike, 0);
         }
-        (&self.arrived.entries[..count], at_once)
+        &self.arrived.entries[..count]
     }
 }

@@ -53,6 +53,8 @@ pub enum Place {
 /// A leaf holds a run of `T`s.
 pub struct Tree<T> {
     pub root: Link,
+    /// The answers to the first question that lead to [`Link::EMPTY`].
+    empty_at_root: u16,
     /// In place of the root, where results also depend on a key.
     pub keyed_roots: KeyedLinks,
     nodes: Vec<Node>,
@@ -70,6 +72,7 @@ impl<T> Default for Tree<T> {
     fn default() -> Self {
         Self {
             root: Link::UNKNOWN,
+            empty_at_root: 0,
             keyed_roots: KeyedLinks::default(),
             nodes: Vec::new(),
             bits: Vec::new(),
@@ -105,7 +108,17 @@ impl<T: Copy> Tree<T> {
         (self.nodes[link.index()].0[answer], alike)
     }
 
-    /// The same at a scan, given the first item's states.
+    /// The items that the first question shows to be empty.
+    #[inline(always)]
+    pub fn empty_at_once(&self, planes: &Planes) -> Items {
+        match self.root.question() {
+            question @ ..Question::END => planes.answering(Question(question), self.empty_at_root),
+            _ if self.root == Link::EMPTY => Items::MAX,
+            _ => 0,
+        }
+    }
+
+    /// As [`Tree::split_at_node`] for a scan, given the first item's states.
     #[inline(never)]
     pub(super) fn split_at_scan(
         &self,
@@ -247,6 +260,12 @@ impl<T: Copy> Tree<T> {
             Place::Keyed(entry) => self.keyed_roots.set_link(entry, link),
             Place::Scan(index, entry) => self.scans[index].links.set_link(entry, link),
             Place::Node { index, answers } => {
+                if link == Link::EMPTY
+                    && self.root.question() < Question::END
+                    && self.root.index() == index
+                {
+                    self.empty_at_root |= answers;
+                }
                 for answer in ones(answers.into()) {
                     self.nodes[index].0[answer] = link;
                 }

@@ -3,14 +3,11 @@
 //! This is only for a specification without effects, where the order cannot matter unless there is
 //! a fault. At any sign of one nothing is sent, and the states are taken in turn instead.
 
-use std::ops::Range;
-
-use lasso_engine::base::words::Word;
-use lasso_engine::model::ActionId;
 use lasso_engine::model::atoms::{Atom, AtomSet};
 use lasso_engine::model::batch::{Expanded, States};
 
 use super::Pass;
+use super::batch_lists::BatchLists;
 use super::plan::Tests;
 use super::successors::{Origin, Successors};
 use super::worker::Checker;
@@ -20,33 +17,6 @@ use crate::tasks::{Batch, BatchOutput, Group, Wanted, Workspace};
 
 /// After each batch in a row that fails, twice as many are not tried, up to this many.
 const MAX_PAUSE: u32 = 256;
-
-/// The lists hold numbers of the states in a [`Successors`].
-#[derive(Default)]
-pub struct Batches {
-    workspace: Workspace,
-    sources: Vec<u32>,
-    /// For each source, how many steps `Next` has, and in the end how many of those are withheld.
-    counts: Vec<u32>,
-    /// Some steps of one action: how many.
-    taken: Vec<(ActionId, u32)>,
-    /// Whether each source's steps are numbered in the order of their tasks.
-    is_in_order: bool,
-    /// The steps of `Next` that change something, and then those of them that are sent.
-    moves: Vec<u32>,
-    /// The sources with a step that changes nothing, which stand for that step.
-    loops: Vec<u32>,
-    /// The moves that leave the constraints, as a list and as a flag for each state.
-    cut: Vec<u32>,
-    is_cut: Vec<bool>,
-    /// The moves by their sources, and where those of each source end.
-    sorted: Vec<u32>,
-    ends: Vec<u32>,
-    keys: Vec<Word>,
-    key_ranges: Vec<Range<usize>>,
-    pause: u32,
-    last_pause: u32,
-}
 
 /// Runs tests on the states of a [`Successors`]. Each method gives `None` for a fault.
 struct Tester<'a> {
@@ -108,35 +78,6 @@ impl Tester<'_> {
     }
 }
 
-impl Batches {
-    /// Puts the moves into the order in which one state after another would have them.
-    fn sort_moves(&mut self, successors: &Successors) {
-        let sources = &successors.sources[..];
-        self.ends.clear();
-        self.ends.resize(self.sources.len(), 0);
-        for &step in &self.moves {
-            self.ends[sources[step as usize] as usize] += 1;
-        }
-        let mut total = 0;
-        for end in &mut self.ends {
-            total += std::mem::replace(end, total);
-        }
-        self.sorted.resize(self.moves.len(), 0);
-        for &step in &self.moves {
-            let end = &mut self.ends[sources[step as usize] as usize];
-            self.sorted[*end as usize] = step;
-            *end += 1;
-        }
-        if !self.is_in_order {
-            let mut start = 0;
-            for end in self.ends.iter().map(|&end| end as usize) {
-                let steps = &mut self.sorted[std::mem::replace(&mut start, end)..end];
-                steps.sort_by_key(|&step| successors.tasks[step as usize]);
-            }
-        }
-    }
-}
-
 /// As [`Vec::retain`], but without a branch for the processor to guess.
 #[inline(always)]
 fn retain(items: &mut Vec<u32>, mut is_kept: impl FnMut(u32) -> bool) {
@@ -163,7 +104,7 @@ impl Checker {
         pass: &Pass<'_>,
         (sources, level): (States<'_>, u32),
         successors: &'w mut Successors,
-        batches: &'w mut Batches,
+        batches: &'w mut BatchLists,
     ) -> Option<Expanded<'w>> {
         if batches.pause > 0 {
             batches.pause -= 1;
@@ -200,7 +141,7 @@ impl Checker {
         pass: &Pass<'_>,
         sources: States<'_>,
         successors: &mut Successors,
-        batches: &mut Batches,
+        batches: &mut BatchLists,
     ) -> Option<()> {
         successors.start_from_all(sources);
         batches.sources.clear();
@@ -215,7 +156,7 @@ impl Checker {
         self.find_keys(pass, successors, batches)
     }
 
-    fn inspect_batch(&mut self, successors: &Successors, batches: &mut Batches) -> Option<()> {
+    fn inspect_batch(&mut self, successors: &Successors, batches: &mut BatchLists) -> Option<()> {
         let mut require = |evaluator: &mut Evaluator, group| {
             let mut tester = Tester {
                 successors,
@@ -235,9 +176,9 @@ impl Checker {
         &mut self,
         states: States<'_>,
         successors: &mut Successors,
-        batches: &mut Batches,
+        batches: &mut BatchLists,
     ) -> Option<()> {
-        let Batches {
+        let BatchLists {
             workspace,
             sources,
             counts,
@@ -269,8 +210,8 @@ impl Checker {
     }
 
     /// Fills `moves` and `loops`.
-    fn find_moves(&self, successors: &mut Successors, batches: &mut Batches) {
-        let Batches { moves, loops, .. } = batches;
+    fn find_moves(&self, successors: &mut Successors, batches: &mut BatchLists) {
+        let BatchLists { moves, loops, .. } = batches;
         successors.find_moves();
         moves.clone_from(&successors.moves);
         if self.plan.has_steps_beside_next {
@@ -291,9 +232,9 @@ impl Checker {
         &mut self,
         pass: &Pass<'_>,
         successors: &Successors,
-        batches: &mut Batches,
+        batches: &mut BatchLists,
     ) -> Option<()> {
-        let Batches {
+        let BatchLists {
             moves, loops, cut, ..
         } = batches;
         let mut tester = Tester {
@@ -336,7 +277,7 @@ impl Checker {
         &mut self,
         pass: &Pass<'_>,
         successors: &Successors,
-        batches: &mut Batches,
+        batches: &mut BatchLists,
     ) -> Option<()> {
         batches.keys.clear();
         batches.key_ranges.clear();
@@ -361,7 +302,7 @@ impl Checker {
         Some(())
     }
 
-    fn count_batch(&mut self, pass: &Pass<'_>, batches: &mut Batches) {
+    fn count_batch(&mut self, pass: &Pass<'_>, batches: &mut BatchLists) {
         if !batches.cut.is_empty() {
             pass.model.actions.note_cut();
         }

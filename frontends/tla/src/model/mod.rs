@@ -3,6 +3,7 @@
 mod actions;
 mod audit;
 mod batch;
+mod batch_lists;
 mod certificate;
 mod codebook;
 mod describe;

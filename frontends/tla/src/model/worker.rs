@@ -7,7 +7,7 @@ use lasso_engine::model::atoms::{Atom, AtomSet};
 use lasso_engine::model::{ActionId, DynSink, Fault, Sink, Step};
 
 use super::actions::Tally;
-use super::batch::Batches;
+use super::batch_lists::BatchLists;
 use super::keys::Keys;
 use super::labels::Labels;
 use super::plan::{Plan, Tests};
@@ -25,7 +25,7 @@ pub struct Worker {
     pub(super) checker: Checker,
     pub(super) successors: Successors,
     /// Made when it is first needed.
-    pub(super) batches: Option<Box<Batches>>,
+    pub(super) batches: Option<Box<BatchLists>>,
     /// The auditor of a worker that is watched, or the probe of one that replays.
     pub(super) helper: Option<Box<Worker>>,
 }

@@ -76,7 +76,7 @@ struct Builder<'e, 'a> {
 }
 
 impl Checks {
-    /// Whether the order of evaluation can change results, so that one worker must do it all.
+    /// Whether a formula may have a value that the states alone do not decide.
     pub fn is_stateful(&self) -> bool {
         self.effect >= Effect::Random
     }
@@ -151,8 +151,12 @@ impl Checks {
             builder.checks.atoms = Atoms::default();
         }
         builder.checks.effect = effect;
-        builder.checks.needs_order = needs_order(&builder.checks, &searched, builder.ev);
-        Ok(builder.checks)
+        let Builder { mut checks, ev, .. } = builder;
+        let postconditions = checks.postconditions.iter().map(|named| named.formula);
+        let later = Vec::from_iter(postconditions.chain(checks.alias).map(|it| it.code));
+        checks.needs_order =
+            checks.is_stateful() && (checks.periodic.is_some() || needs_order(searched, later, ev));
+        Ok(checks)
     }
 }
 

@@ -4,7 +4,6 @@
 
 use rustc_hash::FxHashSet;
 
-use super::Checks;
 use crate::code::{Code, Effect, Env, Op};
 use crate::eval::Evaluation;
 
@@ -13,34 +12,26 @@ const FIXED_KEYS: [&str; 3] = ["config", "revision", "spec"];
 
 #[derive(Default)]
 struct Uses {
-    reads_level: bool,
     reads_registers: bool,
     writes_registers: bool,
     has_other_effects: bool,
 }
 
-/// `formulas` are all that the search evaluates. The evaluation must be a trial.
-pub fn needs_order(checks: &Checks, formulas: &[&'static Code], ev: &mut Evaluation) -> bool {
-    if checks.effect < Effect::Random {
-        return false;
-    }
-    let within = Uses::of(formulas.iter().copied(), ev);
-    let postconditions = checks.postconditions.iter().map(|named| named.formula);
-    let later = Uses::of(postconditions.chain(checks.alias).map(|it| it.code), ev);
+/// `within` is all that the search evaluates, and `later` what is evaluated on its results.
+/// The evaluation must be a trial.
+pub fn needs_order(
+    within: Vec<&'static Code>,
+    later: Vec<&'static Code>,
+    ev: &mut Evaluation,
+) -> bool {
+    let (within, later) = (Uses::of(within, ev), Uses::of(later, ev));
     let may_read = within.reads_registers || later.reads_registers || later.has_other_effects;
-    // A lasso comes back to a state at another level, and so does a view that reads the level.
-    let may_revisit = !checks.properties.is_empty()
-        || (checks.view).is_some_and(|view| view.code.facts.effect != Effect::None);
-    within.has_other_effects
-        || checks.periodic.is_some()
-        || within.writes_registers && may_read
-        || within.reads_level && may_revisit
+    within.has_other_effects || within.writes_registers && may_read
 }
 
 impl Uses {
-    fn of(formulas: impl Iterator<Item = &'static Code>, ev: &mut Evaluation) -> Self {
+    fn of(mut pending: Vec<&'static Code>, ev: &mut Evaluation) -> Self {
         let (mut uses, mut seen) = (Self::default(), FxHashSet::default());
-        let mut pending = Vec::from_iter(formulas);
         while let Some(code) = pending.pop() {
             match code.op {
                 // It is evaluated once, whoever comes first.
@@ -67,7 +58,6 @@ impl Uses {
         match (name, text.as_deref()) {
             ("TLCGet", _) if is_register => self.reads_registers = true,
             ("TLCSet", _) if is_register => self.writes_registers = true,
-            ("TLCGet", Some("level")) => self.reads_level = true,
             ("TLCGet", Some(key)) if FIXED_KEYS.contains(&key) => {}
             _ => self.has_other_effects = true,
         }

@@ -85,6 +85,18 @@ impl Planes {
         (answer, alike)
     }
 
+    /// The items whose answer is one of those with a bit in `answers`.
+    #[inline(always)]
+    pub fn answering(&self, question: Question, answers: u16) -> Items {
+        let [first, second, third, fourth] = self.nibbles[question.0 as usize];
+        let by_first = [0, !first, first, Items::MAX];
+        let choose = |plane: Items, [off, on]: [Items; 2]| off & !plane | on & plane;
+        let of_pair = |low: u32| by_first[usize::from(answers >> low & 3)];
+        let of_four = |low| choose(second, [low, low + 2].map(of_pair));
+        let of_eight = |low| choose(third, [low, low + 4].map(of_four));
+        choose(fourth, [0, 8].map(of_eight))
+    }
+
     /// The items that agree with the first in the masked bits of one word.
     #[inline(always)]
     pub fn like_first_in(&self, mut items: Items, topic: Topic, word: usize, mask: Word) -> Items {

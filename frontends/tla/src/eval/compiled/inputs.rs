@@ -54,7 +54,7 @@ impl Search {
                 return None;
             }
             operation if operation.takes_steps() => return None,
-            _ => &node.children[..],
+            _ => node.children,
         };
         let binder = node.operation.binds(node.children.len());
         children

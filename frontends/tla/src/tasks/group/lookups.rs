@@ -94,7 +94,11 @@ impl Group {
             }
             let (cache, state) = (&mut self.caches[task], (&lookups.planes, &*reader.packing));
             let states = |item| batch.get(item, mode);
-            let (found, at_once) = lookups.classes.of(&cache.tree, open, state, states);
+            let asked = open & !cache.tree.empty_at_once(&lookups.planes);
+            let found = match asked {
+                0 => &[],
+                _ => lookups.classes.of(&cache.tree, asked, state, states),
+            };
             let (mut missed, mut non_empty) = (0, 0);
             for &(leaf, items) in found {
                 if leaf == Link::UNKNOWN {
@@ -106,7 +110,7 @@ impl Group {
                     note(Finding::Output(task, items, cache.tree.items(leaf)));
                 }
             }
-            (cache.admission).add_hits((open & !missed & !at_once).count_ones());
+            (cache.admission).add_hits((asked & !missed).count_ones());
             if missed != 0
                 && let Some(Some(split)) = &mut cache.split
                 && let Some(tests) = split.tests(reader)
