@@ -35,9 +35,11 @@ impl<'a> Tracked<'a> {
             false => NOWHERE,
         };
         let (names, moves) = (local_names(annotated, case), moves(annotated, case));
-        let mut graph = Graph::default();
-        // An edge permutes the placements, so each of a reachable state is reached.
-        graph.is_all_reachable = quotient.is_all_reachable;
+        let mut graph = Graph {
+            // An edge permutes the placements, so each of a reachable state is reached.
+            is_all_reachable: quotient.is_all_reachable,
+            ..Graph::default()
+        };
         for &state in &quotient.initial {
             graph.initial.extend((0..count).map(|it| node(state, it)));
         }

@@ -38,9 +38,12 @@ impl Subgraph {
     pub fn into_graph(self, tree: &StateTree) -> Graph {
         let states = (0..self.sources.len() as u32).map(StateId);
         let by_hash = FxHashMap::from_iter(states.clone().map(|it| (hash_state(tree.key(it)), it)));
-        let mut graph = Graph::default();
-        graph.initial = states.filter(|&it| tree.parent(it).is_none()).collect();
-        (graph.state_labels, graph.edge_labels) = (self.state_labels, self.edge_labels);
+        let mut graph = Graph {
+            initial: states.filter(|&it| tree.parent(it).is_none()).collect(),
+            state_labels: self.state_labels,
+            edge_labels: self.edge_labels,
+            ..Graph::default()
+        };
         let mut start = 0;
         for (label, end) in self.sources {
             let edges = self.edges[start..end].iter().filter_map(|&(hash, label)| {
