@@ -50,6 +50,8 @@ const BATCH_STEPS: usize = 1 << 15;
 const BATCH_TIME: Duration = Duration::from_millis(200);
 /// A batch is cut into chunks only as far as each is expected to take this long.
 const CHUNK_TIME: Duration = Duration::from_micros(8);
+/// Workers may wait this long for the last chunk, if that lets the chunks be fuller.
+const TAIL_TIME: Duration = Duration::from_micros(100);
 const CHUNKS_PER_WORKER: usize = 12;
 /// Each chunk has a buffer for each shard, so both numbers stop growing with that of the workers.
 const MAX_CHUNKS: usize = 384;
@@ -158,16 +160,25 @@ impl<'a, M: Model> Search<'a, M> {
             .max(threads);
     }
 
+    fn chunk_size(&self, states: usize) -> usize {
+        let threads = self.workers.len();
+        if threads == 1 {
+            return states;
+        }
+        let most = (threads * CHUNKS_PER_WORKER).min(MAX_CHUNKS.max(2 * threads));
+        let worthwhile = (self.time_per_state * states as u32).div_duration_f32(CHUNK_TIME);
+        let size = states.div_ceil((worthwhile as usize).clamp(1, most));
+        // A model expands part of a batch almost as slowly as a full one.
+        if size >= BATCH_STATES {
+            return size.next_multiple_of(BATCH_STATES);
+        }
+        let unnoticed = TAIL_TIME.div_duration_f32(self.time_per_state) as usize;
+        size.max(unnoticed.min(BATCH_STATES).min(states.div_ceil(threads)))
+    }
+
     /// Fills chunks, and says how many of them count: all, or those up to the first fault.
     fn generate(&mut self, states: Range<u32>) -> (usize, Option<SitedFault<M>>) {
-        let threads = self.workers.len();
-        let most = if threads > 1 {
-            (threads * CHUNKS_PER_WORKER).min(MAX_CHUNKS.max(2 * threads))
-        } else {
-            1
-        };
-        let worthwhile = (self.time_per_state * states.len() as u32).div_duration_f32(CHUNK_TIME);
-        let size = states.len().div_ceil((worthwhile as usize).clamp(1, most));
+        let size = self.chunk_size(states.len());
         let count = states.len().div_ceil(size);
         if self.chunks.len() < count {
             self.chunks.resize_with(count, Chunk::default);
