@@ -10,6 +10,7 @@ COLOURS = {
     "TLA+ liveness": "#1f6fb2",
     "TLA+ safety": "#2a8c6a",
     "TLA+ that defeats the caches": "#7a4fa3",
+    "Industrial TLA+": "#a83254",
     "Promela": "#b5651d",
 }
 LEFT, DECADE, ROW, WIDTH = 200, 150, 20, 760
