@@ -29,8 +29,7 @@ use crate::model::symmetry::Symmetry;
 pub struct StateId(pub u32);
 
 /// An interned [`AtomSet`].
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Pod, Zeroable)]
-#[repr(transparent)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct LabelId(pub u32);
 
 impl LabelId {
@@ -38,8 +37,7 @@ impl LabelId {
 }
 
 /// The letter that an edge shows is its source's state atoms together with its own edge atoms.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
-#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Edge {
     pub target: StateId,
     pub label: LabelId,

@@ -153,7 +153,7 @@ impl MarkedGraph for LetteredGraph<'_> {
         let edges = self.edges(node);
         prefetch(self.targets, edges.start);
         if self.letter_of_edge.is_none() && !edges.is_empty() {
-            let first = self.graph.label(StateId(node)).0 * self.edge_label_count;
+            let first = self.label(node).0 * self.edge_label_count;
             prefetch(self.rows.get(first), 0);
             prefetch(self.rows.get(first + self.edge_label_count - 1), 0);
         }
