@@ -110,3 +110,21 @@ fn a_constant_definition_branches_only_if_its_module_is_instantiated() {
         }
     }
 }
+
+#[test]
+fn the_message_of_an_assertion_that_holds_is_evaluated() {
+    let config = "INIT Init NEXT Next CHECK_DEADLOCK FALSE";
+    for (message, expected) in [
+        (r"1 \div (300 - x)", (75, 301)),
+        (r"1 \div 0", (75, 1)),
+        (r#"<<"at", x>>"#, (0, 401)),
+    ] {
+        let units = format!(
+            r"EXTENDS Naturals, TLC
+VARIABLE x
+Init == x = 0
+Next == x < 400 /\ Assert(x >= 0, {message}) /\ x' = x + 1"
+        );
+        assert_eq!(outcome(&units, config), expected, "{message}");
+    }
+}

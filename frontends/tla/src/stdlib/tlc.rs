@@ -53,10 +53,11 @@ pub fn print<'a>(ev: &mut Evaluation<'a>, values: &[Value<'a>]) -> Eval<()> {
 }
 
 fn assert<'a>(ev: &mut Evaluation<'a>, args: &'static [Code], env: Env<'a>) -> Eval<Value<'a>> {
-    if ev.truth(&args[0], env)? {
+    // TLC evaluates the message even if the condition holds, and so meets its errors.
+    let (holds, message) = (ev.truth(&args[0], env)?, ev.eval(&args[1], env)?);
+    if holds {
         return Ok(Value::TRUE);
     }
-    let message = ev.eval(&args[1], env)?;
     let message = ev.text_of(message).or_else(|_| ev.printed(message))?;
     let help = "the trace leads to the state in which it fails";
     let mut failure = Failure::new(

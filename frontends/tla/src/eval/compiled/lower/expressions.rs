@@ -220,8 +220,13 @@ impl Lowering<'_, '_> {
         let is_strict = matches!(self.ev.runtime.natives[call.index()].run, Run::Strict(_));
         if call.effect != Effect::None || text.code.facts.effect != Effect::None {
             self.give_up()
-        } else if self.ev.runtime.natives[call.index()].name == "Assert" {
-            // The plain evaluator reports one that fails.
+        } else if self.ev.runtime.natives[call.index()].name == "Assert"
+            && self
+                .lower(&text.arg(1), how.value())
+                .as_constant()
+                .is_some()
+        {
+            // The plain evaluator reports one that fails, and computes any other message.
             let condition = self.lower(&text.arg(0), how.value());
             let parts = vec![condition, self.boolean(true), self.give_up()];
             self.case(parts)
